@@ -1,0 +1,28 @@
+//! The sizes and counts past which input is refused or cut.
+
+/// Bytes in a raw hook payload.
+pub const HOOK_BYTES: usize = 8 * 1024 * 1024;
+/// Bytes of JSON in a card's content, before sealing. More is cut.
+pub const CARD_BYTES: usize = 64 * 1024;
+/// Bytes in a card's content as it travels: sealing adds a third.
+pub const SEALED_CARD_BYTES: usize = CARD_BYTES * 3 / 2;
+/// Bytes in a session's content as it travels.
+pub const SESSION_CONTENT_BYTES: usize = 2048;
+/// Bytes in a relay's report.
+pub const REPORT_BYTES: usize = 128 * 1024;
+/// Bytes in an answer, or in any other request body.
+pub const ANSWER_BYTES: usize = 64 * 1024;
+/// Bytes of a command that are graded. A longer command is high risk.
+pub const GRADED_BYTES: usize = 4096;
+/// Bytes in an id.
+pub const ID_BYTES: usize = 64;
+/// Cards held by a workspace. One more gets no decision.
+pub const CARDS: usize = 32;
+/// Sessions remembered by a workspace.
+pub const SESSIONS: usize = 64;
+/// Events kept for replay.
+pub const RING_EVENTS: usize = 500;
+/// Decks connected to a workspace. One more displaces the oldest.
+pub const DECKS: usize = 8;
+/// Bytes in a workspace's snapshot, leaving room for the rest of a 16 KiB socket attachment.
+pub const SNAPSHOT_BYTES: usize = 15 * 1024;

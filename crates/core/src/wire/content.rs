@@ -1,0 +1,208 @@
+//! Content: everything a person judges. Only hooks and decks read it.
+
+use serde::{Deserialize, Serialize};
+
+/// What a deck draws for a session.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SessionContent {
+    /// The project folder's name. Empty if unknown.
+    pub project: String,
+    /// The latest finished call worth showing.
+    pub activity: Option<Activity>,
+}
+
+/// A finished call, on one line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Activity {
+    /// What was done.
+    pub verb: Verb,
+    /// The file's name, or the start of the command.
+    pub text: String,
+    /// How risky it was.
+    pub tier: Tier,
+}
+
+/// What an activity did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Verb {
+    /// Ran a command.
+    Run,
+    /// Wrote a whole file.
+    Write,
+    /// Changed part of a file.
+    Edit,
+}
+
+/// A session's model and context use.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Gauge {
+    /// The model's id, such as `claude-opus-5-6`.
+    pub model: Option<String>,
+    /// The share of the context window in use, from 0 to 100.
+    pub context: Option<u8>,
+}
+
+/// How much harm a call could do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Tier {
+    /// Nothing stands out.
+    Routine,
+    /// Worth a look.
+    Notable,
+    /// Hard to undo, or not understood.
+    High,
+}
+
+/// A grade and why it was given.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Risk {
+    /// The grade.
+    pub tier: Tier,
+    /// A few words.
+    pub reason: String,
+}
+
+/// What a deck draws for a card.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct CardContent {
+    /// The project folder's name. Empty if unknown.
+    pub project: String,
+    /// The session that asks.
+    pub session: String,
+    /// The kind of subagent that asks, if one does.
+    pub subagent: Option<String>,
+    /// Claude Code's name for the tool.
+    pub tool: String,
+    /// The payload.
+    pub body: Body,
+    /// Every part of the tool's input that `body` does not show, and where a command runs if not in the project.
+    pub fields: Vec<Field>,
+    /// Set for commands, and for files that matter to security.
+    pub risk: Option<Risk>,
+    /// Whether some of the payload is missing. Such a card can only be denied or sent to the terminal.
+    pub cut: bool,
+    /// The rules that "always allow" can add, in words. An answer names one by its index.
+    pub suggestions: Vec<String>,
+    /// What the terminal shows meanwhile.
+    pub terminal: Terminal,
+    /// In a sealed card: what the sealed answer must return.
+    pub challenge: Option<String>,
+}
+
+/// What the terminal shows while a card is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Terminal {
+    /// The same dialog. The first answer wins.
+    Mirrors,
+    /// Nothing, until the card is sent there or times out.
+    Later,
+    /// Nothing, ever: the run is unattended, and no decision means that the call does not run.
+    Never,
+}
+
+/// A named part of a tool's input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Field {
+    /// Its key.
+    pub name: String,
+    /// A string as it is; anything else as JSON.
+    pub value: String,
+}
+
+/// A card's payload.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Body {
+    /// A shell command.
+    Command {
+        /// Exactly what runs.
+        command: String,
+        /// What the model says it does. Not to be trusted.
+        description: Option<String>,
+    },
+    /// A change to a file.
+    Diff {
+        /// The file.
+        path: String,
+        /// Lines that each start with `+`, `-`, a space, or `@` for the heading of one of several edits.
+        diff: String,
+    },
+    /// A whole file, or a notebook cell.
+    Write {
+        /// The file.
+        path: String,
+        /// What it will hold.
+        content: String,
+    },
+    /// A page to fetch.
+    Fetch {
+        /// Its address.
+        url: String,
+    },
+    /// A call to an MCP server.
+    Mcp {
+        /// The server's name.
+        server: String,
+        /// The server's name for the tool.
+        tool: String,
+        /// The arguments, as indented JSON.
+        arguments: String,
+    },
+    /// A plan to approve (`allow`) or send back (`deny`).
+    Plan {
+        /// Markdown.
+        plan: String,
+    },
+    /// Questions, answered with `choose`.
+    Questions {
+        /// In order.
+        questions: Vec<Question>,
+    },
+    /// Any other tool.
+    Input {
+        /// Its whole input, as indented JSON.
+        input: String,
+    },
+}
+
+/// One of Claude's questions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Question {
+    /// The question.
+    pub question: String,
+    /// A word or two that name it.
+    #[serde(default)]
+    pub header: String,
+    /// The choices.
+    #[serde(default)]
+    pub options: Vec<Choice>,
+    /// Whether several may be chosen.
+    #[serde(default)]
+    pub multi_select: bool,
+}
+
+/// One choice of a question.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Choice {
+    /// What an answer says to pick it.
+    pub label: String,
+    /// What it means.
+    #[serde(default)]
+    pub description: String,
+}

@@ -1,0 +1,146 @@
+//! What the workspace tells its decks.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CardId, Opaque, SessionId};
+use crate::Millis;
+
+/// One message to a deck. Over SSE `event` and `data` are the event's fields; over a socket this is the frame.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "event", content = "data", rename_all = "camelCase")]
+pub enum Message {
+    /// All that is true now. Sent on connecting and on every change.
+    State(State),
+    /// A card's content, sent once a connection and before the first state that lists the card.
+    Card(Card),
+    /// A turn ended.
+    Ended(Ended),
+    /// An installer tested the chain.
+    Handshake(Handshake),
+    /// This SSE stream ends soon: open another under the same deck id, which replaces it.
+    Renew {},
+    /// The last message of a connection that the deck must not reopen by itself.
+    Bye(Bye),
+}
+
+/// All that is true of a workspace.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct State {
+    /// The gateway's clock.
+    pub now: Millis,
+    /// Whether prompts bypass the decks.
+    pub paused: bool,
+    /// How many decks are connected.
+    pub decks: usize,
+    /// How many sessions are running, the active one included.
+    pub running: usize,
+    /// When each of those goes stale. A sleeping workspace cannot say so then, so a deck counts the ones ahead.
+    #[serde(default)]
+    pub running_until: Vec<Millis>,
+    /// The session to show: one that waits in the terminal, else the one that reported last.
+    pub active: Option<Session>,
+    /// The session to show once `active` has ended or gone stale: another that waits or runs.
+    pub next: Option<Session>,
+    /// The held cards, oldest first.
+    pub cards: Vec<CardRef>,
+}
+
+/// A session and its latest turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    /// Its id.
+    pub session: SessionId,
+    /// Where the turn stands.
+    pub phase: Phase,
+    /// When the turn began, unless that was missed.
+    pub started_at: Option<Millis>,
+    /// When the turn ended.
+    pub ended_at: Option<Millis>,
+    /// When a turn that has not ended stops being believed, if nothing more is heard.
+    pub stale_at: Option<Millis>,
+    /// What to draw. Null if a sleep left no room for it.
+    #[cfg_attr(test, ts(type = "SessionContent | Sealed | null"))]
+    pub content: Opaque,
+    /// Its model and context use, once known.
+    #[cfg_attr(test, ts(type = "Gauge | Sealed | null"))]
+    pub gauge: Option<Opaque>,
+}
+
+/// Where a turn stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Phase {
+    /// Claude is working, or a card is held.
+    Running,
+    /// A prompt waits in the terminal.
+    Waiting,
+    /// It finished.
+    Done,
+    /// It was stopped.
+    Interrupted,
+    /// It died of an API error.
+    Failed,
+}
+
+/// A held card, without its content.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct CardRef {
+    /// Names it in an answer.
+    pub id: CardId,
+    /// The session that asks.
+    pub session: SessionId,
+    /// When it goes to the terminal.
+    pub expires_at: Millis,
+}
+
+/// A held card's content.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Card {
+    /// The card.
+    pub id: CardId,
+    /// What to draw.
+    #[cfg_attr(test, ts(type = "CardContent | Sealed"))]
+    pub content: Opaque,
+    /// Whether to flash. False for a card that was already held when the deck connected.
+    pub alert: bool,
+}
+
+/// The end of a turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Ended {
+    /// The session as it ended.
+    pub session: Session,
+    /// Whether to flash: it finished, it ran for the threshold, and this is no replay.
+    pub alert: bool,
+}
+
+/// An installer's test.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Handshake {
+    /// The session id that the installer made up.
+    pub session: SessionId,
+    /// Whether to wave. False in a replay.
+    pub alert: bool,
+}
+
+/// Why a connection ends for good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "reason", rename_all = "camelCase")]
+pub enum Bye {
+    /// Too many decks, and this was the oldest.
+    Displaced,
+    /// The key was rotated, or its workspace removed.
+    Revoked,
+}

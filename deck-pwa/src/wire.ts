@@ -1,0 +1,458 @@
+// Generated from crates/core/src/wire by `UPDATE_TYPES=1 cargo test -p slopdeck-core`.
+
+/**
+ * A Claude Code session.
+ */
+export type SessionId = string;
+
+/**
+ * A card. Never reused, even after a restart.
+ */
+export type CardId = string;
+
+/**
+ * Content or an answer that only the workstation and its decks can read.
+ */
+export type Sealed = { 
+/**
+ * `v1.`, then the unpadded base64url of a 24-byte nonce and the XChaCha20-Poly1305 ciphertext of the JSON.
+ */
+sealed: string, };
+
+/**
+ * What a deck draws for a session.
+ */
+export type SessionContent = { 
+/**
+ * The project folder's name. Empty if unknown.
+ */
+project: string, 
+/**
+ * The latest finished call worth showing.
+ */
+activity: Activity | null, };
+
+/**
+ * A finished call, on one line.
+ */
+export type Activity = { 
+/**
+ * What was done.
+ */
+verb: Verb, 
+/**
+ * The file's name, or the start of the command.
+ */
+text: string, 
+/**
+ * How risky it was.
+ */
+tier: Tier, };
+
+/**
+ * What an activity did.
+ */
+export type Verb = "run" | "write" | "edit";
+
+/**
+ * A session's model and context use.
+ */
+export type Gauge = { 
+/**
+ * The model's id, such as `claude-opus-5-6`.
+ */
+model: string | null, 
+/**
+ * The share of the context window in use, from 0 to 100.
+ */
+context: number | null, };
+
+/**
+ * How much harm a call could do.
+ */
+export type Tier = "routine" | "notable" | "high";
+
+/**
+ * A grade and why it was given.
+ */
+export type Risk = { 
+/**
+ * The grade.
+ */
+tier: Tier, 
+/**
+ * A few words.
+ */
+reason: string, };
+
+/**
+ * What a deck draws for a card.
+ */
+export type CardContent = { 
+/**
+ * The project folder's name. Empty if unknown.
+ */
+project: string, 
+/**
+ * The session that asks.
+ */
+session: string, 
+/**
+ * The kind of subagent that asks, if one does.
+ */
+subagent: string | null, 
+/**
+ * Claude Code's name for the tool.
+ */
+tool: string, 
+/**
+ * The payload.
+ */
+body: Body, 
+/**
+ * Every part of the tool's input that `body` does not show, and where a command runs if not in the project.
+ */
+fields: Array<Field>, 
+/**
+ * Set for commands, and for files that matter to security.
+ */
+risk: Risk | null, 
+/**
+ * Whether some of the payload is missing. Such a card can only be denied or sent to the terminal.
+ */
+cut: boolean, 
+/**
+ * The rules that "always allow" can add, in words. An answer names one by its index.
+ */
+suggestions: Array<string>, 
+/**
+ * What the terminal shows meanwhile.
+ */
+terminal: Terminal, 
+/**
+ * In a sealed card: what the sealed answer must return.
+ */
+challenge: string | null, };
+
+/**
+ * What the terminal shows while a card is held.
+ */
+export type Terminal = "mirrors" | "later" | "never";
+
+/**
+ * A named part of a tool's input.
+ */
+export type Field = { 
+/**
+ * Its key.
+ */
+name: string, 
+/**
+ * A string as it is; anything else as JSON.
+ */
+value: string, };
+
+/**
+ * A card's payload.
+ */
+export type Body = { "type": "command", 
+/**
+ * Exactly what runs.
+ */
+command: string, 
+/**
+ * What the model says it does. Not to be trusted.
+ */
+description: string | null, } | { "type": "diff", 
+/**
+ * The file.
+ */
+path: string, 
+/**
+ * Lines that each start with `+`, `-`, a space, or `@` for the heading of one of several edits.
+ */
+diff: string, } | { "type": "write", 
+/**
+ * The file.
+ */
+path: string, 
+/**
+ * What it will hold.
+ */
+content: string, } | { "type": "fetch", 
+/**
+ * Its address.
+ */
+url: string, } | { "type": "mcp", 
+/**
+ * The server's name.
+ */
+server: string, 
+/**
+ * The server's name for the tool.
+ */
+tool: string, 
+/**
+ * The arguments, as indented JSON.
+ */
+arguments: string, } | { "type": "plan", 
+/**
+ * Markdown.
+ */
+plan: string, } | { "type": "questions", 
+/**
+ * In order.
+ */
+questions: Array<Question>, } | { "type": "input", 
+/**
+ * Its whole input, as indented JSON.
+ */
+input: string, };
+
+/**
+ * One of Claude's questions.
+ */
+export type Question = { 
+/**
+ * The question.
+ */
+question: string, 
+/**
+ * A word or two that name it.
+ */
+header: string, 
+/**
+ * The choices.
+ */
+options: Array<Choice>, 
+/**
+ * Whether several may be chosen.
+ */
+multiSelect: boolean, };
+
+/**
+ * One choice of a question.
+ */
+export type Choice = { 
+/**
+ * What an answer says to pick it.
+ */
+label: string, 
+/**
+ * What it means.
+ */
+description: string, };
+
+/**
+ * The body of `POST /api/cards/{id}/answer` for a plain card. `ask` also settles a sealed one.
+ */
+export type Answer = { "action": "allow" } | { "action": "always", 
+/**
+ * The suggestion's index.
+ */
+suggestion: number, } | { "action": "deny", 
+/**
+ * For the model to read.
+ */
+message?: string, } | { "action": "stop" } | { "action": "ask" } | { "action": "choose", 
+/**
+ * For each question, the labels chosen. One entry may be free text instead.
+ */
+answers: Array<Array<string>>, };
+
+/**
+ * What a deck seals to answer a sealed card.
+ */
+export type Response = { 
+/**
+ * The card's challenge.
+ */
+challenge: string, 
+/**
+ * The answer.
+ */
+answer: Answer, };
+
+/**
+ * One message to a deck. Over SSE `event` and `data` are the event's fields; over a socket this is the frame.
+ */
+export type Message = { "event": "state", "data": State } | { "event": "card", "data": Card } | { "event": "ended", "data": Ended } | { "event": "handshake", "data": Handshake } | { "event": "renew", "data": Record<symbol, never> } | { "event": "bye", "data": Bye };
+
+/**
+ * All that is true of a workspace.
+ */
+export type State = { 
+/**
+ * The gateway's clock.
+ */
+now: number, 
+/**
+ * Whether prompts bypass the decks.
+ */
+paused: boolean, 
+/**
+ * How many decks are connected.
+ */
+decks: number, 
+/**
+ * How many sessions are running, the active one included.
+ */
+running: number, 
+/**
+ * When each of those goes stale. A sleeping workspace cannot say so then, so a deck counts the ones ahead.
+ */
+runningUntil: Array<number>, 
+/**
+ * The session to show: one that waits in the terminal, else the one that reported last.
+ */
+active: Session | null, 
+/**
+ * The session to show once `active` has ended or gone stale: another that waits or runs.
+ */
+next: Session | null, 
+/**
+ * The held cards, oldest first.
+ */
+cards: Array<CardRef>, };
+
+/**
+ * A session and its latest turn.
+ */
+export type Session = { 
+/**
+ * Its id.
+ */
+session: SessionId, 
+/**
+ * Where the turn stands.
+ */
+phase: Phase, 
+/**
+ * When the turn began, unless that was missed.
+ */
+startedAt: number | null, 
+/**
+ * When the turn ended.
+ */
+endedAt: number | null, 
+/**
+ * When a turn that has not ended stops being believed, if nothing more is heard.
+ */
+staleAt: number | null, 
+/**
+ * What to draw. Null if a sleep left no room for it.
+ */
+content: SessionContent | Sealed | null, 
+/**
+ * Its model and context use, once known.
+ */
+gauge: Gauge | Sealed | null, };
+
+/**
+ * Where a turn stands.
+ */
+export type Phase = "running" | "waiting" | "done" | "interrupted" | "failed";
+
+/**
+ * A held card, without its content.
+ */
+export type CardRef = { 
+/**
+ * Names it in an answer.
+ */
+id: CardId, 
+/**
+ * The session that asks.
+ */
+session: SessionId, 
+/**
+ * When it goes to the terminal.
+ */
+expiresAt: number, };
+
+/**
+ * A held card's content.
+ */
+export type Card = { 
+/**
+ * The card.
+ */
+id: CardId, 
+/**
+ * What to draw.
+ */
+content: CardContent | Sealed, 
+/**
+ * Whether to flash. False for a card that was already held when the deck connected.
+ */
+alert: boolean, };
+
+/**
+ * The end of a turn.
+ */
+export type Ended = { 
+/**
+ * The session as it ended.
+ */
+session: Session, 
+/**
+ * Whether to flash: it finished, it ran for the threshold, and this is no replay.
+ */
+alert: boolean, };
+
+/**
+ * An installer's test.
+ */
+export type Handshake = { 
+/**
+ * The session id that the installer made up.
+ */
+session: SessionId, 
+/**
+ * Whether to wave. False in a replay.
+ */
+alert: boolean, };
+
+/**
+ * Why a connection ends for good.
+ */
+export type Bye = { "reason": "displaced" } | { "reason": "revoked" };
+
+/**
+ * The reply of `GET /api/health`.
+ */
+export type Health = { 
+/**
+ * Always `slopdeck`.
+ */
+name: string, 
+/**
+ * The gateway's version.
+ */
+version: string, 
+/**
+ * The gateway's protocol version.
+ */
+protocol: number, 
+/**
+ * How decks connect.
+ */
+transport: Transport, 
+/**
+ * Who may mint a workspace.
+ */
+mint: Minting, 
+/**
+ * Whether there is a standing workspace.
+ */
+standing: boolean, };
+
+/**
+ * How decks connect.
+ */
+export type Transport = "sse" | "socket";
+
+/**
+ * Who may mint a workspace.
+ */
+export type Minting = "open" | "token" | "closed";
