@@ -1,8 +1,11 @@
 //! slopdeck's logic, with no I/O and no clock: time and randomness are arguments.
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
+pub mod decision;
+pub mod hook;
 pub mod limits;
 pub mod risk;
+pub mod seal;
 pub mod wire;
 
 /// A time in milliseconds since the Unix epoch, or a span of milliseconds.

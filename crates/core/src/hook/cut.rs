@@ -1,0 +1,76 @@
+//! Cuts text to fit, and says when it did.
+
+use std::mem;
+
+use crate::{
+    limits::CARD_BYTES,
+    wire::{Body, CardContent, Opaque},
+};
+
+/// Left free for the relay's challenge.
+const CHALLENGE_BYTES: usize = 64;
+
+/// The first line of `text`, of at most `most` characters, with an ellipsis if there was more.
+pub fn line(text: &str, most: usize) -> String {
+    let mut line: String = text.chars().take_while(|char| !matches!(char, '\n' | '\r')).take(most).collect();
+    if line.len() < text.len() {
+        line.push('…');
+    }
+    line
+}
+
+/// Brings a card's JSON within the limit. The room is shared out shortest text first, so only the longest lose.
+pub fn fit(card: &mut CardContent) {
+    let mut taken: Vec<_> = texts(card).into_iter().map(mem::take).collect();
+    let mut room = CARD_BYTES.saturating_sub(Opaque::new(card).as_str().len() + CHALLENGE_BYTES);
+    let mut by_size: Vec<_> = taken.iter_mut().collect();
+    by_size.sort_by_cached_key(|text| prefix(text, CARD_BYTES).1);
+    let count = by_size.len();
+    for (done, text) in by_size.into_iter().enumerate() {
+        let (end, used) = prefix(text, room / (count - done));
+        card.cut |= end < text.len();
+        text.truncate(end);
+        room -= used;
+    }
+    for (slot, text) in texts(card).into_iter().zip(taken) {
+        *slot = text;
+    }
+}
+
+/// The length of the longest start of `text` that takes at most `room` bytes as JSON, and the bytes it takes.
+fn prefix(text: &str, room: usize) -> (usize, usize) {
+    let mut used = 0;
+    for (at, char) in text.char_indices() {
+        let size = match char {
+            '"' | '\\' | '\n' | '\r' | '\t' | '\u{8}' | '\u{c}' => 2,
+            '\0'..='\u{1f}' => 6,
+            _ => char.len_utf8(),
+        };
+        if used + size > room {
+            return (at, used);
+        }
+        used += size;
+    }
+    (text.len(), used)
+}
+
+/// Every text of a card that has no bound of its own.
+fn texts(card: &mut CardContent) -> Vec<&mut String> {
+    let mut texts = match &mut card.body {
+        Body::Command { command, description } => [command].into_iter().chain(description).collect(),
+        Body::Diff { path, diff: text } | Body::Write { path, content: text } => vec![path, text],
+        Body::Fetch { url: text } | Body::Plan { plan: text } | Body::Input { input: text } => vec![text],
+        Body::Mcp { server, tool, arguments } => vec![server, tool, arguments],
+        Body::Questions { questions } => questions
+            .iter_mut()
+            .flat_map(|question| {
+                let choices = question.options.iter_mut().flat_map(|choice| [&mut choice.label, &mut choice.description]);
+                [&mut question.question, &mut question.header].into_iter().chain(choices)
+            })
+            .collect(),
+    };
+    texts.push(&mut card.tool);
+    texts.extend(card.risk.as_mut().map(|risk| &mut risk.reason));
+    texts.extend(card.fields.iter_mut().flat_map(|field| [&mut field.name, &mut field.value]));
+    texts
+}

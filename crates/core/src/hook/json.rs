@@ -1,0 +1,137 @@
+//! Reads hook JSON one level at a time, without copying what is not asked for.
+//!
+//! Claude Code cuts strings in the middle of an emoji, which leaves a lone surrogate escape. `String` and `Value`
+//! refuse those; raw values and byte strings take them.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+/// A JSON object whose values are still text.
+#[derive(Default)]
+pub struct Object<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'a> Object<'a> {
+    /// The object that `value` is, if it is one.
+    pub fn of(value: &'a RawValue) -> Option<Self> {
+        serde_json::from_str(value.get()).ok()
+    }
+
+    /// Every key and value, in order.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &'a RawValue)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), *value))
+    }
+
+    /// The value of `key`: the last, as in JavaScript, if it is given twice.
+    pub fn raw(&self, key: &str) -> Option<&'a RawValue> {
+        self.0.iter().rev().find(|(name, _)| name == key).map(|(_, value)| *value)
+    }
+
+    /// The string at `key`.
+    pub fn text(&self, key: &str) -> Option<String> {
+        text(self.raw(key)?)
+    }
+
+    /// The string at `key`, unless it is empty.
+    pub fn name(&self, key: &str) -> Option<String> {
+        self.text(key).filter(|text| !text.is_empty())
+    }
+
+    /// Whether `key` is `true`.
+    pub fn flag(&self, key: &str) -> bool {
+        self.raw(key).is_some_and(|value| value.get() == "true")
+    }
+
+    /// The items of the array at `key`.
+    pub fn items(&self, key: &str) -> Option<Vec<&'a RawValue>> {
+        serde_json::from_str(self.raw(key)?.get()).ok()
+    }
+
+    /// The array at `key`, if it holds nothing but objects.
+    pub fn objects(&self, key: &str) -> Option<Vec<Self>> {
+        self.items(key)?.into_iter().map(Self::of).collect()
+    }
+}
+
+/// The string that `value` is, if it is one.
+pub fn text(value: &RawValue) -> Option<String> {
+    serde_json::from_str::<Text>(value.get()).ok().map(|text| text.0)
+}
+
+/// Indents JSON for reading, leaving every string and number as it was written. Stops soon after `limit` bytes.
+pub fn indent(value: &RawValue, limit: usize) -> String {
+    let mut out = String::new();
+    let (mut depth, mut in_string, mut escaped, mut just_opened) = (0_usize, false, false, false);
+    let break_line = |out: &mut String, depth: usize| {
+        out.push('\n');
+        out.push_str(&"  ".repeat(depth));
+    };
+    for char in value.get().chars() {
+        if out.len() > limit {
+            break;
+        }
+        if in_string {
+            in_string = escaped || char != '"';
+            escaped = !escaped && char == '\\';
+            out.push(char);
+            continue;
+        }
+        if char.is_whitespace() {
+            continue;
+        }
+        let closes = matches!(char, '}' | ']');
+        depth = depth.saturating_sub(closes.into());
+        if closes != just_opened {
+            break_line(&mut out, depth);
+        }
+        out.push(char);
+        just_opened = matches!(char, '{' | '[');
+        depth += usize::from(just_opened);
+        match char {
+            '"' => in_string = true,
+            ':' => out.push(' '),
+            ',' => break_line(&mut out, depth),
+            _ => {}
+        }
+    }
+    out
+}
+
+struct Text(String);
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Lossy;
+        impl Visitor<'_> for Lossy {
+            type Value = Text;
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("a string")
+            }
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text, E> {
+                Ok(Text(String::from_utf8_lossy(bytes).into_owned()))
+            }
+        }
+        deserializer.deserialize_bytes(Lossy)
+    }
+}
+
+impl<'de> Deserialize<'de> for Object<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Entries;
+        impl<'de> Visitor<'de> for Entries {
+            type Value = Object<'de>;
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("a JSON object")
+            }
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object<'de>, A::Error> {
+                let mut entries = Vec::new();
+                while let Some((Text(key), value)) = map.next_entry()? {
+                    entries.push((key, value));
+                }
+                Ok(Object(entries))
+            }
+        }
+        deserializer.deserialize_map(Entries)
+    }
+}

@@ -1,0 +1,181 @@
+//! Turns a Claude Code hook payload into a report. The relay and the Worker both run this.
+
+mod call;
+mod card;
+mod cut;
+mod diff;
+mod json;
+mod place;
+mod suggestion;
+
+use std::fmt;
+
+use self::{call::Call, json::Object, place::Place};
+use crate::{
+    decision::Offer,
+    limits::{CARDS, HOOK_BYTES},
+    seal::{Keys, Nonce},
+    wire::{CardContent, Envelope, Kind, Opaque, Report, SessionContent, Terminal},
+};
+
+/// The `hook_event_name` of the payload that an installer sends to test the chain.
+pub const HANDSHAKE_EVENT: &str = "SlopdeckHandshake";
+
+/// What the reader of a payload knows besides it.
+#[derive(Clone, Copy, Default)]
+pub struct Origin<'a> {
+    /// Whether the hook will wait for a decision. If not, a request for one is only noted.
+    pub holds: bool,
+    /// `CLAUDE_PROJECT_DIR`.
+    pub project_dir: Option<&'a str>,
+    /// Whether nobody sits at the session's terminal.
+    pub unattended: bool,
+    /// The keys that the report will be sealed with.
+    pub keys: Option<&'a Keys>,
+}
+
+/// A payload, understood.
+#[derive(Clone, Debug)]
+pub struct Hook {
+    /// For the workspace. The relay adds the stamp and the age.
+    pub envelope: Envelope,
+    /// For the decks.
+    pub content: SessionContent,
+    /// Set if the hook is to be held: what to show, and what an answer is checked against.
+    pub card: Option<(CardContent, Offer)>,
+    /// The session's model, if the payload names it.
+    pub model: Option<String>,
+}
+
+impl Hook {
+    /// The report as a direct hook makes it.
+    pub fn plain(&self) -> Report {
+        let card = self.card.as_ref().map(|(card, _)| Opaque::new(card));
+        Report { envelope: self.envelope.clone(), content: Opaque::new(&self.content), card }
+    }
+
+    /// The report as the relay sends it. The nonces and the challenge, of up to 64 plain bytes, must be fresh.
+    pub fn sealed(&self, keys: &Keys, [first, second]: [Nonce; 2], challenge: &str) -> Report {
+        let card = self.card.as_ref().map(|(card, _)| CardContent { challenge: Some(challenge.into()), ..card.clone() });
+        Report {
+            envelope: Envelope { sealed: true, ..self.envelope.clone() },
+            content: Opaque::new(&keys.seal_content(&self.content, first)),
+            card: card.map(|card| Opaque::new(&keys.seal_content(&card, second))),
+        }
+    }
+}
+
+/// Why a payload was refused.
+#[derive(Debug)]
+pub enum BadHook {
+    /// It is over [`HOOK_BYTES`].
+    TooLarge,
+    /// It is not a JSON object.
+    Malformed(serde_json::Error),
+}
+
+impl fmt::Display for BadHook {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooLarge => write!(formatter, "the hook payload is too large: the limit is {} MiB", HOOK_BYTES >> 20),
+            // A data error would quote the payload.
+            Self::Malformed(error) if error.is_data() => formatter.write_str("the hook payload is not a JSON object"),
+            Self::Malformed(error) => write!(formatter, "the hook payload is not valid JSON: {error}"),
+        }
+    }
+}
+
+impl std::error::Error for BadHook {}
+
+/// Reads a hook's payload. `None` is an event that tells a workspace nothing.
+///
+/// # Errors
+/// If the payload is too large, or is no JSON object.
+pub fn read(payload: &[u8], origin: Origin<'_>) -> Result<Option<Hook>, BadHook> {
+    if payload.len() > HOOK_BYTES {
+        return Err(BadHook::TooLarge);
+    }
+    let payload = serde_json::from_slice(payload).map_err(BadHook::Malformed)?;
+    Ok(understand(&payload, origin))
+}
+
+fn understand(payload: &Object<'_>, origin: Origin<'_>) -> Option<Hook> {
+    let event = payload.text("hook_event_name")?;
+    let session = payload.name("session_id")?.into();
+    let mut envelope = Envelope::new(kind(&event, payload)?, session);
+    envelope.turn = payload.name("prompt_id").map(Into::into);
+    envelope.agent = payload.name("agent_id").map(Into::into);
+    envelope.unattended = origin.unattended;
+    let place = Place::of(payload, origin.project_dir);
+    let mut content = SessionContent { project: place.project.clone(), activity: None };
+    let mut card = None;
+
+    match (event.as_str(), Call::of(payload)) {
+        ("PermissionRequest" | "PreToolUse", Some(call)) if origin.holds => {
+            let gated = event == "PreToolUse";
+            let terminal = match (origin.unattended, gated || envelope.agent.is_some()) {
+                (true, _) => Terminal::Never,
+                (false, true) => Terminal::Later,
+                (false, false) => Terminal::Mirrors,
+            };
+            let asker = card::Asker { payload, place: &place, envelope: &envelope, gated, terminal };
+            if let Some((kind, shown, offer)) = card::make(&call, &asker) {
+                envelope.kind = kind;
+                envelope.calls = vec![call.fingerprint(origin.keys)];
+                card = Some((shown, offer));
+            }
+        }
+        ("PostToolUse" | "PostToolUseFailure" | "PermissionDenied", Some(call)) => {
+            envelope.calls = vec![call.fingerprint(origin.keys)];
+            // A command that fails has still run; an edit that fails has changed nothing.
+            let ran = event == "PostToolUse" || (event == "PostToolUseFailure" && call.command().is_some());
+            content.activity = if ran { call.activity() } else { None };
+            if content.activity.is_some() && envelope.kind == Kind::Progress {
+                envelope.kind = Kind::Activity;
+            }
+        }
+        ("PostToolBatch", _) => {
+            let calls = payload.objects("tool_calls").unwrap_or_default();
+            envelope.calls = calls.iter().filter_map(Call::of).take(CARDS).map(|call| call.fingerprint(origin.keys)).collect();
+        }
+        _ => {}
+    }
+    let model = payload.name("to_model").or_else(|| payload.name("model")).filter(|_| envelope.agent.is_none());
+    Some(Hook { envelope, content, card, model: model.map(|model| cut::line(&model, 64)) })
+}
+
+/// What an event means when nothing is held for it.
+fn kind(event: &str, payload: &Object<'_>) -> Option<Kind> {
+    let in_subagent = payload.name("agent_id").is_some();
+    Some(match event {
+        "UserPromptSubmit" if payload.raw("prompt").is_some_and(|raw| raw.get().starts_with("\"<task-notification>")) => {
+            Kind::Resume
+        }
+        "UserPromptSubmit" => Kind::Prompt,
+        "PostToolUseFailure" if payload.flag("is_interrupt") && !in_subagent => Kind::Interrupt,
+        "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PostToolBatch" | "PermissionDenied" | "ElicitationResult" => {
+            Kind::Progress
+        }
+        "PermissionRequest" | "Elicitation" => Kind::Dialog,
+        "Notification" => match payload.text("notification_type")?.as_str() {
+            "permission_prompt" | "elicitation_dialog" => Kind::Dialog,
+            "idle_prompt" => Kind::Idle,
+            _ => return None,
+        },
+        "SubagentStop" | "Stop" | "StopFailure" if in_subagent => Kind::AgentEnd,
+        "Stop" if has_running_subagent(payload) => Kind::Background,
+        "Stop" => Kind::Finish,
+        "StopFailure" => Kind::Fail,
+        "SessionEnd" => Kind::End,
+        HANDSHAKE_EVENT => Kind::Handshake,
+        _ => return None,
+    })
+}
+
+/// A background shell does not count: a dev server runs for hours after the work is done.
+fn has_running_subagent(payload: &Object<'_>) -> bool {
+    payload.objects("background_tasks").unwrap_or_default().iter().any(|task| {
+        task.text("type").is_some_and(|kind| kind == "subagent")
+            && task.text("status").is_none_or(|status| status == "running" || status == "pending")
+    })
+}

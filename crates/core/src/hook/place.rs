@@ -1,0 +1,43 @@
+//! Where a session works: its project's name, and how far it has wandered.
+
+use super::{cut, json::Object};
+
+const SEPARATORS: [char; 2] = ['/', '\\'];
+/// No system has longer paths.
+const PATH_BYTES: usize = 4096;
+
+pub struct Place {
+    pub project: String,
+    /// The working directory, if it is not the project's.
+    pub elsewhere: Option<String>,
+}
+
+impl Place {
+    pub fn of(payload: &Object<'_>, project_dir: Option<&str>) -> Self {
+        let cwd = payload.name("cwd");
+        let here = cwd.as_deref().unwrap_or_default();
+        let root = project_dir.or_else(|| root_by_transcript(here, &payload.text("transcript_path")?)).unwrap_or(here);
+        let away = root.trim_end_matches(SEPARATORS) != here.trim_end_matches(SEPARATORS);
+        Self { project: cut::line(file_name(root), 64), elsewhere: cwd.filter(|_| away) }
+    }
+}
+
+/// The last part of a Unix or Windows path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(SEPARATORS).find(|part| !part.is_empty()).unwrap_or(path)
+}
+
+/// `cwd` follows every `cd`, but the transcript lies in a folder named after the project's path, with a dash for
+/// each character that is no letter or digit.
+fn root_by_transcript<'a>(cwd: &'a str, transcript: &str) -> Option<&'a str> {
+    let folder = transcript.rsplit(SEPARATORS).nth(1).filter(|folder| folder.len() <= PATH_BYTES)?;
+    let mut spelled = String::new();
+    for (at, char) in cwd.char_indices() {
+        if spelled.len() >= folder.len() {
+            return cwd.get(..at).filter(|_| spelled == folder && SEPARATORS.contains(&char));
+        }
+        let letter = if char.is_ascii_alphanumeric() { char } else { '-' };
+        spelled.extend(std::iter::repeat_n(letter, char.len_utf16()));
+    }
+    None
+}
