@@ -1,0 +1,56 @@
+//! Sets up HTTP: the proxy that the environment names, the system's certificates, and no redirects.
+
+use std::{env, time::Duration};
+
+use ureq::{
+    Proxy,
+    config::Config,
+    tls::{RootCerts, TlsConfig},
+};
+
+use crate::Address;
+
+pub(crate) const CONNECT: Duration = Duration::from_secs(5);
+
+pub(crate) fn config(address: &Address) -> Config {
+    let builder = Config::builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .user_agent(concat!("slopdeck/", env!("CARGO_PKG_VERSION")))
+        .proxy(proxy(address))
+        .timeout_connect(Some(CONNECT))
+        .input_buffer_size(32 * 1024)
+        .output_buffer_size(32 * 1024)
+        .max_response_header_size(16 * 1024);
+    // Reading the system's certificates costs more than all the rest of a hook.
+    let secure_proxy = proxy(address).is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
+    if address.is_secure() || secure_proxy { builder.tls_config(tls()).build() } else { builder.build() }
+}
+
+/// ureq's own choice ignores the address's scheme, and would send loopback to a proxy.
+fn proxy(address: &Address) -> Option<Proxy> {
+    if address.is_loopback() || Proxy::try_from_env()?.is_no_proxy(address.uri()) {
+        return None;
+    }
+    let own = if address.is_secure() { ["https_proxy", "HTTPS_PROXY"] } else { ["http_proxy", "HTTP_PROXY"] };
+    let named = own.into_iter().chain(["all_proxy", "ALL_PROXY"]).filter_map(|name| env::var(name).ok());
+    named
+        .filter_map(|url| Proxy::new(&url).ok())
+        .find(|proxy| matches!(proxy.uri().scheme_str(), Some("http" | "https")))
+}
+
+#[cfg(any(windows, target_os = "macos"))]
+fn tls() -> TlsConfig {
+    TlsConfig::builder().provider(ureq::tls::TlsProvider::NativeTls).root_certs(RootCerts::PlatformVerifier).build()
+}
+
+#[cfg(not(any(windows, target_os = "macos")))]
+#[expect(deprecated, reason = "the other provider is minutes of C to build, on a user's first start")]
+fn tls() -> TlsConfig {
+    let found = rustls_native_certs::load_native_certs().certs;
+    let roots = found.iter().map(|root| ureq::tls::Certificate::from_der(root).to_owned());
+    TlsConfig::builder()
+        .root_certs(RootCerts::from(roots))
+        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
+        .build()
+}

@@ -1,0 +1,109 @@
+//! A deck's connection: it picks the transport, stays connected, opens content and seals answers.
+
+mod socket;
+mod sse;
+mod view;
+mod worker;
+
+use std::{sync::mpsc, thread};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use slopdeck_core::{
+    seal::Keys,
+    wire::{Answer, CardId, Response, SessionId},
+};
+
+pub use self::view::{Card, Link, Session, View};
+use crate::{
+    Config, Gateway, Key,
+    gateway::{Error, ErrorKind},
+    random,
+};
+
+/// What a deck is told.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// Draw this from now on.
+    View(Box<View>),
+    /// A new card is worth a flash. The view that lists it comes next.
+    Alert(CardId),
+    /// A turn ended.
+    Ended {
+        /// The session as it ended.
+        session: Box<Session>,
+        /// Whether to flash.
+        alert: bool,
+    },
+    /// An installer tested the chain, under this session id.
+    Handshake(SessionId),
+}
+
+/// A connected deck. Dropping it disconnects within a heartbeat.
+pub struct Deck {
+    controls: Controls,
+    _connected: mpsc::Sender<()>,
+}
+
+/// A deck's buttons. Each call blocks for one request.
+#[derive(Clone, Debug)]
+pub struct Controls {
+    gateway: Gateway,
+    key: Key,
+    keys: Keys,
+}
+
+impl Deck {
+    /// Returns at once, and calls `listener` from a thread of its own until dropped or the link is final.
+    pub fn connect(config: &Config, listener: impl FnMut(Event) + Send + 'static) -> Self {
+        let controls = Controls { gateway: config.connect(), key: config.deck_key.clone(), keys: config.keys() };
+        let (connected, dropped) = mpsc::channel();
+        let worker = worker::Worker::new(controls.clone(), dropped, Box::new(listener));
+        thread::spawn(move || worker.run());
+        Self { controls, _connected: connected }
+    }
+
+    /// Its buttons, which may be cloned into another thread.
+    pub fn controls(&self) -> &Controls {
+        &self.controls
+    }
+}
+
+impl Controls {
+    /// Answers a card, sealing the answer if the card was sealed.
+    ///
+    /// # Errors
+    /// `Refused(404, _)` if the card is already settled, or as any call to the gateway.
+    pub fn answer(&self, card: &Card, answer: Answer) -> Result<(), Error> {
+        let challenge = card.content.as_ref().filter(|_| card.sealed).and_then(|content| content.challenge.clone());
+        match challenge {
+            // The workspace must read an `ask`, to show the session as waiting.
+            Some(challenge) if answer != Answer::Ask => {
+                let sealed = self.keys.seal_answer(&Response { challenge, answer }, random());
+                self.gateway.answer(&self.key, &card.id, &sealed)
+            }
+            _ => self.gateway.answer(&self.key, &card.id, &answer),
+        }
+    }
+
+    /// Pauses or resumes the workspace.
+    ///
+    /// # Errors
+    /// As any call to the gateway.
+    pub fn pause(&self, paused: bool) -> Result<(), Error> {
+        self.gateway.pause(&self.key, paused)
+    }
+}
+
+/// A message before it is understood, as either transport carries it.
+#[derive(Deserialize)]
+struct Frame {
+    event: String,
+    data: Box<RawValue>,
+    id: Option<String>,
+}
+
+trait Feed {
+    /// Waits a few seconds at most. `None` is a sign of life, or a message that this release cannot read.
+    fn next(&mut self) -> Result<Option<Frame>, ErrorKind>;
+}

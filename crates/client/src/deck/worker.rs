@@ -1,0 +1,123 @@
+//! The thread behind a deck: connects, reads, and tries again with back-off.
+
+use std::{
+    collections::HashMap,
+    sync::mpsc::{Receiver, RecvTimeoutError, TryRecvError},
+    time::{Duration, Instant},
+};
+
+use slopdeck_core::wire::{self, Bye, CardContent, CardId, Message, Transport};
+
+use super::{Card, Controls, Event, Feed, Frame, Link, Session, View, socket::Socket, sse::Events, view::open};
+use crate::{gateway::ErrorKind, random, random_id};
+
+const FIRST_WAIT: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_secs(15);
+/// A gateway on this machine costs nothing to try.
+const LONGEST_LOCAL_WAIT: Duration = Duration::from_secs(2);
+
+pub(super) struct Worker {
+    controls: Controls,
+    dropped: Receiver<()>,
+    listener: Box<dyn FnMut(Event) + Send>,
+    id: String,
+    last_event: Option<String>,
+    /// Each held card's content, and whether it was sealed.
+    contents: HashMap<CardId, (Option<CardContent>, bool)>,
+}
+
+impl Worker {
+    pub fn new(controls: Controls, dropped: Receiver<()>, listener: Box<dyn FnMut(Event) + Send>) -> Self {
+        Self { controls, dropped, listener, id: random_id(), last_event: None, contents: HashMap::new() }
+    }
+
+    pub fn run(mut self) {
+        let longest = if self.controls.gateway.address().is_loopback() { LONGEST_LOCAL_WAIT } else { LONGEST_WAIT };
+        let mut wait = FIRST_WAIT;
+        loop {
+            let began = Instant::now();
+            let failure = match self.listen() {
+                Ok(None) => return,
+                Ok(Some(Bye::Displaced)) => return self.unlink(Link::Displaced),
+                Ok(Some(Bye::Revoked)) | Err(ErrorKind::Unauthorized) => return self.unlink(Link::Unpaired),
+                Err(failure) => failure,
+            };
+            wait = match failure {
+                ErrorKind::Limited(wait) => wait,
+                _ if began.elapsed() > 2 * LONGEST_WAIT => FIRST_WAIT,
+                _ => (wait * 2).min(longest),
+            };
+            self.unlink(Link::Offline(self.controls.gateway.error(failure).to_string()));
+            // Jitter keeps every deck from coming back at once after a deploy.
+            let jitter = FIRST_WAIT * u32::from(u8::from_le_bytes(random())) / 256;
+            if self.dropped.recv_timeout(wait + jitter) != Err(RecvTimeoutError::Timeout) {
+                return;
+            }
+        }
+    }
+
+    /// Reads until the gateway says goodbye, or with `None` until the deck is dropped.
+    fn listen(&mut self) -> Result<Option<Bye>, ErrorKind> {
+        let transport = self.controls.gateway.health().map_err(|error| error.kind)?.transport;
+        let mut feed = self.open(transport)?;
+        loop {
+            let frame = feed.next();
+            if self.dropped.try_recv() != Err(TryRecvError::Empty) {
+                return Ok(None);
+            }
+            let Some(Frame { event, data, id }) = frame? else { continue };
+            self.last_event = id.or(self.last_event.take());
+            let keys = &self.controls.keys;
+            match serde_json::from_str(&format!(r#"{{"event":{},"data":{data}}}"#, serde_json::json!(event))) {
+                Ok(Message::State(state)) => self.show(state),
+                Ok(Message::Card(card)) => {
+                    if self.contents.insert(card.id.clone(), open(&card.content, keys)).is_none() && card.alert {
+                        (self.listener)(Event::Alert(card.id));
+                    }
+                }
+                Ok(Message::Ended(wire::Ended { session, alert })) => {
+                    (self.listener)(Event::Ended { session: Box::new(Session::open(session, keys)), alert });
+                }
+                Ok(Message::Handshake(handshake)) => (self.listener)(Event::Handshake(handshake.session)),
+                // The old stream closes only once the new one is open, so the workspace never lacks this deck.
+                Ok(Message::Renew {}) => feed = self.open(transport)?,
+                Ok(Message::Bye(bye)) => return Ok(Some(bye)),
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn open(&self, transport: Transport) -> Result<Box<dyn Feed>, ErrorKind> {
+        let (Controls { gateway, key, .. }, last_event) = (&self.controls, self.last_event.as_deref());
+        Ok(match transport {
+            Transport::Sse => {
+                Box::new(Events::new(gateway.stream(key, &self.id, last_event).map_err(|error| error.kind)?))
+            }
+            Transport::Socket => Box::new(Socket::open(gateway.address(), key, &self.id, last_event)?),
+        })
+    }
+
+    fn show(&mut self, state: wire::State) {
+        self.contents.retain(|id, _| state.cards.iter().any(|card| card.id == *id));
+        let card = |wire::CardRef { id, session, expires_at }| {
+            let (content, sealed) = self.contents.get(&id)?.clone();
+            Some(Card { id, session, expires_at, content, sealed })
+        };
+        let session = |session| Session::open(session, &self.controls.keys);
+        let view = View {
+            link: Link::Online,
+            paused: state.paused,
+            decks: state.decks,
+            active: state.active.map(session),
+            next: state.next.map(session),
+            running_until: state.running_until,
+            cards: state.cards.into_iter().filter_map(card).collect(),
+            skew: state.now.wrapping_sub(crate::now()).cast_signed(),
+        };
+        (self.listener)(Event::View(Box::new(view)));
+    }
+
+    fn unlink(&mut self, link: Link) {
+        (self.listener)(Event::View(Box::new(View { link, ..View::default() })));
+    }
+}

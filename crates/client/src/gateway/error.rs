@@ -1,0 +1,86 @@
+//! Why a call to the gateway failed, and what to do about it.
+
+use std::{fmt, time::Duration};
+
+use slopdeck_core::wire::Failure;
+
+use crate::{Address, visible_line};
+
+/// A failed call. It prints as a sentence that names the gateway.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    /// The gateway.
+    pub address: Address,
+    /// What went wrong.
+    pub kind: ErrorKind,
+}
+
+/// What went wrong in a call. Any text in it is safe to print.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// No answer came, for this reason.
+    Unreachable(String),
+    /// 401: the key was rotated, has expired or was never known.
+    Unauthorized,
+    /// 429, and how long to wait.
+    Limited(Duration),
+    /// 503: try again. Never a reason to forget a key.
+    Unavailable,
+    /// Any other refusal, with its status and the gateway's words. 404 from an answer means that the card is settled.
+    Refused(u16, String),
+    /// What answered does not speak as a slopdeck gateway does.
+    Nonsense,
+}
+
+impl ErrorKind {
+    pub(crate) fn unreachable(cause: &dyn fmt::Display) -> Self {
+        Self::Unreachable(brief(cause.to_string().trim_start_matches("io: ")))
+    }
+
+    pub(crate) fn of_refusal<B>(response: &ureq::http::Response<B>, body: &[u8]) -> Self {
+        match (response.status().as_u16(), serde_json::from_slice(body)) {
+            (429, _) => {
+                let seconds = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
+                Self::Limited(Duration::from_secs(seconds.unwrap_or(60).clamp(1, 3600)))
+            }
+            (503, _) => Self::Unavailable,
+            // A login page in front of the gateway also says 401, which is no reason to give up a key.
+            (401, Ok(Failure { .. })) => Self::Unauthorized,
+            (status, Ok(Failure { error })) => Self::Refused(status, brief(&error)),
+            (status @ 300..=399, _) => Self::Refused(status, "it redirects elsewhere, so use the final address".into()),
+            (status, _) => Self::Refused(status, "the reply is not a slopdeck gateway's".into()),
+        }
+    }
+}
+
+fn brief(text: &str) -> String {
+    visible_line(&text.chars().take(400).collect::<String>())
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let address = &self.address;
+        match &self.kind {
+            ErrorKind::Unreachable(cause) if address.is_loopback() => {
+                write!(formatter, "cannot reach the gateway at {address} ({cause}): start it with `slopdeck serve`")
+            }
+            ErrorKind::Unreachable(cause) => {
+                write!(formatter, "cannot reach the gateway at {address} ({cause}): check the address and the network")
+            }
+            ErrorKind::Unauthorized => write!(
+                formatter,
+                "the gateway at {address} does not know this key, which expired or was rotated: run `slopdeck install`"
+            ),
+            ErrorKind::Limited(wait) => {
+                write!(formatter, "the gateway at {address} is limiting requests: try again in {} s", wait.as_secs())
+            }
+            ErrorKind::Unavailable => write!(formatter, "the gateway at {address} is unavailable for now: try again"),
+            ErrorKind::Refused(status, why) => write!(formatter, "the gateway at {address} answered {status}: {why}"),
+            ErrorKind::Nonsense => {
+                write!(formatter, "{address} does not answer as a slopdeck gateway does: check the address")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}

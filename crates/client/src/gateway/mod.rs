@@ -1,0 +1,203 @@
+//! Blocking calls to a gateway.
+#![expect(clippy::missing_errors_doc, reason = "every call fails in the ways that `ErrorKind` lists")]
+
+mod error;
+
+use std::time::Duration;
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+use slopdeck_core::{
+    limits::{ANSWER_BYTES, REPORT_BYTES},
+    seal::Keys,
+    wire::{
+        BothKeys, CARD_HEADER, CardId, DECK_HEADER, Envelope, Health, Minted, Opaque, Pause, Report, Sealed, State,
+    },
+};
+use ureq::{Agent, Body, http::Response};
+
+pub use self::error::{Error, ErrorKind};
+use crate::{Address, Key, agent, random};
+
+/// The gateway drips whitespace or heartbeats every few seconds, so this much silence is a dead connection.
+const SILENCE: Duration = Duration::from_secs(15);
+/// Between the gateway's own 540 s and Claude Code's 600 s.
+const LONGEST_HOLD: Duration = Duration::from_secs(570);
+
+/// A client of one gateway. Clones share their connections.
+#[derive(Clone, Debug)]
+pub struct Gateway {
+    address: Address,
+    agent: Agent,
+    patience: Duration,
+}
+
+/// A hold that the gateway has accepted.
+pub struct Hold {
+    /// Whether a card went up.
+    pub shown: bool,
+    gateway: Gateway,
+    body: Body,
+}
+
+impl Hold {
+    /// Waits for the hold to end. `None` is no answer; an answer has yet to be opened and checked.
+    pub fn wait(mut self) -> Result<Option<Sealed>, Error> {
+        let reply: Map<String, Value> = self.gateway.parse(&mut self.body, ANSWER_BYTES * 2)?;
+        if reply.is_empty() {
+            return Ok(None);
+        }
+        serde_json::from_value(reply.into()).map(Some).map_err(|_| self.gateway.error(ErrorKind::Nonsense))
+    }
+}
+
+/// A report whose content, a `SessionContent` or a `Gauge`, is sealed under a fresh nonce.
+pub fn seal_report(keys: &Keys, envelope: Envelope, content: &impl Serialize) -> Report {
+    let content = Opaque::new(&keys.seal_content(content, random()));
+    Report { envelope: Envelope { sealed: true, ..envelope }, content, card: None }
+}
+
+impl Gateway {
+    /// Connects at the first call. Each call gives up after ten seconds.
+    pub fn new(address: Address) -> Self {
+        Self { agent: agent::config(&address).new_agent(), address, patience: Duration::from_secs(10) }
+    }
+
+    /// Sets how long a call may take. For a hold, it is how long the card may take to go up.
+    #[must_use]
+    pub fn with_timeout(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// Where it is.
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    /// What it is and how to connect.
+    pub fn health(&self) -> Result<Health, Error> {
+        let health: Health = self.get("/api/health", None)?;
+        if health.name == "slopdeck" { Ok(health) } else { Err(self.error(ErrorKind::Nonsense)) }
+    }
+
+    /// Succeeds if the hook key works.
+    pub fn hook_check(&self, hook_key: &Key) -> Result<(), Error> {
+        self.get("/api/hook-check", Some(hook_key)).map(|_: Map<_, _>| ())
+    }
+
+    /// The workspace's state, without counting as a deck.
+    pub fn state(&self, deck_key: &Key) -> Result<State, Error> {
+        self.get("/api/state", Some(deck_key))
+    }
+
+    /// Makes a workspace.
+    pub fn mint(&self, mint_token: Option<&Key>) -> Result<Minted, Error> {
+        self.post("/api/mint/hosted", mint_token, &Map::new())
+    }
+
+    /// Replaces both keys.
+    pub fn rotate(&self, deck_key: &Key, hook_key: &Key) -> Result<Minted, Error> {
+        self.post("/api/rotate", Some(deck_key), &BothKeys { hook_key: hook_key.reveal().into() })
+    }
+
+    /// Deletes a minted workspace.
+    pub fn remove(&self, deck_key: &Key, hook_key: &Key) -> Result<(), Error> {
+        self.tell("/api/remove", deck_key, &BothKeys { hook_key: hook_key.reveal().into() })
+    }
+
+    /// Pauses or resumes, with either key.
+    pub fn pause(&self, key: &Key, paused: bool) -> Result<(), Error> {
+        self.tell("/api/pause", key, &Pause { paused })
+    }
+
+    /// Sends a report that is not held.
+    pub fn report(&self, hook_key: &Key, report: &Report) -> Result<(), Error> {
+        self.tell("/api/report", hook_key, report)
+    }
+
+    /// Answers a card with an `Answer` or a `Sealed` response.
+    pub fn answer(&self, deck_key: &Key, card: &CardId, answer: &impl Serialize) -> Result<(), Error> {
+        self.tell(&format!("/api/cards/{card}/answer"), deck_key, answer)
+    }
+
+    /// Sends a report with a card, and returns as soon as the gateway says whether the card is up.
+    pub fn hold(&self, hook_key: &Key, report: &Report) -> Result<Hold, Error> {
+        let request =
+            authorise(self.agent.post(self.url("/api/hold")), Some(hook_key)).content_type("application/json");
+        let request = self.long(request).config().timeout_global(Some(LONGEST_HOLD)).build();
+        let response = self.accept(request.send(Opaque::new(report).as_str()))?;
+        let shown = response.headers().contains_key(CARD_HEADER);
+        Ok(Hold { shown, gateway: self.clone(), body: response.into_body() })
+    }
+
+    /// Any GET that answers JSON.
+    pub fn get<T: DeserializeOwned>(&self, path: &str, key: Option<&Key>) -> Result<T, Error> {
+        let request = authorise(self.agent.get(self.url(path)), key).config().timeout_global(Some(self.patience));
+        self.parse(self.accept(request.build().call())?.body_mut(), REPORT_BYTES)
+    }
+
+    /// Any POST that takes and answers JSON.
+    pub fn post<T: DeserializeOwned>(&self, path: &str, key: Option<&Key>, body: &impl Serialize) -> Result<T, Error> {
+        let request = authorise(self.agent.post(self.url(path)), key).content_type("application/json");
+        let request = request.config().timeout_global(Some(self.patience)).build();
+        self.parse(self.accept(request.send(Opaque::new(body).as_str()))?.body_mut(), REPORT_BYTES)
+    }
+
+    /// Opens a deck's SSE stream.
+    pub(crate) fn stream(&self, deck_key: &Key, deck: &str, last_event: Option<&str>) -> Result<Body, Error> {
+        let mut request = authorise(self.agent.get(self.url("/api/stream")), Some(deck_key)).header(DECK_HEADER, deck);
+        if let Some(id) = last_event {
+            request = request.header("last-event-id", id);
+        }
+        Ok(self.accept(self.long(request).call())?.into_body())
+    }
+
+    pub(crate) fn error(&self, kind: ErrorKind) -> Error {
+        Error { address: self.address.clone(), kind }
+    }
+
+    fn tell(&self, path: &str, key: &Key, body: &impl Serialize) -> Result<(), Error> {
+        self.post(path, Some(key), body).map(|_: Map<_, _>| ())
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.address)
+    }
+
+    /// For a reply whose head comes at once and whose body takes its time.
+    fn long<B>(&self, request: ureq::RequestBuilder<B>) -> ureq::RequestBuilder<B> {
+        let soon = Some(self.patience);
+        let config = request.config().timeout_resolve(soon).timeout_connect(soon).timeout_recv_response(soon);
+        config.timeout_per_write(soon).timeout_per_read(Some(SILENCE)).build()
+    }
+
+    fn accept(&self, outcome: Result<Response<Body>, ureq::Error>) -> Result<Response<Body>, Error> {
+        let mut response = outcome.map_err(|error| self.failure(&error))?;
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        let body = response.body_mut().with_config().limit(4096).read_to_vec().unwrap_or_default();
+        Err(self.error(ErrorKind::of_refusal(&response, &body)))
+    }
+
+    fn parse<T: DeserializeOwned>(&self, body: &mut Body, limit: usize) -> Result<T, Error> {
+        let bytes = body.with_config().limit(limit as u64).read_to_vec().map_err(|error| self.failure(&error))?;
+        serde_json::from_slice(&bytes).map_err(|_| self.error(ErrorKind::Nonsense))
+    }
+
+    fn failure(&self, error: &ureq::Error) -> Error {
+        self.error(match error {
+            ureq::Error::Protocol(_) | ureq::Error::BodyExceedsLimit(_) => ErrorKind::Nonsense,
+            ureq::Error::Timeout(_) => ErrorKind::unreachable(&"it took too long"),
+            ureq::Error::Http(_) => ErrorKind::unreachable(&"the key holds a character that no header can carry"),
+            _ => ErrorKind::unreachable(error),
+        })
+    }
+}
+
+fn authorise<B>(request: ureq::RequestBuilder<B>, key: Option<&Key>) -> ureq::RequestBuilder<B> {
+    match key {
+        Some(key) => request.header("authorization", format!("Bearer {}", key.reveal())),
+        None => request,
+    }
+}

@@ -1,0 +1,87 @@
+//! The entries of Claude Code's settings that run the relay.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// The subcommand that every entry runs.
+pub const COMMAND: &str = "hook";
+/// The relay's flag for a hook that waits for a decision.
+pub const HOLD: &str = "--hold";
+/// The relay's flag for holding only high-risk calls.
+pub const HIGH_RISK: &str = "--high-risk";
+/// Seconds that Claude Code gives a held hook. The gateway gives up at 540 and the relay at 570.
+pub const HOLD_SECONDS: u64 = 600;
+
+/// Matches the tools that ask a person something other than permission.
+pub const QUESTIONS: &str = "AskUserQuestion|ExitPlanMode";
+/// Matches every other tool.
+pub const NOT_QUESTIONS: &str = "^(?!(AskUserQuestion|ExitPlanMode)$)";
+/// Matches every tool but those that only read or keep Claude's own notes.
+pub const NOT_READS: &str =
+    "^(?!(Read|Glob|Grep|LS|LSP|NotebookRead|ToolSearch|TodoWrite|Task(Create|Get|List|Update|Output))$)";
+/// Matches the tools whose calls can be graded high risk.
+pub const GRADED: &str = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit";
+
+/// What an install holds besides permission prompts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Options {
+    /// Whether questions and plans go to the deck.
+    pub questions: bool,
+    /// Which calls are held even when Claude Code would not ask.
+    #[serde(default)]
+    pub gate: Gate,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { questions: true, gate: Gate::Off }
+    }
+}
+
+/// Which calls are held even when Claude Code would not ask.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Gate {
+    /// None.
+    #[default]
+    Off,
+    /// Those graded high risk.
+    High,
+    /// Every call of these tools.
+    Tools(Vec<String>),
+}
+
+/// Each event's name with a group to add to its list under `hooks`. `program` is the path of `slopdeck`.
+///
+/// The entries hold no key and are the same for a user and for a project, so Claude Code runs them once if it has both.
+pub fn relay(program: &str, options: &Options) -> Vec<(&'static str, Value)> {
+    let tell = json!({ "type": "command", "command": program, "args": [COMMAND], "async": true });
+    let hold = |args: &[&str]| json!({ "type": "command", "command": program, "args": args, "timeout": HOLD_SECONDS });
+    let group = |matcher: Option<&str>, hook: &Value| match matcher {
+        Some(matcher) => json!({ "matcher": matcher, "hooks": [hook] }),
+        None => json!({ "hooks": [hook] }),
+    };
+
+    let mut entries = vec![("UserPromptSubmit", group(None, &tell))];
+    match &options.gate {
+        Gate::Off => {}
+        Gate::High => entries.push(("PreToolUse", group(Some(GRADED), &hold(&[COMMAND, HOLD, HIGH_RISK])))),
+        Gate::Tools(tools) => entries.push(("PreToolUse", group(Some(&tools.join("|")), &hold(&[COMMAND, HOLD])))),
+    }
+    if options.questions {
+        entries.push(("PermissionRequest", group(None, &hold(&[COMMAND, HOLD]))));
+    } else {
+        entries.push(("PermissionRequest", group(Some(NOT_QUESTIONS), &hold(&[COMMAND, HOLD]))));
+        entries.push(("PermissionRequest", group(Some(QUESTIONS), &tell)));
+    }
+    entries.extend([
+        ("PostToolUse", group(Some(NOT_READS), &tell)),
+        ("PostToolUseFailure", group(Some(NOT_READS), &tell)),
+        ("Notification", group(Some("permission_prompt|elicitation_dialog|idle_prompt"), &tell)),
+        ("SubagentStop", group(None, &tell)),
+        ("Stop", group(None, &tell)),
+        ("StopFailure", group(None, &tell)),
+        ("SessionEnd", group(None, &tell)),
+    ]);
+    entries
+}
