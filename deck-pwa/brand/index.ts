@@ -1,0 +1,137 @@
+// The brand: its name, mascot and icon. The deck and its build use only what this file exports.
+
+import { compose, type Layer, mirror, type Sprite } from '../src/pixels.ts';
+import * as part from './parts.ts';
+
+export const TITLE = 'SLOPDECK';
+export const MASCOT = 'Clawd';
+
+export const PALETTE: Record<string, string> = {
+  O: '#ee7d4c',
+  L: '#ffab7a',
+  D: '#b9502c',
+  E: '#6b2812',
+  K: '#1c0c08',
+  P: '#ff9f9a',
+  R: '#f2495c',
+  W: '#fff6e8',
+  G: '#a6a6b4',
+  g: '#474756',
+  B: '#5470d8',
+  b: '#34449a',
+  C: '#7fd8ff',
+  Y: '#ffd93b',
+  N: '#4be37a',
+  V: '#b78cff',
+  v: '#6b44b8',
+};
+
+export type Expression = 'sleeping' | 'typing' | 'waving' | 'alarmed' | 'paused' | 'offline';
+
+/** Frames in order, and the milliseconds that each lasts. The first one also serves as the still. */
+export type Animation = { frames: Sprite[]; pace: number };
+
+const { arm, claw, face, legs, sparkle } = part;
+const WIDTH = 38;
+const frame = (...layers: Layer[]): Sprite => compose(WIDTH, 28, layers);
+const right = ([rows, x, y, edge]: Layer): Layer => [mirror(rows), WIDTH - x - (rows[0]?.length ?? 0), y, edge];
+const pair = (layer: Layer): Layer[] => [layer, right(layer)];
+
+function crab(top: number, look: Sprite, lookTop: number, feet: Sprite = []): Layer[] {
+  return [
+    [feet, 8, top + 15],
+    [part.body, 8, top],
+    [look, (WIDTH - (look[0]?.length ?? 0)) / 2, top + lookTop],
+  ];
+}
+
+const sleeping = (breath: number, ...dreams: Layer[]): Sprite =>
+  frame(
+    [part.body, 8, 13],
+    ...crab(13 - breath, breath ? face.snoring : face.asleep, 6),
+    [part.nightcap, 2, 6 - breath],
+    ...pair([claw.resting, 2, 22, 'E']),
+    ...dreams,
+  );
+
+function typing(step: number): Sprite {
+  const leftDown = step % 2 === 0;
+  const nod = step % 4 < 2 ? 0 : 1;
+  const hand = (down: boolean): Layer => [claw.down, down ? 4 : 3, down ? 17 : 14, 'E'];
+  const clack: Layer = [part.clack, 0, 18];
+  return frame(
+    ...crab(7 + nod, step === 9 ? face.blinking : face.intent, 5, legs.standing),
+    [part.headphones, 5, 3 + nod],
+    [part.keyboard, 2, 23],
+    hand(leftDown),
+    right(hand(!leftDown)),
+    leftDown ? clack : right(clack),
+  );
+}
+
+const waving = (hop: number, ...glitter: Layer[]): Sprite =>
+  frame(
+    right([arm.raised, 4, 12 - hop]),
+    ...crab(10 - hop, face.happy, 4, hop ? legs.jumping : legs.standing),
+    right(hop ? [claw.shut, 3, 3, 'E'] : [claw.open, 0, 4]),
+    [claw.down, 1, 18 - hop, 'E'],
+    ...glitter,
+  );
+
+const alarmed = (hop: number): Sprite =>
+  frame(
+    ...pair([arm.bent, 3, 16 - hop * 2]),
+    ...crab(10 - hop, face.startled, 2, hop ? legs.jumping : legs.standing),
+    ...pair([hop ? claw.shut : claw.open, 0, 8 - hop * 2, 'E']),
+    [part.bang, 17, 1 - hop],
+    [hop ? [] : part.rays, 12, 2],
+    [part.sweat, 27, 3 + hop],
+  );
+
+const paused = (steam: Sprite): Sprite =>
+  frame(
+    ...crab(10, face.cool, 3, legs.standing),
+    [claw.down, 1, 18, 'E'],
+    [part.mug, 29, 13, 'E'],
+    right([claw.resting, 0, 20, 'E']),
+    [steam, 30, 6],
+  );
+
+const offline = (rain: Sprite): Sprite =>
+  frame(
+    ...crab(13, face.out, 4),
+    [claw.resting, 2, 22, 'E'],
+    [part.plug, 31, 12],
+    right([claw.shut, 0, 20, 'E']),
+    [['gg', 'gg', 'gg', 'gg'], 33, 19],
+    [part.cloud, 11, 2],
+    [rain, 13, 9],
+  );
+
+export const ANIMATIONS: Record<Expression, Animation> = {
+  sleeping: {
+    pace: 2400,
+    frames: [sleeping(0, [part.smallZ, 29, 7], [part.bigZ, 33, 0]), sleeping(1, [part.smallZ, 32, 12])],
+  },
+  typing: { pace: 300, frames: Array.from({ length: 12 }, (_, step) => typing(step)) },
+  waving: {
+    pace: 280,
+    frames: [
+      waving(0, [sparkle.big, 2, 5], [sparkle.small, 12, 2], [sparkle.big, 21, 1], [sparkle.small, 34, 20]),
+      waving(1, [sparkle.small, 3, 10], [sparkle.big, 9, 0], [sparkle.small, 20, 3], [sparkle.big, 33, 19]),
+    ],
+  },
+  alarmed: { pace: 420, frames: [alarmed(0), alarmed(1)] },
+  paused: { pace: 1800, frames: [paused(part.steam), paused(mirror(part.steam))] },
+  offline: { pace: 2400, frames: [offline(part.rain), offline(mirror(part.rain))] },
+};
+
+/** The app's icon. Its margin keeps the mascot inside the circle that Android may cut. */
+export const icon = (): Sprite =>
+  compose(48, 48, [
+    [
+      frame(...pair([arm.bent, 3, 16]), ...crab(10, face.intent, 4, legs.standing), ...pair([claw.open, 0, 8, 'E'])),
+      5,
+      7,
+    ],
+  ]);

@@ -1,0 +1,157 @@
+// What the deck has been told, and the two things it can do: answer a card and pause.
+
+import { Refusal } from './net/api.ts';
+import { isSealed, type Seal } from './seal.ts';
+import { Stage } from './stage.ts';
+import type { Answer, Card, CardContent, CardId, CardRef, Message, Sealed, State } from './wire.ts';
+
+/** How the deck stands with its gateway. */
+export type Link = 'unpaired' | 'connecting' | 'online' | 'offline' | 'refused' | 'displaced';
+
+/** Where the deck's requests go: a connection, or the demo. */
+export type Gateway = {
+  answer(id: CardId, body: Answer | Sealed): Promise<unknown>;
+  pause(paused: boolean): Promise<unknown>;
+};
+
+/** A held card. Its content is null if this deck cannot open it. */
+export type Held = CardRef & { content: CardContent | null; sealed: boolean };
+
+export type Flash = { colour: 'green' | 'yellow'; serial: number };
+
+type Moments = { flash?: Flash; wave?: true; hello?: true; notice?: string };
+type Opened = { content: CardContent | null; sealed: boolean; unlisted: number; settled?: true };
+
+const MOMENT_MS: Record<keyof Moments, number> = { flash: 1200, wave: 4500, hello: 4500, notice: 7000 };
+const BUZZ = { green: [120], yellow: [90, 70, 90] };
+/** A state that seems to set the clock back by less than this was only slow to arrive. */
+const JITTER_MS = 2000;
+
+export class Deck {
+  link: Link = 'connecting';
+  state: State | null = null;
+  stage = new Stage();
+  /** How many connections have been made. */
+  connections = 0;
+  /** What shows for a few seconds and then goes. */
+  readonly moments: Moments = {};
+  readonly listeners = new Set<() => void>();
+  private gateway: Gateway | null = null;
+  private seal: Seal | null = null;
+  private readonly cards = new Map<CardId, Opened>();
+  private readonly timers: Partial<Record<keyof Moments, number>> = {};
+  private flashes = 0;
+  private clockOffset = Date.now() - performance.now();
+
+  /** The gateway's time. The phone's own may be wrong, or be corrected at any moment. */
+  now(): number {
+    return this.clockOffset + performance.now();
+  }
+
+  attach(gateway: Gateway, seal: Seal | null): void {
+    this.gateway = gateway;
+    this.seal = seal;
+    this.state = null;
+    this.stage = new Stage();
+    this.cards.clear();
+    this.setLink('connecting');
+  }
+
+  setLink(link: Link): void {
+    this.link = link;
+    this.changed();
+  }
+
+  notify(text: string): void {
+    this.flag('notice', text);
+  }
+
+  receive({ event, data }: Message): void {
+    if (event === 'state') this.onState(data);
+    else if (event === 'card') this.onCard(data);
+    else if (event === 'ended') {
+      this.stage.onEnded(data.session, this.now());
+      if (data.alert) this.alert('green');
+    } else if (event === 'handshake' && data.alert) {
+      this.flag('hello', true);
+      this.flag('wave', true);
+    }
+    this.changed();
+  }
+
+  /** Null if it is sealed and this deck lacks the secret. */
+  open<T extends object>(value: T | Sealed | null): T | null {
+    return isSealed(value) ? (this.seal?.open<T>(value) ?? null) : value;
+  }
+
+  /** The cards to draw, oldest first. */
+  held(): Held[] {
+    if (this.link !== 'online') return [];
+    return (this.state?.cards ?? []).flatMap((ref) => {
+      const card = this.cards.get(ref.id);
+      return card && !card.settled && ref.expiresAt > this.now() ? [{ ...card, ...ref }] : [];
+    });
+  }
+
+  /** Rejects if the card still waits for its answer. */
+  async answer({ id, content, sealed }: Held, answer: Answer): Promise<void> {
+    const challenge = sealed && content?.challenge;
+    try {
+      await this.gateway?.answer(id, challenge && this.seal ? this.seal.close({ challenge, answer }) : answer);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.status === 404)) throw error;
+      this.notify('That card was already settled.');
+    }
+    const card = this.cards.get(id);
+    if (card) card.settled = true;
+    this.changed();
+  }
+
+  pause(paused: boolean): void {
+    this.gateway?.pause(paused).catch((error: Error) => {
+      this.notify(`Could not ${paused ? 'pause' : 'resume'}: ${error.message}`);
+    });
+  }
+
+  private onState(state: State): void {
+    const lag = this.now() - state.now;
+    if (!this.state || lag < 0 || lag > JITTER_MS) this.clockOffset -= lag;
+    this.link = 'online';
+    this.state = state;
+    this.stage.onState(state);
+    for (const [id, card] of this.cards) {
+      // Content comes ahead of the state that lists it, so one state without it proves nothing.
+      if (!state.cards.some((ref) => ref.id === id) && ++card.unlisted > 1) this.cards.delete(id);
+    }
+  }
+
+  private onCard({ id, content, alert }: Card): void {
+    // Every new connection sends the held cards again. What a person is reading never changes under them.
+    if (this.cards.has(id)) return;
+    this.cards.set(id, { content: this.open(content), sealed: isSealed(content), unlisted: 0 });
+    if (alert) this.alert('yellow');
+  }
+
+  private alert(colour: Flash['colour']): void {
+    // Alerts in a burst share one flash, so that the screen never strobes.
+    if (this.moments.flash?.colour !== colour) {
+      this.flag('flash', { colour, serial: ++this.flashes });
+      navigator.vibrate?.(BUZZ[colour]);
+    }
+    this.flag('wave', true);
+  }
+
+  private flag<Name extends keyof Moments>(name: Name, value: Moments[Name]): void {
+    clearTimeout(this.timers[name]);
+    this.moments[name] = value;
+    this.timers[name] = window.setTimeout(() => {
+      this.moments[name] = undefined;
+      this.changed();
+    }, MOMENT_MS[name]);
+    this.changed();
+  }
+
+  private changed(): void {
+    for (const listener of this.listeners) listener();
+  }
+}

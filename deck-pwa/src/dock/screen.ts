@@ -1,0 +1,24 @@
+// How the deck sits on the phone: in a tab or installed, and fullscreen.
+
+/** Only iOS has this property. */
+const { standalone } = navigator as { standalone?: boolean };
+
+export const IOS = standalone !== undefined;
+export const IN_IOS_TAB = standalone === false;
+export const INSTALLED = standalone === true;
+
+/** Chrome installs only from a manifest with a start_url, which would cost iOS its pairing. */
+export function offerInstall(): void {
+  if (!IOS) document.querySelector('link[rel=manifest]')?.setAttribute('href', '/rooted.webmanifest');
+}
+
+/** Goes as far as the browser allows. An iPhone allows neither step, and an iPad only the prefixed first. */
+export async function fillScreen(): Promise<void> {
+  const page: HTMLElement & { webkitRequestFullscreen?(): void } = document.documentElement;
+  try {
+    await (page.requestFullscreen ?? page.webkitRequestFullscreen)?.call(page);
+    await screen.orientation.lock('landscape');
+  } catch {
+    // The deck works the same in a window, and upright.
+  }
+}

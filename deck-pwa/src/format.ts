@@ -1,0 +1,38 @@
+// Times and names, as the deck writes them.
+
+const two = (count: number): string => String(count).padStart(2, '0');
+
+/** 0:07, 12:34 or 1:02:03. */
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const front = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes % 60)}`;
+  return `${front}:${two(seconds % 60)}`;
+}
+
+const CLOCK: Intl.DateTimeFormatOptions = { timeStyle: 'short' };
+
+/** The time of day in the phone's format, with its AM or PM apart so that it can be drawn small. */
+export function timeOfDay(at: number): { before: string; digits: string; after: string } {
+  const parts = new Intl.DateTimeFormat(undefined, CLOCK).formatToParts(at);
+  const hour = parts.findIndex(({ type }) => type === 'hour');
+  const minute = parts.findIndex(({ type }) => type === 'minute');
+  const join = (from: number, to?: number): string =>
+    parts
+      .slice(from, to)
+      .map(({ value }) => value)
+      .join('')
+      .trim();
+  return { before: join(0, hour), digits: join(hour, minute + 1), after: join(minute + 1) };
+}
+
+export const shortTime = (at: number): string => new Date(at).toLocaleTimeString(undefined, CLOCK);
+
+export const day = (at: number): string =>
+  new Date(at).toLocaleDateString(undefined, { weekday: 'long', month: 'short', day: 'numeric' });
+
+/** "Opus 5.6" for `claude-opus-5-6`. An id of another shape stays as it is. */
+export function modelName(id: string): string {
+  const [, family, major, minor] = id.match(/claude-([a-z]+)-(\d+)(?:-(\d{1,2})\b)?/) ?? [];
+  return family ? `${family[0]?.toUpperCase()}${family.slice(1)} ${major}${minor ? `.${minor}` : ''}` : id;
+}

@@ -1,0 +1,24 @@
+// Starts the deck: the real one, or the demo.
+
+import { render } from 'preact';
+import { Deck } from './deck.ts';
+import { playDemo } from './demo/player.ts';
+import { stayAwake } from './dock/awake.ts';
+import { offerInstall } from './dock/screen.ts';
+import { keepCurrent } from './dock/update.ts';
+import { Pairer } from './pairing.ts';
+import './style/base.css';
+import './style/keys.css';
+import './style/ambient.css';
+import './style/card.css';
+import './style/pair.css';
+import { App } from './ui/App.tsx';
+
+const deck = new Deck();
+const demo = new URLSearchParams(location.search).has('demo');
+
+if (demo) playDemo(deck);
+else keepCurrent(deck);
+render(<App deck={deck} pairer={demo ? null : new Pairer(deck)} />, document.getElementById('deck') as HTMLElement);
+stayAwake();
+offerInstall();

@@ -1,0 +1,47 @@
+// One request to the gateway.
+
+const TIMEOUT_MS = 8000;
+
+/** The gateway said no, and why. */
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(status: number, cause: string) {
+    super(cause);
+    this.status = status;
+  }
+}
+
+/** Whether the key itself is at fault. A 429, a 503 or a proxy's error page says nothing about it. */
+export const refusesKey = (error: unknown): boolean => error instanceof Refusal && [401, 403].includes(error.status);
+
+export async function refusal(response: Response): Promise<Error> {
+  const cause: string | undefined = (await response.json().catch(() => null))?.error;
+  // Only our gateway names a cause, and only it can judge a key.
+  return cause ? new Refusal(response.status, cause) : new Error(`the gateway answered ${response.status}`);
+}
+
+/** A GET, or a POST if there is a body. */
+export async function call<T>(path: string, key?: string, body?: object): Promise<T> {
+  const abort = new AbortController();
+  const timer = setTimeout(() => abort.abort(), TIMEOUT_MS);
+  try {
+    const response = await fetch(`/api/${path}`, {
+      method: body ? 'POST' : 'GET',
+      headers: key ? { authorization: `Bearer ${key}`, 'content-type': 'application/json' } : {},
+      body: JSON.stringify(body),
+      cache: 'no-store',
+      signal: abort.signal,
+    }).catch(() => Promise.reject(new Error('the gateway did not answer')));
+    if (!response.ok) throw await refusal(response);
+    return await response.json();
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export const checkKey = (key: string): Promise<'works' | 'refused' | 'unknown'> =>
+  call('state', key).then(
+    () => 'works',
+    (error) => (refusesKey(error) ? 'refused' : 'unknown'),
+  );

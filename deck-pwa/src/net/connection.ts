@@ -1,0 +1,138 @@
+// Keeps one deck connected: picks the transport, renews, backs off, and knows when to stop.
+
+import type { Deck, Gateway, Link } from '../deck.ts';
+import { toBase64Url } from '../seal.ts';
+import type { Answer, CardId, Health, Message, Sealed, Transport } from '../wire.ts';
+import { call, refusesKey } from './api.ts';
+import { TRANSPORTS } from './transports.ts';
+
+const FIRST_WAIT_MS = 500;
+const LONGEST_WAIT_MS = 15_000;
+/** A connection that is back within this time is not worth an OFFLINE screen, nor losing one's place in a card. */
+const GRACE_MS = 1500;
+/** A connection that ends sooner does not reset the back-off. */
+const STEADY_MS = 5000;
+/** A page that was hidden for longer may have slept, and its stream may be dead. */
+const NAP_MS = 3000;
+
+export class Connection implements Gateway {
+  private readonly key: string;
+  private readonly deck: Deck;
+  private readonly deckId = toBase64Url(crypto.getRandomValues(new Uint8Array(12)));
+  /** Oldest first. There are two while a stream is being renewed. */
+  private attempts: AbortController[] = [];
+  private lastId: string | null = null;
+  private failures = 0;
+  private retry = 0;
+  private grace = 0;
+  private hiddenAt = 0;
+
+  constructor(key: string, deck: Deck) {
+    this.key = key;
+    this.deck = deck;
+    addEventListener('online', this.wake);
+    document.addEventListener('visibilitychange', this.wake);
+  }
+
+  answer(id: CardId, body: Answer | Sealed): Promise<unknown> {
+    return call(`cards/${encodeURIComponent(id)}/answer`, this.key, body);
+  }
+
+  pause(paused: boolean): Promise<unknown> {
+    return call('pause', this.key, { paused });
+  }
+
+  restart(): void {
+    this.stop();
+    this.failures = 0;
+    if (this.deck.link === 'online') this.doubt();
+    else if (this.deck.link === 'displaced') this.deck.setLink('connecting');
+    this.attempt();
+  }
+
+  dispose(): void {
+    this.stop();
+    removeEventListener('online', this.wake);
+    document.removeEventListener('visibilitychange', this.wake);
+  }
+
+  private readonly wake = ({ type }: Event): void => {
+    if (document.hidden) {
+      this.hiddenAt = Date.now();
+      return;
+    }
+    const { link } = this.deck;
+    const fresh = link === 'online' && type !== 'online' && Math.abs(Date.now() - this.hiddenAt) < NAP_MS;
+    if (link !== 'displaced' && !fresh) this.restart();
+  };
+
+  private stop(link?: Link): void {
+    clearTimeout(this.retry);
+    clearTimeout(this.grace);
+    for (const attempt of this.attempts.splice(0)) attempt.abort();
+    if (link) this.deck.setLink(link);
+  }
+
+  private doubt(): void {
+    this.grace = window.setTimeout(() => this.deck.setLink('offline'), GRACE_MS);
+  }
+
+  private async attempt(known?: Transport): Promise<void> {
+    const abort = new AbortController();
+    const began = performance.now();
+    this.attempts.push(abort);
+    let heard = false;
+    let silent = false;
+    let refused = false;
+    try {
+      const transport = known ?? (await call<Health>('health')).transport;
+      if (abort.signal.aborted) return;
+      await TRANSPORTS[transport]({
+        key: this.key,
+        deckId: this.deckId,
+        lastId: this.lastId,
+        abort,
+        onMessage: (message, id) => {
+          if (abort.signal.aborted) return;
+          if (!heard) {
+            for (const older of this.attempts.splice(0, this.attempts.indexOf(abort))) older.abort();
+            this.deck.connections++;
+          }
+          heard = true;
+          if (id) this.lastId = id;
+          this.onMessage(message, transport);
+        },
+        onSilence: () => {
+          silent = true;
+          abort.abort();
+        },
+      });
+    } catch (error) {
+      refused = refusesKey(error);
+    }
+    abort.abort();
+    if (!this.attempts.includes(abort)) return;
+    this.attempts = this.attempts.filter((other) => other !== abort);
+    if (refused) return this.stop('refused');
+    if (this.attempts.length) return;
+
+    const steady = heard && performance.now() - began > STEADY_MS;
+    if (steady) this.failures = 0;
+    clearTimeout(this.grace);
+    if (steady && !silent) this.doubt();
+    else this.deck.setLink('offline');
+    const wait = this.failures && Math.min(FIRST_WAIT_MS * 2 ** (this.failures - 1), LONGEST_WAIT_MS);
+    this.failures++;
+    // Jitter, so that a gateway that restarts is not met by all its decks at once.
+    this.retry = window.setTimeout(() => this.attempt(), wait * (0.75 + Math.random() / 4));
+  }
+
+  private onMessage(message: Message, transport: Transport): void {
+    if (message.event === 'bye') this.stop(message.data.reason === 'revoked' ? 'refused' : 'displaced');
+    else if (message.event === 'renew') this.attempt(transport);
+    else {
+      if (message.event === 'state') clearTimeout(this.grace);
+      this.deck.receive(message);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+// The two ways that messages arrive. Each runs until its connection ends, and watches for one that only looks open.
+
+import { toBase64Url } from '../seal.ts';
+import type { Message, Transport } from '../wire.ts';
+import { call, refusal } from './api.ts';
+
+export type Listening = {
+  key: string;
+  deckId: string;
+  lastId: string | null;
+  abort: AbortController;
+  onMessage(message: Message, id?: string): void;
+  /** Nothing came for too long. The transport then ends. */
+  onSilence(): void;
+};
+
+/** Three of the gateway's heartbeats and some slack. */
+const SILENCE_MS = 10_000;
+const PING_MS = 10_000;
+const PONG_MS = 3500;
+
+// EventSource cannot send the key in a header.
+async function sse({ key, deckId, lastId, abort, onMessage, onSilence }: Listening): Promise<void> {
+  let watchdog = setTimeout(onSilence, SILENCE_MS);
+  try {
+    const response = await fetch('/api/stream', {
+      headers: { authorization: `Bearer ${key}`, 'slopdeck-deck': deckId, ...(lastId && { 'last-event-id': lastId }) },
+      cache: 'no-store',
+      signal: abort.signal,
+    });
+    if (!response.ok || !response.body) throw await refusal(response);
+    const reader = response.body.getReader();
+    const decoder = new TextDecoder();
+    let rest = '';
+    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(onSilence, SILENCE_MS);
+      const blocks = (rest + decoder.decode(read.value, { stream: true })).split('\n\n');
+      rest = blocks.pop() ?? '';
+      for (const block of blocks) {
+        // Not a regular expression: its line ends include U+2028, which JSON may hold.
+        const lines = block.split('\n');
+        const [event, data, id] = ['event:', 'data:', 'id:'].map((name) =>
+          lines
+            .find((line) => line.startsWith(name))
+            ?.slice(name.length)
+            .trim(),
+        );
+        if (event && data) onMessage({ event, data: JSON.parse(data) } as Message, id);
+      }
+    }
+  } finally {
+    clearTimeout(watchdog);
+  }
+}
+
+async function socket({ key, deckId, lastId, abort, onMessage, onSilence }: Listening): Promise<void> {
+  const offers = ['slopdeck.v1', `key.${toBase64Url(new TextEncoder().encode(key))}`, `deck.${deckId}`];
+  if (lastId) offers.push(`last.${lastId}`);
+  const line = new WebSocket(`${location.origin.replace('http', 'ws')}/api/socket`, offers);
+  let heard = false;
+  let watchdog = setTimeout(onSilence, SILENCE_MS);
+  const pings = setInterval(() => {
+    if (line.readyState !== WebSocket.OPEN) return;
+    line.send('ping');
+    watchdog = setTimeout(onSilence, PONG_MS);
+  }, PING_MS);
+  line.onmessage = ({ data }) => {
+    heard = true;
+    clearTimeout(watchdog);
+    if (data === 'pong') return;
+    const frame = JSON.parse(data);
+    onMessage(frame, frame.id);
+  };
+  // A half-open socket takes minutes to report that it has closed.
+  await new Promise((resolve) => {
+    line.onclose = resolve;
+    abort.signal.onabort = resolve;
+  });
+  clearInterval(pings);
+  clearTimeout(watchdog);
+  line.onmessage = null;
+  line.close();
+  // A browser hides the status that refused a socket, so a plain request finds out whether it was the key.
+  if (!heard && !abort.signal.aborted) await call('state', key);
+}
+
+export const TRANSPORTS: Record<Transport, (listening: Listening) => Promise<void>> = { sse, socket };

@@ -1,0 +1,61 @@
+// Chooses the screen, and redraws it when the deck changes or time passes.
+
+import type { JSX } from 'preact';
+import { useLayoutEffect, useReducer, useState } from 'preact/hooks';
+import { CardScreen } from '../card/CardScreen.tsx';
+import type { Deck } from '../deck.ts';
+import type { Pairer } from '../pairing.ts';
+import { Ambient } from './Ambient.tsx';
+import { Pair } from './Pair.tsx';
+import { direct } from './scene.ts';
+
+/** Steps round a small loop, one a minute, so that nothing burns into an OLED. */
+const DRIFT = ['0,0', '2px,-2px', '4px,0', '2px,2px', '0,3px', '-2px,2px', '-4px,0', '-2px,-2px'];
+
+/** `pairer` is null in the demo. */
+export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JSX.Element {
+  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
+  const [repairing, setRepairing] = useState(false);
+  const now = deck.now();
+  const cards = deck.held();
+  const scene = direct(deck, now, cards.length > 0);
+  const [card] = cards;
+  const { flash, notice } = deck.moments;
+  const pairing = pairer && (scene.state === 'unpaired' || repairing);
+
+  useLayoutEffect(() => {
+    deck.listeners.add(redraw);
+    return () => deck.listeners.delete(redraw);
+  }, [deck]);
+
+  useLayoutEffect(() => {
+    document.documentElement.dataset.state = scene.state;
+    // An idle deck wakes once a minute. A timer ticks on its own turn's seconds.
+    const busy = card || scene.session || scene.running;
+    const period = busy ? 1000 : 60_000;
+    const origin = busy ? (card?.expiresAt ?? scene.session?.startedAt ?? 0) % period : 0;
+    const timer = setTimeout(redraw, period - ((now - origin) % period) + 10);
+    return () => clearTimeout(timer);
+  });
+
+  const pairAgain = (): void => setRepairing(true);
+  return (
+    <>
+      <main style={{ transform: `translate(${DRIFT[Math.floor(now / 60_000) % DRIFT.length]})` }}>
+        {pairing ? (
+          <Pair
+            why={scene.state === 'unpaired' ? deck.link : 'online'}
+            pairer={pairer}
+            onDone={() => setRepairing(false)}
+          />
+        ) : card ? (
+          <CardScreen key={card.id} {...{ deck, card, now, pairAgain }} behind={cards.length - 1} demo={!pairer} />
+        ) : (
+          <Ambient {...{ deck, scene, now, pairer, pairAgain }} />
+        )}
+      </main>
+      <div role="status">{notice && <p class="notice">{notice}</p>}</div>
+      {flash && <div key={flash.serial} class="flash" data-flash={flash.colour} />}
+    </>
+  );
+}

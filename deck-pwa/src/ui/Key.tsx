@@ -1,0 +1,21 @@
+// A chunky button.
+
+import type { ComponentChildren, JSX } from 'preact';
+import { Icon, type IconName } from './Pixels.tsx';
+
+type Props = { kind?: string; icon?: IconName; off?: boolean; onPress?(): void; children: ComponentChildren };
+
+/** With no `onPress` it submits its form. One that is `off` keeps its focus, which a disabled button would lose. */
+export function Key({ kind = '', icon, off, onPress, children }: Props): JSX.Element {
+  return (
+    <button
+      type={onPress ? 'button' : 'submit'}
+      class={`key ${kind}`}
+      aria-disabled={off}
+      onClick={(event) => (off ? event.preventDefault() : onPress?.())}
+    >
+      {icon && <Icon name={icon} />}
+      <span>{children}</span>
+    </button>
+  );
+}

@@ -1,0 +1,59 @@
+// Draws pixel art: the mascot's frames, and the small icons.
+
+import type { JSX } from 'preact';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { ANIMATIONS, type Expression, MASCOT, PALETTE } from '../../brand/index.ts';
+import { type Sprite, sprite, trace } from '../pixels.ts';
+
+const ICONS = {
+  pause: sprite`##..## ##..## ##..## ##..## ##..## ##..##`,
+  play: sprite`##.... ####.. ###### ###### ####.. ##....`,
+  check: sprite`......# .....## #...### ##.###. #####.. .###... ..#....`,
+  cross: sprite`##...## ###.### .#####. ..###.. .#####. ###.### ##...##`,
+  stop: sprite`###### ###### ###### ###### ###### ######`,
+  down: sprite`..###.. ..###.. ..###.. ####### .#####. ..###.. ...#...`,
+  warning: sprite`...#... ..###.. ..#.#.. .##.##. .#####. ###.### #######`,
+  hourglass: sprite`####### .#...#. ..#.#.. ...#... ..###.. .#####. #######`,
+  lock: sprite`..###.. .#...#. .#...#. ####### ###.### ###.### #######`,
+  bolt: sprite`...###. ..###.. .###... ####### ...###. ..###.. .##....`,
+};
+
+export type IconName = keyof typeof ICONS;
+
+const box = (rows: Sprite): string => `0 0 ${rows[0]?.length} ${rows.length}`;
+
+export function Icon({ name }: { name: IconName }): JSX.Element {
+  return (
+    <svg class="icon" viewBox={box(ICONS[name])} aria-hidden="true">
+      <path d={trace(ICONS[name])[0]?.[1]} />
+    </svg>
+  );
+}
+
+const calm = matchMedia('(prefers-reduced-motion: reduce)');
+
+/** Frames are swapped by a timer: a CSS animation would keep the compositor busy between them. */
+export function Mascot({ expression, moving }: { expression: Expression; moving: boolean }): JSX.Element {
+  const { frames, pace } = ANIMATIONS[expression];
+  const traced = useMemo(() => frames.map(trace), [frames]);
+  const [frame, setFrame] = useState(0);
+  useEffect(() => {
+    setFrame(0);
+    if (!moving) return;
+    const timer = setInterval(() => setFrame((at) => (calm.matches || document.hidden ? 0 : at + 1)), pace);
+    return () => clearInterval(timer);
+  }, [frames, pace, moving]);
+  return (
+    <svg
+      class="mascot"
+      viewBox={box(frames[0] ?? [])}
+      role="img"
+      aria-label={`${MASCOT}, ${expression}`}
+      data-expression={expression}
+    >
+      {traced[frame % traced.length]?.map(([letter, path]) => (
+        <path key={letter} d={path} fill={PALETTE[letter]} />
+      ))}
+    </svg>
+  );
+}

@@ -1,0 +1,77 @@
+// The large part of the ambient screen: the time of day, a turn's timer, or one word.
+
+import type { JSX } from 'preact';
+import type { Deck } from '../deck.ts';
+import { fillScreen } from '../dock/screen.ts';
+import { day, duration, timeOfDay } from '../format.ts';
+import type { Phase, Session } from '../wire.ts';
+import { Icon, type IconName } from './Pixels.tsx';
+import type { Scene } from './scene.ts';
+import { Text } from './Text.tsx';
+
+export const PHASES: Record<Phase, [label: string, icon: IconName]> = {
+  running: ['Running', 'play'],
+  waiting: ['Waiting in terminal', 'warning'],
+  done: ['Done', 'check'],
+  interrupted: ['Interrupted', 'stop'],
+  failed: ['Failed', 'cross'],
+};
+
+/** A session's project, or the start of its id if the project is unknown. */
+export function Project({ deck, session }: { deck: Deck; session: Session }): JSX.Element {
+  return <Text of={deck.open(session.content)?.project || `session ${session.session.slice(0, 8)}`} />;
+}
+
+function Words({ big, small }: { big: string; small: string }): JSX.Element {
+  return (
+    <div class="readout">
+      <h2 class="word">{big}</h2>
+      <p class="caption">{small}</p>
+    </div>
+  );
+}
+
+function Clock({ now, paused }: { now: number; paused: boolean }): JSX.Element {
+  const { before, digits, after } = timeOfDay(now);
+  return (
+    <div class="readout">
+      <h2 class="label">{paused ? 'Paused' : day(now)}</h2>
+      <button type="button" class="digits clock" title="Go fullscreen" onClick={fillScreen}>
+        {before && <small>{before}</small>}
+        <time>{digits}</time>
+        {after && <small>{after}</small>}
+      </button>
+      {paused && <p class="caption">Prompts go to the terminal</p>}
+    </div>
+  );
+}
+
+function Turn({ deck, session, now }: { deck: Deck; session: Session; now: number }): JSX.Element {
+  const { phase, startedAt, endedAt } = session;
+  const [label, icon] = PHASES[phase] ?? [phase, 'stop'];
+  const time = startedAt === null ? '-:--' : duration((endedAt ?? now) - startedAt);
+  return (
+    <div class="readout" data-phase={phase}>
+      <h2 class="label project clip">
+        <Project deck={deck} session={session} />
+      </h2>
+      <p class={`digits ${time.length > 5 ? 'long' : ''}`} role="timer">
+        {/* The face's digits differ in width, so each gets a cell. */}
+        {[...time].map((digit) => (digit === ':' ? digit : <i>{digit}</i>))}
+      </p>
+      <p class="phase">
+        <Icon name={icon} />
+        {label}
+      </p>
+    </div>
+  );
+}
+
+export function Readout({ deck, scene, now }: { deck: Deck; scene: Scene; now: number }): JSX.Element {
+  if (deck.link === 'connecting') return <Words big="Dialling" small="Calling the gateway" />;
+  if (deck.link === 'displaced') return <Words big="Replaced" small="Too many decks, and this was the oldest" />;
+  if (scene.state === 'offline') return <Words big="OFFLINE" small="No word from the gateway. Trying again" />;
+  if (scene.hello) return <Words big="Hello!" small="Your workstation is connected" />;
+  if (scene.session) return <Turn deck={deck} session={scene.session} now={now} />;
+  return <Clock now={now} paused={scene.state === 'paused'} />;
+}
