@@ -1,0 +1,44 @@
+//! Grades the SQL, or code for Mongo's shell, that a database client is given.
+
+use super::parse::is_name_char;
+use super::{Finding, high, listed, notable, worst};
+
+const DESTROYS: Finding = high("deletes database data");
+const WRITES: Finding = notable("writes to a database");
+const OBJECTS: &str = "collection column constraint database extension function index keyspace materialized owned \
+    policy procedure role schema sequence table trigger type user view";
+
+pub fn grade(text: &str) -> Option<Finding> {
+    let text = text.to_ascii_lowercase();
+    if ["\\!", ".shell ", ".system "].iter().any(|escape| text.contains(escape)) {
+        return Some(high("runs a shell from a database"));
+    }
+    // After a backslash, a comment or `execute`, what is inside quotes cannot be told from what runs.
+    let quotes_are_plain = !["\\", "-- ", "/*", "#", "$$", "execute ", "\"'"].iter().any(|mark| text.contains(mark));
+    let code = if quotes_are_plain { text.split('\'').step_by(2).collect::<Vec<_>>().join(" ") } else { text };
+    worst(code.split(';').filter_map(grade_statement))
+}
+
+fn grade_statement(statement: &str) -> Option<Finding> {
+    let words: Vec<_> = statement.split(|c| !is_name_char(c)).filter(|word| !word.is_empty()).collect();
+    let (sets, limited) = (words.contains(&"set"), words.contains(&"where"));
+    let is_upsert = words.contains(&"insert");
+    let is_function = statement.contains("truncate(");
+    let drops_collection = statement.contains(".drop(") || statement.contains(".remove(");
+    let pairs = words.iter().zip(words.iter().skip(1).chain([&""]));
+    worst(pairs.filter_map(|(&word, &next)| match word {
+        "drop" if listed(OBJECTS, next) => Some(DESTROYS),
+        "drop" | "remove" if drops_collection => Some(DESTROYS),
+        "truncate" if !next.is_empty() && !is_function => Some(DESTROYS),
+        "delete" if next == "from" => Some(DESTROYS),
+        "dropdatabase" | "deletemany" | "deleteone" => Some(DESTROYS),
+        "alter" if listed(OBJECTS, next) => Some(high("changes a database's schema")),
+        "update" if sets && !limited && !is_upsert => Some(high("overwrites every row")),
+        "grant" | "revoke" if !next.is_empty() => Some(high("changes who has access")),
+        "update" if sets => Some(WRITES),
+        "insert" | "replace" | "merge" if matches!(next, "into" | "or" | "ignore") => Some(WRITES),
+        "create" if !next.is_empty() => Some(WRITES),
+        "insertone" | "insertmany" | "updateone" | "updatemany" => Some(WRITES),
+        _ => None,
+    }))
+}
