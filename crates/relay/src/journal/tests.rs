@@ -1,0 +1,1 @@
+//! Whole turns on virtual time, told to a real workspace.
