@@ -85,16 +85,16 @@ const alarmed = (hop: number): Sprite =>
     ...pair([hop ? claw.shut : claw.open, 0, 8 - hop * 2, 'E']),
     [part.bang, 17, 1 - hop],
     [hop ? [] : part.rays, 12, 2],
-    [part.sweat, 27, 3 + hop],
+    [part.sweat, 28, hop],
   );
 
 const paused = (steam: Sprite): Sprite =>
   frame(
     ...crab(10, face.cool, 3, legs.standing),
     [claw.down, 1, 18, 'E'],
-    [part.mug, 29, 13, 'E'],
-    right([claw.resting, 0, 20, 'E']),
-    [steam, 30, 6],
+    right([claw.resting, 0, 19, 'E']),
+    [part.mug, 29, 10, 'E'],
+    [steam, 30, 3],
   );
 
 const offline = (rain: Sprite): Sprite =>

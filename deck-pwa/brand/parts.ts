@@ -230,19 +230,20 @@ export const rays = sprite`
   YY..........YY`;
 
 export const sweat = sprite`
-  .C.
-  .C.
-  CWC
-  CCC`;
+  ..C.
+  .CC.
+  CWCC
+  CCCC
+  .CC.`;
 
 export const mug = sprite`
   WWWWWWWWW
   VEEEEEEEV
   VVVVVVVVv
-  VVWWVWWVv
-  VVWWVWWVv
-  VVWWVWWVv
-  VVWWVWWVv
+  VVKKVKKVv
+  VVKKVKKVv
+  VVKKVKKVv
+  VVKKVKKVv
   VVVVVVVVv
   .vvvvvvv.`;
 

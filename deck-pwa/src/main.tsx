@@ -11,6 +11,8 @@ import './style/base.css';
 import './style/keys.css';
 import './style/ambient.css';
 import './style/card.css';
+import './style/payload.css';
+import './style/choices.css';
 import './style/pair.css';
 import { App } from './ui/App.tsx';
 

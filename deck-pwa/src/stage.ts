@@ -14,13 +14,15 @@ export const isOver = ({ phase }: Session): boolean => phase !== 'running' && ph
 
 const isLive = (session: Session, now: number): boolean => !isOver(session) && now < (session.staleAt ?? Infinity);
 
+const overAt = ({ endedAt, staleAt }: Session): number => endedAt ?? staleAt ?? 0;
+
 const named = ({ active, next }: State): Session[] => [active, next].filter((session) => session !== null);
 
 export const countRunning = (state: State, now: number): number =>
   state.running - state.runningUntil.filter((until) => until <= now).length;
 
 export class Stage {
-  /** The turn that ended last. */
+  /** The turn that ended last, or that went silent while it was on screen. */
   last: Session | null = null;
   private finishes: Session[] = [];
   private shown: Session | null = null;
@@ -29,7 +31,7 @@ export class Stage {
   onState(state: State): void {
     for (const session of named(state)) {
       if (isOver(session)) this.note(session);
-      else this.finishes = this.finishes.filter((finish) => finish.session !== session.session);
+      else this.revive(session);
     }
   }
 
@@ -50,13 +52,22 @@ export class Stage {
   }
 
   private note(session: Session): void {
-    if ((session.endedAt ?? 0) >= (this.last?.endedAt ?? 0)) this.last = session;
+    const { last } = this;
+    // An interruption can turn out to have been a finish, a moment earlier.
+    if (!last || last.session === session.session || overAt(session) >= overAt(last)) this.last = session;
+  }
+
+  private revive({ session }: Session): void {
+    this.finishes = this.finishes.filter((finish) => finish.session !== session);
+    if (this.last?.session === session && !isOver(this.last)) this.last = null;
   }
 
   private choose(state: State, now: number): Session | null {
     const live = named(state).filter((session) => isLive(session, now));
     const { shown } = this;
     const age = now - this.since;
+    const lost = shown && !isOver(shown) && !isLive(shown, now);
+    if (lost && !named(state).some((heard) => heard.session === shown.session && heard !== shown)) this.note(shown);
     const spent = (finish: Session): boolean =>
       now - (finish.endedAt ?? 0) >= SPOTLIGHT_MS * FINISHES_QUEUED ||
       (age >= SPOTLIGHT_MS && finish.session === shown?.session && finish.endedAt === shown.endedAt) ||
@@ -70,7 +81,7 @@ export class Stage {
     const ended = state.active && isOver(state.active) ? state.active : null;
     const endedFor = now - (ended?.endedAt ?? -Infinity);
     if (endedFor < SPOTLIGHT_MS) return ended;
-    if (shown?.phase === 'running' && age < DWELL_MS) {
+    if (shown?.phase === 'running' && !lost && age < DWELL_MS) {
       const fresh = live.find(({ session }) => session === shown.session);
       if (fresh) return fresh;
       // A state names two sessions at most. One that it leaves out may still be among those it counts.

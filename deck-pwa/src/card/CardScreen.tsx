@@ -21,7 +21,15 @@ const TERMINAL: Record<Terminal, string> = {
   never: 'Unattended: no terminal will ask',
 };
 
-function Heading({ project, session }: { project: string; session: string }): JSX.Element {
+function Heading({
+  project,
+  session,
+  unsealed,
+}: {
+  project: string;
+  session: string;
+  unsealed?: boolean;
+}): JSX.Element {
   return (
     <div class="who">
       <h1 class="clip">
@@ -30,17 +38,18 @@ function Heading({ project, session }: { project: string; session: string }): JS
       <code>
         <Text of={session.slice(0, 8)} />
       </code>
+      {unsealed && <span class="unsealed">Unsealed</span>}
     </div>
   );
 }
 
 function Readable({ content, unsealed, desk }: { content: CardContent; unsealed: boolean; desk: Desk }): JSX.Element {
   const { body, tool, subagent, risk, cut, terminal } = content;
-  const kind = { plan: 'Plan', questions: 'Question', mcp: 'MCP' }[body.type as string] ?? tool;
+  const kind = { plan: 'Plan', questions: 'Question', mcp: 'MCP', input: 'Tool' }[body.type as string] ?? tool;
   const asking = body.type === 'questions' && !cut;
   return (
     <>
-      <Heading project={content.project || 'Claude Code'} session={content.session} />
+      <Heading project={content.project || 'Claude Code'} session={content.session} unsealed={unsealed} />
       <ul class="facts">
         {!asking && (
           <li class="tag">
@@ -60,12 +69,11 @@ function Readable({ content, unsealed, desk }: { content: CardContent; unsealed:
         )}
         {cut && <li class="warn">Cut short, so it cannot be allowed here</li>}
         {subagent !== null && (
-          <li>
+          <li class="clip">
             Subagent <Text of={subagent} />
           </li>
         )}
         {TERMINAL[terminal] && <li class="warn">{TERMINAL[terminal]}</li>}
-        {unsealed && <li class="unsealed">Unsealed</li>}
       </ul>
       {asking ? <Questions questions={body.questions} desk={desk} /> : <Permission content={content} desk={desk} />}
     </>

@@ -3,7 +3,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { Text } from '../ui/Text.tsx';
 
-const INLINE = /(`[^`]+`|\*\*[^*]+\*\*|(?:^|\s)\*[^*\s][^*]*\*(?!\S))/;
+const INLINE = /(`[^`]+`|\*\*[^*]+\*\*|\B\*\w[^*]*\b\*\B)/;
 const FENCE = /^\s*(```|~~~)/;
 
 function inline(text: string): ComponentChildren {

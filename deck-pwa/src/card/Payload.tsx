@@ -2,7 +2,7 @@
 
 import type { JSX } from 'preact';
 import { Text } from '../ui/Text.tsx';
-import type { Body, CardContent } from '../wire.ts';
+import type { CardContent } from '../wire.ts';
 import { Markdown } from './Markdown.tsx';
 
 const DIFF_KINDS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
@@ -12,7 +12,7 @@ function Lines({ text, kind }: { text: string; kind: 'command' | 'diff' | 'file'
   const lines = text.replace(/\n$/, '').split('\n');
   const size = lines.length > 3 || text.length > 160 ? '' : text.length > 56 ? 'medium' : 'short';
   return (
-    <div class={`code lines ${kind} ${kind === 'command' ? size : ''}`}>
+    <div class={`code lines ${kind} ${kind === 'command' ? size : lines.length <= 6 ? 'few' : ''}`}>
       {lines.map((line, at) => {
         const sign = kind === 'diff' ? line.slice(0, 1) : '';
         const mark = { command: at ? '>' : '$', diff: sign, file: at + 1 }[kind];
@@ -44,7 +44,7 @@ function host(url: string): string {
 }
 
 /** A heading that says what is touched, and the payload itself. */
-function parts(body: Body): [subject: string, payload: JSX.Element] {
+function parts({ body, tool }: CardContent): [subject: string, payload: JSX.Element] {
   switch (body.type) {
     case 'command':
       return ['', <Lines key="body" kind="command" text={body.command} />];
@@ -61,7 +61,7 @@ function parts(body: Body): [subject: string, payload: JSX.Element] {
     case 'questions':
       return ['', <Block key="body" text={body.questions.map(({ question }) => question).join('\n')} />];
     case 'input':
-      return ['', <Block key="body" text={body.input} />];
+      return [tool, <Block key="body" text={body.input} />];
   }
 }
 
@@ -72,7 +72,7 @@ export const mustBeRead = ({ body, risk }: CardContent): boolean =>
 /** Throws on a kind of payload that this deck does not know. */
 export function Payload({ content }: { content: CardContent }): JSX.Element {
   const { body, fields, cut } = content;
-  const [subject, payload] = parts(body);
+  const [subject, payload] = parts(content);
   const rest = fields.length > 0 && (
     <dl class="fields">
       {fields.map(({ name, value }) => (

@@ -82,8 +82,16 @@ export function Permission({ content, desk }: Props): JSX.Element {
         <Key kind="deny" off={off} onPress={() => send({ action: 'deny' })}>
           Deny
         </Key>
-        {!content.cut && !more && (
-          <Hold {...holding} onHeld={() => send({ action: 'allow' })} onTap={unread ? scroll.page : undefined}>
+        {content.cut ? (
+          // Deny stays where it always is.
+          <span class="no-allow" />
+        ) : (
+          <Hold
+            {...holding}
+            off={holding.off || more}
+            onHeld={() => send({ action: 'allow' })}
+            onTap={unread ? scroll.page : undefined}
+          >
             Allow
           </Hold>
         )}

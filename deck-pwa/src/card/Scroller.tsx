@@ -44,7 +44,7 @@ export function Scroller({ scroll, label, kind = 'panel', children }: Props): JS
     <div class={`well ${kind}`}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <section class="scroller" ref={scroll.ref} tabIndex={0} aria-label={label}>
-        <div>{children}</div>
+        <div class="contents">{children}</div>
       </section>
       {!scroll.atEnd && (
         <span class="more">

@@ -96,8 +96,7 @@ function Footnote({ deck, scene: { state, session }, pairer, pairAgain }: Props)
   }
   const gauge = session && deck.open(session.gauge);
   if (session) return gauge && <Meter gauge={gauge} />;
-  const line = state === 'idle' && active && !isOver(active) ? active : last;
-  return line && <LastTurn deck={deck} session={line} />;
+  return last && <LastTurn deck={deck} session={last} />;
 }
 
 export function Ambient(props: Props): JSX.Element {
