@@ -3,10 +3,14 @@
 
 pub mod decision;
 pub mod hook;
+pub mod keys;
 pub mod limits;
 pub mod risk;
 pub mod seal;
+pub mod settings;
+pub mod tenancy;
 pub mod wire;
+pub mod workspace;
 
 /// A time in milliseconds since the Unix epoch, or a span of milliseconds.
 pub type Millis = u64;

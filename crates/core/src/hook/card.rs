@@ -93,7 +93,9 @@ fn known_body(call: &Call<'_>) -> Option<(Body, Vec<&'static str>)> {
             let diff = diff::lines(&input.text("old_string")?, &input.text("new_string")?);
             (Body::Diff { path: path()?, diff }, vec!["file_path", "old_string", "new_string"])
         }
-        "MultiEdit" => (Body::Diff { path: path()?, diff: diff::edits(&input.objects("edits")?)? }, vec!["file_path", "edits"]),
+        "MultiEdit" => {
+            (Body::Diff { path: path()?, diff: diff::edits(&input.objects("edits")?)? }, vec!["file_path", "edits"])
+        }
         "Write" => (Body::Write { path: path()?, content: input.text("content")? }, vec!["file_path", "content"]),
         "NotebookEdit" => {
             (Body::Write { path: path()?, content: input.text("new_source")? }, vec!["notebook_path", "new_source"])

@@ -64,7 +64,8 @@ fn texts(card: &mut CardContent) -> Vec<&mut String> {
         Body::Questions { questions } => questions
             .iter_mut()
             .flat_map(|question| {
-                let choices = question.options.iter_mut().flat_map(|choice| [&mut choice.label, &mut choice.description]);
+                let choices =
+                    question.options.iter_mut().flat_map(|choice| [&mut choice.label, &mut choice.description]);
                 [&mut question.question, &mut question.header].into_iter().chain(choices)
             })
             .collect(),

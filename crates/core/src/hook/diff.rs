@@ -18,7 +18,11 @@ pub fn lines(old: &str, new: &str) -> String {
             ChangeTag::Insert => '+',
         };
         let steps = capture_diff_slices(Algorithm::Myers, &old, &new);
-        steps.iter().flat_map(|step| step.iter_changes(&old, &new)).map(|change| (sign(change.tag()), change.value())).collect()
+        steps
+            .iter()
+            .flat_map(|step| step.iter_changes(&old, &new))
+            .map(|change| (sign(change.tag()), change.value()))
+            .collect()
     } else {
         old.iter().map(|line| ('-', *line)).chain(new.iter().map(|line| ('+', *line))).collect()
     };

@@ -56,7 +56,8 @@ impl Hook {
 
     /// The report as the relay sends it. The nonces and the challenge, of up to 64 plain bytes, must be fresh.
     pub fn sealed(&self, keys: &Keys, [first, second]: [Nonce; 2], challenge: &str) -> Report {
-        let card = self.card.as_ref().map(|(card, _)| CardContent { challenge: Some(challenge.into()), ..card.clone() });
+        let card =
+            self.card.as_ref().map(|(card, _)| CardContent { challenge: Some(challenge.into()), ..card.clone() });
         Report {
             envelope: Envelope { sealed: true, ..self.envelope.clone() },
             content: Opaque::new(&keys.seal_content(&self.content, first)),
@@ -136,7 +137,8 @@ fn understand(payload: &Object<'_>, origin: Origin<'_>) -> Option<Hook> {
         }
         ("PostToolBatch", _) => {
             let calls = payload.objects("tool_calls").unwrap_or_default();
-            envelope.calls = calls.iter().filter_map(Call::of).take(CARDS).map(|call| call.fingerprint(origin.keys)).collect();
+            envelope.calls =
+                calls.iter().filter_map(Call::of).take(CARDS).map(|call| call.fingerprint(origin.keys)).collect();
         }
         _ => {}
     }
@@ -148,14 +150,15 @@ fn understand(payload: &Object<'_>, origin: Origin<'_>) -> Option<Hook> {
 fn kind(event: &str, payload: &Object<'_>) -> Option<Kind> {
     let in_subagent = payload.name("agent_id").is_some();
     Some(match event {
-        "UserPromptSubmit" if payload.raw("prompt").is_some_and(|raw| raw.get().starts_with("\"<task-notification>")) => {
+        "UserPromptSubmit"
+            if payload.raw("prompt").is_some_and(|raw| raw.get().starts_with("\"<task-notification>")) =>
+        {
             Kind::Resume
         }
         "UserPromptSubmit" => Kind::Prompt,
         "PostToolUseFailure" if payload.flag("is_interrupt") && !in_subagent => Kind::Interrupt,
-        "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PostToolBatch" | "PermissionDenied" | "ElicitationResult" => {
-            Kind::Progress
-        }
+        "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "PostToolBatch" | "PermissionDenied"
+        | "ElicitationResult" => Kind::Progress,
         "PermissionRequest" | "Elicitation" => Kind::Dialog,
         "Notification" => match payload.text("notification_type")?.as_str() {
             "permission_prompt" | "elicitation_dialog" => Kind::Dialog,

@@ -27,7 +27,9 @@ fn describe(entry: &Object<'_>) -> Option<String> {
     let list = |items: Option<Vec<String>>| items.filter(|items| !items.is_empty()).map(|items| items.join(", "));
     let change = match entry.text("type")?.as_str() {
         "addRules" if entry.text("behavior")? == "allow" => list(entry.objects("rules")?.iter().map(rule).collect())?,
-        "addDirectories" => format!("Access to {}", list(entry.items("directories")?.into_iter().map(json::text).collect())?),
+        "addDirectories" => {
+            format!("Access to {}", list(entry.items("directories")?.into_iter().map(json::text).collect())?)
+        }
         "setMode" => format!("Mode {}", entry.text("mode")?),
         _ => return None,
     };

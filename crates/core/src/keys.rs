@@ -1,0 +1,168 @@
+//! Keys, their hashes, and what each may do.
+
+use std::fmt::{self, Write};
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+use crate::wire::WorkspaceId;
+
+/// Characters in a minted key: the prefix, and 32 bytes as base64url.
+const MINTED_CHARS: usize = 4 + 43;
+const OPEN_PREFIX: &str = "open-";
+
+/// What a key may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Scope {
+    /// Report, and hold.
+    Hook,
+    /// Watch, and answer.
+    Deck,
+}
+
+impl Scope {
+    /// Its name in errors and in D1.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hook => "hook",
+            Self::Deck => "deck",
+        }
+    }
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Hook => "sdh_",
+            Self::Deck => "sdd_",
+        }
+    }
+}
+
+/// A key, as a client presents it.
+#[derive(Clone)]
+pub struct Key(String);
+
+impl Key {
+    /// As presented.
+    pub fn new(text: &str) -> Self {
+        Self(text.trim().into())
+    }
+
+    /// A new key, from random bytes.
+    pub fn mint(scope: Scope, random: [u8; 32]) -> Self {
+        Self(format!("{}{}", scope.prefix(), URL_SAFE_NO_PAD.encode(random)))
+    }
+
+    /// The key in an `Authorization` header.
+    pub fn from_bearer(header: &str) -> Option<Self> {
+        let (scheme, key) = header.trim().split_once(' ')?;
+        scheme.eq_ignore_ascii_case("bearer").then(|| Self::new(key))
+    }
+
+    /// The key in a socket's `key.` subprotocol.
+    pub fn from_base64(text: &str) -> Option<Self> {
+        Some(Self::new(str::from_utf8(&URL_SAFE_NO_PAD.decode(text).ok()?).ok()?))
+    }
+
+    /// Whether [`Self::mint`] could have made it. No other key is worth a query.
+    pub fn looks_minted(&self) -> bool {
+        self.0.len() == MINTED_CHARS
+            && [Scope::Hook, Scope::Deck].iter().any(|scope| self.0.starts_with(scope.prefix()))
+    }
+
+    /// All that the gateway keeps of it.
+    pub fn hash(&self) -> KeyHash {
+        KeyHash(hex(&Sha256::digest(&self.0)))
+    }
+
+    /// The text, for its owner.
+    pub fn reveal(self) -> String {
+        self.0
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Key(..)")
+    }
+}
+
+/// A key's SHA-256, in hex. Equality takes constant time.
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
+pub struct KeyHash(String);
+
+impl KeyHash {
+    /// The hex.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl PartialEq for KeyHash {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_bytes().ct_eq(other.0.as_bytes()).into()
+    }
+}
+
+/// A workspace and the two keys that open it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lock {
+    /// The workspace.
+    pub workspace: WorkspaceId,
+    /// Its hook key.
+    pub hook: KeyHash,
+    /// Its deck key.
+    pub deck: KeyHash,
+}
+
+impl Lock {
+    /// What the key may do here, if anything.
+    pub fn scope_of(&self, key: &KeyHash) -> Option<Scope> {
+        match (self.hook == *key, self.deck == *key) {
+            (true, _) => Some(Scope::Hook),
+            (_, true) => Some(Scope::Deck),
+            _ => None,
+        }
+    }
+}
+
+/// How a workspace came to be, which its id tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tenure {
+    /// Made of the gateway's two secrets.
+    Standing,
+    /// Minted with the mint token, and kept for good.
+    Kept,
+    /// Minted by anyone: rate limited, and swept when unused.
+    Open,
+}
+
+impl Tenure {
+    /// An id for a new workspace.
+    pub fn id(self, random: [u8; 12]) -> WorkspaceId {
+        match self {
+            Self::Standing => "standing".into(),
+            Self::Kept => format!("kept-{}", hex(&random)).into(),
+            Self::Open => format!("{OPEN_PREFIX}{}", hex(&random)).into(),
+        }
+    }
+
+    /// The tenure of the workspace with this id.
+    pub fn of(workspace: &WorkspaceId) -> Self {
+        match workspace.as_str() {
+            "standing" => Self::Standing,
+            id if id.starts_with(OPEN_PREFIX) => Self::Open,
+            _ => Self::Kept,
+        }
+    }
+}
+
+/// Lower-case hex.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}

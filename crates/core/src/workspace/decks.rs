@@ -1,0 +1,112 @@
+//! The connected decks, and the ring of events that a returning one may have missed.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::Output;
+use crate::{
+    Millis,
+    limits::{DECKS, RING_EVENTS},
+    wire::{Bye, DeckId, Ended, Handshake, Message},
+};
+
+/// One connection of a deck.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Link(u64);
+
+/// Who is connected, oldest first. It is part of a snapshot.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Roll {
+    made: u64,
+    decks: Vec<(Link, Option<DeckId>)>,
+}
+
+#[derive(Debug)]
+pub struct Decks {
+    pub roll: Roll,
+    last_left_at: Millis,
+    epoch: String,
+    sent: u64,
+    /// Each event as it is replayed: with no alert.
+    ring: VecDeque<(u64, Message)>,
+}
+
+impl Decks {
+    pub fn new(epoch: &str) -> Self {
+        Self { roll: Roll::default(), last_left_at: 0, epoch: epoch.into(), sent: 0, ring: VecDeque::new() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.roll.decks.len()
+    }
+
+    pub fn links(&self) -> Vec<Link> {
+        self.roll.decks.iter().map(|(link, _)| *link).collect()
+    }
+
+    /// Since when no deck has been connected, if none is.
+    pub fn none_since(&self) -> Option<Millis> {
+        self.roll.decks.is_empty().then_some(self.last_left_at)
+    }
+
+    pub fn admit(&mut self, id: Option<DeckId>, last_event: Option<&str>, outputs: &mut Vec<Output>) -> Link {
+        self.roll.made += 1;
+        let link = Link(self.roll.made);
+        // A deck that renews its stream keeps its place in the order of age.
+        if let Some((old, _)) = self.roll.decks.iter_mut().find(|(_, other)| id.is_some() && *other == id) {
+            outputs.push(Output::Close(std::mem::replace(old, link)));
+        } else {
+            if self.count() >= DECKS {
+                dismiss(self.roll.decks.remove(0).0, Bye::Displaced, outputs);
+            }
+            self.roll.decks.push((link, id));
+        }
+        let seen = last_event.and_then(|id| id.strip_prefix(&self.epoch)?.strip_prefix('-')?.parse::<u64>().ok());
+        for (number, message) in self.ring.iter().filter(|(number, _)| seen.is_some_and(|seen| *number > seen)) {
+            outputs.push(Output::Send { to: vec![link], id: Some(self.id(*number)), message: message.clone().into() });
+        }
+        link
+    }
+
+    pub fn remove(&mut self, now: Millis, link: Link) {
+        if self.roll.decks.extract_if(.., |(other, _)| *other == link).count() > 0 {
+            self.last_left_at = now;
+        }
+    }
+
+    pub fn dismiss_all(&mut self, now: Millis, why: Bye, outputs: &mut Vec<Output>) {
+        for (link, _) in self.roll.decks.drain(..) {
+            dismiss(link, why, outputs);
+        }
+        self.last_left_at = now;
+        self.ring.clear();
+    }
+
+    pub fn broadcast(&mut self, message: Message, outputs: &mut Vec<Output>) {
+        self.sent += 1;
+        let replay = match &message {
+            Message::Ended(ended) => Some(Message::Ended(Ended { alert: false, ..ended.clone() })),
+            Message::Handshake(shake) => Some(Message::Handshake(Handshake { alert: false, ..shake.clone() })),
+            _ => None,
+        };
+        if let Some(replay) = replay {
+            if self.ring.len() >= RING_EVENTS {
+                self.ring.pop_front();
+            }
+            self.ring.push_back((self.sent, replay));
+        }
+        if self.count() > 0 {
+            outputs.push(Output::Send { to: self.links(), id: Some(self.id(self.sent)), message: message.into() });
+        }
+    }
+
+    fn id(&self, number: u64) -> String {
+        format!("{}-{number}", self.epoch)
+    }
+}
+
+fn dismiss(link: Link, why: Bye, outputs: &mut Vec<Output>) {
+    outputs.push(Output::Send { to: vec![link], id: None, message: Message::Bye(why).into() });
+    outputs.push(Output::Close(link));
+}
