@@ -1,0 +1,93 @@
+// Builds the Worker, the deck and the programs.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { exe, root, run, step, windows } from './run.mjs';
+import { cargoTool, node } from './toolchain.mjs';
+
+/** `debug` trades speed of the result for speed of the build. */
+const debug = process.env.SLOPDECK_TEST_PROFILE === 'debug';
+
+/**
+ * A hash of the files at and under `paths`.
+ * @param {string[]} paths
+ */
+function fingerprint(paths) {
+  const hash = createHash('sha256').update(String(debug));
+  const add = (/** @type {string} */ path) => {
+    const full = join(root, path);
+    if (!statSync(full).isDirectory()) hash.update(path).update(readFileSync(full));
+    else for (const name of readdirSync(full).sort()) if (name !== 'node_modules') add(join(path, name));
+  };
+  paths.forEach(add);
+  return hash.digest('hex');
+}
+
+/**
+ * Runs `build` unless dist/<name> was made from these very inputs.
+ * @param {string} name
+ * @param {string[]} inputs
+ * @param {() => void} build
+ */
+function unlessCurrent(name, inputs, build) {
+  const stamp = join(root, 'dist', `.${name}.stamp`);
+  const wanted = fingerprint([...inputs, 'scripts/lib/builds.mjs']);
+  if (existsSync(join(root, 'dist', name)) && existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+  step(`Building dist/${name}`);
+  mkdirSync(join(root, 'dist'), { recursive: true });
+  build();
+  writeFileSync(stamp, wanted);
+}
+
+/** @param {string} crate */
+function lockedVersion(crate) {
+  const lock = readFileSync(join(root, 'Cargo.lock'), 'utf8');
+  return new RegExp(`name = "${crate}"\\s+version = "(.+)"`).exec(lock)?.[1] ?? '';
+}
+
+/**
+ * Builds a Rust Worker into dist/<name>.
+ * @param {string} name
+ * @param {string} crate its folder
+ * @param {string[]} sources
+ */
+export function buildRustWorker(name, crate, sources) {
+  unlessCurrent(name, [...sources, 'Cargo.toml', 'Cargo.lock'], () => {
+    const npmTool = (/** @type {string} */ tool) => join(root, 'node_modules/.bin', tool + (windows ? '.cmd' : ''));
+    // Left to itself, worker-build downloads these three from outside the package registries.
+    const tools = {
+      WASM_BINDGEN_BIN: cargoTool('wasm-bindgen-cli', lockedVersion('wasm-bindgen'), 'wasm-bindgen'),
+      WASM_OPT_BIN: npmTool('wasm-opt'),
+      ESBUILD_BIN: npmTool('esbuild'),
+    };
+    const args = ['--profile', 'worker', '--out-dir', join(root, 'dist', name), ...(debug ? ['--no-opt'] : []), crate];
+    run(cargoTool('worker-build', lockedVersion('worker'), 'worker-build'), args, tools);
+  });
+}
+
+export function buildWorker() {
+  buildRustWorker('worker', '.', ['src', 'crates/core/src', 'crates/core/Cargo.toml', 'migrations']);
+}
+
+export function buildDeck() {
+  unlessCurrent('deck', ['deck-pwa', 'package-lock.json'], () => {
+    run(node, ['node_modules/vite/bin/vite.js', 'build', 'deck-pwa', '--logLevel', 'warn']);
+  });
+}
+
+/** cargo's flags for the profile in use. */
+export const profileFlags = debug ? [] : ['--release'];
+
+/**
+ * Where a program is built to.
+ * @param {string} name
+ */
+export function program(name) {
+  return resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', debug ? 'debug' : 'release', name + exe);
+}
+
+/** @param {string[]} packages */
+export function buildPrograms(...packages) {
+  step(`Building ${packages.join(', ')}`);
+  run('cargo', ['build', '--locked', ...profileFlags, ...packages.flatMap((name) => ['--package', name])]);
+}

@@ -1,0 +1,59 @@
+// What the tests drive besides our own programs: Claude Code, browsers and a few system tools.
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { cache, exe, npm, output, run, Stop, step } from './run.mjs';
+
+const CLAUDE_VERSION = '2.1.358';
+const claudeFolder = join(cache, `claude-code-${CLAUDE_VERSION}`);
+
+/** A private copy of Claude Code. The machine's own is never used. */
+export const claudeBin = join(
+  claudeFolder,
+  `node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude${exe}`,
+);
+
+/** @param {string} name */
+const onPath = (name) =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, name + exe))
+    .find((path) => existsSync(path));
+
+export function findChromium() {
+  return process.env.CHROMIUM_BIN ?? ['chromium', 'chromium-browser', 'google-chrome'].map(onPath).find(Boolean);
+}
+
+/** Debian's name for each, and how to tell that it is there. @type {Record<string, () => unknown>} */
+const SYSTEM_PACKAGES = {
+  chromium: findChromium,
+  'webkit2gtk-driver': () => onPath('WebKitWebDriver'),
+  xvfb: () => onPath('xvfb-run'),
+  xauth: () => onPath('xauth'),
+  tmux: () => onPath('tmux'),
+  procps: () => onPath('ps'),
+};
+
+function installSystemPackages() {
+  const missing = Object.keys(SYSTEM_PACKAGES).filter((name) => !SYSTEM_PACKAGES[name]?.());
+  if (missing.length === 0) return;
+  const asRoot = process.getuid?.() === 0;
+  if (
+    !onPath('apt-get') ||
+    !(asRoot || (process.stdin.isTTY && onPath('sudo')) || output('sudo', ['-n', 'true']) === '')
+  ) {
+    throw new Stop(`The tests need these, by their Debian names. Please install: ${missing.join(' ')}`);
+  }
+  step(`Installing ${missing.join(', ')}`);
+  const apt = (/** @type {string[]} */ ...args) =>
+    run(asRoot ? 'env' : 'sudo', ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', '--yes', ...args]);
+  apt('update');
+  apt('install', '--no-install-recommends', ...missing);
+}
+
+export function installTestTools() {
+  installSystemPackages();
+  if (!existsSync(claudeBin)) {
+    step(`Fetching Claude Code ${CLAUDE_VERSION} into ${claudeFolder}`);
+    npm(['install', '--ignore-scripts', '--prefix', claudeFolder, `@anthropic-ai/claude-code@${CLAUDE_VERSION}`]);
+  }
+}

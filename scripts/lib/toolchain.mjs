@@ -1,0 +1,110 @@
+// Finds Node and Rust: the machine's where they serve, else pinned ones fetched into the user's cache.
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { cache, exe, npm, output, putOnPath, root, run, Stop, step, windows } from './run.mjs';
+
+export const WASM = 'wasm32-unknown-unknown';
+const PINNED_RUST = '1.96.0';
+const OLDEST_RUST = /rust-version = "(.+)"/.exec(readFileSync(join(root, 'Cargo.toml'), 'utf8'))?.[1] ?? PINNED_RUST;
+/** wrangler's minimum. */
+const OLDEST_NODE = '22.19';
+
+const NODE = {
+  folder: join(cache, 'node-24'),
+  packages: ['nodejs=24'],
+  advice: `Node ${OLDEST_NODE} or newer (https://nodejs.org)`,
+};
+const RUST = {
+  folder: join(cache, `rust-${PINNED_RUST}`),
+  packages: [`rust=${PINNED_RUST}`, `rust-std-${WASM}=${PINNED_RUST}`],
+  advice: `Rust ${OLDEST_RUST} or newer (https://rustup.rs), then \`rustup target add ${WASM}\``,
+};
+/** @typedef {typeof NODE} Pinned */
+
+/**
+ * @param {string | undefined} version
+ * @param {string} oldest
+ */
+function atLeast(version, oldest) {
+  const number = /\d+\.\d+/.exec(version ?? '')?.[0];
+  return number !== undefined && number.localeCompare(oldest, 'en', { numeric: true }) >= 0;
+}
+
+/** Marks a folder as whole, so that an interrupted fetch is made again. */
+const marker = (/** @type {Pinned} */ pinned) => join(pinned.folder, '.complete');
+
+function machineRustServes() {
+  if (!atLeast(output('rustc', ['--version']), OLDEST_RUST)) return false;
+  if (existsSync(output('rustc', ['--print', 'target-libdir', '--target', WASM]) ?? '')) return true;
+  if (existsSync(marker(RUST))) return false;
+  step(`Asking rustup for the ${WASM} target`);
+  return output('rustup', ['target', 'add', WASM]) !== undefined;
+}
+
+/** @param {Pinned[]} needed */
+function usePinned(needed) {
+  const missing = needed.filter((pinned) => !existsSync(marker(pinned)));
+  const micromamba = process.env.MAMBA_EXE ?? 'micromamba';
+  if (missing.length > 0 && output(micromamba, ['--version']) === undefined) {
+    const list = missing.map((pinned) => `  - ${pinned.advice}\n`).join('');
+    throw new Stop(`Please install:\n${list}Or install micromamba, and slopdeck fetches its own into ${cache}.`);
+  }
+  for (const pinned of missing) {
+    step(`Fetching ${pinned.packages.join(', ')} into ${pinned.folder}`);
+    rmSync(pinned.folder, { recursive: true, force: true });
+    const channel = ['--override-channels', '--channel', 'conda-forge'];
+    run(micromamba, ['create', '--yes', '--quiet', '--prefix', pinned.folder, ...channel, ...pinned.packages]);
+    writeFileSync(marker(pinned), '');
+  }
+  for (const { folder } of needed)
+    putOnPath(...(windows ? [folder, join(folder, 'Library/bin')] : [join(folder, 'bin')]));
+}
+
+export const machineNodeServes = atLeast(process.version, OLDEST_NODE);
+
+/** The Node that runs wrangler and the tests. */
+export const node = machineNodeServes ? process.execPath : join(NODE.folder, windows ? 'node.exe' : 'bin/node');
+
+/**
+ * Puts a Node, and a Rust that builds for wasm, first on the PATH.
+ * @param {{ rust: boolean }} wanted
+ */
+export function useToolchain({ rust }) {
+  putOnPath(dirname(node));
+  usePinned([...(machineNodeServes ? [] : [NODE]), ...(rust && !machineRustServes() ? [RUST] : [])]);
+}
+
+/** Installs the npm packages, unless each is there at its version. */
+export function installPackages() {
+  const read = (/** @type {string} */ folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const { dependencies, devDependencies } = read(root);
+  const stale = Object.entries({ ...dependencies, ...devDependencies }).some(([name, version]) => {
+    const folder = join(root, 'node_modules', name);
+    return !existsSync(join(folder, 'package.json')) || read(folder).version !== version;
+  });
+  if (stale) {
+    step('Installing the npm packages');
+    if (node.startsWith(NODE.folder)) process.env.SLOPDECK_LINK_NODE = '1';
+    npm(['ci', '--include=dev']);
+  }
+}
+
+/**
+ * A program from crates.io, built once into the cache.
+ * @param {string} crate
+ * @param {string} version
+ * @param {string} program
+ */
+export function cargoTool(crate, version, program) {
+  const folder = join(cache, `${crate}-${version}`);
+  const path = join(folder, 'bin', program + exe);
+  if (!existsSync(path)) {
+    step(`Building ${crate} ${version} (once, a minute or two)`);
+    // Unoptimised, these build in a third of the time and still do their work in seconds.
+    run('cargo', ['install', '--debug', '--locked', '--root', folder, '--bin', program, `${crate}@${version}`], {
+      CARGO_TARGET_DIR: join(cache, 'tool-build'),
+      CARGO_PROFILE_DEV_DEBUG: 'false',
+    });
+  }
+  return path;
+}

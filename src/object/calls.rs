@@ -1,0 +1,118 @@
+//! What each of a workspace's routes does, once its key has been accepted.
+
+use std::rc::Rc;
+
+use serde_json::json;
+use slopdeck_core::{
+    hook::{self, Origin},
+    keys::{Key, Scope, Tenure},
+    settings::Settings,
+    wire::{BothKeys, Pause, Report, Transport, WorkspaceId},
+    workspace::{self, Rejected},
+};
+use worker::Request;
+
+use super::Object;
+use crate::{
+    directory::Directory,
+    http::{self, Refusal, Reply},
+    routes::Call,
+    runtime,
+};
+
+const SSE_REFUSED: &str = "this gateway does not serve SSE, which would keep a workspace awake and use up its free \
+    plan: connect a WebSocket to /api/socket";
+const STANDING: &str = "the standing workspace's keys are the gateway's secrets: change SLOPDECK_HOOK_TOKEN and \
+    SLOPDECK_DECK_TOKEN with `npx wrangler secret put`";
+
+impl Object {
+    pub async fn call(self: &Rc<Self>, call: Call, request: &Request, body: &[u8], settings: &Settings) -> Reply {
+        match call {
+            Call::Event | Call::Permission => {
+                let origin = Origin { holds: matches!(call, Call::Permission), ..Origin::default() };
+                match hook::read(body, origin).map_err(|bad| Refusal::new(400, bad.to_string()))? {
+                    None => http::nothing(),
+                    Some(hook) => match (hook.plain(), hook.card) {
+                        (report, Some((_, offer))) => self.hold(report, Some(offer)),
+                        (report, None) => self.report(&report),
+                    },
+                }
+            }
+            Call::Report => self.report(&relayed(body)?),
+            Call::Hold => match relayed(body)? {
+                report if report.envelope.sealed => self.hold(report, None),
+                _ => Err(Refusal::new(400, "only a sealed report is held here: send a raw hook to /api/permission")),
+            },
+            Call::HookCheck => http::reply(200, &json!({ "ok": true })),
+            Call::Stream if settings.transport == Transport::Socket => Err(Refusal::new(409, SSE_REFUSED)),
+            Call::Stream => self.stream(request, settings.stream_lifetime),
+            Call::Socket if settings.transport == Transport::Sse => {
+                Err(Refusal::new(409, "this gateway serves no WebSocket: read SSE from /api/stream"))
+            }
+            Call::Socket => self.socket(request),
+            Call::State => {
+                let state = self.awake(|live, now| {
+                    live.workspace.tick(now);
+                    live.workspace.state(now)
+                })?;
+                http::reply(200, &state)
+            }
+            Call::Answer(card) => match self.awake(|live, now| live.workspace.answer(now, &card, body))? {
+                Ok(()) => http::nothing(),
+                Err(gone @ Rejected::Gone) => Err(Refusal::new(404, gone.to_string())),
+                Err(Rejected::Misfit(why)) => Err(Refusal::new(400, why)),
+            },
+            Call::Pause => {
+                let pause: Pause = http::parse(body, r#"{"paused": true or false}"#)?;
+                self.awake(|live, now| live.workspace.pause(now, pause.paused))?;
+                self.keep_paused(pause.paused).await?;
+                http::reply(200, &pause)
+            }
+            Call::Rotate => self.rotate(self.owned_workspace(body)?).await,
+            Call::Remove => {
+                self.remove(&self.owned_workspace(body)?).await?;
+                http::nothing()
+            }
+        }
+    }
+
+    fn report(&self, report: &Report) -> Reply {
+        self.awake(|live, now| live.workspace.report(now, report))?;
+        http::nothing()
+    }
+
+    /// The minted workspace whose hook key is in the body. The deck key has been checked already.
+    fn owned_workspace(&self, body: &[u8]) -> Result<WorkspaceId, Refusal> {
+        let keys: BothKeys = http::parse(body, r#"{"hookKey": "…"}"#)?;
+        let lock = self.awake(|live, _| live.lock.clone())?;
+        if lock.scope_of(&Key::new(&keys.hook_key).hash()) != Some(Scope::Hook) {
+            Err(Refusal::new(403, "hookKey is not this workspace's hook key"))
+        } else if Tenure::of(&lock.workspace) == Tenure::Standing {
+            Err(Refusal::new(409, STANDING))
+        } else {
+            Ok(lock.workspace)
+        }
+    }
+
+    async fn rotate(&self, workspace: WorkspaceId) -> Reply {
+        let directory = Directory::of(&self.env)?;
+        if self.rotating.replace(true) {
+            return Err(Refusal::new(409, "another rotation is under way"));
+        }
+        let (lock, minted) = runtime::new_keys(workspace);
+        let stored = directory.replace(&lock).await;
+        self.rotating.set(false);
+        stored?;
+        self.awake(|live, now| {
+            live.lock = lock;
+            live.workspace.revoke(now);
+        })?;
+        http::reply(200, &minted)
+    }
+}
+
+fn relayed(body: &[u8]) -> Result<Report, Refusal> {
+    let report = http::parse(body, "a report")?;
+    workspace::check_size(&report).map_err(|why| Refusal::new(413, why))?;
+    Ok(report)
+}

@@ -1,0 +1,88 @@
+//! The route table.
+
+use slopdeck_core::{
+    keys::Scope,
+    limits::{ANSWER_BYTES, HOOK_BYTES, REPORT_BYTES},
+    wire::{CardId, WorkspaceId},
+};
+use worker::{Method, Request};
+
+use crate::http::Refusal;
+
+pub enum Route {
+    Health,
+    Mint,
+    ListWorkspaces,
+    RemoveWorkspace(WorkspaceId),
+    /// Served by the object of the key's workspace.
+    Workspace(Call),
+}
+
+pub enum Call {
+    Event,
+    Permission,
+    Report,
+    Hold,
+    HookCheck,
+    Stream,
+    Socket,
+    State,
+    Answer(CardId),
+    Pause,
+    Rotate,
+    Remove,
+}
+
+impl Route {
+    pub fn of(request: &Request) -> Result<Self, Refusal> {
+        use Method::{Delete, Get, Post};
+        use Route::Workspace;
+        let path = request.path();
+        let segments: Vec<_> = path.strip_prefix("/api/").unwrap_or_default().split('/').collect();
+        let (method, route) = match segments[..] {
+            ["health"] => (Get, Self::Health),
+            ["mint", "hosted"] => (Post, Self::Mint),
+            ["workspaces"] => (Get, Self::ListWorkspaces),
+            ["workspaces", id] => (Delete, Self::RemoveWorkspace(id.into())),
+            ["events" | "question"] => (Post, Workspace(Call::Event)),
+            ["permission"] => (Post, Workspace(Call::Permission)),
+            ["report"] => (Post, Workspace(Call::Report)),
+            ["hold"] => (Post, Workspace(Call::Hold)),
+            ["hook-check"] => (Get, Workspace(Call::HookCheck)),
+            ["stream"] => (Get, Workspace(Call::Stream)),
+            ["socket"] => (Get, Workspace(Call::Socket)),
+            ["state"] => (Get, Workspace(Call::State)),
+            ["cards", id, "answer"] => (Post, Workspace(Call::Answer(id.into()))),
+            ["pause"] => (Post, Workspace(Call::Pause)),
+            ["rotate"] => (Post, Workspace(Call::Rotate)),
+            ["remove"] => (Post, Workspace(Call::Remove)),
+            _ => return Err(Refusal::new(404, "no such route")),
+        };
+        if request.method() == method {
+            Ok(route)
+        } else {
+            Err(Refusal::new(405, format!("this route takes {method}")).with_header("allow", method))
+        }
+    }
+}
+
+impl Call {
+    /// The key that it needs. `None` is either.
+    pub fn scope(&self) -> Option<Scope> {
+        match self {
+            Self::Event | Self::Permission | Self::Report | Self::Hold | Self::HookCheck => Some(Scope::Hook),
+            Self::Stream | Self::Socket | Self::State | Self::Answer(_) | Self::Rotate | Self::Remove => {
+                Some(Scope::Deck)
+            }
+            Self::Pause => None,
+        }
+    }
+
+    pub fn body_limit(&self) -> usize {
+        match self {
+            Self::Event | Self::Permission => HOOK_BYTES,
+            Self::Report | Self::Hold => REPORT_BYTES,
+            _ => ANSWER_BYTES,
+        }
+    }
+}
