@@ -50,10 +50,12 @@ const PLACES: &[(Kind, &[&str])] = &[
     (Kind::ClaudeSettings, &[".claude/settings*", ".claude.json", ".mcp.json", "managed-settings.json"]),
     (Kind::ClaudeSettings, &["claude_desktop_config.json", "etc/claude-code/"]),
     (Kind::ClaudeFolder, &[".claude", ".claude/hooks/", ".claude/plugins/"]),
+    (Kind::ClaudeFolder, &[".claude/skills/slopdeck-steering/", ".claude/skills/*/hooks/"]),
     (Kind::ClaudePrompts, &[".claude/agents/", ".claude/commands/", ".claude/skills/", ".claude/claude.md"]),
     (Kind::Git, &[".git", ".git/hooks/", ".git/config", ".git/objects/", ".git/refs/", ".gitconfig"]),
 ];
 
+const SHORTEST_PLACE: usize = ".env".len();
 const TEMPLATE_ENDINGS: [&str; 5] = [".example", ".sample", ".template", ".dist", ".defaults"];
 const SYSTEM_FOLDERS: &str = "bin boot etc lib lib64 library proc sbin sys system usr windows";
 const DISKS: [&str; 9] = ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper"];
@@ -82,6 +84,9 @@ impl Kind {
 pub fn grade(path: &str, access: Access) -> Option<Finding> {
     let path = path.to_ascii_lowercase();
     let components = components(&path);
+    if path.len() < SHORTEST_PLACE && !path.contains(['*', '?', '[']) {
+        return None;
+    }
     let is_template = TEMPLATE_ENDINGS.iter().any(|ending| path.ends_with(ending));
     // A wildcard that takes in a public key takes in the private ones beside it.
     let applies = |kind| !(is_template || matches!(kind, Kind::PublicKeys) && path.ends_with(['*', '?', ']']));

@@ -7,10 +7,12 @@ use super::paths::{self, Access};
 use super::rules::{self, plain};
 use super::walk::{ARGUMENT_COST, PROGRAM_COST, Walk};
 use super::wrappers::{self, COMMAND_OPERANDS, COMMAND_OPTIONS, Style};
-use super::{RUNS_DOWNLOAD, RUNS_UNKNOWN, high, listed, notable, sql};
+use super::{RUNS_DOWNLOAD, RUNS_UNKNOWN, UNPARSED, high, listed, notable, sql};
 
 /// What `env` writes, so that searching it for keys can be told from searching anything else.
 const ENVIRONMENT: &str = "\u{1}environment";
+/// A keyword in a program's place is one that the parser missed, such as one split by a line continuation.
+const KEYWORDS: &str = "! { case coproc do elif else for function if select then until while";
 /// The longest folder that `cd` is followed into, since it is joined to every later path.
 const FOLDER_BYTES: usize = 256;
 
@@ -26,6 +28,12 @@ impl Walk<'_> {
             self.note(RUNS_DOWNLOAD);
         } else if !is_known(&name) || (name.contains(['*', '?', '[']) && name != "[" && name != "?") {
             self.note(RUNS_UNKNOWN);
+        } else if self.dialect == Dialect::Posix && listed(KEYWORDS, path) {
+            self.note(UNPARSED);
+        }
+        // A lone letter occurs in most lines of the tables, and each of those is then read word by word.
+        if name.len() == 1 && name.starts_with(char::is_alphabetic) {
+            self.spend(6 * PROGRAM_COST);
         }
         if path.contains(['/', '\\']) {
             self.made_here(path);
@@ -170,10 +178,10 @@ impl Walk<'_> {
         match name {
             "find" | "fd" => self.search(words),
             "awk" | "gawk" => {
-                args.operands().filter(|code| code.contains("system")).for_each(|code| self.code(code, ""))
+                args.operands().filter(|code| code.contains("system")).for_each(|code| self.code(code, ""));
             }
             "deno" | "bun" if args.matches("~eval|-e|--eval") => {
-                args.operands().for_each(|code| self.code(code, input))
+                args.operands().for_each(|code| self.code(code, input));
             }
             // `yarn prisma migrate` runs a program that the project installed.
             "yarn" | "pnpm" | "bun" if words.first().is_some_and(|word| listed(plain::PROJECT_TOOLS, word)) => {

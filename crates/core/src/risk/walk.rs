@@ -10,8 +10,10 @@ use crate::limits::GRADED_BYTES;
 const BUDGET: usize = 24 * GRADED_BYTES;
 /// What looking a program up in the tables costs, in the same unit.
 pub const PROGRAM_COST: usize = 256;
-/// What checking one more argument costs.
+/// What matching one more argument costs.
 pub const ARGUMENT_COST: usize = 24;
+/// What checking a path costs.
+const PATH_COST: usize = 128;
 /// Variables, and written files, that are remembered. Later ones are unknown.
 const REMEMBERED: usize = 32;
 
@@ -238,7 +240,7 @@ impl Walk<'_> {
     }
 
     pub fn touch(&mut self, path: &str, access: Access) {
-        if path.starts_with(PIPE) || !self.spend(path.len() + self.folder.len() + ARGUMENT_COST) {
+        if path.starts_with(PIPE) || !self.spend(path.len() + self.folder.len() + PATH_COST) {
             return;
         }
         self.note(paths::grade(&paths::resolve(&self.folder, path), access));

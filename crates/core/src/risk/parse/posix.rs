@@ -123,7 +123,8 @@ impl<'a> Parser<'a> {
     /// Skips `time` before a compound command. Before a simple one it is a wrapper like any other.
     fn timed_group(&mut self) -> bool {
         let next = self.at.rest.strip_prefix("time").map(|rest| rest.trim_start_matches(' ')).unwrap_or_default();
-        ["(", "{ ", "for ", "while ", "if "].iter().any(|opener| next.starts_with(opener)) && self.keyword("time")
+        ["(", "{ ", "! ", "for ", "while ", "until ", "if "].iter().any(|opener| next.starts_with(opener))
+            && self.keyword("time")
     }
 
     fn command(&mut self) -> Parsed<Command> {

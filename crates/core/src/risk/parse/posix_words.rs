@@ -187,7 +187,11 @@ impl Parser<'_> {
                     'n' => '\n',
                     't' => '\t',
                     c @ ('\\' | '\'' | '"') => c,
-                    _ => char::REPLACEMENT_CHARACTER,
+                    'a' | 'b' | 'c' | 'e' | 'E' | 'f' | 'r' | 'v' => char::REPLACEMENT_CHARACTER,
+                    other => {
+                        text.push('\\');
+                        other
+                    }
                 },
                 c => c,
             };

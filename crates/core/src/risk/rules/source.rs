@@ -80,10 +80,11 @@ pub const TOOLS: &[Tool] = &[
             ("install|invite|qr|rotate|serve|deploy|keypad|pair", high("pairs a deck or changes its keys")),
             ("console|hook|answer", high("can answer for the deck")),
             ("off|pause|uninstall", high("switches the deck off")),
-            ("send|stop|model|effort|mod-bridge|voice|desktop", high("steers a Claude session")),
+            ("send|stop|model|effort|mod|dictate|desktop", high("steers a Claude session")),
             ("sessions *", high("steers a Claude session")),
         ],
     ),
+    ("slopdeck-keypad slopdeck-voice slopdeck-desktop", &[("", high("steers a Claude session"))]),
     (
         "claude claude-code",
         &[
