@@ -1,0 +1,217 @@
+//! `slopdeck keypad install` and `uninstall`.
+
+mod detect;
+mod layout;
+
+use std::{
+    env, fs,
+    io::{self, IsTerminal},
+    path::Path,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use slopdeck_client::Config;
+
+use self::{
+    detect::{App, Device, Host, Running},
+    layout::{Layout, PROFILE},
+};
+use crate::{bundle, workstation::Workstation};
+
+#[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
+pub struct Args {
+    /// Say what was found, and change nothing
+    #[arg(long)]
+    detect_only: bool,
+    /// Link the plugin to this checkout, so that a rebuild needs no reinstall
+    #[arg(long)]
+    dev: bool,
+    /// The layout to write, instead of the one that fits the keypad
+    #[arg(long, conflicts_with = "no_layout")]
+    layout: Option<Layout>,
+    /// Install the plugin and leave OpenDeck's profiles alone
+    #[arg(long)]
+    no_layout: bool,
+    /// Lay out only this keypad, by the id that --detect-only prints
+    #[arg(long, value_name = "ID", conflicts_with = "no_layout")]
+    device: Option<String>,
+    /// Take the defaults without asking
+    #[arg(long, short)]
+    yes: bool,
+}
+
+fn warn(text: &str) {
+    eprintln!("!  {text}");
+}
+
+pub fn install(args: &Args) -> Result<()> {
+    let (hosts, running, workstation) = (detect::hosts(), Running::now(), Workstation::here()?);
+    ensure!(
+        !hosts.is_empty(),
+        "found neither OpenDeck nor Stream Deck. Install one, start it once, and run this again"
+    );
+    for host in &hosts {
+        describe(host, &running, args.layout);
+    }
+    if running.has_vendor_software() {
+        warn(
+            "The vendor's Stream Dock software is running, and will fight OpenDeck for the keypad. Quit it, and turn off its autostart.",
+        );
+    }
+    if let Err(error) = Config::load(&workstation.folders()) {
+        warn(&format!("The keys will show UNPAIRED, because {error}."));
+    }
+    if args.detect_only {
+        return Ok(());
+    }
+    let layouts = choose_layouts(&hosts, args)?;
+    if !layouts.is_empty() && running.has(App::OpenDeck) {
+        bail!(
+            "OpenDeck is running, and would overwrite the layout. Quit it from its tray icon and run this again, or pass --no-layout. Nothing was changed"
+        );
+    }
+    for host in &hosts {
+        let folder = host.plugins().join(bundle::folder_name());
+        place(&folder, &workstation, args.dev).with_context(|| {
+            format!("cannot install into {}. If {} is running, quit it first", folder.display(), host.name())
+        })?;
+        println!("✓  {} the plugin: {}", if args.dev { "Linked" } else { "Installed" }, folder.display());
+    }
+    for (host, device, layout) in layouts {
+        if let Some(backup) = layout.apply(&host.folder, &device)? {
+            println!("✓  Backed up the earlier profile: {}", backup.display());
+        }
+        println!(
+            "✓  {device} now opens on the {} layout, as the profile \"{PROFILE}\". Its other profiles are untouched.",
+            layout.name()
+        );
+    }
+    for host in &hosts {
+        let verb = if running.has(host.app) { "Restart" } else { "Start" };
+        println!("·  {verb} {}. The actions are listed under \"slopdeck\".", host.name());
+    }
+    Ok(())
+}
+
+fn describe(host: &Host, running: &Running, wanted: Option<Layout>) {
+    let state = if running.has(host.app) { "running" } else { "not running" };
+    println!("·  {}, {state}: {}", host.name(), host.folder.display());
+    if host.app == App::StreamDeck {
+        return;
+    }
+    let devices = host.devices();
+    for Device { id, layout } in &devices {
+        println!(
+            "·  Keypad {id}: {}",
+            layout.map_or("no ready-made layout fits".into(), |layout| format!("fits the {} layout", layout.name()))
+        );
+    }
+    if devices.is_empty() {
+        warn(
+            "OpenDeck has not seen a keypad yet. Plug it in and start OpenDeck once, then run this again for a layout.",
+        );
+    }
+    let maybe_akp03 =
+        devices.is_empty() || devices.iter().any(|device| wanted.or(device.layout) == Some(Layout::Akp03));
+    if maybe_akp03 && !host.has_akp03_driver() {
+        warn(
+            "An Ajazz AKP03 needs the opendeck-akp03 driver plugin, which is not installed. Add it under Plugins in OpenDeck.",
+        );
+    }
+    if host.app == App::Flatpak {
+        warn("This OpenDeck is a Flatpak. Its sandbox may keep the plugin from slopdeck's folders and from claude.");
+    }
+    warn(
+        "OpenDeck listens for plugins on every network interface, with no password, and these keys show and approve commands. Block its ports (57116 and 57118 by default) in your firewall.",
+    );
+}
+
+fn choose_layouts<'a>(hosts: &'a [Host], args: &Args) -> Result<Vec<(&'a Host, String, Layout)>> {
+    let mut devices: Vec<_> =
+        hosts.iter().flat_map(|host| host.devices().into_iter().map(move |device| (host, device))).collect();
+    devices.retain(|(_, device)| !args.no_layout && args.device.as_ref().is_none_or(|id| *id == device.id));
+    if args.device.is_some() || args.layout.is_some() {
+        ensure!(
+            !devices.is_empty(),
+            "OpenDeck knows no such keypad. `slopdeck keypad install --detect-only` lists those it does"
+        );
+        ensure!(devices.len() == 1 || args.layout.is_none(), "OpenDeck knows several keypads. Name one with --device");
+    }
+    let asking = !args.yes && args.layout.is_none() && io::stdin().is_terminal() && io::stderr().is_terminal();
+    let mut chosen = Vec::new();
+    for (host, Device { id, layout }) in devices {
+        let Some(layout) = args.layout.or(layout) else { continue };
+        if !asking
+            || cliclack::confirm(format!("Put the {} layout on {id}?", layout.name())).initial_value(true).interact()?
+        {
+            chosen.push((host, id, layout));
+        }
+    }
+    Ok(chosen)
+}
+
+/// Builds the new plugin beside the old one first, so that a failure leaves the old one working.
+fn place(folder: &Path, workstation: &Workstation, dev: bool) -> Result<()> {
+    let staged = folder.with_extension("new");
+    remove(&staged)?;
+    folder.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let built = if dev { link_to_checkout(&staged) } else { bundle::write(&staged) };
+    let placed = built.and_then(|()| {
+        workstation.note_in(&staged)?;
+        remove(folder)?;
+        Ok(fs::rename(&staged, folder)?)
+    });
+    placed.inspect_err(|_| drop(remove(&staged)))
+}
+
+fn link_to_checkout(link: &Path) -> Result<()> {
+    let program = env::current_exe()?;
+    let inspector =
+        program.ancestors().map(|folder| folder.join("crates/keypad/inspector")).find(|folder| folder.is_dir());
+    let inspector = inspector
+        .with_context(|| format!("--dev needs a program built in a checkout, which {} is not", program.display()))?;
+    let folder = program.with_file_name(bundle::folder_name());
+    remove(&folder)?;
+    bundle::write(&folder)?;
+    fs::remove_file(folder.join(bundle::program_name()))?;
+    remove(&folder.join("inspector"))?;
+    symlink(&program, &folder.join(bundle::program_name()))?;
+    symlink(&inspector, &folder.join("inspector"))?;
+    symlink(&folder, link)
+}
+
+fn symlink(target: &Path, link: &Path) -> Result<()> {
+    #[cfg(unix)]
+    let linked = std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    let linked = if target.is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    };
+    linked.with_context(|| format!("cannot make the link {}. Windows needs Developer Mode for it", link.display()))
+}
+
+/// Removes a folder, or a link but not what it leads to. Says whether there was one.
+fn remove(path: &Path) -> io::Result<bool> {
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        removed => removed.map(|()| true),
+    }
+}
+
+pub fn uninstall() -> Result<()> {
+    let mut found = false;
+    for host in detect::hosts() {
+        let folder = host.plugins().join(bundle::folder_name());
+        if remove(&folder).with_context(|| format!("cannot remove {}. Quit {} first", folder.display(), host.name()))? {
+            println!("✓  Removed {}. If {} is running, restart it.", folder.display(), host.name());
+            found = true;
+        }
+    }
+    if !found {
+        println!("·  The plugin is not installed.");
+    }
+    Ok(())
+}

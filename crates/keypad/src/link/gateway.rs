@@ -1,0 +1,296 @@
+//! Keeps the keypad on the workspace that the config names: as a deck, as an onlooker, or not at all.
+
+use std::{
+    process::{Child, Stdio},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+
+use slopdeck_client::{
+    Config,
+    deck::{Card, Controls, Deck, Event, Link, Session, View},
+    files,
+    gateway::{Error, ErrorKind},
+};
+use slopdeck_core::{
+    seal::Keys,
+    wire::{self, Answer, Sealed},
+};
+
+use super::Inbox;
+use crate::{
+    log,
+    pad::{Failure, Feed, Input, Outage, Outcome, Presence},
+    workstation::Workstation,
+};
+
+const BEAT: Duration = Duration::from_secs(1);
+/// An onlooker's requests count against a remote gateway's daily allowance.
+const REMOTE_POLL: Duration = Duration::from_secs(15);
+/// Turning a page takes Approve away just before the next page's appears. That must not drop a held card.
+const PAGE_TURN: Duration = Duration::from_millis(750);
+/// Someone who has just stopped the gateway may be about to start it again.
+const RESTART_GRACE: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+struct Shared {
+    config: Option<Config>,
+    controls: Option<Controls>,
+    /// Rises with each new connection, so that the last words of an old one are not heard.
+    epoch: u64,
+    /// What the log last said of the link.
+    said: String,
+    offline_since: Option<Instant>,
+    ever_online: bool,
+}
+
+#[derive(Clone)]
+struct Reporter {
+    shared: Arc<Mutex<Shared>>,
+    inbox: Inbox,
+}
+
+impl Reporter {
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn report(&self, epoch: u64, feed: Feed, why: Option<String>) {
+        let mut shared = self.shared();
+        if shared.epoch != epoch {
+            return;
+        }
+        let saying = why.unwrap_or_else(|| match &feed {
+            Feed::View { deck: true, .. } => "connected as a deck".into(),
+            Feed::View { deck: false, .. } => "watching: no Approve key is showing, so this is not a deck".into(),
+            Feed::Lost(outage) => outage.failure().message,
+        });
+        let offline = matches!(feed, Feed::Lost(Outage::Offline));
+        shared.offline_since = offline.then(|| shared.offline_since.unwrap_or_else(Instant::now));
+        shared.ever_online |= matches!(feed, Feed::View { .. });
+        self.inbox.input(Input::Gateway(feed));
+        if shared.said != saying {
+            log::line(&saying);
+            shared.said = saying;
+        }
+    }
+
+    fn relay(&self, epoch: u64, view: Box<View>, deck: bool) {
+        let (feed, why) = match view.link.clone() {
+            Link::Online => (Feed::View { clock: view.now(), view, deck }, None),
+            Link::Connecting => return,
+            Link::Offline(why) => (Feed::Lost(Outage::Offline), Some(why)),
+            Link::Unpaired => (Feed::Lost(Outage::Refused), None),
+            Link::Displaced => (Feed::Lost(Outage::Displaced), None),
+        };
+        self.report(epoch, feed, why);
+    }
+}
+
+pub struct GatewayLink {
+    reporter: Reporter,
+    /// A presence to keep, or `None` to connect anew.
+    orders: mpsc::Sender<Option<Presence>>,
+}
+
+impl GatewayLink {
+    pub fn start(workstation: Workstation, inbox: Inbox) -> Self {
+        let reporter = Reporter { shared: Arc::default(), inbox };
+        let (orders, received) = mpsc::channel();
+        let keeper = Keeper { reporter: reporter.clone(), workstation, kept: None, polled: None, server: None };
+        thread::spawn(move || keeper.run(&received));
+        Self { reporter, orders }
+    }
+
+    pub fn keep(&self, presence: Presence) {
+        let _ = self.orders.send(Some(presence));
+    }
+
+    pub fn rejoin(&self) {
+        let _ = self.orders.send(None);
+    }
+
+    pub fn answer(&self, key: String, card: Box<Card>, answer: Answer) {
+        let (controls, inbox) = (self.reporter.shared().controls.clone(), self.reporter.inbox.clone());
+        thread::spawn(move || {
+            let verb = serde_json::json!(answer)["action"].to_string();
+            match controls.map(|controls| controls.answer(&card, answer)) {
+                Some(Ok(())) => log::line(format_args!("answered card {} with {verb}", card.id)),
+                failed => {
+                    inbox.input(Input::Unanswered(card.id));
+                    inbox.outcome(key, refusal(failed.and_then(Result::err).as_ref()));
+                }
+            }
+        });
+    }
+
+    pub fn pause(&self, key: String, paused: bool) {
+        let (reporter, orders) = (self.reporter.clone(), self.orders.clone());
+        thread::spawn(move || {
+            let config = reporter.shared().config.clone();
+            match config.map(|config| config.connect().pause(&config.deck_key, paused)) {
+                // An onlooker would not see the change until its next poll.
+                Some(Ok(())) if reporter.shared().controls.is_none() => drop(orders.send(None)),
+                Some(Ok(())) => {}
+                failed => reporter.inbox.outcome(key, refusal(failed.and_then(Result::err).as_ref())),
+            }
+        });
+    }
+}
+
+fn refusal(error: Option<&Error>) -> Outcome {
+    Outcome::Failed(match error.map(|error| (&error.kind, error)) {
+        Some((ErrorKind::Refused(404, _), _)) => Failure::new("TOO LATE", "The card was already settled."),
+        // Its reason could quote the card.
+        Some((ErrorKind::Refused(status, _), _)) => {
+            Failure::new("REFUSED", format!("The gateway refused with {status}."))
+        }
+        Some((_, error)) => Failure::new("NOT SENT", error.to_string()),
+        None => Outage::Offline.failure(),
+    })
+}
+
+/// What the present connection was made from.
+struct Kept {
+    presence: Presence,
+    pairing: String,
+    _deck: Option<Deck>,
+}
+
+struct Keeper {
+    reporter: Reporter,
+    workstation: Workstation,
+    kept: Option<Kept>,
+    polled: Option<Instant>,
+    /// The local gateway that we last started, and when.
+    server: Option<(Option<Child>, Instant)>,
+}
+
+impl Keeper {
+    fn run(mut self, orders: &mpsc::Receiver<Option<Presence>>) {
+        let (mut presence, mut wait) = (Presence::Absent, BEAT);
+        loop {
+            match orders.recv_timeout(wait) {
+                Ok(Some(wanted)) => {
+                    presence = wanted;
+                    if wanted != Presence::Deck
+                        && self.kept.as_ref().is_some_and(|kept| kept.presence == Presence::Deck)
+                    {
+                        wait = PAGE_TURN;
+                        continue;
+                    }
+                }
+                Ok(None) => self.kept = None,
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+                Err(mpsc::RecvTimeoutError::Disconnected) => return,
+            }
+            wait = BEAT;
+            self.beat(presence);
+        }
+    }
+
+    /// Reads the config each time, so that installing or rotating needs no restart.
+    fn beat(&mut self, presence: Presence) {
+        let config = match Config::load(&self.workstation.folders()) {
+            Ok(config) => config,
+            Err(error) => {
+                self.kept = None;
+                return self.reporter.report(self.renew(None), Feed::Lost(Outage::Unpaired), Some(error.to_string()));
+            }
+        };
+        let pairing = format!("{} {}", config.gateway, config.pairing_link());
+        if self.kept.as_ref().is_none_or(|kept| kept.presence != presence || kept.pairing != pairing) {
+            self.connect(&config, presence, pairing);
+        }
+        let interval = if config.gateway.is_loopback() { BEAT } else { REMOTE_POLL };
+        if presence == Presence::Watching && self.polled.is_none_or(|at| at.elapsed() >= interval) {
+            self.polled = Some(Instant::now());
+            let epoch = self.reporter.shared().epoch;
+            self.reporter.relay(epoch, Box::new(look(&config)), false);
+        }
+        if config.local && presence != Presence::Absent {
+            self.serve(&config);
+        }
+    }
+
+    fn renew(&self, config: Option<&Config>) -> u64 {
+        let mut shared = self.reporter.shared();
+        (shared.config, shared.controls, shared.epoch) = (config.cloned(), None, shared.epoch + 1);
+        shared.epoch
+    }
+
+    fn connect(&mut self, config: &Config, presence: Presence, pairing: String) {
+        let (epoch, reporter) = (self.renew(Some(config)), self.reporter.clone());
+        // Nothing that an earlier deck was shown may stay on the keys.
+        if presence == Presence::Absent || self.kept.as_ref().is_some_and(|kept| kept.pairing != pairing) {
+            reporter.inbox.input(Input::Gateway(Feed::Lost(Outage::Offline)));
+        }
+        let listener = move |event| {
+            if let Event::View(view) = event {
+                reporter.relay(epoch, view, true);
+            }
+        };
+        let deck = (presence == Presence::Deck).then(|| Deck::connect(config, listener));
+        self.reporter.shared().controls = deck.as_ref().map(|deck| deck.controls().clone());
+        (self.kept, self.polled) = (Some(Kept { presence, pairing, _deck: deck }), None);
+    }
+
+    /// Starts the local gateway if it is not running. It outlives the plugin, as a phone may be using it too.
+    fn serve(&mut self, config: &Config) {
+        let Shared { offline_since, ever_online, .. } = *self.reporter.shared();
+        let due = offline_since.is_some_and(|since| !ever_online || since.elapsed() > RESTART_GRACE);
+        let trying = self.server.as_mut().is_some_and(|(child, since)| {
+            child.as_mut().is_some_and(|child| matches!(child.try_wait(), Ok(None))) || since.elapsed() < RESTART_GRACE
+        });
+        if !due || trying || config.connect().health().is_ok() {
+            return;
+        }
+        let errors = self.workstation.data.join("keypad-gateway.log");
+        let started = self.workstation.command("slopdeck").map(|mut command| {
+            #[cfg(unix)]
+            std::os::unix::process::CommandExt::process_group(&mut command, 0);
+            // Its standard output holds the pairing link.
+            command.args(["serve", "--again"]).stdin(Stdio::null()).stdout(Stdio::null());
+            command.stderr(files::private().create(true).truncate(true).open(&errors)?).spawn()
+        });
+        log::line(match &started {
+            Some(Ok(child)) => {
+                format!("started the local gateway as process {}; its errors go to {}", child.id(), errors.display())
+            }
+            Some(Err(error)) => format!("cannot start the local gateway: {error}"),
+            None => "cannot start the local gateway: slopdeck was not found. Run `slopdeck install`".into(),
+        });
+        self.server = Some((started.and_then(Result::ok), Instant::now()));
+    }
+}
+
+/// One look at the workspace, which does not count as a deck.
+fn look(config: &Config) -> View {
+    let state = match config.connect().state(&config.deck_key) {
+        Ok(state) => state,
+        Err(Error { kind: ErrorKind::Unauthorized, .. }) => return View { link: Link::Unpaired, ..View::default() },
+        Err(error) => return View { link: Link::Offline(error.to_string()), ..View::default() },
+    };
+    let keys = config.keys();
+    let card =
+        |wire::CardRef { id, session, expires_at }| Card { id, session, expires_at, content: None, sealed: true };
+    View {
+        link: Link::Online,
+        paused: state.paused,
+        active: state.active.map(|session| opened(session, &keys)),
+        next: state.next.map(|session| opened(session, &keys)),
+        running_until: state.running_until,
+        cards: state.cards.into_iter().map(card).collect(),
+        skew: state.now.wrapping_sub(slopdeck_client::now()).cast_signed(),
+        ..View::default()
+    }
+}
+
+fn opened(
+    wire::Session { session: id, phase, started_at, ended_at, stale_at, content, .. }: wire::Session,
+    keys: &Keys,
+) -> Session {
+    let content = content.parse::<Sealed>().map_or_else(|_| content.parse().ok(), |sealed| keys.open_content(&sealed));
+    Session { id, phase, started_at, ended_at, stale_at, content, gauge: None }
+}

@@ -1,0 +1,218 @@
+//! What each key shows.
+
+use std::path::Path;
+
+use slopdeck_core::wire::{Answer, Tier};
+use slopdeck_steer::Session;
+
+use super::{
+    Key, LONG_PRESS, Notice, Pad, Route, Run, Voice, pages,
+    review::{Bar, Review},
+    status::stopwatch,
+};
+use crate::{
+    action::{Action, COLOURS},
+    draw::{Button, Colour, Face, Finish, Picture},
+};
+
+impl Notice {
+    pub fn face(&self, button: Button) -> Button {
+        let colour = if self.bad { Colour::YELLOW } else { button.colour };
+        Button { colour, ..button }.caption("").saying(&self.words).finish(Finish::Plain)
+    }
+}
+
+impl Pad {
+    /// Every key that is showing, with its face. Status comes first, so that a card is never later than its Approve.
+    pub fn faces(&self) -> Vec<(&String, Action, Face)> {
+        let mut faces: Vec<_> = self.showing().map(|(id, key)| (id, key.action, self.face(id, key))).collect();
+        faces.sort_by_key(|(_, action, _)| *action as usize);
+        faces
+    }
+
+    /// The project, and part of the id where two sessions share one.
+    pub(super) fn name(&self, session: &Session) -> String {
+        let shared =
+            self.steering.sessions.iter().any(|other| other.project == session.project && other.id != session.id);
+        if shared {
+            format!("{} {}", session.project, session.id.chars().take(3).collect::<String>())
+        } else {
+            session.project.clone()
+        }
+    }
+
+    fn face(&self, id: &str, key: &Key) -> Face {
+        let resting = key.action.button();
+        let button = match (key.action, &key.notice, &self.workspace.view) {
+            (Action::Status, _, _) if self.review.is_some() || key.notice.is_none() => return self.status_face(),
+            (_, Some(notice), _) => notice.face(resting),
+            (action, _, Err(_)) if action.needs_gateway() => resting.caption("offline").finish(Finish::Offline),
+            (Action::Usage, ..) => return self.usage_face(),
+            (Action::Approve, ..) => self.over_card(resting, Self::approve_face),
+            (Action::Deny, ..) => self.over_card(resting, Self::deny_face),
+            (Action::Choice, ..) => self.choice_face(key.settings.option()),
+            (Action::Pause, _, Ok(view)) if view.paused => {
+                Button::new("play", "RESUME", Colour::PURPLE).finish(Finish::Lit)
+            }
+            (Action::Sessions, ..) => {
+                let running = self.workspace.running(self.now);
+                let colour = if running > 0 { resting.colour } else { Colour::GREY };
+                Button::new("", "RUNNING", colour).picture(Picture::Large(running.to_string()))
+            }
+            (Action::Stop, ..) => self.stop_face(resting),
+            (Action::Send | Action::Fork, ..) => self.routed(resting),
+            (Action::Keycap, ..) if key.settings.prompt.trim().is_empty() => {
+                resting.caption("no prompt").finish(Finish::Dark)
+            }
+            (Action::Keycap, ..) => self.routed(dressed(key)),
+            (Action::Dispatch, ..) => self.dispatch_face(id, key),
+            (Action::Dial, ..) => self.dial_face(id, key.settings.function),
+            (Action::Voice, ..) => self.voice_face(resting),
+            (Action::Mode | Action::Archive, ..) => match &self.desktop {
+                Ok(desktop) => {
+                    let mode = desktop.mode.iter().filter(|_| key.action == Action::Mode);
+                    mode.fold(resting.caption("Desktop"), |button, mode| button.saying(mode))
+                }
+                Err(failure) => resting.caption(&failure.brief).finish(Finish::Dark),
+            },
+            (Action::Status | Action::Pause, ..) => resting,
+        };
+        let filled =
+            key.held_since.and_then(|since| u8::try_from((self.now - since).min(LONG_PRESS) * 100 / LONG_PRESS).ok());
+        // In tenths, since each step is a picture for the host to push.
+        filled.into_iter().fold(button, |button, percent| button.finish(Finish::Filling(percent / 10 * 10 + 10))).into()
+    }
+
+    /// Dark with no card, and lit only once a press would count.
+    fn over_card(&self, resting: Button, face: impl Fn(&Self, &Review, Button) -> Button) -> Button {
+        let Some(review) = self.review.as_ref().filter(|review| !review.sent) else {
+            return resting.finish(Finish::Dark);
+        };
+        match face(self, review, resting) {
+            button if button.finish == Finish::Lit && self.now < self.settled_at => button.finish(Finish::Plain),
+            button => button,
+        }
+    }
+
+    fn approve_face(&self, review: &Review, resting: Button) -> Button {
+        match (self.bar(review), review.question()) {
+            (Some(Bar::Unread { seen, of }), _) => {
+                Button::new("eye", "READ IT", Colour::YELLOW).caption(format!("{seen} of {of}"))
+            }
+            (Some(bar), _) => {
+                Button::new("lock", "APPROVE", Colour::GREY).caption(bar.failure().brief).finish(Finish::Dark)
+            }
+            (None, Some(question)) if question.multi_select => {
+                let button =
+                    Button::new("check", "CONFIRM", resting.colour).caption(format!("{} chosen", review.ticked.len()));
+                button.finish(if review.ticked.is_empty() { Finish::Dark } else { Finish::Lit })
+            }
+            (None, Some(_)) => resting.finish(Finish::Dark),
+            (None, None) => match (review.risk(Tier::High), review.risk(Tier::Notable)) {
+                (Some(risk), _) => Button::new("", "HOLD", Colour::ORANGE).saying(&risk.reason),
+                (_, Some(risk)) => resting.saying(&risk.reason),
+                (None, None) => resting,
+            }
+            .finish(Finish::Lit),
+        }
+    }
+
+    fn deny_face(&self, review: &Review, resting: Button) -> Button {
+        let left = stopwatch(review.card.expires_at.saturating_sub(self.workspace.clock(self.now)));
+        let caption = match self.workspace.cards(self.now).count() {
+            0 | 1 => left,
+            held => format!("{left}  +{}", held - 1),
+        };
+        let button =
+            if review.refusal() == Answer::Ask { Button::new("terminal", "TERMINAL", Colour::GREY) } else { resting };
+        button.caption(caption).finish(Finish::Lit)
+    }
+
+    fn choice_face(&self, option: usize) -> Button {
+        let resting = Action::Choice.button().picture(Picture::Large((option + 1).to_string()));
+        self.over_card(resting, |pad, review, resting| {
+            let question = review.question();
+            let label = question.and_then(|question| pages::choice_label(&question.options.get(option)?.label));
+            let several = question.is_some_and(|question| question.multi_select);
+            let (finish, colour) = match pad.bar(review) {
+                None if review.ticked.contains(&option) => (Finish::Lit, Colour::GREEN),
+                None if !several => (Finish::Lit, resting.colour),
+                None | Some(Bar::Unread { .. }) => (Finish::Plain, resting.colour),
+                Some(_) => return resting.finish(Finish::Dark),
+            };
+            label.map_or(resting.finish(Finish::Dark), |lines| {
+                Button::new("", "", colour).picture(Picture::Lines(lines)).finish(finish)
+            })
+        })
+    }
+
+    /// Names the session that a press would reach, or says why there is none.
+    fn routed(&self, button: Button) -> Button {
+        match self.route() {
+            Route::Mod(session) => button.caption(self.name(session)),
+            Route::Desktop(_) => button.caption("Desktop"),
+            Route::Nowhere(failure) => button.caption(&failure.brief).finish(Finish::Dark),
+        }
+    }
+
+    fn stop_face(&self, resting: Button) -> Button {
+        if let Some(content) = self.review.as_ref().and_then(|review| review.card.content.as_ref()) {
+            return Button { label: "DENY+STOP".into(), ..resting }.caption(&content.project);
+        }
+        let busy = match self.route() {
+            Route::Mod(session) => session.busy,
+            Route::Desktop(desktop) => desktop.busy != Some(false),
+            Route::Nowhere(_) => false,
+        };
+        self.routed(resting).finish(if busy { Finish::Plain } else { Finish::Dark })
+    }
+
+    fn usage_face(&self) -> Face {
+        let (caption, context, plan) = match self.route() {
+            Route::Mod(session) => (self.name(session), session.usage.context, session.usage.plan()),
+            Route::Desktop(desktop) => ("Desktop".into(), desktop.context, desktop.plan),
+            Route::Nowhere(_) => return self.routed(Action::Usage.button()).into(),
+        };
+        Face::Rings { caption, context, plan }
+    }
+
+    fn dispatch_face(&self, id: &str, key: &Key) -> Button {
+        let (button, folder) = (dressed(key), key.settings.folder.trim());
+        let ended = |icon, label, colour| Button::new(icon, label, colour).caption(&button.label);
+        match self.runs.get(id) {
+            Some(Run::Running { since }) => ended("", "RUNNING", Colour::ORANGE)
+                .picture(Picture::Large(stopwatch(self.now - since)))
+                .finish(Finish::Lit),
+            Some(Run::Done) => ended("check", "DONE", Colour::GREEN),
+            Some(Run::Failed) => ended("warning", "FAILED", Colour::RED),
+            Some(Run::Denied) => ended("lock", "DENIED", Colour::YELLOW),
+            Some(Run::Stopped) => ended("stop", "STOPPED", Colour::GREY),
+            None if key.settings.prompt.trim().is_empty() => button.caption("no prompt").finish(Finish::Dark),
+            None if folder.is_empty() => button.caption("no folder").finish(Finish::Dark),
+            None => button
+                .caption(Path::new(folder.trim_matches(['"', '\''])).file_name().unwrap_or_default().to_string_lossy()),
+        }
+    }
+
+    fn voice_face(&self, resting: Button) -> Button {
+        match &self.voice {
+            Ok(Voice::Idle) => resting,
+            Ok(Voice::Loading { percent: Some(percent) }) => {
+                Button::new("clock", format!("GET {percent}%"), Colour::GREY)
+            }
+            Ok(Voice::Loading { percent: None }) => Button::new("clock", "LOADING", Colour::GREY),
+            Ok(Voice::Recording) => Button::new("mic", "REC", Colour::RED).finish(Finish::Lit),
+            Ok(Voice::Hearing) => Button::new("chat", "HEARING", Colour::YELLOW),
+            Err(failure) => resting.caption(&failure.brief).finish(Finish::Dark),
+        }
+    }
+}
+
+/// A Keycap or Dispatch key as its owner set it up. With no label, the prompt's first word stands in.
+fn dressed(Key { action, settings, .. }: &Key) -> Button {
+    let entry = action.entry();
+    let icon = if settings.icon.is_empty() { entry.icon } else { &settings.icon };
+    let colour = COLOURS.iter().find(|(name, _)| *name == settings.colour).map_or(entry.colour, |(_, colour)| *colour);
+    let given = Some(settings.label.trim()).filter(|label| !label.is_empty());
+    Button::new(icon, given.or(settings.prompt.split_whitespace().next()).unwrap_or(entry.name).to_uppercase(), colour)
+}

@@ -1,0 +1,413 @@
+//! The keypad as a machine with no I/O and no clock: inputs go in, effects and faces come out.
+
+mod dial;
+mod look;
+mod pages;
+mod press;
+mod review;
+mod status;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use slopdeck_client::deck::Card;
+use slopdeck_core::{
+    Millis,
+    wire::{Answer, CardId},
+};
+use slopdeck_steer::{self as steer, Session};
+
+pub use self::workspace::{Feed, Outage};
+use self::{dial::Choosing, review::Review, workspace::Workspace};
+use crate::{
+    action::{Action, Function, Settings},
+    host::{Event, Kind},
+};
+
+/// How long presses are ignored after the card changes.
+const SETTLE: Millis = 500;
+/// How long a high-risk approval, an archive or a cancel must be held.
+const LONG_PRESS: Millis = 1500;
+/// How long Status refuses to send the draft after a card has left: the press was probably meant to page it.
+const AFTER_CARD: Millis = 2000;
+/// How long a key shows what its press did.
+const NOTICE: Millis = 2500;
+
+/// Why something did not happen: a word or two for the key, and a sentence for the log.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Failure {
+    pub brief: String,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(brief: &str, message: impl Into<String>) -> Self {
+        Self { brief: brief.to_uppercase(), message: message.into() }
+    }
+}
+
+/// The sessions that have the mod.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Steering {
+    pub sessions: Vec<Session>,
+    pub target: Result<Session, Failure>,
+}
+
+/// What Claude Desktop shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Desktop {
+    model: Option<String>,
+    effort: Option<String>,
+    mode: Option<String>,
+    context: Option<u8>,
+    plan: Option<u8>,
+    busy: Option<bool>,
+}
+
+/// What the voice program is doing.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(tag = "state", rename_all = "camelCase")]
+pub enum Voice {
+    Idle,
+    Loading { percent: Option<u8> },
+    Recording,
+    Hearing,
+}
+
+/// Where a Dispatch key's run stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Run {
+    Running { since: Millis },
+    Done,
+    Failed,
+    Denied,
+    Stopped,
+}
+
+/// What came of an effect.
+#[derive(Debug)]
+pub enum Outcome {
+    /// The faces will show it.
+    Quiet,
+    /// Nothing else would show it, so the key gets a tick.
+    Done,
+    /// The key says this for a moment.
+    Said(String),
+    /// Desktop highlights this item of a menu.
+    Highlighted(String),
+    Failed(Failure),
+}
+
+#[derive(Debug)]
+pub enum Input {
+    Host(Event),
+    Gateway(Feed),
+    Steering(Steering),
+    Desktop(Result<Desktop, Failure>),
+    Voice(Result<Voice, Failure>),
+    /// What became of a dictation.
+    Dictated(Outcome),
+    Outcome {
+        key: String,
+        outcome: Outcome,
+    },
+    /// An answer did not reach the gateway, so its card can be answered again.
+    Unanswered(CardId),
+    RunEnded {
+        key: String,
+        run: Run,
+    },
+}
+
+/// Something to do for a key.
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Answer(Box<Card>, Answer),
+    Pause(bool),
+    /// Connect again after being displaced.
+    Rejoin,
+    Steer {
+        session: String,
+        action: steer::Action,
+    },
+    Target(String),
+    Desktop(Value),
+    Voice(Value),
+    Dispatch(Settings),
+    CancelDispatch,
+    ShowOk,
+    Alert(Failure),
+}
+
+/// What the keys now showing need to be told.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    pub gateway: Presence,
+    pub desktop: bool,
+    pub voice: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Presence {
+    #[default]
+    Absent,
+    /// Reads the state without counting as a deck, since nothing here could approve a card.
+    Watching,
+    Deck,
+}
+
+struct Key {
+    action: Action,
+    settings: Settings,
+    device: String,
+    /// A step of a multi-action, which has no face of its own.
+    hidden: bool,
+    held_since: Option<Millis>,
+    notice: Option<Notice>,
+}
+
+struct Notice {
+    words: String,
+    bad: bool,
+    until: Millis,
+}
+
+/// Where a steering key's press would go.
+enum Route<'a> {
+    Mod(&'a Session),
+    Desktop(&'a Desktop),
+    Nowhere(&'a Failure),
+}
+
+pub struct Pad {
+    now: Millis,
+    keys: BTreeMap<String, Key>,
+    unplugged: HashSet<String>,
+    workspace: Workspace,
+    /// The oldest card.
+    review: Option<Review>,
+    /// Until when the card's keys ignore presses.
+    settled_at: Millis,
+    /// Until when Status sends no draft.
+    sendable_at: Millis,
+    steering: Steering,
+    desktop: Result<Desktop, Failure>,
+    voice: Result<Voice, Failure>,
+    choosing: Option<Choosing>,
+    /// Kept apart from the keys, which are forgotten when their page is left.
+    runs: HashMap<String, Run>,
+    effects: Vec<(String, Effect)>,
+}
+
+impl Default for Pad {
+    fn default() -> Self {
+        let unknown = Failure::new("WAIT", "The plugin is still starting.");
+        Self {
+            now: 0,
+            keys: BTreeMap::new(),
+            unplugged: HashSet::new(),
+            workspace: Workspace::default(),
+            review: None,
+            settled_at: 0,
+            sendable_at: 0,
+            steering: Steering { sessions: Vec::new(), target: Err(unknown.clone()) },
+            desktop: Err(unknown.clone()),
+            voice: Err(unknown),
+            choosing: None,
+            runs: HashMap::new(),
+            effects: Vec::new(),
+        }
+    }
+}
+
+impl Pad {
+    /// Takes an input that arrived at `now`. Only [`Self::tick`] completes a long press, so a release that is
+    /// already queued always wins.
+    pub fn handle(&mut self, input: Input, now: Millis) {
+        self.now = self.now.max(now);
+        match input {
+            Input::Host(event) => self.host(event),
+            Input::Gateway(feed) => self.workspace = Workspace::new(feed, self.now),
+            Input::Steering(steering) => self.steering = steering,
+            Input::Desktop(desktop) => self.desktop = desktop,
+            Input::Voice(voice) => self.voice = voice,
+            Input::Dictated(outcome) => {
+                let key = self.showing().find(|(_, key)| key.action == Action::Voice).map(|(id, _)| id.clone());
+                if let Some(key) = key {
+                    self.conclude(&key, outcome);
+                }
+            }
+            Input::Outcome { key, outcome } => self.conclude(&key, outcome),
+            Input::Unanswered(card) => {
+                self.review.iter_mut().filter(|review| review.card.id == card).for_each(Review::reopen);
+            }
+            Input::RunEnded { key, run } => {
+                self.keys.get_mut(&key).into_iter().for_each(|key| key.held_since = None);
+                self.runs.insert(key, run);
+            }
+        }
+        self.follow_cards();
+    }
+
+    /// Lets time pass, and hands over the effects so far, each with its key.
+    pub fn tick(&mut self, now: Millis) -> Vec<(String, Effect)> {
+        self.now = self.now.max(now);
+        let now = self.now;
+        self.follow_cards();
+        self.choosing.take_if(|choosing| choosing.until <= now);
+        let mut completed = Vec::new();
+        for (id, key) in &mut self.keys {
+            key.notice.take_if(|notice| notice.until <= now);
+            completed.extend(key.held_since.take_if(|since| *since + LONG_PRESS <= now).map(|_| id.clone()));
+        }
+        for id in completed {
+            self.held(&id);
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    /// How soon to tick again.
+    pub fn patience(&self) -> Millis {
+        let moving = self.now < self.settled_at || self.keys.values().any(|key| key.held_since.is_some());
+        if moving { 50 } else { 250 }
+    }
+
+    pub fn action(&self, key: &str) -> Option<Action> {
+        self.keys.get(key).map(|key| key.action)
+    }
+
+    pub fn needs(&self) -> Needs {
+        let any = |wanted: &dyn Fn(&Key) -> bool| self.showing().any(|(_, key)| wanted(key));
+        let gateway = match (self.shows(Action::Approve), any(&|key| key.action.needs_gateway())) {
+            (true, _) => Presence::Deck,
+            (false, true) => Presence::Watching,
+            (false, false) => Presence::Absent,
+        };
+        let modless = self.steering.sessions.is_empty();
+        let desktop = self.keys.values().filter(|key| !self.unplugged.contains(&key.device)).any(|key| {
+            key.action.needs_desktop()
+                || key.settings.function.needs_desktop()
+                || (modless && key.action.falls_back_to_desktop())
+        });
+        Needs { gateway, desktop, voice: self.shows(Action::Voice) }
+    }
+
+    fn host(&mut self, Event { kind, action, context: id, device, payload }: Event) {
+        match kind {
+            Kind::WillAppear | Kind::DidReceiveSettings => {
+                let Some(action) = Action::from_uuid(&action) else { return };
+                if kind == Kind::DidReceiveSettings && !self.keys.contains_key(&id) {
+                    return;
+                }
+                let stored = if payload.settings.is_null() { json!({}) } else { payload.settings };
+                let settings = serde_json::from_value(stored).unwrap_or_else(|_| {
+                    let failure =
+                        Failure::new("SETTINGS", "A key's settings cannot be read. Set them again in its inspector.");
+                    self.effects.push((id.clone(), Effect::Alert(failure)));
+                    Settings::default()
+                });
+                let hidden = payload.is_in_multi_action;
+                self.keys.insert(id, Key { action, settings, device, hidden, held_since: None, notice: None });
+                self.rearranged(action);
+            }
+            Kind::WillDisappear => {
+                if let Some(key) = self.keys.remove(&id) {
+                    self.rearranged(key.action);
+                }
+            }
+            Kind::DeviceDidDisconnect => {
+                self.unplugged.insert(device);
+                // Their releases will never come.
+                self.keys.values_mut().for_each(|key| key.held_since = None);
+                self.rearranged(Action::Voice);
+            }
+            Kind::DeviceDidConnect if self.unplugged.remove(&device) => self.rearranged(Action::Status),
+            Kind::KeyDown | Kind::DialDown | Kind::TouchTap => self.pressed(&id),
+            Kind::KeyUp => self.released(&id),
+            Kind::DialRotate => self.turned(&id, payload.ticks),
+            _ => {}
+        }
+    }
+
+    /// A key came, went or changed.
+    fn rearranged(&mut self, action: Action) {
+        match action {
+            Action::Status | Action::Approve | Action::Choice if self.review.is_some() => self.unsettle(),
+            Action::Voice if self.voice == Ok(Voice::Recording) && !self.shows(Action::Voice) => {
+                self.effects.push((String::new(), Effect::Voice(json!({ "do": "cancel" }))));
+            }
+            Action::Dial => self.choosing = None,
+            _ => {}
+        }
+    }
+
+    fn follow_cards(&mut self) {
+        let front = self.workspace.cards(self.now).next();
+        if front.map(|card| &card.id) != self.review.as_ref().map(|review| &review.card.id) {
+            self.review = front.cloned().map(Review::new);
+            self.sendable_at = self.now + AFTER_CARD;
+            self.unsettle();
+            // A word about the last card must not hide the next.
+            for key in self.keys.values_mut().filter(|key| key.action.needs_gateway()) {
+                key.notice.take_if(|_| self.review.is_some());
+            }
+        }
+    }
+
+    /// What the keys would answer has changed: no press made for the old thing may count for the new.
+    fn unsettle(&mut self) {
+        self.settled_at = self.now + SETTLE;
+        self.keys.values_mut().filter(|key| key.action == Action::Approve).for_each(|key| key.held_since = None);
+    }
+
+    fn conclude(&mut self, id: &str, outcome: Outcome) {
+        match outcome {
+            Outcome::Quiet => {}
+            Outcome::Done => self.effects.push((id.into(), Effect::ShowOk)),
+            Outcome::Said(words) => self.notify(id, words, false),
+            Outcome::Highlighted(item) => self.highlighted(id, item),
+            Outcome::Failed(failure) => {
+                self.choosing.take_if(|choosing| choosing.key == id);
+                self.notify(id, failure.brief.clone(), true);
+                self.effects.push((id.into(), Effect::Alert(failure)));
+            }
+        }
+    }
+
+    fn notify(&mut self, id: &str, words: String, bad: bool) {
+        if let Some(key) = self.keys.get_mut(id).filter(|_| !words.is_empty()) {
+            key.notice = Some(Notice { words, bad, until: self.now + NOTICE });
+        }
+    }
+
+    fn showing(&self) -> impl Iterator<Item = (&String, &Key)> {
+        self.keys.iter().filter(|(_, key)| !key.hidden && !self.unplugged.contains(&key.device))
+    }
+
+    fn shows(&self, action: Action) -> bool {
+        self.showing().any(|(_, key)| key.action == action)
+    }
+
+    /// The mod where a session has it, and Desktop's own controls otherwise.
+    fn route(&self) -> Route<'_> {
+        match (&self.steering.target, &self.desktop) {
+            (Ok(session), _) => Route::Mod(session),
+            (Err(_), Ok(desktop)) if self.steering.sessions.is_empty() => Route::Desktop(desktop),
+            (Err(failure), _) => Route::Nowhere(failure),
+        }
+    }
+
+    fn dial_route(&self, function: Function) -> Route<'_> {
+        match &self.desktop {
+            _ if !function.needs_desktop() => self.route(),
+            Ok(desktop) => Route::Desktop(desktop),
+            Err(failure) => Route::Nowhere(failure),
+        }
+    }
+}

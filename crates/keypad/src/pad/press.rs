@@ -1,0 +1,214 @@
+//! What each key does when pressed, held and released.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use slopdeck_core::wire::{Answer, Tier};
+use slopdeck_steer as steer;
+
+use super::{AFTER_CARD, Effect, Failure, LONG_PRESS, Outage, Outcome, Pad, Route, Run, review::Review};
+use crate::action::{Action, Settings};
+
+/// `Ok(None)` is a press that changed only what the keys show.
+pub type Pressed = Result<Option<Effect>, Failure>;
+
+/// An alert that leaves the face alone, because the face already says why.
+pub fn plainly(message: &str) -> Failure {
+    Failure::new("", message)
+}
+
+impl Pad {
+    pub(super) fn pressed(&mut self, id: &str) {
+        let Some(key) = self.keys.get_mut(id) else { return };
+        (key.notice, key.held_since) = (None, None);
+        let (action, settings) = (key.action, key.settings.clone());
+        let result = match action {
+            _ if key.hidden && matches!(action, Action::Approve | Action::Choice | Action::Status) => {
+                Err(plainly("A card cannot be read or approved from a multi-action."))
+            }
+            Action::Status => self.status_pressed(),
+            Action::Approve => self.approve(id),
+            Action::Deny => self.answerable().map(|review| Some(review.send(review.refusal()))),
+            Action::Choice => self.choice(settings.option()),
+            Action::Stop => self.stop(),
+            Action::Pause => self.online().map(|paused| Some(Effect::Pause(!paused))),
+            Action::Sessions => self.next_session(),
+            Action::Usage => self.cost(id),
+            Action::Send => self.steer(steer::Action::Submit, json!({ "do": "send" })),
+            Action::Keycap => self.keycap(settings.prompt.trim()),
+            Action::Dispatch => self.dispatch(id, settings),
+            Action::Dial => self.pick(id, settings.function),
+            Action::Voice => self.dictate(),
+            Action::Mode => Ok(Some(Effect::Desktop(json!({ "do": "cycle" })))),
+            Action::Fork => self.steer(steer::Action::Send("/branch".into()), json!({ "do": "fork" })),
+            Action::Archive => self.desktop.clone().map(|_| self.hold(id)),
+        };
+        self.finish(id, result);
+    }
+
+    pub(super) fn released(&mut self, id: &str) {
+        let Some(key) = self.keys.get_mut(id) else { return };
+        if key.action == Action::Voice && self.voice.is_ok() {
+            self.finish(id, Ok(Some(Effect::Voice(json!({ "do": "up" })))));
+        } else if key.held_since.take().is_some() {
+            self.finish(id, Err(plainly("The key was let go before it had filled.")));
+        }
+    }
+
+    /// A long press has filled.
+    pub(super) fn held(&mut self, id: &str) {
+        let result = match self.keys[id].action {
+            Action::Approve => self.readable().map(|review| Some(review.send(Answer::Allow))),
+            Action::Archive => Ok(Some(Effect::Desktop(json!({ "do": "archive", "heldMs": LONG_PRESS })))),
+            _ => Ok(Some(Effect::CancelDispatch)),
+        };
+        self.finish(id, result);
+    }
+
+    pub(super) fn finish(&mut self, id: &str, result: Pressed) {
+        match result {
+            Ok(effect) => self.effects.extend(effect.map(|effect| (id.into(), effect))),
+            Err(failure) => self.conclude(id, Outcome::Failed(failure)),
+        }
+    }
+
+    fn hold(&mut self, id: &str) -> Option<Effect> {
+        self.keys.get_mut(id)?.held_since = Some(self.now);
+        None
+    }
+
+    /// Whether the deck is paused, if that is known.
+    fn online(&self) -> Result<bool, Failure> {
+        self.workspace.view.as_ref().map(|view| view.paused).map_err(|outage| plainly(&outage.failure().message))
+    }
+
+    fn settled(&self) -> Result<(), Failure> {
+        if self.now < self.settled_at { Err(plainly("The card had only just changed.")) } else { Ok(()) }
+    }
+
+    /// The card, if it may be refused now.
+    fn answerable(&mut self) -> Result<&mut Review, Failure> {
+        self.online()?;
+        self.settled()?;
+        self.review.as_mut().filter(|review| !review.sent).ok_or_else(|| plainly("No card is waiting."))
+    }
+
+    /// The card, if it may be agreed to now.
+    fn readable(&mut self) -> Result<&mut Review, Failure> {
+        match self.review.as_ref().and_then(|review| self.bar(review)) {
+            Some(bar) => Err(plainly(&bar.failure().message)),
+            None => self.answerable(),
+        }
+    }
+
+    fn status_pressed(&mut self) -> Pressed {
+        if self.review.is_some() {
+            let review = self.answerable()?;
+            review.turn_page();
+            return if review.pages.count() > 1 { Ok(None) } else { Err(plainly("The card has only this page.")) };
+        }
+        if self.now < self.sendable_at {
+            // Someone who is still paging through the card that left must not reach the end of the wait.
+            self.sendable_at = self.now + AFTER_CARD;
+            return Err(plainly("A card had only just left, so the draft was not sent."));
+        }
+        match &self.workspace.view {
+            Err(Outage::Displaced) => Ok(Some(Effect::Rejoin)),
+            _ if self.workspace.holds_cards(self.now) => Err(plainly("A card waits on another deck.")),
+            _ => self.steer(steer::Action::Submit, json!({ "do": "send" })),
+        }
+    }
+
+    fn approve(&mut self, id: &str) -> Pressed {
+        let review = self.readable()?;
+        if review.question().is_some() {
+            let ticked = review.ticked.clone();
+            return if ticked.is_empty() { Err(plainly("Press a Choice key first.")) } else { self.choose(&ticked) };
+        }
+        if review.risk(Tier::High).is_some() { Ok(self.hold(id)) } else { Ok(Some(review.send(Answer::Allow))) }
+    }
+
+    fn choice(&mut self, option: usize) -> Pressed {
+        let review = self.readable()?;
+        let question = review.question().filter(|question| option < question.options.len());
+        if !question.ok_or_else(|| plainly("No question has this option."))?.multi_select {
+            return self.choose(&[option].into());
+        }
+        if !review.ticked.remove(&option) {
+            review.ticked.insert(option);
+        }
+        Ok(None)
+    }
+
+    fn choose(&mut self, options: &BTreeSet<usize>) -> Pressed {
+        let review = self.answerable()?;
+        let effect = review.choose(options).map(|answer| review.send(answer));
+        if effect.is_none() {
+            self.unsettle();
+        }
+        Ok(effect)
+    }
+
+    fn stop(&mut self) -> Pressed {
+        self.settled()?;
+        match &self.review {
+            Some(review) if review.card.content.is_some() => {
+                self.answerable().map(|review| Some(review.send(Answer::Stop)))
+            }
+            _ => self.steer(steer::Action::Stop, json!({ "do": "stop" })),
+        }
+    }
+
+    fn steer(&self, action: steer::Action, request: Value) -> Pressed {
+        match self.route() {
+            Route::Mod(session) => Ok(Some(Effect::Steer { session: session.id.clone(), action })),
+            Route::Desktop(_) => Ok(Some(Effect::Desktop(request))),
+            Route::Nowhere(failure) => Err(failure.clone()),
+        }
+    }
+
+    fn keycap(&self, prompt: &str) -> Pressed {
+        if prompt.is_empty() {
+            return Err(Failure::new("NO PROMPT", "The key has no prompt. Give it one in its inspector."));
+        }
+        self.steer(steer::Action::Send(prompt.into()), json!({ "do": "send", "text": prompt }))
+    }
+
+    fn next_session(&self) -> Pressed {
+        let sessions = &self.steering.sessions;
+        let current = self.steering.target.as_ref().ok().map(|target| &target.id);
+        let after = sessions.iter().position(|session| Some(&session.id) == current).map_or(0, |at| at + 1);
+        let next = sessions.iter().cycle().nth(after).filter(|next| Some(&next.id) != current);
+        let next = next.ok_or_else(|| Failure::new("NO OTHER", "There is no other session to steer."))?;
+        Ok(Some(Effect::Target(next.id.clone())))
+    }
+
+    fn cost(&mut self, id: &str) -> Pressed {
+        let cost = self.steering.target.as_ref().ok().and_then(|session| session.usage.cost_usd);
+        let cost = cost.ok_or_else(|| Failure::new("NOT KNOWN", "No steered session has reported a cost."))?;
+        self.notify(id, format!("Cost so far ${cost:.2}"), false);
+        Ok(None)
+    }
+
+    fn dispatch(&mut self, id: &str, settings: Settings) -> Pressed {
+        match self.runs.iter().find(|(_, run)| matches!(run, Run::Running { .. })) {
+            Some((running, _)) if running == id => Ok(self.hold(id)),
+            Some(_) => Err(Failure::new("BUSY", "Another Dispatch key's run has not ended.")),
+            None if settings.prompt.trim().is_empty() || settings.folder.trim().is_empty() => {
+                Err(plainly("The key needs a prompt and a folder. Give it them in its inspector."))
+            }
+            None => {
+                self.runs.insert(id.into(), Run::Running { since: self.now });
+                Ok(Some(Effect::Dispatch(settings)))
+            }
+        }
+    }
+
+    fn dictate(&self) -> Pressed {
+        let mut request = json!({ "do": "down" });
+        if let Ok(session) = &self.steering.target {
+            request["session"] = session.id.clone().into();
+        }
+        self.voice.clone().map(|_| Some(Effect::Voice(request)))
+    }
+}

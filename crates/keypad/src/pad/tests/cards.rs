@@ -1,0 +1,204 @@
+//! Cards, and the guards against approving one blind.
+
+use proptest::{prelude::*, test_runner::RngSeed};
+
+use super::*;
+use crate::pad::{Outage, Presence};
+
+const KEYS: [&str; 7] = ["status", "approve", "deny", "stop", "choice.1", "choice.2", "choice.3"];
+const LONG: &str = "cargo build --release && cp target/release/shop /srv/shop/bin/ && systemctl restart shop";
+
+#[test]
+fn presses_are_ignored_for_half_a_second_after_the_card_changes() {
+    for key in ["approve", "deny", "stop"] {
+        let mut desk = Desk::new(&KEYS);
+        desk.show(&[command("a", "ls"), command("b", "pwd")]);
+        desk.hold(&[command("b", "pwd")]);
+        desk.wait(499);
+        desk.press(key);
+        assert_eq!((desk.answers().len(), desk.alerts()), (0, 1));
+        desk.wait(1);
+        desk.press(key);
+        desk.press(key);
+        assert_eq!(desk.answers().iter().map(|(id, _)| *id).collect::<Vec<_>>(), ["b"]);
+    }
+}
+
+#[test]
+fn a_card_that_joins_the_queue_does_not_disturb_the_one_being_held_for() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[risky("a")]);
+    desk.send("keyDown", "approve");
+    desk.wait(1000);
+    desk.hold(&[risky("a"), command("b", "ls")]);
+    assert!(desk.reads("deny").contains("+1"));
+    desk.wait(499);
+    assert_eq!(desk.answers(), []);
+    desk.wait(1);
+    assert_eq!(desk.answers(), [("a", Answer::Allow)]);
+}
+
+#[test]
+fn a_long_press_is_dropped_by_anything_that_interrupts_it() {
+    let interruptions: [fn(&mut Desk); 7] = [
+        |desk| desk.send("keyUp", "approve"),
+        |desk| desk.hold(&[risky("b")]),
+        |desk| desk.hold(&[command("b", "ls")]),
+        |desk| desk.send("willDisappear", "status"),
+        |desk| ["willDisappear", "willAppear"].iter().for_each(|event| desk.send(event, "approve")),
+        |desk| ["deviceDidDisconnect", "deviceDidConnect"].iter().for_each(|event| desk.send(event, "")),
+        |desk| {
+            desk.take(Input::Gateway(Feed::Lost(Outage::Offline)));
+            desk.hold(&[risky("a")]);
+        },
+    ];
+    for interrupt in interruptions {
+        let mut desk = Desk::new(&KEYS);
+        desk.show(&[risky("a")]);
+        desk.send("keyDown", "approve");
+        desk.wait(200);
+        interrupt(&mut desk);
+        desk.wait(5000);
+        desk.send("keyUp", "approve");
+        assert_eq!(desk.answers(), []);
+    }
+}
+
+#[test]
+fn approve_arms_only_once_status_has_shown_every_character() {
+    let mut desk = Desk::new(&KEYS);
+    let fields = json!({ "fields": [{ "name": "directory", "value": "/srv" }] });
+    desk.show(&[command_with("a", LONG, &fields)]);
+    let mut shown = String::new();
+    loop {
+        let Face::Page { lines, .. } = desk.face("status") else { panic!("no card") };
+        shown.extend(lines.iter().map(|line| crate::draw::text::spell(line)));
+        desk.press("approve");
+        if !desk.answers().is_empty() {
+            break;
+        }
+        assert!(desk.reads("approve").contains("READ IT"));
+        desk.press("status");
+    }
+    assert_eq!(shown, format!("{LONG}directory:/srv"));
+}
+
+#[test]
+fn a_card_that_cannot_be_shown_whole_can_only_be_refused() {
+    let deny = Answer::Deny { message: None };
+    let cases = [
+        (command_with("a", "ls", &json!({ "cut": true })), &KEYS[..], "CUT SHORT", deny.clone()),
+        (command("a", "ls"), &KEYS[1..], "NO STATUS", deny),
+        (Card { content: None, ..command("a", "ls") }, &KEYS[..], "SEALED", Answer::Ask),
+    ];
+    for (card, keys, why, refusal) in cases {
+        let mut desk = Desk::new(keys);
+        desk.show(&[card]);
+        desk.press("approve");
+        assert!(desk.reads("approve").contains(why), "{}", desk.reads("approve"));
+        desk.press("deny");
+        assert_eq!(desk.answers(), [("a", refusal)]);
+    }
+}
+
+#[test]
+fn an_answer_that_was_not_sent_can_be_given_again() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[command("a", "ls")]);
+    desk.press("approve");
+    desk.take(Input::Unanswered("a".into()));
+    desk.press("approve");
+    assert_eq!(desk.answers().len(), 2);
+}
+
+#[test]
+fn an_expired_card_leaves_the_keys_unasked() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[command("a", "ls")]);
+    desk.wait(540_000);
+    assert_eq!(desk.reads("status"), "IDLE");
+}
+
+#[test]
+fn several_questions_step_through_and_a_double_press_answers_only_one() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[questions(&[("Which?", &["Red", "Blue"], false), ("And?", &["Tests", "Docs", "Lint"], true)])]);
+    for key in ["approve", "choice.3", "choice.2", "choice.2"] {
+        desk.press(key);
+    }
+    assert_eq!((desk.alerts(), desk.reads("choice.2")), (3, "Docs".into()));
+    desk.wait(500);
+    for key in ["choice.3", "choice.2", "choice.1", "choice.2", "approve"] {
+        desk.press(key);
+    }
+    let answers = vec![vec!["Blue".into()], vec!["Tests".into(), "Lint".into()]];
+    assert_eq!(desk.answers(), [("q", Answer::Choose { answers })]);
+}
+
+#[test]
+fn a_question_that_does_not_fit_the_keys_is_left_to_the_phone_or_terminal() {
+    let cases: [&[&str]; 3] = [&["a", "b", "c", "d"], &["a", LONG], &[]];
+    for options in cases {
+        let mut desk = Desk::new(&KEYS);
+        desk.show(&[questions(&[("First?", &["a", "b"], false), ("Which?", options, false)])]);
+        for key in ["choice.1", "approve"] {
+            desk.press(key);
+        }
+        assert!(desk.reads("approve").contains("USE PHONE") && desk.reads("deny").contains("TERMINAL"));
+        desk.press("deny");
+        assert_eq!(desk.answers(), [("q", Answer::Ask)]);
+    }
+}
+
+#[test]
+fn only_an_approve_key_that_can_be_seen_makes_a_deck() {
+    let mut desk = Desk::new(&["status"]);
+    desk.event("willAppear", "approve.step", &json!({ "isInMultiAction": true }));
+    assert_eq!(desk.pad.needs().gateway, Presence::Watching);
+    desk.add("approve", &json!({}));
+    assert_eq!(desk.pad.needs().gateway, Presence::Deck);
+    desk.show(&[command("a", "ls")]);
+    desk.press("approve.step");
+    assert_eq!(desk.answers(), []);
+    desk.send("deviceDidDisconnect", "");
+    assert_eq!(desk.pad.needs().gateway, Presence::Absent);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(6), ..ProptestConfig::default() })]
+
+    /// Judged from outside, by the faces and the clock alone.
+    #[test]
+    fn whatever_is_pressed_nothing_is_allowed_unseen_or_too_soon(steps in prop::collection::vec((0..12usize, 0..900u64), 0..80)) {
+        let cards = [command("short", "ls"), command("long", LONG), risky("risky"), command_with("cut", "ls", &json!({ "cut": true }))];
+        let mut desk = Desk::new(&KEYS);
+        let (mut front, mut since, mut down, mut read_to_end) = (None, 0, None, false);
+        for (step, pause) in steps {
+            match step {
+                0..4 if front != Some(step) => {
+                    desk.hold(&cards[step..]);
+                    (front, since, down, read_to_end) = (Some(step), desk.now, None, false);
+                }
+                4..8 => desk.press("status"),
+                8..11 if down.is_none() => {
+                    desk.send("keyDown", "approve");
+                    down = Some(desk.now);
+                }
+                11 => {
+                    desk.send("keyUp", "approve");
+                    down = None;
+                }
+                _ => {}
+            }
+            if let Face::Page { place, .. } = desk.face("status") {
+                read_to_end |= place.split_once('/').is_none_or(|(page, of)| page == of);
+            }
+            desk.wait(pause);
+            for (id, _) in desk.answers() {
+                prop_assert!(id != "cut" && read_to_end && Some(id) == front.map(|at| cards[at].id.as_str()));
+                prop_assert!(down.is_some_and(|down| down >= since + 500 && (id != "risky" || desk.now >= down + 1500)));
+            }
+            desk.deeds();
+        }
+    }
+}

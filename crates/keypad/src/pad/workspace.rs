@@ -1,0 +1,95 @@
+//! What the gateway last said, read against its own clock.
+
+use slopdeck_client::deck::{Card, Session, View};
+use slopdeck_core::Millis;
+
+use super::Failure;
+
+/// How long a finish is shown before a session that still runs takes over.
+const FINISH_BEFORE_NEXT: Millis = 5000;
+/// How long a finish is shown before the keypad goes idle.
+const FINISH_BEFORE_IDLE: Millis = 60_000;
+
+#[derive(Debug)]
+pub enum Feed {
+    /// The workspace at the gateway's time `clock`. Only a `deck` is sent cards' content, and may answer them.
+    View {
+        view: Box<View>,
+        clock: Millis,
+        deck: bool,
+    },
+    Lost(Outage),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outage {
+    Offline,
+    Unpaired,
+    Refused,
+    Displaced,
+}
+
+impl Outage {
+    pub fn failure(self) -> Failure {
+        match self {
+            Self::Offline => Failure::new("OFFLINE", "The gateway cannot be reached."),
+            Self::Unpaired => Failure::new("UNPAIRED", "There is no workspace. Run `slopdeck install`."),
+            Self::Refused => Failure::new("BAD KEY", "The deck key expired or was rotated. Run `slopdeck install`."),
+            Self::Displaced => Failure::new("DISPLACED", "Too many decks are connected. Press Status to return."),
+        }
+    }
+}
+
+pub struct Workspace {
+    pub view: Result<Box<View>, Outage>,
+    deck: bool,
+    /// The gateway's clock and ours when the view came.
+    heard_at: (Millis, Millis),
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self { view: Err(Outage::Offline), deck: false, heard_at: (0, 0) }
+    }
+}
+
+impl Workspace {
+    pub fn new(feed: Feed, now: Millis) -> Self {
+        match feed {
+            Feed::View { view, clock, deck } => Self { view: Ok(view), deck, heard_at: (clock, now) },
+            Feed::Lost(outage) => Self { view: Err(outage), ..Self::default() },
+        }
+    }
+
+    /// The gateway's time.
+    pub fn clock(&self, now: Millis) -> Millis {
+        self.heard_at.0 + now.saturating_sub(self.heard_at.1)
+    }
+
+    /// Whether any deck has a card to answer.
+    pub fn holds_cards(&self, now: Millis) -> bool {
+        self.view.iter().flat_map(|view| &view.cards).any(|card| card.expires_at > self.clock(now))
+    }
+
+    /// The cards that this keypad can answer, oldest first.
+    pub fn cards(&self, now: Millis) -> impl Iterator<Item = &Card> {
+        let held = self.view.iter().flat_map(|view| &view.cards);
+        held.filter(move |card| self.deck && card.expires_at > self.clock(now))
+    }
+
+    pub fn running(&self, now: Millis) -> usize {
+        self.view.iter().flat_map(|view| &view.running_until).filter(|&&until| until > self.clock(now)).count()
+    }
+
+    /// The session that Status is about.
+    pub fn shown(&self, now: Millis) -> Option<&Session> {
+        let (view, clock) = (self.view.as_ref().ok()?, self.clock(now));
+        let current = |session: &&Session, linger: Millis| match session.ended_at {
+            Some(ended) => clock < ended + linger,
+            None => session.stale_at.is_none_or(|stale| clock < stale),
+        };
+        let next = view.next.as_ref().filter(|next| current(next, 0));
+        let linger = if next.is_some() { FINISH_BEFORE_NEXT } else { FINISH_BEFORE_IDLE };
+        view.active.as_ref().filter(|active| current(active, linger)).or(next)
+    }
+}

@@ -1,0 +1,93 @@
+// What is in the zip, and how it draws in a real browser engine, which is what hosts use.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { WebSocketServer } from 'ws';
+import { ART_FILE, exportArt } from '../../scripts/keypad-art.mjs';
+import { launchChromium } from '../support/browser.mjs';
+import { root, scratch } from '../support/paths.mjs';
+import { until } from '../support/until.mjs';
+import { ID, readManifest, startHost, unpack } from './host.mjs';
+
+const browser = await launchChromium();
+after(() => browser.close());
+
+test("Elgato's validator accepts the bundle without a warning", () => {
+  const args = [join(root, 'node_modules/@elgato/cli/bin/streamdeck.mjs'), 'validate', '--no-update-check', unpack()];
+  const { status, stdout } = spawnSync(process.execPath, args, { env: { HOME: scratch('home') }, encoding: 'utf8' });
+  assert.equal(status, 0, stdout);
+  assert.doesNotMatch(stdout, /warning/i);
+});
+
+test("the keypad's mascot is the phone's", async () => {
+  assert.ok(readFileSync(ART_FILE, 'utf8') === (await exportArt()), 'run `node scripts/keypad-art.mjs`');
+});
+
+test('every action of the manifest draws a picture that a browser decodes, whatever its label', async (t) => {
+  const settings = { prompt: 'x', folder: '/', label: '</svg>\u0000&中\uffff', icon: '../"', colour: '"/>' };
+  const names = readManifest(unpack()).Actions.map(({ UUID }) => UUID.split('.').pop());
+  const host = await startHost({
+    env: { HOME: scratch('home') },
+    keys: Object.fromEntries(names.map((name) => [name, settings])),
+  });
+  t.after(host.close);
+  await until(() => names.every(host.picture) && host.messages.some(({ event }) => event === 'setFeedback'));
+  const urls = host.messages.flatMap(({ payload }) => payload?.image ?? payload?.face ?? []);
+  const page = await browser.newPage();
+  const sizes = await page.evaluate((urls) => {
+    const load = (src) => Object.assign(new Image(), { src });
+    return Promise.all(urls.map(load).map((image) => image.decode().then(() => `${image.width}x${image.height}`)));
+  }, urls);
+  assert.deepEqual(new Set(sizes), new Set(['144x144', '200x100']));
+});
+
+async function inspect(t, action, settings) {
+  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+  await once(server, 'listening');
+  const page = await browser.newPage({ viewport: { width: 360, height: 640 } });
+  t.after(() => page.close().then(() => server.close()));
+  const { PropertyInspectorPath } = readManifest(unpack()).Actions.find(({ UUID }) => UUID === `${ID}.${action}`);
+  await page.goto(pathToFileURL(join(unpack(), PropertyInspectorPath)).href);
+  const messages = [];
+  server.on('connection', (socket) => socket.on('message', (data) => messages.push(JSON.parse(data))));
+  const info = JSON.stringify({ action: `${ID}.${action}`, context: 'key', payload: { settings } });
+  const args = [server.address().port, 'key', 'registerPropertyInspector', '{}', info];
+  await page.evaluate((args) => globalThis.connectElgatoStreamDeckSocket(...args), args);
+  await until(() => messages.length);
+  assert.deepEqual(messages[0], { event: 'registerPropertyInspector', uuid: 'key' });
+  const saved = async (name, value) =>
+    (await until(() => messages.find(({ payload }) => payload?.[name] === value))).payload;
+  return { page, saved, socket: [...server.clients][0] };
+}
+
+test("the inspector shows a Keycap's settings, and saves ones that the plugin draws", async (t) => {
+  const { page, saved, socket } = await inspect(t, 'keycap', { prompt: '/review', icon: 'bug', later: 1 });
+  assert.equal(await page.getByLabel('Prompt').inputValue(), '/review');
+  assert.ok(await page.getByTitle('bug').isChecked());
+  assert.ok(!(await page.getByLabel('Folder').isVisible()));
+  assert.ok((await page.locator('#icons input').count()) >= 24);
+  await page.getByLabel('Label').fill('Look');
+  await page.getByTitle('search').click();
+  const settings = await saved('icon', 'search');
+  assert.deepEqual(settings, { prompt: '/review', icon: 'search', later: 1, label: 'Look' });
+  socket.send(JSON.stringify({ event: 'sendToPropertyInspector', payload: { note: '<i>why</i>' } }));
+  await page.getByText('<i>why</i>').waitFor();
+
+  const host = await startHost({ env: { HOME: scratch('home') }, keys: { keycap: {} } });
+  t.after(host.close);
+  host.send('didReceiveSettings', 'keycap', { settings });
+  await host.shows('keycap', /LOOK/);
+});
+
+test("the inspector saves a Choice's option as a number, and a dial's function", async (t) => {
+  const choice = await inspect(t, 'choice', {});
+  await choice.page.getByLabel('Option').fill('3');
+  assert.deepEqual(await choice.saved('option', 3), { option: 3 });
+  const dial = await inspect(t, 'dial', {});
+  await dial.page.getByLabel('Function').selectOption('effort');
+  assert.deepEqual(await dial.saved('function', 'effort'), { function: 'effort' });
+});
