@@ -1,0 +1,214 @@
+//! The subcommands that steer a live session: `stop`, `send`, `model`, `effort`, `usage`, `sessions` and `mod`.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use slopdeck_client::{Folders, visible_line};
+use slopdeck_steer::{Action, Error, Session, Steer, TEXT_BYTES, bridge, plugin};
+
+use crate::{claude, install::program, settings::Settings};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Stop the running turn of the session you last prompted
+    Stop,
+    /// Send a prompt or a /command to that session
+    Send {
+        /// Put the text in the composer, unsent
+        #[arg(long)]
+        draft: bool,
+        /// Send what the composer holds
+        #[arg(long, conflicts_with_all = ["draft", "text"])]
+        submit: bool,
+        /// The text, or - to read it from standard input
+        #[arg(required_unless_present = "submit")]
+        text: Vec<String>,
+    },
+    /// Show or switch that session's model
+    Model {
+        /// haiku, sonnet, opus, another name that /model lists, or a full id
+        name: Option<String>,
+    },
+    /// Show or set that session's effort
+    Effort {
+        /// low, medium, high, xhigh, max or auto
+        level: Option<String>,
+    },
+    /// Show that session's context, cost and plan limits
+    Usage {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the sessions that can be steered, or pick the one to steer
+    Sessions {
+        /// A project's name, or the start of a session's id
+        pick: Option<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Install or remove the Claude Code mod that steering needs
+    #[command(subcommand)]
+    Mod(Mod),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Mod {
+    /// Install the mod, or bring it up to date
+    Install,
+    /// Remove the mod
+    Remove,
+    /// What the mod runs beside each session
+    #[command(hide = true)]
+    Bridge { config: PathBuf, data: PathBuf },
+}
+
+pub fn run(command: Command) -> Result<()> {
+    if let Command::Mod(Mod::Bridge { config, data }) = command {
+        return Ok(bridge::run(&Folders { config, data }, io::stdin().lock(), io::stdout())?);
+    }
+    let folders = Folders::find()?;
+    let said = perform(command, &folders).map_err(|error| match error.downcast_ref() {
+        Some(Error::NoMod | Error::NoSession) => obstacle().map_or(error, |why| anyhow!(why)),
+        _ => error,
+    })?;
+    println!("{said}");
+    Ok(())
+}
+
+fn perform(command: Command, folders: &Folders) -> Result<String> {
+    let steer = Steer::new(&folders.data);
+    Ok(match command {
+        Command::Stop => act(&steer, Action::Stop)?,
+        Command::Send { submit: true, .. } => act(&steer, Action::Submit)?,
+        Command::Send { draft: true, text, .. } => act(&steer, Action::Draft(read(&text)?))?,
+        Command::Send { text, .. } => act(&steer, Action::Send(read(&text)?))?,
+        Command::Model { name: Some(name) } => act(&steer, Action::Model(name))?,
+        Command::Effort { level: Some(level) } => act(&steer, Action::Effort(level.to_lowercase()))?,
+        Command::Model { name: None } => model(&steer.target()?),
+        Command::Effort { level: None } => effort(&steer.target()?),
+        Command::Usage { json: true } => serde_json::to_string(&steer.target()?)?,
+        Command::Usage { json: false } => usage(&steer.target()?),
+        Command::Sessions { pick, json } => sessions(&steer, pick.as_deref(), json)?,
+        Command::Mod(Mod::Install) => install(folders)?,
+        Command::Mod(_) if plugin::remove(&folders.data)? => "Removed the mod.".into(),
+        Command::Mod(_) => "The mod was not installed.".into(),
+    })
+}
+
+fn read(words: &[String]) -> Result<String> {
+    if words != ["-"] {
+        return Ok(words.join(" "));
+    }
+    let mut bytes = Vec::new();
+    io::Read::read_to_end(&mut io::Read::take(io::stdin(), TEXT_BYTES as u64 + 1), &mut bytes)?;
+    if bytes.len() > TEXT_BYTES {
+        bail!("standard input is over {} KiB: save it in a file and name that instead", TEXT_BYTES / 1024);
+    }
+    let text = String::from_utf8(bytes).context("standard input is not UTF-8 text")?;
+    if text.contains('\0') {
+        bail!("standard input is not UTF-8 text: it has NUL bytes, as UTF-16 does");
+    }
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end().into())
+}
+
+/// Acts on the target, and says what happened and where.
+fn act(steer: &Steer, action: Action) -> Result<String> {
+    action.check()?;
+    let before = steer.target()?;
+    let name = name(&before);
+    let after = steer.act_on(&before.id, action.clone()).with_context(|| name.clone())?;
+    Ok(match action {
+        Action::Stop => format!("Stopped {name}."),
+        Action::Draft(_) => format!("Drafted in {name}."),
+        Action::Model(_) if after.model != before.model => model(&after),
+        Action::Model(asked) if !asked.contains("claude-") => model(&after),
+        _ if before.busy => format!("Queued for {name}, which is busy."),
+        Action::Model(_) | Action::Effort(_) if after.busy => format!("Confirm it in {name}'s terminal."),
+        Action::Model(_) => model(&after),
+        Action::Effort(level) => format!("{name}: effort {level}"),
+        Action::Send(_) | Action::Submit => format!("Sent to {name}."),
+    })
+}
+
+/// A folder's name can hold escape sequences.
+fn name(session: &Session) -> String {
+    visible_line(&session.project)
+}
+
+fn model(session: &Session) -> String {
+    format!("{}: {}", name(session), visible_line(session.model.as_deref().unwrap_or("model unknown")))
+}
+
+fn effort(session: &Session) -> String {
+    format!("{}: effort {}", name(session), session.effort.as_deref().unwrap_or("unknown until a turn ends"))
+}
+
+fn usage(session: &Session) -> String {
+    let usage = &session.usage;
+    let mut rows = vec![model(session)];
+    rows.push(match (usage.context, usage.tokens, usage.window) {
+        (Some(percent), Some(tokens), Some(window)) => format!("context    {percent}% ({tokens} of {window} tokens)"),
+        _ => "context    unknown until Claude replies".into(),
+    });
+    rows.extend(usage.cost_usd.map(|cost| format!("cost       ${cost:.2} (Claude Code's estimate)")));
+    for limit in &usage.limits {
+        let resets = limit.resets_at.as_ref().map(|time| format!(" (resets {time})")).unwrap_or_default();
+        rows.push(visible_line(&format!("{:<10} {}%{resets}", limit.kind.replace('_', "-"), limit.percent)));
+    }
+    if usage.limits.is_empty() {
+        rows.push("plan       no limits reported".into());
+    }
+    rows.join("\n")
+}
+
+fn sessions(steer: &Steer, pick: Option<&str>, json: bool) -> Result<String> {
+    if let Err(error @ (Error::NoMod | Error::NoSession)) = steer.target()
+        && (pick.is_some() || !json)
+    {
+        return Err(error.into());
+    }
+    if let Some(pick) = pick {
+        steer.dial(&find(&steer.sessions(), pick)?.id)?;
+    }
+    let sessions = steer.sessions();
+    if json { Ok(serde_json::to_string(&sessions)?) } else { Ok(list(&sessions)) }
+}
+
+fn find<'a>(sessions: &'a [Session], pick: &str) -> Result<&'a Session> {
+    let mut found: Vec<_> = sessions.iter().filter(|session| session.project.eq_ignore_ascii_case(pick)).collect();
+    if found.is_empty() {
+        found.extend(sessions.iter().filter(|session| session.id.starts_with(pick)));
+    }
+    match found[..] {
+        [session] => Ok(session),
+        [] => bail!("no session is called {}. These can be steered:\n{}", visible_line(pick), list(sessions)),
+        _ => bail!("{} fits several sessions: give the start of an id.\n{}", visible_line(pick), list(sessions)),
+    }
+}
+
+fn list(sessions: &[Session]) -> String {
+    let row = |session: &Session| {
+        let (mark, state) = (if session.target { '*' } else { ' ' }, if session.busy { "busy" } else { "idle" });
+        format!("{mark} {:.8}  {state}  {}", session.id, model(session))
+    };
+    sessions.iter().map(row).collect::<Vec<_>>().join("\n")
+}
+
+fn install(folders: &Folders) -> Result<String> {
+    program::copy(folders)?;
+    let settings = claude::user_settings()?;
+    let path = plugin::install(folders, settings.parent().unwrap_or(Path::new(".")), &program::path(folders))?;
+    let next = obstacle().map_or("Restart Claude Code to load it.".into(), |why| format!("But {why}."));
+    Ok(format!("Installed the mod in {}. {next}", path.display()))
+}
+
+fn obstacle() -> Option<String> {
+    let read = |path: PathBuf| Settings::open(&path, &[])?.change(|edit| Ok(edit.value().clone()));
+    let settings = claude::user_settings().and_then(read);
+    plugin::obstacle(claude::version().as_deref(), &settings.unwrap_or_default())
+}

@@ -1,0 +1,62 @@
+//! What is known of a session that can be steered.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// A live session.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Session {
+    /// Claude Code's id for it, as in hooks. `/clear` gives it a new one.
+    pub id: String,
+    /// The project folder's name.
+    pub project: String,
+    /// The project folder.
+    pub folder: PathBuf,
+    /// Whether it is the one that is steered.
+    pub target: bool,
+    /// Whether it is working, or waiting at a dialog.
+    pub busy: bool,
+    /// The model's id, such as `claude-opus-5-6`.
+    pub model: Option<String>,
+    /// The effort level. Claude Code tells it only at the end of a turn.
+    pub effort: Option<String>,
+    /// What it has used.
+    pub usage: Usage,
+}
+
+/// What a session has used. Most of it is unknown before the first reply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Usage {
+    /// The share of the context window in use, from 0 to 100.
+    pub context: Option<u8>,
+    /// Tokens in the context.
+    pub tokens: Option<u64>,
+    /// Tokens that the context can hold.
+    pub window: Option<u64>,
+    /// Claude Code's estimate of the cost, in US dollars.
+    pub cost_usd: Option<f64>,
+    /// The plan's limits. An API key has none.
+    pub limits: Vec<Limit>,
+}
+
+impl Usage {
+    /// How full the fullest of the plan's limits is, from 0 to 100.
+    pub fn plan(&self) -> Option<u8> {
+        self.limits.iter().map(|limit| limit.percent).max()
+    }
+}
+
+/// One of a plan's limits.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Limit {
+    /// Claude Code's name for it, such as `five_hour` or `seven_day`.
+    pub kind: String,
+    /// The share used, from 0 to 100.
+    pub percent: u8,
+    /// When it starts afresh, in ISO 8601.
+    pub resets_at: Option<String>,
+}

@@ -1,0 +1,110 @@
+//! What a real session cannot be made to do on demand, with the test playing the mod.
+
+use std::{
+    io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write},
+    path::Path,
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use serde_json::{Value, json};
+use slopdeck_client::Folders;
+use slopdeck_steer::{Action, Error, Session, Steer, bridge};
+
+struct Mod {
+    events: PipeWriter,
+    calls: BufReader<PipeReader>,
+    bridge: JoinHandle<io::Result<()>>,
+}
+
+impl Mod {
+    fn start(data: &Path, id: &str, usage: &Value) -> io::Result<Self> {
+        let ((input, events), (calls, output)) = (io::pipe()?, io::pipe()?);
+        let folders = Folders { config: data.into(), data: data.into() };
+        let bridge = thread::spawn(move || bridge::run(&folders, BufReader::new(input), output));
+        let mut this = Self { events, calls: BufReader::new(calls), bridge };
+        this.tell(&json!({ "event": "session", "id": id, "folder": format!("/code/{id}"), "usage": usage }))?;
+        until(data, |session| session.id == id);
+        Ok(this)
+    }
+
+    fn tell(&mut self, event: &Value) -> io::Result<()> {
+        writeln!(self.events, "{event}")
+    }
+
+    fn next_call(&mut self) -> io::Result<Value> {
+        let mut line = String::new();
+        self.calls.read_line(&mut line)?;
+        Ok(serde_json::from_str(&line)?)
+    }
+}
+
+fn until(data: &Path, check: impl Fn(&Session) -> bool) -> Session {
+    let started = Instant::now();
+    loop {
+        if let Some(session) = Steer::new(data).sessions().into_iter().find(&check) {
+            return session;
+        }
+        assert!(started.elapsed() < Duration::from_secs(60), "no such session");
+        thread::sleep(Duration::from_millis(5));
+    }
+}
+
+#[test]
+fn only_a_persons_input_moves_the_target() -> io::Result<()> {
+    let data = tempfile::tempdir()?;
+    let (mut first, mut second) =
+        (Mod::start(data.path(), "a", &json!({}))?, Mod::start(data.path(), "b", &json!({}))?);
+    first.tell(&json!({ "event": "input", "origin": "composer" }))?;
+    until(data.path(), |session| session.id == "a" && session.target);
+    for origin in ["task-notification", "scheduled-trigger", "peer", "plugin", "something-new"] {
+        second.tell(&json!({ "event": "input", "origin": origin }))?;
+    }
+    second.tell(&json!({ "event": "status", "status": "busy" }))?;
+    assert!(!until(data.path(), |session| session.busy).target);
+    Ok(())
+}
+
+#[test]
+fn plan_limits_are_whole_percentages_and_the_fullest_counts() -> io::Result<()> {
+    let data = tempfile::tempdir()?;
+    let limits = json!([
+        { "kind": "five_hour", "percentUsed": 23.5, "resetsAt": "2030-01-01T00:00:00Z" },
+        { "kind": "spend_limit", "percentUsed": 140 },
+    ]);
+    let _mod = Mod::start(data.path(), "a", &json!({ "rateLimits": limits }))?;
+    let usage = until(data.path(), |_| true).usage;
+    assert_eq!(usage.limits.iter().map(|limit| limit.percent).collect::<Vec<_>>(), [24, 100]);
+    assert_eq!((usage.plan(), usage.context), (Some(100), None));
+    Ok(())
+}
+
+#[test]
+fn lines_that_are_not_understood_are_passed_over() -> io::Result<()> {
+    let data = tempfile::tempdir()?;
+    let mut session = Mod::start(data.path(), "a", &json!({}))?;
+    session.events.write_all(b"\xff\n{\n{\"event\":\"new\"}\n{\"event\":\"returned\",\"id\":99}\n")?;
+    session.tell(&json!({ "event": "effort", "level": "max" }))?;
+    assert_eq!(until(data.path(), |session| session.effort.is_some()).effort.as_deref(), Some("max"));
+    Ok(())
+}
+
+#[test]
+fn a_session_that_ends_is_gone_and_leaves_no_files() -> io::Result<()> {
+    let data = tempfile::tempdir()?;
+    let (ending, _other) = (Mod::start(data.path(), "a", &json!({}))?, Mod::start(data.path(), "b", &json!({}))?);
+    drop(ending.events);
+    ending.bridge.join().unwrap()?;
+    assert_eq!(Steer::new(data.path()).act_on("a", Action::Stop), Err(Error::Gone));
+    assert_eq!(std::fs::read_dir(data.path().join("steer"))?.count(), 3);
+    Ok(())
+}
+
+#[test]
+fn a_suspended_session_fails_the_action_only_once_the_call_has_expired() -> io::Result<()> {
+    let data = tempfile::tempdir()?;
+    let mut session = Mod::start(data.path(), "a", &json!({}))?;
+    assert_eq!(Steer::new(data.path()).act(Action::Send("hello".into())), Err(Error::NoAnswer));
+    assert!(session.next_call()?["deadline"].as_u64().unwrap() < slopdeck_client::now());
+    Ok(())
+}
