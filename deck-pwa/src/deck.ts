@@ -95,7 +95,8 @@ export class Deck {
 
   /** Rejects if the card still waits for its answer. */
   async answer({ id, content, sealed }: Held, answer: Answer): Promise<void> {
-    const challenge = sealed && content?.challenge;
+    // Asking decides nothing, and in plain text it tells the workspace that the session now waits in the terminal.
+    const challenge = sealed && answer.action !== 'ask' && content?.challenge;
     try {
       await this.gateway?.answer(id, challenge && this.seal ? this.seal.close({ challenge, answer }) : answer);
     } catch (error) {

@@ -5,9 +5,9 @@ export type Pairing = { key: string; seal?: string };
 /** Throws an error for a person to read if `text` holds no whole pairing. */
 export function readLink(text: string): Pairing & { origin?: string } {
   // A link copied from a terminal may be wrapped over lines, or sit between quotes.
-  const link = text.replace(/\s/g, '');
+  const link = text.replace(/\s/g, '').replace(/^["'`<](.*)["'`>]$/, '$1');
   const field = (name: string): string | undefined =>
-    link.match(`(?:^|[#&])${name}=([^&"'<>\`]*)`)?.[1]?.replace(/%[0-7][\da-f]/gi, decodeURIComponent);
+    link.match(`(?:^|[#&])${name}=([^&]*)`)?.[1]?.replace(/%[0-7][\da-f]/gi, decodeURIComponent);
   const key = field('deck-token');
   const seal = field('seal');
   if (key === undefined) throw new Error('That is not a pairing link: it has no #deck-token= part.');

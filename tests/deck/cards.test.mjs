@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { bashRequest, payload } from '../support/payloads.mjs';
+import { onBothTransports } from './desk.mjs';
+import { command, question } from './workstation.mjs';
+
+const decided = async ({ decision }) => (await decision).hookSpecificOutput.decision;
+
+onBothTransports('cards', (desk) => {
+  test('every answer to a direct card reaches its hook as the decision', async (t) => {
+    const { workspace, deck } = await desk.dock(t);
+    const request = payload('PermissionRequest.Bash');
+    const answer = async (act) => {
+      const held = await workspace.hold(request);
+      assert.equal(await deck.card('npm test'), held.id);
+      await act();
+      return held;
+    };
+    const allowed = await answer(async () => {
+      assert.match(await deck.text(), /shop.*s1.*Unsealed/);
+      await deck.allow();
+    });
+    assert.deepEqual(await decided(allowed), { behavior: 'allow' });
+    const always = await answer(async () => {
+      await deck.tap('More');
+      await deck.waitForText('npm test *');
+      await deck.hold('Always allow');
+    });
+    assert.deepEqual((await decided(always)).updatedPermissions, request.permission_suggestions);
+    assert.equal((await decided(await answer(() => deck.deny()))).behavior, 'deny');
+    assert.match((await decided(await answer(() => deck.deny('Use pnpm "now"')))).message, /Use pnpm "now"/);
+    assert.equal((await decided(await answer(() => deck.denyAndStop()))).interrupt, true);
+    assert.deepEqual(await (await answer(() => deck.ask())).decision, {});
+    await deck.waitForText('Waiting in terminal');
+  });
+
+  test('a sealed card is opened, and its answer is sealed with its challenge', async (t) => {
+    const { station, deck } = await desk.dock(t);
+    const held = await station.hold(command('echo 你好'), { terminal: 'never' });
+    await deck.card('echo 你好');
+    assert.doesNotMatch(await deck.text(), /Unsealed/);
+    assert.match(await deck.text(), /no terminal will ask/);
+    await deck.allow();
+    assert.deepEqual(await held.answer, { action: 'allow' });
+  });
+
+  test('a deck without the secret says to pair again, can send a card to the terminal, and takes the link', async (t) => {
+    const { workspace, station } = await desk.station();
+    const deck = await desk.open(t, `${workspace.link}&seal=${'A'.repeat(43)}`);
+    const first = await station.hold(command('ls'));
+    await deck.card(/pair again/i);
+    assert.equal(await deck.button('Allow').count(), 0);
+    await deck.ask();
+    assert.equal(await first.answer, null);
+
+    await deck.waitForText('lacks the key');
+    const second = await station.hold(command('make'));
+    await deck.card();
+    await deck.tap('Pair again');
+    await deck.type(station.link);
+    await deck.card('make');
+    await deck.allow();
+    assert.deepEqual(await second.answer, { action: 'allow' });
+  });
+
+  test('cards come oldest first, with a count of the rest, the time left and whether the terminal has them', async (t) => {
+    const { workspace, deck } = await desk.dock(t);
+    const first = await workspace.hold(payload('PermissionRequest.Bash.subagent'));
+    const second = await workspace.hold(bashRequest('git push --force', { session_id: 's2' }));
+    await workspace.hold(bashRequest('third', { session_id: 's3' }));
+    assert.equal(await deck.card('+2 waiting'), first.id);
+    assert.match(await deck.text(), /Not in the terminal/);
+    assert.match(await deck.page.getByRole('timer').textContent(), /^1:[0-3]\d$/);
+
+    await workspace.answer(first.id, { action: 'deny' });
+    assert.equal(await deck.card('+1 waiting'), second.id);
+    assert.doesNotMatch(await deck.text(), /Not in the terminal/);
+    assert.match(await deck.page.locator('.risk').textContent(), /^High risk \w+/);
+    await deck.tap('Pause');
+    await deck.waitForState('paused');
+    assert.deepEqual(await second.decision, {});
+  });
+
+  test('questions step through, go back, toggle and take free text', async (t) => {
+    const { workspace, deck } = await desk.dock(t);
+    const held = await workspace.hold(payload('PermissionRequest.AskUserQuestion.multi'));
+    await deck.button('SQLite A single file, no server').waitFor();
+    await deck.choose('PostgreSQL');
+    await deck.waitForText('2/3');
+    assert.equal(await deck.button('Confirm').isEnabled(), false);
+    await deck.tap('Back');
+    await deck.choose('SQLite');
+    await deck.choose('Lint', 'Unit tests', 'Lint', 'E2E, slow');
+    await deck.waitForText('3/3');
+    await deck.answer('till');
+    const { answers } = (await decided(held)).updatedInput;
+    assert.deepEqual(Object.keys(answers).length, 3);
+    assert.match(Object.values(answers).join('|'), /^SQLite\|Unit tests, "?E2E, slow"?\|till$/);
+  });
+
+  test('one question is one tap, or goes to the terminal', async (t) => {
+    const { station, deck } = await desk.dock(t);
+    const body = { type: 'questions', questions: [question('Which?', { Red: 'Warm', Blue: 'Cold' })] };
+    const chosen = await station.hold(body);
+    await deck.choose('Blue');
+    assert.deepEqual(await chosen.answer, { action: 'choose', answers: [['Blue']] });
+    await deck.cardGone();
+    const passed = await station.hold(body);
+    await deck.ask();
+    assert.deepEqual(await passed.decision, {});
+  });
+
+  test('an answer that fails to send says so and can be retried', async (t) => {
+    const { workspace, station, deck } = await desk.dock(t);
+    const held = await station.hold(command('ls'));
+    await deck.page.route('**/answer', (route) => route.abort(), { times: 1 });
+    await deck.tap('Deny');
+    assert.match(await deck.page.getByRole('alert').textContent(), /Not sent/);
+    assert.equal((await workspace.state()).cards.length, 1);
+    await deck.tap('Retry');
+    assert.deepEqual(await held.answer, { action: 'deny' });
+  });
+
+  test('a card that another deck answers leaves this one', async (t) => {
+    const { station, deck } = await desk.dock(t);
+    const other = await desk.open(t, station.link);
+    const held = await station.hold(command('ls'));
+    await deck.card();
+    await other.deny();
+    await deck.cardGone(held.id);
+  });
+});

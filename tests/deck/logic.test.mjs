@@ -1,0 +1,116 @@
+// The deck's pure parts, with seeded random input.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { build } from 'esbuild';
+import { root } from '../support/paths.mjs';
+
+const { outputFiles } = await build({
+  stdin: {
+    contents: ['stage', 'link', 'format', 'seal'].map((name) => `export * from './${name}.ts';`).join(''),
+    resolveDir: join(root, 'deck-pwa/src'),
+  },
+  bundle: true,
+  format: 'esm',
+  write: false,
+});
+const deck = await import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`);
+
+function seeded(seed) {
+  let state = seed;
+  return (below) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * below);
+  };
+}
+
+test('whatever sessions do, a running one keeps the screen for its dwell and an ended one never shows as running', () => {
+  for (let seed = 1; seed <= 200; seed++) {
+    const random = seeded(seed);
+    const stage = new deck.Stage();
+    let sessions = [];
+    let shown = null;
+    let since = 0;
+    for (let now = 0; now < 200_000; now += 100 + random(900)) {
+      const id = `s${random(4)}`;
+      const before = sessions.find(({ session }) => session === id);
+      const running = before?.phase === 'running';
+      const ends = running && random(12) === 0;
+      const startedAt = running ? before.startedAt : now;
+      const session = {
+        session: id,
+        phase: ends ? 'done' : 'running',
+        startedAt,
+        endedAt: ends ? now : null,
+        staleAt: null,
+      };
+      sessions = [session, ...sessions.filter((other) => other !== before)];
+      const live = sessions.filter(({ phase }) => phase === 'running');
+      const state = {
+        active: session,
+        next: live.find((other) => other !== session) ?? null,
+        running: live.length,
+        runningUntil: [],
+      };
+      if (ends) stage.onEnded(session, now);
+      stage.onState(state);
+
+      const picked = stage.pick(state, now);
+      const truth = (of) => sessions.find((other) => other.session === of.session);
+      assert.equal(picked.phase, truth(picked).phase, `seed ${seed} at ${now}`);
+      if (
+        picked.session !== shown?.session &&
+        picked.phase === 'running' &&
+        shown &&
+        truth(shown).phase === shown.phase
+      ) {
+        assert.ok(
+          now - since >= (shown.phase === 'done' ? deck.SPOTLIGHT_MS : deck.DWELL_MS),
+          `seed ${seed} at ${now}`,
+        );
+      }
+      if (picked.session !== shown?.session || picked.phase !== shown.phase) since = now;
+      shown = picked;
+    }
+  }
+});
+
+test('any printable key survives its link, however a terminal wraps it', () => {
+  const random = seeded(7);
+  for (let round = 0; round < 500; round++) {
+    const key = String.fromCharCode(...Array.from({ length: 1 + random(60) }, () => 32 + random(95)));
+    const seal = deck.digest(key);
+    const link = `https://deck.test:8484/${deck.fragment({ key, seal })}`;
+    const at = random(link.length);
+    const pasted = `\ufeff ${link.slice(0, at)}\r\n  ${link.slice(at)}\n`;
+    assert.deepEqual(deck.readLink(pasted), { key, seal, origin: 'https://deck.test:8484' });
+  }
+});
+
+test('an answer does not open as content, so a gateway cannot reflect one', () => {
+  const seal = new deck.Seal(deck.digest('secret'));
+  const [one, two] = [1, 2].map(() => seal.close({ challenge: 'c', answer: { action: 'allow' } }));
+  assert.notEqual(one.sealed, two.sealed);
+  for (const sealed of [one.sealed, 'v1.', 'v1.!', 'v2.AAAA', 7]) assert.equal(seal.open({ sealed }), null);
+});
+
+test('durations and models are written the short way', () => {
+  assert.deepEqual([-5, 999, 59_999, 60_000, 3_599_999, 3_600_000].map(deck.duration), [
+    '0:00',
+    '0:00',
+    '0:59',
+    '1:00',
+    '59:59',
+    '1:00:00',
+  ]);
+  assert.deepEqual(
+    [
+      'claude-opus-5-6',
+      'claude-sonnet-4-20250514',
+      'us.anthropic.claude-haiku-4-5-20251001-v1:0',
+      'claude-opus-5-6[1m]',
+      'other',
+    ].map(deck.modelName),
+    ['Opus 5.6', 'Sonnet 4', 'Haiku 4.5', 'Opus 5.6', 'other'],
+  );
+});

@@ -1,0 +1,120 @@
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { payload, payloadNames } from '../support/payloads.mjs';
+import { useDesk } from './desk.mjs';
+import { command, question } from './workstation.mjs';
+
+describe('what a card draws', { concurrency: 2 }, () => {
+  const desk = useDesk();
+
+  /** Docks a deck. `draw` shows a card in place of the last one and resolves to its text. */
+  async function dock(t) {
+    const { workspace, station, deck } = await desk.dock(t);
+    let last;
+    const swap = async (holding) => {
+      const held = await holding;
+      if (last) await workspace.answer(last.id, { action: 'ask' });
+      last = held;
+      return deck.page.locator(`[data-card="${held.id}"]`).textContent();
+    };
+    return { workspace, station, deck, swap, draw: (body, rest) => swap(station.hold(body, rest)) };
+  }
+
+  test('every captured request makes a card that can be answered', async (t) => {
+    const { workspace, swap } = await dock(t);
+    for (const name of payloadNames.filter((name) => name.startsWith('PermissionRequest'))) {
+      const text = await swap(workspace.hold(payload(name, { session_id: name })));
+      assert.match(text, name.includes('Question') ? /Other…/ : /Allow hold|Allow scroll/, name);
+    }
+  });
+
+  test('a diff is coloured and keeps its signs', async (t) => {
+    const { deck, draw } = await dock(t);
+    await draw(
+      { type: 'diff', path: 'a.js', diff: ' same\n-old\n+new' },
+      { fields: [{ name: 'replace_all', value: 'true' }] },
+    );
+    const lines = await deck.page
+      .locator('.diff > div')
+      .evaluateAll((all) => all.map((line) => [line.dataset.mark + line.textContent, getComputedStyle(line).color]));
+    assert.deepEqual(
+      lines.map(([text]) => text),
+      [' same', '-old', '+new'],
+    );
+    assert.equal(new Set(lines.map(([, colour]) => colour)).size, 3);
+    assert.match(await deck.text(), /a\.js.*replace_all true/);
+  });
+
+  test('a plan is Markdown with no link, image or HTML, and no word of it is lost', async (t) => {
+    const { deck, draw } = await dock(t);
+    const plan = [
+      '# Title',
+      '1. **bold** and `code` and *slanted*, 2 * 3 * 4',
+      '[here](javascript:alert(1)) ![pic](/pic.png) <!-- aside --> <img src=x onerror=alert(1)>',
+      '| left | right |\n| --- | --- |\n| one | two |',
+      '```sh and more\n# not a title\n```',
+    ].join('\n');
+    const text = await draw({ type: 'plan', plan });
+    const texts = (selector) => deck.page.locator(`.markdown :is(${selector})`).allTextContents();
+    assert.deepEqual(await texts('h2, h3, strong, code, em, td'), ['Title', 'bold', 'code', 'slanted', 'one', 'two']);
+    assert.deepEqual(await texts('a, img'), []);
+    for (const word of plan.match(/\w+/g)) assert.ok(text.includes(word), word);
+    assert.ok(text.includes('2 * 3 * 4'));
+  });
+
+  test('hidden characters are spelled out and markup stays text, wherever they are', async (t) => {
+    const { station, deck, draw } = await dock(t);
+    const odd = '<img src=x>\u001b\u202e\u200b\u2066\u00a0\u2028\ufe0f\u3164\u{e0041}\r!';
+    const spelled = '<img src=x>\\u{001B}\\u{202E}\\u{200B}\\u{2066}\\u{00A0}\\u{2028}\\u{FE0F}\\u{3164}\\u{E0041}\\r!';
+    const check = async (text, places) => {
+      assert.equal(text.split(spelled).length - 1, places, text);
+      assert.equal(await deck.page.locator('img').count(), 0);
+    };
+    await station.report('activity', 's', {
+      content: { project: odd, activity: { verb: 'run', text: odd, tier: 'notable' } },
+    });
+    await deck.waitForText('notable');
+    await check(await deck.text(), 2);
+
+    const everywhere = { project: odd, tool: odd, subagent: odd, risk: { tier: 'notable', reason: odd } };
+    await check(
+      await draw(command(odd, odd), { ...everywhere, fields: [{ name: odd, value: odd }], suggestions: [odd] }),
+      8,
+    );
+    await deck.tap('More');
+    await check(await deck.page.locator('.rule').textContent(), 1);
+    for (const [body, places] of [
+      [{ type: 'diff', path: odd, diff: `+${odd}` }, 2],
+      [{ type: 'write', path: odd, content: odd }, 2],
+      [{ type: 'fetch', url: odd }, 1],
+      [{ type: 'mcp', server: odd, tool: odd, arguments: odd }, 3],
+      [{ type: 'input', input: odd }, 1],
+      [{ type: 'plan', plan: `# ${odd}\n- **${odd}**\n\`\`\`\n${odd}` }, 3],
+      [{ type: 'questions', questions: [question(odd, { [odd]: odd }, { header: odd })] }, 4],
+    ]) {
+      await check(await draw(body), places);
+    }
+  });
+
+  test('a fetch names the host that would really be reached', async (t) => {
+    const { deck, draw } = await dock(t);
+    await draw({ type: 'fetch', url: 'https://docs.example@ex\u0430mple.test/page' });
+    assert.equal(await deck.page.locator('.subject').textContent(), 'xn--exmple-4nf.test');
+  });
+
+  test('a card of an unknown or broken shape can only go to the terminal, and the next one draws', async (t) => {
+    const { deck, draw } = await dock(t);
+    for (const body of [{ type: 'hologram' }, { type: 'command' }, { type: 'questions', questions: [] }]) {
+      await draw(body);
+      await deck.card('cannot draw it');
+      assert.deepEqual(await deck.page.getByRole('button').allTextContents(), ['Pause', 'Ask in terminal']);
+    }
+    assert.match(await draw(command('fine')), /fine/);
+  });
+
+  test('the page is served under a strict content security policy', async () => {
+    const policy = (await fetch(desk.gateway.url)).headers.get('content-security-policy');
+    assert.match(policy, /default-src 'none'; script-src 'self'; style-src 'self'.*frame-ancestors 'none'/);
+    assert.doesNotMatch(policy, /unsafe|\*|data:|https?:/);
+  });
+});
