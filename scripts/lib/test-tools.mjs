@@ -30,6 +30,7 @@ const SYSTEM_PACKAGES = {
   xvfb: () => onPath('xvfb-run'),
   xauth: () => onPath('xauth'),
   tmux: () => onPath('tmux'),
+  openssl: () => onPath('openssl'),
   unzip: () => onPath('unzip'),
   procps: () => onPath('ps'),
 };

@@ -1,6 +1,24 @@
 //! The `slopdeck` command: reads the command line and hands over to the subcommand's module.
 
+mod canary;
+mod claude;
+mod companions;
+mod deploy;
+mod files;
+mod install;
+mod invite;
+mod keypad;
+mod keys;
+mod package;
 mod risk;
+mod serve;
+mod settings;
+mod status;
+mod steering;
+mod ui;
+mod uninstall;
+mod versions;
+mod workspace;
 
 use std::process::ExitCode;
 
@@ -16,14 +34,64 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the gateway on this machine
+    Serve(serve::Args),
+    /// Put the gateway on your Cloudflare account, or upgrade it there, then install
+    Deploy(deploy::Args),
+    /// Connect Claude Code to a gateway and pair a phone
+    Install(install::Args),
+    /// Take slopdeck out of Claude Code's settings
+    Uninstall(uninstall::Args),
+    /// Check the whole chain, with a fix for each failure
+    Status(status::Args),
+    /// Show the pairing link and its QR code
+    Qr(workspace::QrArgs),
+    /// Pause: send prompts straight to the terminal
+    Off,
+    /// Resume: send prompts to the deck
+    On,
+    /// Replace the keys and the sealing secret
+    Rotate(workspace::RotateArgs),
+    /// Print a code with which a second workstation joins
+    Invite(invite::Args),
+    /// Install the plugin for a Stream Deck or macro pad
+    Keypad(keypad::Args),
+    /// Show the deck in this terminal
+    #[command(after_help = "Keys: a allows, d denies, t sends to the terminal, p pauses, i interrupts, q quits. \
+    With no terminal, it prints the state on one line and exits.")]
+    Console,
+    /// Check that your Claude Code obeys a deck, against a mock model and at no cost
+    Canary(canary::Args),
     /// Grade a shell command as a card would, without running it
     Risk(risk::Args),
+    #[command(flatten)]
+    Steering(steering::Command),
+    #[command(flatten)]
+    Companions(companions::Command),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Serve(args) => serve::run(&args),
+            Self::Deploy(args) => deploy::run(&args),
+            Self::Install(args) => install::run(&args),
+            Self::Uninstall(args) => uninstall::run(&args),
+            Self::Status(args) => status::run(&args),
+            Self::Qr(args) => workspace::qr(&args),
+            Self::Off => workspace::pause(true),
+            Self::On => workspace::pause(false),
+            Self::Rotate(args) => workspace::rotate(&args),
+            Self::Invite(args) => invite::run(&args),
+            Self::Keypad(args) => keypad::run(&args),
+            Self::Console => {
+                let folders = slopdeck_client::Folders::find()?;
+                Ok(slopdeck_console::run(&folders, &slopdeck_client::Config::load(&folders)?)?)
+            }
+            Self::Canary(args) => canary::run(&args),
             Self::Risk(args) => risk::run(&args),
+            Self::Steering(command) => steering::run(command),
+            Self::Companions(command) => companions::run(&command),
         }
     }
 }
@@ -31,6 +99,7 @@ impl Command {
 fn main() -> ExitCode {
     // Claude Code runs `hook` on every tool call and takes exit code 2 as a veto, so it never meets clap.
     if std::env::args_os().nth(1).is_some_and(|first| first == "hook") {
+        slopdeck_relay::run(std::env::args_os().skip(2));
         return ExitCode::SUCCESS;
     }
     match Cli::parse().command.run() {

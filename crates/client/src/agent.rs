@@ -12,7 +12,8 @@ use crate::Address;
 
 pub(crate) const CONNECT: Duration = Duration::from_secs(5);
 
-pub(crate) fn config(address: &Address) -> Config {
+/// How every slopdeck program speaks HTTP to `address`.
+pub fn config(address: &Address) -> Config {
     let builder = Config::builder()
         .http_status_as_error(false)
         .max_redirects(0)

@@ -1,6 +1,9 @@
 //! Where slopdeck keeps its files.
 
-use std::{io, path::PathBuf};
+use std::{
+    env, io,
+    path::{self, PathBuf},
+};
 
 /// slopdeck's folders. Nothing creates them before it has something to write.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,11 +15,17 @@ pub struct Folders {
 }
 
 impl Folders {
+    /// Names one folder to use for both. Windows has no other way to move them.
+    pub const VARIABLE: &str = "SLOPDECK_DIR";
+
     /// The current user's, by `HOME` and the XDG variables or the platform's own rule.
     ///
     /// # Errors
     /// If the user has no home folder.
     pub fn find() -> io::Result<Self> {
+        if let Some(folder) = env::var_os(Self::VARIABLE).filter(|folder| !folder.is_empty()) {
+            return path::absolute(folder).map(|folder| Self { config: folder.clone(), data: folder });
+        }
         // The local folder, because Windows copies the roaming one to other machines.
         let (config, data) = dirs::config_local_dir()
             .zip(dirs::data_local_dir())

@@ -1,6 +1,7 @@
 //! What slopdeck's workstation programs share: folders, the config, calls to the gateway and a deck's connection.
 
 mod agent;
+pub mod companion;
 pub mod config;
 pub mod deck;
 pub mod files;
@@ -16,6 +17,7 @@ use std::time::{Duration, SystemTime};
 use slopdeck_core::Millis;
 
 pub use self::{
+    agent::config as http_config,
     config::{Config, Key},
     folders::Folders,
     gateway::Gateway,

@@ -69,6 +69,15 @@ impl Deck {
     }
 }
 
+/// The workspace at this moment, without counting as a deck. Its cards come without their content.
+///
+/// # Errors
+/// As any call to the gateway.
+pub fn glance(config: &Config) -> Result<View, Error> {
+    let state = config.connect().state(&config.deck_key)?;
+    Ok(View::open(state, &config.keys(), |_| Some((None, true))))
+}
+
 impl Controls {
     /// Answers a card, sealing the answer if the card was sealed.
     ///

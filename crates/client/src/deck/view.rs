@@ -9,6 +9,11 @@ use slopdeck_core::{
     wire::{self, CardContent, CardId, Gauge, Opaque, Phase, Sealed, SessionContent, SessionId},
 };
 
+/// How long a turn that has ended is shown in place of one that runs.
+const SPOTLIGHT: Millis = 5000;
+/// How long it is shown in place of nothing.
+const LINGER: Millis = 60_000;
+
 /// Whether a deck knows what is true.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Link {
@@ -80,16 +85,42 @@ pub struct Card {
     pub sealed: bool,
 }
 
+/// A card's content if it can be read, and whether it was sealed.
+pub(super) type Opened = (Option<CardContent>, bool);
+
 impl View {
+    pub(super) fn open(state: wire::State, keys: &Keys, content: impl Fn(&CardId) -> Option<Opened>) -> Self {
+        let card = |wire::CardRef { id, session, expires_at }| {
+            let (content, sealed) = content(&id)?;
+            Some(Card { id, session, expires_at, content, sealed })
+        };
+        Self {
+            link: Link::Online,
+            paused: state.paused,
+            decks: state.decks,
+            active: state.active.map(|session| Session::open(session, keys)),
+            next: state.next.map(|session| Session::open(session, keys)),
+            running_until: state.running_until,
+            cards: state.cards.into_iter().filter_map(card).collect(),
+            skew: state.now.wrapping_sub(crate::now()).cast_signed(),
+        }
+    }
+
     /// The gateway's clock.
     pub fn now(&self) -> Millis {
         crate::now().saturating_add_signed(self.skew)
     }
 
-    /// The session to draw now: the active one, or once that has gone stale, the next.
+    /// The session to draw now: the active one, until it goes stale or has lingered after its end; then the next.
     pub fn shown(&self) -> Option<&Session> {
         let now = self.now();
-        [&self.active, &self.next].into_iter().flatten().find(|session| session.stale_at.is_none_or(|at| at > now))
+        let fresh = |session: &&Session| session.stale_at.is_none_or(|at| at > now);
+        let (active, next) = (self.active.as_ref().filter(fresh), self.next.as_ref().filter(fresh));
+        match active.and_then(|session| session.ended_at).map_or(0, |at| now.saturating_sub(at)) {
+            ..SPOTLIGHT => active.or(next),
+            SPOTLIGHT..LINGER => next.or(active),
+            _ => next,
+        }
     }
 
     /// How many sessions are running now.

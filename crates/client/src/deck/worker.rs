@@ -6,9 +6,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use slopdeck_core::wire::{self, Bye, CardContent, CardId, Message, Transport};
+use slopdeck_core::wire::{self, Bye, CardId, Message, Transport};
 
-use super::{Card, Controls, Event, Feed, Frame, Link, Session, View, socket::Socket, sse::Events, view::open};
+use super::{
+    Controls, Event, Feed, Frame, Link, Session, View,
+    socket::Socket,
+    sse::Events,
+    view::{Opened, open},
+};
 use crate::{gateway::ErrorKind, random, random_id};
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
@@ -22,8 +27,7 @@ pub(super) struct Worker {
     listener: Box<dyn FnMut(Event) + Send>,
     id: String,
     last_event: Option<String>,
-    /// Each held card's content, and whether it was sealed.
-    contents: HashMap<CardId, (Option<CardContent>, bool)>,
+    contents: HashMap<CardId, Opened>,
 }
 
 impl Worker {
@@ -99,21 +103,7 @@ impl Worker {
 
     fn show(&mut self, state: wire::State) {
         self.contents.retain(|id, _| state.cards.iter().any(|card| card.id == *id));
-        let card = |wire::CardRef { id, session, expires_at }| {
-            let (content, sealed) = self.contents.get(&id)?.clone();
-            Some(Card { id, session, expires_at, content, sealed })
-        };
-        let session = |session| Session::open(session, &self.controls.keys);
-        let view = View {
-            link: Link::Online,
-            paused: state.paused,
-            decks: state.decks,
-            active: state.active.map(session),
-            next: state.next.map(session),
-            running_until: state.running_until,
-            cards: state.cards.into_iter().filter_map(card).collect(),
-            skew: state.now.wrapping_sub(crate::now()).cast_signed(),
-        };
+        let view = View::open(state, &self.controls.keys, |id| self.contents.get(id).cloned());
         (self.listener)(Event::View(Box::new(view)));
     }
 

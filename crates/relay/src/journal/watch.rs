@@ -67,7 +67,8 @@ impl Journal {
             end.certain = after >= SECOND;
             return None;
         };
-        let never_stopped = micros(status) < end.at;
+        // A queued turn can be under way before the Stop hook has taken its stamp.
+        let never_stopped = micros(status) + if turn.queued { IDLE_GRACE } else { 0 } < end.at;
         if never_stopped && (after >= GOES_ON || (end.worked_since && after >= SECOND)) {
             turn.had_ended = Some(end.kind).filter(|_| !end.worked_since);
             turn.end = None;

@@ -1,0 +1,117 @@
+//! One server on loopback that plays the model, which makes one call, and a gateway whose deck answers it.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::{
+    Request, Response, StatusCode,
+    body::{Bytes, Incoming},
+    server::conn::http1,
+    service::service_fn,
+};
+use hyper_util::rt::TokioIo;
+use serde_json::{Value, json};
+use slopdeck_client::{Config, random, random_id};
+use slopdeck_core::{
+    limits::HOOK_BYTES,
+    seal::Keys,
+    wire::{self, Answer, CARD_HEADER, CardContent, Kind, Report},
+};
+use tokio::{net::TcpListener, sync::watch};
+
+/// The call that the model makes, and the deck's answer to it.
+pub struct Script {
+    pub tool: &'static str,
+    pub input: Value,
+    pub answer: Answer,
+}
+
+#[derive(Default)]
+pub struct Seen {
+    pub asked_model: bool,
+    /// What the model was told of its call.
+    pub tool_result: Option<String>,
+    pub reports: Vec<Kind>,
+}
+
+struct StandIn {
+    script: Script,
+    keys: Keys,
+    seen: watch::Sender<Seen>,
+}
+
+/// Returns a config that points at it, and what it has seen so far.
+pub async fn start(script: Script) -> Result<(Config, watch::Receiver<Seen>)> {
+    let listener = TcpListener::bind("127.0.0.1:0").await.context("cannot listen on 127.0.0.1")?;
+    let config =
+        Config::new(format!("http://{}", listener.local_addr()?).parse()?, random_id().into(), random_id().into());
+    let (seen, watching) = watch::channel(Seen::default());
+    let stand_in = Arc::new(StandIn { script, keys: config.keys(), seen });
+    tokio::spawn(async move {
+        while let Ok((stream, _)) = listener.accept().await {
+            let stand_in = Arc::clone(&stand_in);
+            let service = service_fn(move |request| Arc::clone(&stand_in).serve(request));
+            tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+        }
+    });
+    Ok((config, watching))
+}
+
+impl StandIn {
+    async fn serve(self: Arc<Self>, request: Request<Incoming>) -> Result<Response<Full<Bytes>>> {
+        let (head, body) = request.into_parts();
+        let body = Limited::new(body, HOOK_BYTES).collect().await.map_err(anyhow::Error::from_boxed)?.to_bytes();
+        let reply = Response::builder();
+        let (reply, text) = match head.uri.path() {
+            "/v1/messages" => {
+                (reply.header("content-type", "text/event-stream"), self.model(&serde_json::from_slice(&body)?))
+            }
+            "/api/report" | "/api/hold" => {
+                (reply.header(CARD_HEADER, "canary"), self.deck(&serde_json::from_slice(&body)?)?)
+            }
+            _ => (reply.status(StatusCode::NOT_FOUND), "{}".into()),
+        };
+        Ok(reply.body(text.into())?)
+    }
+
+    fn deck(&self, report: &Report) -> Result<String> {
+        self.seen.send_modify(|seen| seen.reports.push(report.envelope.kind));
+        let Some(card) = &report.card else { return Ok("{}".into()) };
+        let card: CardContent = self.keys.open_content(&card.parse()?).context("the card does not open")?;
+        let response =
+            wire::Response { challenge: card.challenge.unwrap_or_default(), answer: self.script.answer.clone() };
+        Ok(serde_json::to_string(&self.keys.seal_answer(&response, random()))?)
+    }
+
+    /// The Messages API's stream: the call until it has a result, and a last word after.
+    fn model(&self, request: &Value) -> String {
+        let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
+        let mut blocks = list(&request["messages"]).into_iter().flat_map(|message| list(&message["content"]));
+        let result = blocks.find(|block| block["type"] == "tool_result").map(|block| block["content"].to_string());
+        // A request with no tools is one of Claude Code's own, such as for a title.
+        let calls = result.is_none() && !list(&request["tools"]).is_empty();
+        self.seen.send_modify(|seen| (seen.asked_model, seen.tool_result) = (true, result.or(seen.tool_result.take())));
+
+        let (block, delta, reason) = if calls {
+            let block = json!({ "type": "tool_use", "id": "toolu_canary", "name": self.script.tool, "input": {} });
+            (block, json!({ "type": "input_json_delta", "partial_json": self.script.input.to_string() }), "tool_use")
+        } else {
+            (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": "Done." }), "end_turn")
+        };
+        let usage = json!({ "input_tokens": 1, "output_tokens": 1 });
+        let message = json!({
+            "id": format!("msg_{}", random_id()), "type": "message", "role": "assistant", "model": request["model"],
+            "content": [], "stop_reason": null, "usage": usage,
+        });
+        let events = [
+            json!({ "type": "message_start", "message": message }),
+            json!({ "type": "content_block_start", "index": 0, "content_block": block }),
+            json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
+            json!({ "type": "content_block_stop", "index": 0 }),
+            json!({ "type": "message_delta", "delta": { "stop_reason": reason }, "usage": usage }),
+            json!({ "type": "message_stop" }),
+        ];
+        events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default())).concat()
+    }
+}

@@ -1,0 +1,166 @@
+//! Lays out the screen: the state above, a card or the clock in the middle, the keys below.
+
+use std::time::{Duration, Instant};
+
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::{Color, Style, Stylize},
+    text::{Line, Span},
+    widgets::{Block, BorderType, Padding, Paragraph},
+};
+use slopdeck_client::{
+    deck::{Card, Link},
+    visible_line,
+};
+use slopdeck_core::wire::{Answer, Body, Terminal, Tier};
+
+use crate::{
+    app::{App, Mode},
+    card::{self, Lines},
+    status,
+    theme::{self, ATTENTION, DANGER, INK, QUIET},
+};
+
+pub fn screen(frame: &mut Frame<'_>, app: &mut App, now: Instant) {
+    let (word, mut colour) = status::state(&app.view);
+    let card = app.card().cloned();
+    if card.as_ref().and_then(|card| card.content.as_ref()?.risk.as_ref()).is_some_and(|risk| risk.tier == Tier::High) {
+        colour = DANGER;
+    }
+    let counts = [(app.view.cards.len().saturating_sub(1), "more held"), (app.view.running(), "running")];
+    let counts =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(" {count} {what} ").fg(QUIET));
+    let block = Block::bordered()
+        .border_type(BorderType::Rounded)
+        .border_style(colour)
+        .padding(Padding::horizontal(1))
+        .title(format!(" {word} ").fg(INK).bg(colour).bold())
+        .title(counts.collect::<Line<'_>>().right_aligned());
+    let inside = block.inner(frame.area());
+    frame.render_widget(block, frame.area());
+
+    let footer = footer(app, inside.width, now);
+    let [main, _, bottom] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1), rows(&footer)]).areas(inside);
+    frame.render_widget(Paragraph::new(footer), bottom);
+    if let Some(card) = card {
+        show_card(frame, main, app, &card);
+    } else {
+        let lines = status::lines(&app.view, main.width);
+        let middle = main.centered_vertically(rows(&lines));
+        frame.render_widget(Paragraph::new(lines).centered(), middle);
+    }
+}
+
+fn rows(lines: &[Line<'_>]) -> Constraint {
+    Constraint::Length(lines.len().try_into().unwrap_or(u16::MAX))
+}
+
+fn show_card(frame: &mut Frame<'_>, area: Rect, app: &mut App, card: &Card) {
+    let heading = heading(app, card, area.width);
+    let [top, body, more] = Layout::vertical([rows(&heading), Constraint::Fill(1), Constraint::Length(1)]).areas(area);
+    frame.render_widget(Paragraph::new(heading), top);
+    let Some(content) = &card.content else { return };
+
+    let lines = card::payload(content, &app.reading, body.width);
+    let reading = &mut app.reading;
+    reading.page = body.height.into();
+    reading.scroll = reading.scroll.min(lines.len().saturating_sub(reading.page));
+    let below = lines.len().saturating_sub(reading.scroll + reading.page);
+    // In a window too narrow for the margin and one wide character, lines are clipped.
+    reading.end_seen |= below == 0 && reading.page > 0 && body.width >= 8;
+    frame.render_widget(
+        Paragraph::new(lines.into_iter().skip(reading.scroll).take(reading.page).collect::<Vec<_>>()),
+        body,
+    );
+    if below > 0 {
+        frame.render_widget(format!("↓ {below} more: space scrolls").fg(ATTENTION), more);
+    }
+}
+
+fn heading(app: &App, card: &Card, width: u16) -> Vec<Line<'static>> {
+    let mut out = Lines::new(width);
+    let Some(content) = &card.content else {
+        out.add("\nThis card was sealed with another secret. Pair again: run `slopdeck install --join`.", DANGER);
+        return out.lines;
+    };
+    let left = theme::clock(Duration::from_millis(card.expires_at.saturating_sub(app.view.now())));
+    let session: String = content.session.chars().take(8).collect();
+    let asker = content.subagent.as_ref().map(|kind| format!(" · subagent {kind}")).unwrap_or_default();
+    out.add(&visible_line(&format!("{} · {}", content.project, content.tool)), Style::new().bold());
+    out.add(&visible_line(&format!("{session}{asker} · {left} left")), QUIET);
+    match content.terminal {
+        Terminal::Mirrors => {}
+        Terminal::Later => out.add("Not in the terminal until you send it there.", ATTENTION),
+        Terminal::Never => out.add("No terminal will ask: this run is unattended.", ATTENTION),
+    }
+    if !card.sealed {
+        out.add("Unsealed: the gateway can read and answer this card.", ATTENTION);
+    }
+    out.add("", QUIET);
+    out.lines
+}
+
+fn footer(app: &App, width: u16, now: Instant) -> Vec<Line<'static>> {
+    let mut out = Lines::new(width);
+    if let Some(notice) = app.notice(now) {
+        out.add(notice, ATTENTION);
+    }
+    let keys = match &app.reading.mode {
+        Mode::Keys => keys(app),
+        Mode::Confirm(answer) => {
+            let question = match answer {
+                Answer::Always { suggestion } => {
+                    format!("Allow this, and add rule {} for later calls?", suggestion + 1)
+                }
+                _ => "This is high risk. Allow it?".into(),
+            };
+            out.add(&question, Style::new().fg(DANGER).bold());
+            vec![("y", "yes".into()), ("n", "no".into())]
+        }
+        Mode::Typing(text) => {
+            out.add(&format!("> {}▏", visible_line(text)), Style::new());
+            out.lines.drain(..out.lines.len().saturating_sub(3));
+            vec![("enter", if app.question().is_some() { "answer" } else { "deny" }.into()), ("esc", "back".into())]
+        }
+    };
+    let colour = if app.is_guarded(now) { QUIET } else { Color::Reset };
+    let mut row = Line::default();
+    for (key, what) in keys {
+        let hint = [Span::raw(key).fg(colour).bold(), format!(" {what}  ").fg(QUIET)];
+        if row.width() + hint.iter().map(Span::width).sum::<usize>() > usize::from(width) + 2 {
+            out.lines.push(std::mem::take(&mut row));
+        }
+        row.spans.extend(hint);
+    }
+    out.lines.push(row);
+    out.lines
+}
+
+/// The keys that do something now.
+fn keys(app: &App) -> Vec<(&'static str, String)> {
+    let mut keys = Vec::new();
+    if let Some(content) = app.card().and_then(|card| card.content.as_ref()) {
+        let plan = matches!(content.body, Body::Plan { .. });
+        match app.question() {
+            _ if content.cut => {}
+            Some(question) if question.multi_select => {
+                keys.extend([("1-9", "tick"), ("enter", "confirm"), ("o", "other")])
+            }
+            Some(_) => keys.extend([("1-9", "choose"), ("o", "other")]),
+            None => keys.push(("a", if plan { "approve" } else { "allow" })),
+        }
+        keys.push(("d", if plan { "send back" } else { "deny" }));
+        keys.extend(app.question().is_none().then_some(("m", "with a message")));
+        keys.push(("s", "deny and stop"));
+    }
+    keys.extend(app.card().map(|_| ("t", "ask in terminal")));
+    match app.view.link {
+        Link::Online => keys.push(("p", if app.view.paused { "resume" } else { "pause" })),
+        Link::Unpaired | Link::Displaced => keys.push(("r", "reconnect")),
+        Link::Connecting | Link::Offline(_) => {}
+    }
+    let target = app.target.as_ref().map(|session| format!(" {}", visible_line(&session.project))).unwrap_or_default();
+    let keys = keys.into_iter().map(|(key, what)| (key, what.into()));
+    keys.chain([("i", format!("interrupt{target}")), ("q", "quit".into())]).collect()
+}

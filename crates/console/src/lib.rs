@@ -1,0 +1,133 @@
+//! `slopdeck console`: the deck in a terminal.
+
+mod app;
+mod card;
+mod draw;
+mod status;
+#[cfg(test)]
+mod tests;
+mod theme;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    sync::mpsc::{self, RecvTimeoutError, Sender},
+    thread,
+    time::{Duration, Instant},
+};
+
+use ratatui::{
+    DefaultTerminal,
+    crossterm::{
+        event::{self, DisableBracketedPaste, EnableBracketedPaste, KeyEventKind},
+        execute,
+    },
+};
+use slopdeck_client::{
+    Config, Folders,
+    deck::{self, Deck},
+    gateway::{self, ErrorKind},
+};
+use slopdeck_steer::{Action, Steer};
+
+use self::app::{App, Effect};
+
+const REDRAW: Duration = Duration::from_millis(250);
+
+enum Input {
+    Terminal(io::Result<event::Event>),
+    Deck(deck::Event),
+    Notice(String),
+}
+
+/// Runs the console until it is quit. With no terminal, prints the state once instead.
+///
+/// # Errors
+/// If the terminal fails, or with no terminal, if the gateway does.
+pub fn run(folders: &Folders, config: &Config) -> io::Result<()> {
+    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+        return writeln!(io::stdout(), "{}", status::summary(&deck::glance(config).map_err(io::Error::other)?));
+    }
+    let mut terminal = ratatui::try_init()?;
+    // Pasted text must never be taken for keys.
+    _ = execute!(io::stdout(), EnableBracketedPaste);
+    let outcome = interact(&mut terminal, folders, config);
+    _ = execute!(io::stdout(), DisableBracketedPaste);
+    ratatui::try_restore().and(outcome)
+}
+
+fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) -> io::Result<()> {
+    let (sender, inputs) = mpsc::channel();
+    let keyboard = sender.clone();
+    thread::spawn(move || while keyboard.send(Input::Terminal(event::read())).is_ok() {});
+    let mut deck = connect(config, &sender);
+    let steer = Steer::new(&folders.data);
+    let mut app = App::default();
+
+    loop {
+        app.target = steer.target().ok();
+        terminal.draw(|frame| draw::screen(frame, &mut app, Instant::now()))?;
+        let input = match inputs.recv_timeout(REDRAW) {
+            Ok(input) => input,
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+        };
+        let controls = deck.controls().clone();
+        match react(&mut app, input)? {
+            None => {}
+            Some(Effect::Quit) => return Ok(()),
+            Some(Effect::Answer(card, answer)) => later(&sender, move || refusal(controls.answer(&card, answer))),
+            Some(Effect::Pause(paused)) => later(&sender, move || refusal(controls.pause(paused))),
+            Some(Effect::Interrupt) => {
+                let (steer, named) = (steer.clone(), app.target.as_ref().map(|session| session.id.clone()));
+                later(&sender, move || {
+                    let stopped = named.map_or_else(|| steer.act(Action::Stop), |id| steer.act_on(&id, Action::Stop));
+                    Some(
+                        stopped
+                            .map_or_else(|error| error.to_string(), |session| format!("Stopped {}.", session.project)),
+                    )
+                });
+            }
+            Some(Effect::Reconnect) => match Config::load(folders) {
+                Ok(config) => deck = connect(&config, &sender),
+                Err(error) => app.notify(error.to_string(), Instant::now()),
+            },
+        }
+    }
+}
+
+fn react(app: &mut App, input: Input) -> io::Result<Option<Effect>> {
+    let now = Instant::now();
+    match input {
+        Input::Terminal(event) => match event? {
+            event::Event::Key(key) if key.kind == KeyEventKind::Press => return Ok(app.press(key, now)),
+            event::Event::Paste(text) => app.paste(&text),
+            _ => {}
+        },
+        Input::Deck(deck::Event::View(view)) => app.show(*view, now),
+        Input::Deck(deck::Event::Alert(_) | deck::Event::Ended { alert: true, .. }) => {
+            io::stdout().write_all(b"\x07")?
+        }
+        Input::Deck(deck::Event::Handshake(_)) => app.notify("Your workstation is connected.".into(), now),
+        Input::Deck(deck::Event::Ended { .. }) => {}
+        Input::Notice(text) => app.notify(text, now),
+    }
+    Ok(None)
+}
+
+fn connect(config: &Config, sender: &Sender<Input>) -> Deck {
+    let sender = sender.clone();
+    Deck::connect(config, move |event| _ = sender.send(Input::Deck(event)))
+}
+
+/// Runs a call that blocks, and shows what it has to say.
+fn later(sender: &Sender<Input>, call: impl FnOnce() -> Option<String> + Send + 'static) {
+    let sender = sender.clone();
+    thread::spawn(move || call().map(|text| sender.send(Input::Notice(text)).is_ok()));
+}
+
+fn refusal(outcome: Result<(), gateway::Error>) -> Option<String> {
+    outcome.err().map(|error| match error.kind {
+        ErrorKind::Refused(404, _) => "That card was already settled.".into(),
+        _ => error.to_string(),
+    })
+}

@@ -1,0 +1,100 @@
+//! The screen between cards: a word for the state, a large clock, and what the session last did.
+
+use ratatui::{
+    style::{Color, Style, Stylize},
+    text::Line,
+};
+use slopdeck_client::{
+    deck::{Link, Session, View},
+    visible_line,
+};
+use slopdeck_core::wire::{Phase, Verb};
+
+use crate::{
+    card::Lines,
+    theme::{self, ATTENTION, DANGER, DONE, PAUSED, QUIET, RUNNING},
+};
+
+/// Three rows of half blocks each: the digits, then the colon, then the dash of a time that is not known.
+const GLYPHS: [[&str; 3]; 12] = [
+    ["█▀█", "█ █", "▀▀▀"],
+    ["▄█ ", " █ ", "▀▀▀"],
+    ["▀▀█", "█▀▀", "▀▀▀"],
+    ["▀▀█", " ▀█", "▀▀▀"],
+    ["█ █", "▀▀█", "  ▀"],
+    ["█▀▀", "▀▀█", "▀▀▀"],
+    ["█▀▀", "█▀█", "▀▀▀"],
+    ["▀▀█", "  █", "  ▀"],
+    ["█▀█", "█▀█", "▀▀▀"],
+    ["█▀█", "▀▀█", "▀▀▀"],
+    ["▄", "▄", " "],
+    ["   ", "▀▀▀", "   "],
+];
+
+pub fn state(view: &View) -> (&'static str, Color) {
+    match (&view.link, view.shown().map(|session| session.phase)) {
+        (Link::Connecting, _) => ("CONNECTING", QUIET),
+        (Link::Offline(_), _) => ("OFFLINE", QUIET),
+        (Link::Unpaired, _) => ("UNPAIRED", DANGER),
+        (Link::Displaced, _) => ("DISCONNECTED", QUIET),
+        _ if !view.cards.is_empty() => ("NEEDS YOU", ATTENTION),
+        _ if view.paused => ("PAUSED", PAUSED),
+        (_, None) => ("IDLE", QUIET),
+        (_, Some(Phase::Running)) => ("RUNNING", RUNNING),
+        (_, Some(Phase::Waiting)) => ("WAITING IN THE TERMINAL", ATTENTION),
+        (_, Some(Phase::Done)) => ("DONE", DONE),
+        (_, Some(Phase::Interrupted)) => ("INTERRUPTED", QUIET),
+        (_, Some(Phase::Failed)) => ("FAILED", DANGER),
+    }
+}
+
+/// The state on one line.
+pub fn summary(view: &View) -> String {
+    let session = view.shown().map(|session| format!(" {} {}", project(session), elapsed(view, session)));
+    format!("{}{}, {} running, {} held", state(view).0, session.unwrap_or_default(), view.running(), view.cards.len())
+}
+
+pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
+    let mut out = Lines::new(width);
+    match (&view.link, view.shown()) {
+        (Link::Connecting, _) => {}
+        (Link::Offline(why), _) => out.add(why, QUIET),
+        (Link::Unpaired, _) => out.add("The key expired or was rotated. Run `slopdeck install`, then press r.", QUIET),
+        (Link::Displaced, _) => out.add("Too many decks are connected, and this was the oldest.", QUIET),
+        (Link::Online, None) => out.add("Claude Code is not working on anything.", QUIET),
+        (Link::Online, Some(session)) => {
+            out.add(&project(session), Style::new().bold());
+            out.add("", QUIET);
+            out.lines.extend(large(&elapsed(view, session)).map(|row| Line::from(row).fg(state(view).1)));
+            if let Some(activity) = session.content.as_ref().and_then(|content| content.activity.as_ref()) {
+                let verb = match activity.verb {
+                    Verb::Run => "ran",
+                    Verb::Write => "wrote",
+                    Verb::Edit => "edited",
+                };
+                out.add(&visible_line(&format!("{verb} {}", activity.text)), theme::tier(activity.tier).1);
+            }
+            if let Some(gauge) = &session.gauge {
+                let context = gauge.context.map(|percent| format!("{percent}% of context"));
+                out.add(&[gauge.model.clone(), context].into_iter().flatten().collect::<Vec<_>>().join(" · "), QUIET);
+            }
+        }
+    }
+    if view.paused {
+        out.add("\nPrompts go to the terminal until you resume.", PAUSED);
+    }
+    out.lines
+}
+
+fn project(session: &Session) -> String {
+    session.content.as_ref().map_or_else(|| "(unreadable)".into(), |content| visible_line(&content.project))
+}
+
+fn elapsed(view: &View, session: &Session) -> String {
+    view.elapsed(session).map_or_else(|| "-:--".into(), theme::clock)
+}
+
+fn large(time: &str) -> [String; 3] {
+    let glyphs: Vec<_> = time.chars().filter_map(|character| GLYPHS.get("0123456789:-".find(character)?)).collect();
+    [0, 1, 2].map(|row| glyphs.iter().map(|glyph| glyph[row]).collect::<Vec<_>>().join(" "))
+}

@@ -1,0 +1,134 @@
+// `install --gate` and `--no-questions`, with the real Claude Code terminal and a real browser.
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import { openDeck } from '../deck/page.mjs';
+import { launchChromium } from '../support/browser.mjs';
+import { runHeadless, startTui } from '../support/claude.mjs';
+import { startGateway } from '../support/gateway.mjs';
+import { startMockModel } from '../support/mock-model.mjs';
+import { until } from '../support/until.mjs';
+import { bash, install, pressUntil } from './workstation.mjs';
+
+const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
+const scripts = {
+  question: [
+    {
+      tool: 'AskUserQuestion',
+      input: { questions: [{ question: 'Which?', header: 'Colour', multiSelect: false, options }] },
+    },
+  ],
+  risks: [bash('touch mild'), bash('rm -rf ~/projects/precious')],
+};
+const [gateway, model, browser] = await Promise.all([startGateway(), startMockModel(scripts), launchChromium()]);
+const workspace = await gateway.workspace();
+const allowed = { modelUrl: model.url, settings: { permissions: { allow: ['Bash'] } } };
+const station = await install(workspace, { ...allowed, flags: ['--gate', 'Bash,Write', '--no-questions'] });
+const tui = await startTui(station, { args: ['--permission-mode', 'manual'] });
+after(() => Promise.all([tui.close(), browser.close(), model.close(), gateway.stop()]));
+
+const phase = (wanted) => workspace.untilState((state) => state.active?.phase === wanted);
+let deck;
+
+async function touch(file) {
+  scripts[file] = [bash(`touch ${file}`), { text: `after-${file}` }];
+  await tui.submit(`play:${file}`);
+}
+
+async function runsUnasked(file) {
+  await touch(file);
+  await tui.waitFor(new RegExp(`after-${file}`), 60_000);
+  assert.ok(station.has(file));
+}
+
+async function refuseInTerminal(file) {
+  await tui.waitFor(/Do you want to proceed/, 60_000);
+  assert.ok(!station.has(file));
+  await pressUntil(tui, 'Escape', () => !/Do you want to proceed/.test(tui.screen()));
+}
+
+test('with no deck the gate is off', () => runsUnasked('deckless'));
+
+test('a call that Claude Code would have run is held until it is allowed', async () => {
+  deck = await openDeck(browser, station.link);
+  await touch('allowed');
+  await deck.card('touch allowed');
+  assert.ok(!station.has('allowed'));
+  await deck.allow();
+  await until(() => station.has('allowed'));
+  await phase('done');
+});
+
+test('a denied call does not run', async () => {
+  await touch('denied');
+  await deck.card('touch denied');
+  await deck.deny();
+  await phase('done');
+  assert.ok(!station.has('denied'));
+});
+
+test('Ask in terminal brings up the dialog, and no second card', async () => {
+  const witness = await workspace.connect();
+  await touch('asked');
+  await deck.card('touch asked');
+  await deck.ask();
+  await tui.waitFor(/Do you want to proceed/);
+  await until(() => !station.processes().some((command) => command.includes('--hold')));
+  await phase('waiting');
+  assert.equal(witness.of('card').length, 1);
+  await refuseInTerminal('asked');
+  await phase('interrupted');
+  witness.close();
+});
+
+test('with --no-questions a question waits in the terminal, with no card', async () => {
+  await tui.submit('play:question');
+  assert.deepEqual((await phase('waiting')).cards, []);
+  await tui.waitFor(/Which\?/);
+  await pressUntil(tui, 'Enter', () => JSON.stringify(model.toolResults()).includes('Red'));
+  await phase('done');
+});
+
+test('paused, the gate is off', async () => {
+  await workspace.pause(true);
+  await runsUnasked('paused');
+  await workspace.pause(false);
+});
+
+test('--gate high holds only high-risk calls, and with a project gate besides each call makes one card', async () => {
+  const other = await gateway.workspace();
+  const second = await install(other, { ...allowed, flags: ['--gate', 'high'] });
+  const [phone, witness] = await Promise.all([openDeck(browser, second.link), other.connect()]);
+  const play = async (cards) => {
+    const run = runHeadless(second, 'play:risks', { args: ['--permission-mode', 'manual'] });
+    for (const text of cards) {
+      await phone.card(text);
+      await phone.deny();
+    }
+    assert.equal((await run).result.permission_denials.length, cards.length);
+  };
+  await play(['rm -rf']);
+  assert.ok(second.has('mild'));
+  assert.equal((await second.slopdeck(['install', '--yes', '--no-steering', '--project', '--gate', 'Bash'])).code, 0);
+  await play(['touch mild', 'rm -rf']);
+  assert.equal(witness.of('card').length, 3);
+  await Promise.all([phone.close(), witness.close()]);
+});
+
+test('a gateway that dies under a card brings up the dialog, and while it is down the gate is off', async () => {
+  await touch('orphaned');
+  await deck.card('touch orphaned');
+  await gateway.stop();
+  await refuseInTerminal('orphaned');
+  await runsUnasked('offline');
+  assert.doesNotMatch(tui.screen(), /hook error/i);
+  assert.match((await station.slopdeck(['status'])).stdout, /cannot reach the gateway/);
+});
+
+test('a timeout brings up the dialog', async () => {
+  await gateway.start({ BLOCKING_TIMEOUT_MS: 1500 });
+  const witness = await workspace.connect();
+  await touch('unanswered');
+  await refuseInTerminal('unanswered');
+  assert.equal(witness.of('card').length, 1);
+  witness.close();
+});

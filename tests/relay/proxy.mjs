@@ -1,0 +1,70 @@
+// Servers on loopback that stand between a workstation and its gateway.
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import { createServer as createTlsServer } from 'node:tls';
+import { scratch } from '../support/paths.mjs';
+
+/** Listens on a free port. `close` also ends what is connected. */
+export async function listen(server) {
+  const sockets = new Set();
+  server.on('connection', (socket) => {
+    sockets.add(socket);
+    socket.on('error', () => {}).on('close', () => sockets.delete(socket));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  const close = () => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  };
+  return { port, url: `http://127.0.0.1:${port}`, close };
+}
+
+/** Joins a client to a port on loopback. Each direction is `delayMs` late, and `onData(chunk, up)` sees every byte. */
+export function pipeTo(port, client, { delayMs = 0, onData } = {}) {
+  const server = connect({ port, host: '127.0.0.1', noDelay: true });
+  const later = (act) => (delayMs ? setTimeout(act, delayMs) : act());
+  for (const [from, to] of [
+    [client.setNoDelay(), server],
+    [server, client],
+  ]) {
+    from.on('error', () => {});
+    from.on('close', () => later(() => to.end()));
+    from.on('data', (chunk) => {
+      onData?.(chunk, from === client);
+      later(() => to.write(chunk));
+    });
+  }
+}
+
+/** Records every byte that crosses the gateway, `up` to it and `down` from it. */
+export async function startRecorder(port, { delayMs } = {}) {
+  const seen = { up: '', down: '' };
+  const onData = (chunk, up) => {
+    seen[up ? 'up' : 'down'] += chunk.toString('latin1');
+  };
+  return Object.assign(seen, await listen(createServer((client) => pipeTo(port, client, { delayMs, onData }))));
+}
+
+/** Puts TLS in front of a port, for 127.0.0.1 and gateway.test. `certificate` is the file to trust. */
+export async function startTls(port) {
+  const folder = scratch('tls');
+  const [key, certificate] = [join(folder, 'key.pem'), join(folder, 'certificate.pem')];
+  const subject = ['-subj', '/CN=gateway.test', '-addext', 'subjectAltName=DNS:gateway.test,IP:127.0.0.1'];
+  const kind = [
+    '-newkey',
+    'ec',
+    '-pkeyopt',
+    'ec_paramgen_curve:P-256',
+    '-addext',
+    'basicConstraints=critical,CA:FALSE',
+  ];
+  const files = ['-nodes', '-keyout', key, '-out', certificate];
+  execFileSync('openssl', ['req', '-x509', ...subject, ...kind, ...files], { stdio: 'pipe' });
+  const identity = { key: readFileSync(key), cert: readFileSync(certificate) };
+  const front = await listen(createTlsServer(identity, (client) => pipeTo(port, client)));
+  return { ...front, url: `https://127.0.0.1:${front.port}`, certificate };
+}
