@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let command = args.command.join(" ");
+    let command = args.command.iter().map(|word| requote(word, args)).collect::<Vec<_>>().join(" ");
     let risk = if args.powershell { risk::grade_powershell(&command) } else { risk::grade(&command) };
     if args.json {
         println!("{}", serde_json::to_string(&risk)?);
@@ -29,4 +29,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     println!("{tier}: {}", risk.reason);
     Ok(())
+}
+
+/// Among several words, one with a space in it was quoted when typed, and the user's shell has taken the quotes off.
+fn requote(word: &str, args: &Args) -> String {
+    if args.command.len() == 1 || !word.contains(char::is_whitespace) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', if args.powershell { "''" } else { r"'\''" }))
 }

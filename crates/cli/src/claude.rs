@@ -1,0 +1,44 @@
+//! Where the user's Claude Code keeps its settings, and which version it is.
+
+use std::{
+    env,
+    path::{self, Path, PathBuf},
+    process::{Command, Stdio},
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+
+/// The version on which the hooks' behaviour was measured.
+pub const TESTED: &str = "2.1.358";
+
+/// Claude Code's config folder.
+pub fn folder() -> Result<PathBuf> {
+    match env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()) {
+        Some(folder) => Ok(path::absolute(folder)?),
+        None => Ok(env::home_dir().context("cannot find your home folder: set HOME")?.join(".claude")),
+    }
+}
+
+/// The settings file for every project.
+pub fn user_settings() -> Result<PathBuf> {
+    Ok(folder()?.join("settings.json"))
+}
+
+/// A project's personal settings file. Hooks name a path on this machine, so they are not for the shared one.
+pub fn project_settings(project: &Path) -> PathBuf {
+    project.join(".claude").join("settings.local.json")
+}
+
+/// The version of the `claude` on the PATH, if it tells one soon.
+pub fn version() -> Option<String> {
+    let names = if cfg!(windows) { ["claude.exe", "claude.cmd"].as_slice() } else { &["claude"] };
+    let ask = |name: &&str| Command::new(name).arg("--version").stdin(Stdio::null()).output().ok();
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(names.iter().find_map(ask)));
+    let output = receiver.recv_timeout(Duration::from_secs(15)).ok()??;
+    let text = String::from_utf8_lossy(&output.stdout);
+    text.split_whitespace().next().filter(|word| !crate::versions::numbers(word).is_empty()).map(str::to_owned)
+}

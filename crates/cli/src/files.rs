@@ -1,0 +1,54 @@
+//! Reads and replaces files that belong to the user.
+
+use std::{
+    fs,
+    io::{ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+/// A file's text, or `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// Replaces a file in one step, keeping its mode and any symlink to it. A new file is for its owner only.
+pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let target = follow(path);
+    write(&target, bytes.as_ref(), fs::metadata(&target).ok().map(|old| old.permissions()))
+}
+
+/// Like [`replace`], but the file ends up with `permissions`, or for its owner only.
+pub fn write(target: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let folder = target.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(bytes)?;
+        if let Some(permissions) = permissions {
+            draft.as_file().set_permissions(permissions)?;
+        }
+        draft.as_file().sync_all()?;
+        draft.persist(target).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", target.display()))
+}
+
+/// Removes a file that may not exist.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+/// Where a chain of symlinks ends. Unlike `canonicalize`, it takes a link whose target does not exist yet.
+pub fn follow(path: &Path) -> PathBuf {
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(40).last().unwrap_or_default()
+}

@@ -1,0 +1,191 @@
+//! `slopdeck install`: from nothing to a paired phone. All that can be checked is checked before anything is written.
+
+mod greet;
+mod old_token;
+pub mod plan;
+pub mod program;
+mod shell_profile;
+mod source;
+
+use std::path::{self, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Map;
+use slopdeck_client::{
+    Address, Config, Folders, Key,
+    config::Install,
+    hooks::{Gate, Options},
+};
+use slopdeck_steer::plugin;
+
+use crate::{
+    claude, keys,
+    settings::{Settings, hooks},
+    ui, workspace,
+};
+
+#[derive(clap::Args, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
+#[command(after_help = "Keys: SLOPDECK_HOOK_TOKEN and SLOPDECK_DECK_TOKEN if set, else the ones this machine already \
+has for that gateway, else a new workspace is minted, with SLOPDECK_MINT_TOKEN if the gateway wants one. \
+CLAUDE_CONFIG_DIR is honoured. Each run sets --direct, --no-questions and --gate anew.")]
+pub struct Args {
+    /// The gateway [default: the one in use, else the local one]
+    #[arg(long, value_name = "URL")]
+    pub gateway: Option<Address>,
+    /// Take the defaults, ask nothing and wait for no phone
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Join the workspace of `slopdeck invite`. Without CODE, it is asked for or read from standard input
+    #[arg(long, value_name = "CODE", num_args = 0..=1, default_missing_value = "")]
+    pub join: Option<String>,
+    /// Install for one project only [default: this folder]
+    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    pub project: Option<PathBuf>,
+    /// Write http hooks, which upload whole payloads unsealed, in place of the relay
+    #[arg(long)]
+    pub direct: bool,
+    /// Leave questions and plans to the terminal
+    #[arg(long)]
+    pub no_questions: bool,
+    /// Also hold calls that Claude Code would not ask about: `high` for high-risk ones, or tools such as `Bash,Write`
+    #[arg(long, value_name = "WHAT", value_parser = gate)]
+    pub gate: Option<Gate>,
+    /// Leave out, or remove, the Claude Code mod that `stop`, `send`, `model` and the keypad steer through
+    #[arg(long)]
+    pub no_steering: bool,
+    /// Remove the Node slopdeck's token from settings.json and .zshrc without asking
+    #[arg(long)]
+    pub remove_old_token: bool,
+    #[arg(skip)]
+    pub mint_token: Option<Key>,
+}
+
+fn gate(text: &str) -> Result<Gate> {
+    let tools: Vec<_> = text.split([',', '|', ' ']).filter(|tool| !tool.is_empty()).map(str::to_owned).collect();
+    if let [word] = tools.as_slice() {
+        match word.to_lowercase().as_str() {
+            "high" => return Ok(Gate::High),
+            "off" => return Ok(Gate::Off),
+            _ => {}
+        }
+    }
+    ensure!(!tools.is_empty(), "give `high`, `off`, or tool names such as Bash,Write");
+    // A gate that matches nothing would look like a seat belt and be none.
+    for tool in &tools {
+        let is_plain = tool.chars().all(|character| character.is_ascii_alphanumeric() || "_-".contains(character));
+        let is_named = tool.starts_with(|first: char| first.is_ascii_uppercase()) || tool.starts_with("mcp__");
+        ensure!(is_plain && is_named, "`{tool}` is no tool's name: write Bash, WebFetch or mcp__server__tool");
+    }
+    Ok(Gate::Tools(tools))
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let folders = Folders::find()?;
+    let saved = keys::saved(&folders)?;
+    let mut install = describe(args)?;
+    let installs = saved.as_ref().map(|config| config.installs.clone()).unwrap_or_default();
+    plan::rehearse(&install)?;
+    let asks = !args.yes;
+    ensure!(!asks || ui::attended(), "there is no terminal to ask in: pass --yes to take the defaults");
+
+    let mut config = source::workspace(args, &folders, saved.as_ref())?;
+    if asks && !args.no_questions {
+        install.options.questions = ui::confirm("Answer Claude's questions and plans on the deck too?", true)?;
+    }
+    let steers = wants_steering(args, &folders, installs.is_empty())?;
+
+    config.installs = installs;
+    let before = config.installs.iter().find(|before| before.settings == install.settings).cloned();
+    let old_hooks = hooks::count(Settings::open(&install.settings, &[])?.edit.value(), hooks::is_old);
+    let changed = plan::apply(&folders, &mut config, &install)?;
+    plan::refresh_direct(&folders, &mut config)?;
+    let verb = if changed { "written to" } else { "already in" };
+    ui::done(format!("Hooks {verb} {}", install.settings.display()));
+    if old_hooks > 0 {
+        ui::done("They replace the Node slopdeck's hooks");
+    }
+    set_steering(&folders, steers)?;
+    old_token::offer_removal(args, &config)?;
+    explain(&config, &install, before.as_ref());
+    if saved.is_some_and(|saved| saved.deck_key != config.deck_key) {
+        ui::warn("This is another workspace than before: a phone paired with the old one must scan the new link.");
+    }
+    workspace::show_pairing(&config);
+    greet::phone(&folders, &config, &install, asks)
+}
+
+/// The install that the flags ask for.
+fn describe(args: &Args) -> Result<Install> {
+    let gate = args.gate.clone().unwrap_or_default();
+    if args.direct && args.project.is_some() {
+        bail!("--direct puts a key in the settings file, which must not be in a project: drop --direct or --project");
+    }
+    if args.direct && gate == Gate::High {
+        bail!("--gate high needs the relay to grade each call: drop --direct, or name tools, as in --gate Bash");
+    }
+    let project = args.project.as_deref().map(project_folder).transpose()?;
+    Ok(Install {
+        settings: project
+            .as_deref()
+            .map_or_else(claude::user_settings, |folder| Ok(claude::project_settings(folder)))?,
+        project,
+        direct: args.direct,
+        options: Options { questions: !args.no_questions, gate },
+        other: Map::new(),
+    })
+}
+
+/// A project's folder, spelled the same however it was named.
+pub fn project_folder(folder: &path::Path) -> Result<PathBuf> {
+    let real = folder.canonicalize().ok().filter(|real| real.is_dir());
+    real.with_context(|| format!("there is no folder {}", folder.display()))
+}
+
+/// The mod loads in every project, so a project's install does not bring it unasked. An earlier answer stands.
+fn wants_steering(args: &Args, folders: &Folders, is_first: bool) -> Result<bool> {
+    let default = plugin::is_installed(&folders.data) || (is_first && args.project.is_none());
+    let question = "Add the mod through which `slopdeck stop`, `send` and a keypad steer your sessions?";
+    Ok(!args.no_steering && if args.yes { default } else { ui::confirm(question, default)? })
+}
+
+fn set_steering(folders: &Folders, steers: bool) -> Result<()> {
+    if steers {
+        let path = plugin::install(folders, &claude::folder()?, &program::path(folders))?;
+        ui::done(format!("The steering mod is in {}, for sessions started from now on", path.display()));
+    } else if plugin::remove(&folders.data)? {
+        ui::done("Removed the steering mod");
+    }
+    Ok(())
+}
+
+/// Says what the chosen options mean.
+fn explain(config: &Config, install: &Install, before: Option<&Install>) {
+    if install.direct {
+        ui::warn(format!(
+            "Direct hooks upload every prompt, reply, command output and edited file, whole and unsealed, to {}, \
+             and whoever runs it can approve commands. The hook key is in that settings file, which only you can now read.",
+            config.gateway
+        ));
+    }
+    let held = match &install.options.gate {
+        Gate::Off => None,
+        Gate::High => Some("high-risk calls".to_owned()),
+        Gate::Tools(tools) => Some(tools.join(", ")),
+    };
+    if let Some(held) = held {
+        ui::note(format!("The gate holds {held} even when Claude Code would not ask."));
+        ui::warn("Paused, offline or with no deck connected, the gate is off and those calls run as they would have.");
+    } else if before.is_some_and(|before| before.options.gate != Gate::Off) {
+        ui::warn("The gate that was installed here is now off: pass --gate to keep one.");
+    }
+    if install.project.is_some() {
+        ui::note("That file holds no key, but it names a path on this machine: keep it out of version control.");
+    }
+    if let Some(clash) = plan::clash(config) {
+        ui::warn(clash);
+    }
+    if !config.gateway.is_secure() && !config.gateway.is_loopback() {
+        ui::warn(format!("{} is plain http: the network can read your keys.", config.gateway));
+    }
+}

@@ -1,0 +1,40 @@
+//! The copy of this program that hooks run. It outlives a cleared npm cache or a moved checkout.
+
+use std::{env, fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use slopdeck_client::{Folders, files::create_private_dir};
+
+use crate::files;
+
+pub fn path(folders: &Folders) -> PathBuf {
+    folders.data.join("bin").join(format!("slopdeck{}", env::consts::EXE_SUFFIX))
+}
+
+/// Makes the copy, unless it is there already. Hooks that are running keep the old one.
+pub fn copy(folders: &Folders) -> Result<()> {
+    let (source, target) = (env::current_exe()?, path(folders));
+    let bytes = fs::read(&source).with_context(|| format!("cannot read {}", source.display()))?;
+    let permissions = fs::metadata(&source)?.permissions();
+    if fs::read(&target).is_ok_and(|copy| copy == bytes) && fs::metadata(&target)?.permissions() == permissions {
+        return Ok(());
+    }
+    create_private_dir(&folders.data).with_context(|| format!("cannot make {}", folders.data.display()))?;
+    step_aside(folders);
+    files::write(&target, &bytes, Some(permissions))
+}
+
+pub fn remove(folders: &Folders) -> Result<()> {
+    step_aside(folders);
+    files::remove(&path(folders))
+}
+
+/// Windows can rename a running program, but not replace or remove it.
+fn step_aside(folders: &Folders) {
+    if cfg!(windows) {
+        let retired = folders.data.join("retired");
+        _ = fs::create_dir_all(&retired);
+        _ = fs::rename(path(folders), retired.join(slopdeck_client::random_id()));
+        _ = fs::remove_dir_all(&retired);
+    }
+}

@@ -1,0 +1,64 @@
+//! Getting a workspace's keys, and checking that a gateway takes them.
+
+use std::env;
+
+use anyhow::{Result, bail};
+use slopdeck_client::{
+    Config, Folders, Gateway, Key, config,
+    gateway::{Error, ErrorKind},
+    visible_line,
+};
+
+use crate::ui;
+
+pub const HOOK_TOKEN: &str = "SLOPDECK_HOOK_TOKEN";
+pub const DECK_TOKEN: &str = "SLOPDECK_DECK_TOKEN";
+pub const MINT_TOKEN: &str = "SLOPDECK_MINT_TOKEN";
+
+/// The key in a variable, less the white space that pasting brings along.
+pub fn from_variable(name: &str) -> Option<Key> {
+    env::var(name).ok().filter(|key| !key.trim().is_empty()).map(|key| key.trim().into())
+}
+
+/// The config, or `None` before the first install.
+pub fn saved(folders: &Folders) -> Result<Option<Config>> {
+    match Config::load(folders) {
+        Err(config::Error::Missing(_)) => Ok(None),
+        loaded => Ok(Some(loaded?)),
+    }
+}
+
+/// Makes a new workspace.
+pub fn mint(gateway: &Gateway, token: Option<&Key>) -> Result<Config> {
+    let address = gateway.address();
+    let minted = match gateway.mint(token) {
+        Err(error) if is_refusal(&error) => bail!("{address} refused to mint: check its {MINT_TOKEN}"),
+        minted => minted?,
+    };
+    if let Some(warning) = minted.warning {
+        ui::warn(format!("The gateway says: {}", visible_line(&warning)));
+    }
+    Ok(Config::new(address.clone(), minted.hook_key.into(), minted.deck_key.into()))
+}
+
+/// Which of the keys the gateway refuses, if any. Any other trouble is an error, and no reason to drop a key.
+pub fn refused(gateway: &Gateway, config: &Config) -> Result<Option<&'static str>, Error> {
+    let hook = gateway.hook_check(&config.hook_key).map(drop).map_err(|error| ("hook key", error));
+    match hook.and_then(|()| gateway.state(&config.deck_key).map(drop).map_err(|error| ("deck key", error))) {
+        Ok(()) => Ok(None),
+        Err((key, error)) if is_refusal(&error) => Ok(Some(key)),
+        Err((_, error)) => Err(error),
+    }
+}
+
+/// Keeps the sealing secret that phones already have, if one of `known` is the same workspace.
+pub fn with_known_secret<'a>(mut workspace: Config, known: impl IntoIterator<Item = &'a Config>) -> Config {
+    if let Some(same) = known.into_iter().find(|known| known.deck_key == workspace.deck_key) {
+        workspace.secret = same.secret.clone();
+    }
+    workspace
+}
+
+fn is_refusal(error: &Error) -> bool {
+    matches!(error.kind, ErrorKind::Unauthorized | ErrorKind::Refused(403, _))
+}

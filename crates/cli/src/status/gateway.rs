@@ -1,0 +1,54 @@
+//! The checks that ask the gateway: whether it answers and takes the keys, its decks, and the pause switch.
+
+use slopdeck_client::Config;
+
+use super::Status;
+use crate::{install::plan, keys, ui, versions};
+
+pub fn check(status: &mut Status, config: &Config) {
+    let (address, gateway) = (&config.gateway, config.connect());
+    status.gateway = Some(address.clone());
+    let unreachable = if config.local {
+        format!("start it: {}", ui::command("serve --again"))
+    } else {
+        format!("check the network and the gateway, or choose another: {}", ui::command("install"))
+    };
+    let health = match gateway.health() {
+        Ok(health) => health,
+        Err(error) => return status.fail("gateway", error.to_string(), unreachable),
+    };
+    if let Err(mismatch) = versions::check(address, &health) {
+        return status.fail(
+            "gateway",
+            mismatch.to_string(),
+            "install the newer package, then run `slopdeck deploy` or `slopdeck install`",
+        );
+    }
+    status.pass("gateway", format!("{address}, version {}", health.version));
+
+    match keys::refused(&gateway, config) {
+        Ok(None) => status.pass("keys", "accepted"),
+        Ok(Some(key)) => {
+            let install = config.installs.first().map_or_else(|| ui::command("install"), plan::command);
+            let fix = format!("for new keys: {install}. If another workstation rotated them, add --join");
+            return status.fail("keys", format!("the {key} is refused: it has expired or was rotated"), fix);
+        }
+        Err(error) => return status.fail("keys", error.to_string(), "try again; your keys are kept"),
+    }
+    let state = match gateway.state(&config.deck_key) {
+        Ok(state) => state,
+        Err(error) => return status.fail("decks", error.to_string(), "try again"),
+    };
+    (status.decks, status.paused) = (Some(state.decks), Some(state.paused));
+    if state.decks == 0 {
+        let fix = format!("open the deck on the phone, or pair one: {}", ui::command("qr"));
+        status.warn("decks", "none connected, so prompts go to the terminal", fix);
+    } else {
+        status.pass("decks", format!("{} connected", state.decks));
+    }
+    if state.paused {
+        status.warn("pause", "paused, so prompts go to the terminal", ui::command("on"));
+    } else {
+        status.pass("pause", "not paused");
+    }
+}

@@ -1,0 +1,115 @@
+//! `slopdeck status`: every link of the chain on one screen, each failure with its fix.
+
+mod gateway;
+mod workstation;
+
+use anyhow::{Result, ensure};
+use console::style;
+use serde::Serialize;
+use slopdeck_client::{Address, Config, Folders, config, visible_line};
+
+use crate::{claude, ui, versions};
+
+#[derive(clap::Args)]
+#[command(after_help = "Exits 1 if any check fails. Warnings do not count.")]
+pub struct Args {
+    /// Print the checks as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Level {
+    Ok,
+    Warn,
+    Fail,
+}
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    level: Level,
+    detail: String,
+    fix: Option<String>,
+}
+
+/// All that `status` found. What it could not learn is null.
+#[derive(Default, Serialize)]
+struct Status {
+    ok: bool,
+    version: &'static str,
+    gateway: Option<Address>,
+    decks: Option<usize>,
+    paused: Option<bool>,
+    checks: Vec<Check>,
+}
+
+impl Status {
+    fn pass(&mut self, name: &'static str, detail: impl Into<String>) {
+        self.checks.push(Check { name, level: Level::Ok, detail: detail.into(), fix: None });
+    }
+
+    fn warn(&mut self, name: &'static str, detail: impl Into<String>, fix: impl Into<String>) {
+        self.checks.push(Check { name, level: Level::Warn, detail: detail.into(), fix: Some(fix.into()) });
+    }
+
+    fn fail(&mut self, name: &'static str, detail: impl Into<String>, fix: impl Into<String>) {
+        self.checks.push(Check { name, level: Level::Fail, detail: detail.into(), fix: Some(fix.into()) });
+    }
+
+    fn print(&self) {
+        println!("slopdeck {}\n", self.version);
+        for Check { name, level, detail, fix } in &self.checks {
+            let mark = match level {
+                Level::Ok => style("✓").green(),
+                Level::Warn => style("!").yellow(),
+                Level::Fail => style("✗").red(),
+            };
+            println!("{mark}  {:<12} {}", style(name).bold(), visible_line(detail));
+            if let Some(fix) = fix {
+                println!("   {:<12} {} {}", "", style("→").dim(), visible_line(fix));
+            }
+        }
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let folders = Folders::find()?;
+    let claude_version = std::thread::spawn(claude::version);
+    let mut status = Status { version: versions::OURS, ..Status::default() };
+    let config = match Config::load(&folders) {
+        Ok(config) => Some(config),
+        Err(config::Error::Missing(path)) => {
+            status.fail("config", format!("there is none at {}", path.display()), ui::command("install"));
+            None
+        }
+        Err(error) => {
+            status.fail("config", error.to_string(), format!("then {}", ui::command("status")));
+            None
+        }
+    };
+    if let Some(config) = &config {
+        workstation::config(&mut status, &folders);
+        workstation::hooks(&mut status, &folders, config)?;
+    }
+    let claude_version = claude_version.join().ok().flatten();
+    workstation::claude(&mut status, claude_version.as_deref());
+    if let Some(config) = &config {
+        gateway::check(&mut status, config);
+        workstation::relay(&mut status, &folders);
+        workstation::steering(&mut status, &folders, claude_version.as_deref())?;
+    }
+    workstation::keypad(&mut status, &folders);
+
+    let failed: Vec<_> =
+        status.checks.iter().filter(|check| check.level == Level::Fail).map(|check| check.name).collect();
+    status.ok = failed.is_empty();
+    if args.json {
+        println!("{}", serde_json::to_string_pretty(&status)?);
+    } else {
+        status.print();
+    }
+    ensure!(status.ok, "not working: {}", failed.join(", "));
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! Talks to the person at the terminal, and in plain lines to a script.
+
+use std::{
+    env,
+    fmt::Display,
+    io::{IsTerminal, stderr, stdin, stdout},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
+
+/// Whether there is someone to ask.
+pub fn attended() -> bool {
+    stdin().is_terminal() && stderr().is_terminal()
+}
+
+/// Asks a yes-or-no question, or takes the default if nobody is there.
+pub fn confirm(question: &str, default: bool) -> Result<bool> {
+    if attended() { Ok(cliclack::confirm(question).initial_value(default).interact()?) } else { Ok(default) }
+}
+
+/// Asks for a secret without showing it.
+pub fn secret(question: &str) -> Result<String> {
+    Ok(cliclack::password(question).mask('▪').interact()?.trim().to_owned())
+}
+
+/// Reports a step that is done.
+pub fn done(text: impl Display) {
+    println!("{}  {text}", console::style("✓").green());
+}
+
+/// Tells something worth knowing.
+pub fn note(text: impl Display) {
+    println!("{}  {text}", console::style("·").dim());
+}
+
+/// Tells something that may need action.
+pub fn warn(text: impl Display) {
+    eprintln!("{}  {text}", console::style("!").yellow().for_stderr());
+}
+
+/// Prints a pairing link as a QR code and as text.
+pub fn show_link(link: &str) {
+    println!();
+    // A link too long for a QR code still works as text.
+    if let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) {
+        // White on black is set outright: a scanner needs dark modules on light, whatever the terminal's theme.
+        let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
+        let (on, off) = if stdout().is_terminal() { ("\x1b[38;5;231;48;5;16m", "\x1b[0m") } else { ("", "") };
+        for line in picture.lines() {
+            println!("  {on}{line}{off}");
+        }
+    }
+    println!("\n  {link}\n");
+}
+
+/// A command line that runs this program as printed, whether or not it is on the PATH.
+pub fn command(arguments: &str) -> String {
+    match env::current_exe().ok().filter(|program| !is_on_path(program)) {
+        Some(program) => format!("{}{} {arguments}", if cfg!(windows) { "& " } else { "" }, quoted(&program)),
+        None => format!("slopdeck {arguments}"),
+    }
+}
+
+fn is_on_path(program: &Path) -> bool {
+    let real = |path: PathBuf| path.canonicalize().ok();
+    let name = if cfg!(windows) { ["slopdeck.exe", "slopdeck.cmd"].as_slice() } else { &["slopdeck"] };
+    let search = env::var_os("PATH").unwrap_or_default();
+    // npm and npx put their own folders on the PATH, which the user's shell does not have.
+    let mut folders = env::split_paths(&search).filter(|folder| !folder.ends_with("node_modules/.bin"));
+    let Some(found) = folders.find_map(|folder| name.iter().find_map(|name| real(folder.join(name)))) else {
+        return false;
+    };
+    let is_shim = |package: PathBuf| found.starts_with(&package) && program.starts_with(&package);
+    real(program.to_owned()).as_ref() == Some(&found)
+        || env::var_os(crate::package::FOLDER_VARIABLE).and_then(|folder| real(folder.into())).is_some_and(is_shim)
+}
+
+/// A path as one word for the user's shell, which on Windows is taken to be PowerShell.
+pub fn quoted(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    if path.chars().all(|character| character.is_alphanumeric() || "/_-.:".contains(character)) {
+        return path.into_owned();
+    }
+    format!("'{}'", path.replace('\'', if cfg!(windows) { "''" } else { r"'\''" }))
+}

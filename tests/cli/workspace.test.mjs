@@ -1,0 +1,162 @@
+// The everyday commands on an installed workstation: status, off and on, qr, invite, rotate and risk.
+import assert from 'node:assert/strict';
+import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { freePort, MINT_TOKEN, startGateway } from '../support/gateway.mjs';
+import { claudeBin } from '../support/paths.mjs';
+import { payload } from '../support/payloads.mjs';
+import { createWorkstation } from './workstation.mjs';
+
+const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
+const gateway = await startGateway({ vars: { HOOK_TOKEN, DECK_TOKEN } });
+after(() => gateway.stop());
+
+/** A workstation whose PATH holds only `bin`, so that it can find no Claude Code but the one a test puts there. */
+async function installed(flags = [], env = { SLOPDECK_MINT_TOKEN: MINT_TOKEN }) {
+  const station = createWorkstation();
+  station.bin = station.sandbox.env.PATH = join(station.home, 'bin');
+  mkdirSync(station.bin);
+  await station.ok(['install', '--yes', '--gateway', gateway.url, ...flags], { env });
+  return station;
+}
+
+test('status shows a working chain, without a key', async () => {
+  const station = await installed();
+  symlinkSync(claudeBin, join(station.bin, 'claude'));
+  writeFileSync(join(station.dataFolder, 'keypad.log'), '');
+  const deck = await station.workspace().connect();
+  const status = await station.status();
+  assert.deepEqual(
+    status.checks.map(({ name, level }) => `${name} ${level}`),
+    ['config', 'hooks', 'claude', 'gateway', 'keys', 'decks', 'pause', 'steering', 'keypad'].map(
+      (name) => `${name} ok`,
+    ),
+  );
+  assert.deepEqual([status.code, status.ok, status.decks, status.paused], [0, true, 1, false]);
+  const screen = await station.ok(['status']);
+  assert.match(screen, /Claude Code \d+\.\d+\.\d+[\s\S]*1 connected[\s\S]*keypad\.log/);
+  const { hookKey, deckKey, secret } = station.config();
+  for (const key of [hookKey, deckKey, secret]) assert.ok(!(screen + JSON.stringify(status)).includes(key));
+  deck.close();
+});
+
+test('status before an install says to install', async () => {
+  const status = await createWorkstation().status({ env: { PATH: '/nowhere' } });
+  assert.deepEqual([status.code, status.ok, status.decks], [1, false, null]);
+  assert.match(status.check('config').fix, /slopdeck install$/);
+});
+
+test('the fix that status gives for broken hooks mends them, options and all', async () => {
+  const station = await installed(['--gate', 'high', '--no-questions']);
+  const whole = station.settings();
+  const breakages = [() => writeFileSync(station.settingsFile, '{}'), () => rmSync(station.copy)];
+  for (const breakIt of breakages) {
+    breakIt();
+    const { code, check } = await station.status();
+    assert.deepEqual([code, check('hooks').level], [1, 'fail']);
+    await station.ok(['-c', `${check('hooks').fix} --yes`], { bin: '/bin/sh' });
+    assert.deepEqual([(await station.status()).code, station.settings()], [0, whole]);
+  }
+});
+
+test('status names disabled hooks, a malformed file, readable keys and an old Claude Code', async () => {
+  const station = await installed();
+  writeFileSync(station.settingsFile, JSON.stringify({ ...station.settings(), disableAllHooks: true }));
+  chmodSync(station.configFile, 0o644);
+  writeFileSync(join(station.bin, 'claude'), '#!/bin/sh\necho "2.1.99 (Claude Code)"', { mode: 0o755 });
+  const { check } = await station.status();
+  assert.match(check('hooks').fix, /remove "disableAllHooks"/);
+  assert.match(check('config').fix, /^chmod 600/);
+  assert.match(check('claude').detail, /2\.1\.99, older/);
+  assert.equal(check('steering').level, 'warn');
+  writeFileSync(station.settingsFile, '{\n"a"}');
+  assert.match((await station.status()).check('hooks').detail, /line 2 column 4/);
+});
+
+test("status tells of a dead gateway and of the relay's last error", async () => {
+  const station = await installed();
+  const dead = `http://127.0.0.1:${await freePort()}`;
+  writeFileSync(station.configFile, JSON.stringify({ ...station.config(), gateway: dead }));
+  assert.equal(await station.ok(['hook'], { input: JSON.stringify(payload('Stop')) }), '');
+  const { code, check } = await station.status();
+  assert.deepEqual([code, check('gateway').level], [1, 'fail']);
+  assert.match(check('relay').detail, RegExp(`last error \\d+ s ago: cannot reach the gateway at ${dead}`));
+  await station.refuses(['off'], /cannot reach the gateway/);
+});
+
+test("off and on are the deck's Pause and Resume", async () => {
+  const station = await installed();
+  await station.ok(['off']);
+  assert.equal((await station.workspace().state()).paused, true);
+  assert.match((await station.status()).check('pause').fix, / on$/);
+  await station.ok(['on']);
+  assert.equal((await station.workspace().state()).paused, false);
+});
+
+test('qr makes a link for a new address and remembers it, while hooks keep theirs', async () => {
+  const station = await installed();
+  const moved = (await station.link()).replace(gateway.url, 'https://deck.example');
+  assert.ok((await station.ok(['qr', '--address', 'https://deck.example/'])).includes(moved));
+  await station.ok(['install', '--yes']);
+  assert.deepEqual([await station.link(), station.config().gateway], [moved, gateway.url]);
+  await station.refuses(['qr', '--lan'], /not open to this network/);
+  await createWorkstation().refuses(['qr'], /no workspace yet/);
+});
+
+test('an invited workstation shares the workspace until it is rotated, and status then says what to run', async () => {
+  const [first, second] = [await installed(), createWorkstation()];
+  const invite = async () => (await first.run(['invite', '--code'])).stdout;
+  const code = await invite();
+  await second.ok(['install', '--yes', '--join'], { input: code.replace(/.{60}/g, '$&\r\n') });
+  assert.equal(await second.link(), await first.link());
+
+  const [before, deck] = [first.config(), await first.workspace().connect()];
+  assert.match(await first.ok(['rotate']), /Every phone must scan the new link, and every other workstation join/);
+  assert.deepEqual(await deck.next('bye'), { reason: 'revoked' });
+  for (const name of ['hookKey', 'deckKey', 'secret']) assert.notEqual(first.config()[name], before[name]);
+  assert.equal((await first.status({ env: { PATH: '/nowhere' } })).code, 0);
+
+  const keys = (await second.status({ env: { PATH: '/nowhere' } })).check('keys');
+  assert.match(`${keys.level} ${keys.detail} ${keys.fix}`, /^fail .*expired or was rotated.*slopdeck install.*--join/);
+  await second.refuses(['install', '--yes', '--join', code], /rotated or has expired/);
+  await second.ok(['install', '--yes', '--join', await invite()]);
+  assert.equal(await second.link(), await first.link());
+});
+
+test('install mints anew when the old keys have expired', async () => {
+  const station = await installed();
+  const gone = station.workspace();
+  await gone.asDeck('POST', '/api/remove', { hookKey: gone.hookKey });
+  const output = await station.ok(['install', '--yes'], { env: { SLOPDECK_MINT_TOKEN: MINT_TOKEN } });
+  assert.match(output, /must scan the new link/);
+  assert.equal((await station.status()).check('keys').level, 'ok');
+});
+
+test('rotate on the standing workspace names the secrets to change, and keeps the link', async () => {
+  const station = await installed([], { SLOPDECK_HOOK_TOKEN: HOOK_TOKEN, SLOPDECK_DECK_TOKEN: ` ${DECK_TOKEN}\r\n` });
+  const link = await station.link();
+  const { code, output } = await station.run(['rotate']);
+  assert.match(output, /SLOPDECK_HOOK_TOKEN.*SLOPDECK_DECK_TOKEN/);
+  assert.deepEqual([code, await station.link()], [1, link]);
+});
+
+test('risk grades a command without an install', async () => {
+  const station = createWorkstation();
+  const tier = async (...command) => JSON.parse(await station.ok(['risk', '--json', '--', ...command])).tier;
+  assert.equal(await tier('npm install && terraform destroy'), 'high');
+  assert.equal(await tier('git commit -m "remove deploy step"'), 'routine');
+  assert.equal(await tier('git', 'reset', '--hard'), 'high');
+  assert.equal(await tier('git', 'commit', '-m', 'tidy; rm -rf /'), 'routine');
+  assert.match(await station.ok(['risk', 'npm install']), /^notable: \S/);
+});
+
+test('hook is silent and exits 0 on any arguments, and every other command has help', async () => {
+  const station = createWorkstation();
+  for (const args of [['--help'], ['--no-such-flag', 'x']]) assert.equal(await station.ok(['hook', ...args]), '');
+  const commands = [...(await station.ok(['--help'])).matchAll(/^ {2}([a-z]+) {2,}\S/gm)].map(([, name]) => name);
+  assert.ok(commands.includes('install'));
+  for (const name of commands.filter((name) => name !== 'help')) {
+    assert.match(await station.ok(['help', name]), RegExp(`Usage: slopdeck ${name}`));
+  }
+});
