@@ -1,9 +1,6 @@
 //! The subcommands that steer a live session: `stop`, `send`, `model`, `effort`, `usage`, `sessions` and `mod`.
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use slopdeck_client::{Folders, visible_line};
@@ -201,8 +198,7 @@ fn list(sessions: &[Session]) -> String {
 
 fn install(folders: &Folders) -> Result<String> {
     program::copy(folders)?;
-    let settings = claude::user_settings()?;
-    let path = plugin::install(folders, settings.parent().unwrap_or(Path::new(".")), &program::path(folders))?;
+    let path = plugin::install(folders, &claude::folder()?, &program::path(folders))?;
     let next = obstacle().map_or("Restart Claude Code to load it.".into(), |why| format!("But {why}."));
     Ok(format!("Installed the mod in {}. {next}", path.display()))
 }

@@ -66,7 +66,7 @@ fn is_held(lock: &Path) -> bool {
     File::open(lock).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-/// Removes what dead bridges left. Claude Code kills its children when it exits, so most leave their files.
+/// Removes what killed bridges left.
 fn sweep(data: &Path) {
     locks(data).filter(|lock| !is_held(lock)).for_each(|lock| remove(&lock));
 }

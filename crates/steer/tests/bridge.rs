@@ -45,7 +45,7 @@ fn until(data: &Path, check: impl Fn(&Session) -> bool) -> Session {
         if let Some(session) = Steer::new(data).sessions().into_iter().find(&check) {
             return session;
         }
-        assert!(started.elapsed() < Duration::from_secs(60), "no such session");
+        assert!(started.elapsed() < Duration::from_mins(1), "no such session");
         thread::sleep(Duration::from_millis(5));
     }
 }

@@ -6,7 +6,7 @@ import { BRIDGE } from './bridge.ts';
 type Call = { id: number; deadline: number; call: string; text: string; args: string };
 
 let bridge: Child | undefined;
-let turnId = '';
+let turnId = 'none';
 
 async function tell($: EngineInterface, message: object): Promise<void> {
   // A bridge that has died must not disturb the session.

@@ -54,7 +54,14 @@ impl Bridge {
     }
 
     fn send(self: &Arc<Self>, text: &str, deadline: Millis) -> Result<(), Error> {
-        let call = slash_command(text).map_or(Call::Prompt(text), |(name, args)| Call::Command(name, args));
+        let call = match slash_command(text) {
+            Some((name, args)) => Call::Command(name, args),
+            None if text.trim_start().starts_with('/') => {
+                let why = "Claude Code takes no prompt from a mod that starts with a slash: put a word before it";
+                return Err(Error::Invalid(why.into()));
+            }
+            None => Call::Prompt(text),
+        };
         let kept = text.to_owned();
         self.enqueue(call, deadline, move |bridge, outcome, was_queued| {
             // Esc empties the queue. The caller has gone by then, so the text goes back where the user can see it.

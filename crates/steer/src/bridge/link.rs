@@ -94,6 +94,7 @@ impl Returned {
     fn outcome(self) -> Outcome {
         match (self.deny, self.is_filled, self.refusal.as_deref()) {
             (Some(why), ..) if why.contains("no turn is running") => Err(Error::Idle),
+            (Some(why), ..) if why == "the call came too late" => Err(Error::NoAnswer),
             (Some(why), ..) if why.contains("nobody has sent input since") => Err(Error::Interrupted),
             (Some(why), ..) => {
                 let after_call_name = why.strip_prefix("slopdeck: $.").and_then(|rest| rest.split_once(": "));
