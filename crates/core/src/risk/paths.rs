@@ -72,8 +72,8 @@ impl Kind {
             (Self::StartUp, Read) => notable("reads a start-up file"),
             (Self::StartUp, Use | Write) => high("changes a start-up file"),
             // With direct hooks, the settings hold the hook key: reading them is as bad as reading that.
-            (Self::ClaudeSettings, Read | Use | Write) | (Self::ClaudeFolder, Use | Write) => CLAUDE_SETTINGS,
-            (Self::ClaudeFolder, Read) => notable("reads Claude's own files"),
+            (Self::ClaudeSettings, Read | Use | Write) | (Self::ClaudeFolder, Write) => CLAUDE_SETTINGS,
+            (Self::ClaudeFolder, Read | Use) => notable("uses Claude's own files"),
             (Self::ClaudePrompts, Write) => notable("changes Claude's instructions"),
             (Self::Git, Write) => high("changes git's own files"),
             _ => return None,

@@ -12,7 +12,7 @@ const BUDGET: usize = 24 * GRADED_BYTES;
 pub const PROGRAM_COST: usize = 256;
 /// What matching one more argument costs.
 pub const ARGUMENT_COST: usize = 24;
-/// What checking a path costs.
+/// What checking a path costs. A wildcard is compared with every protected name, and costs more.
 const PATH_COST: usize = 128;
 /// Variables, and written files, that are remembered. Later ones are unknown.
 const REMEMBERED: usize = 32;
@@ -184,11 +184,14 @@ impl Walk<'_> {
         let Some(first) = words.next() else { return String::new() };
         let mut argv = self.fields(first, input);
         let rest: Vec<_> = words.flat_map(|word| self.fields(word, input)).collect();
-        // If the assignment was in a branch that did not run, the variable is empty and the next word is the program.
-        if matches!(first.0.as_slice(), [Part::Variable { quoted: false, .. }])
-            && rest.first().is_some_and(|w| is_known(w))
-        {
-            self.program(&rest, input);
+        // An assignment may not have taken effect, as in `false && X=echo; $X rm`. The variable is then empty.
+        let is_assumed = |part: &Part| matches!(part, Part::Variable { name, .. } if self.remembered(name).is_some());
+        if first.0.iter().any(is_assumed) {
+            let name: String = first.0.iter().filter_map(Part::text).collect();
+            let without: Vec<_> = [&name].into_iter().chain(&rest).filter(|word| !word.is_empty()).cloned().collect();
+            if without.first().is_some_and(|program| is_known(program) && !program.contains('*')) {
+                self.program(&without, input);
+            }
         }
         argv.extend(rest);
         self.program(&argv, input)
@@ -240,7 +243,8 @@ impl Walk<'_> {
     }
 
     pub fn touch(&mut self, path: &str, access: Access) {
-        if path.starts_with(PIPE) || !self.spend(path.len() + self.folder.len() + PATH_COST) {
+        let wildcards = path.matches(['*', '?', '[']).count();
+        if path.starts_with(PIPE) || !self.spend(path.len() + self.folder.len() + (1 + 2 * wildcards) * PATH_COST) {
             return;
         }
         self.note(paths::grade(&paths::resolve(&self.folder, path), access));

@@ -70,6 +70,15 @@ pub enum Part {
     Opaque(Vec<Word>),
 }
 
+impl Part {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Bare(text) | Self::Quoted(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
 impl Word {
     fn bare(text: &str) -> Self {
         Self(vec![Part::Bare(text.into())])
@@ -85,11 +94,7 @@ impl Word {
 
     /// The word's text, if nothing in it expands.
     fn literal(&self) -> Option<String> {
-        let texts = self.0.iter().map(|part| match part {
-            Part::Bare(text) | Part::Quoted(text) => Some(text.as_str()),
-            _ => None,
-        });
-        texts.collect()
+        self.0.iter().map(Part::text).collect()
     }
 
     /// The word's text, if all of it is unquoted and literal.

@@ -66,9 +66,10 @@ pub const TOOLS: &[Tool] = &[
             ("auth status -t|--show-token", KEYS),
             ("secret|ssh-key|gpg-key set|add|remove", KEYS),
             ("workflow run ~deploy*|~release*|~publish*", super::DEPLOYS),
+            ("workflow run", CHANGES_HOST),
             ("extension install", super::INSTALLS),
             (
-                "* cancel|close|comment|create|disable|edit|enable|fork|merge|ready|reopen|rerun|review|run|set",
+                "* cancel|close|comment|create|disable|edit|enable|fork|merge|ready|reopen|rerun|review|set",
                 CHANGES_HOST,
             ),
             ("api -X|--method|-f|-F|--field|--raw-field|--input !~get", CHANGES_HOST),
