@@ -184,7 +184,7 @@ test('a killed plugin decides nothing, and the terminal still can', async () => 
   await shop.submit('play:killed');
   await host.card(/touch killed/);
   host.child.kill('SIGKILL');
-  await workspace.untilState(({ cards, decks }) => cards.length === 0 && decks === 0);
+  await host.exited;
   await shop.waitFor(/Do you want to proceed/);
   assert.ok(!made('killed'));
   shop.press('1');

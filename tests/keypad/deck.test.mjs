@@ -20,6 +20,7 @@ async function desk(t, keys = KEYS) {
   pair(env.HOME, workspace);
   const host = await startHost({ env, keys });
   t.after(host.close);
+  await workspace.untilState(({ decks }) => decks === 1);
   await host.shows('status', /IDLE/);
   return { workspace, host, env };
 }
@@ -51,7 +52,7 @@ test('a sealed card is shown, approved under seal, and kept out of the log', asy
   const { host, env, workspace } = await desk(t);
   const hook = spawn(program('slopdeck'), ['hook', '--hold'], { env });
   hook.stdin.end(JSON.stringify(bashRequest('echo "<b>&secret"', { cwd: '/code/shop' })));
-  await host.card(/secret/);
+  await host.card(/echo/);
   assert.equal(host.reads('status').replaceAll('|', ''), 'shopecho "<b>&secret"Bash');
   assert.doesNotMatch(host.picture('status'), /<b>/);
   host.press('approve');
@@ -110,7 +111,6 @@ test('a plugin killed in the middle of a long press decides nothing', async (t) 
 
 test('with no Approve key showing it is no deck, and still shows the turn', async (t) => {
   const { workspace, host } = await desk(t);
-  assert.equal((await workspace.state()).decks, 1);
   host.send('willDisappear', 'approve');
   await workspace.untilState(({ decks }) => decks === 0);
   await workspace.event(payload('UserPromptSubmit', { cwd: '/code/shop' }));

@@ -50,8 +50,8 @@ function machine(files) {
 /** A process of our own that bears a program's name. */
 async function pretend(t, name) {
   const path = join(scratch('bin'), name);
-  symlinkSync(process.execPath, path);
-  const child = spawn(path, ['-e', 'console.log(); process.stdin.resume()']);
+  symlinkSync('/bin/bash', path);
+  const child = spawn(path, ['-c', 'echo; read line']);
   await once(child.stdout, 'data');
   t.after(() => child.stdin.end() && once(child, 'exit'));
 }

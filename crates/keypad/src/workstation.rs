@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use slopdeck_client::Folders;
 
 const FILE: &str = "workstation.json";
+const CLAUDE_FOLDER: &str = "CLAUDE_CONFIG_DIR";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Workstation {
@@ -21,6 +22,8 @@ pub struct Workstation {
     pub data: PathBuf,
     /// The folders to find programs in.
     path: Vec<PathBuf>,
+    /// `CLAUDE_CONFIG_DIR`, which holds the login that Dispatch needs.
+    claude: Option<PathBuf>,
 }
 
 impl Workstation {
@@ -32,7 +35,7 @@ impl Workstation {
         path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()));
         // Where Claude Code's own installer puts it.
         path.extend(dirs::home_dir().map(|home| home.join(".local").join("bin")));
-        Ok(Self { version: 1, config, data, path })
+        Ok(Self { version: 1, config, data, path, claude: env::var_os(CLAUDE_FOLDER).map(PathBuf::from) })
     }
 
     /// As the installer saw it, or as this process does if the plugin was installed by hand.
@@ -58,7 +61,7 @@ impl Workstation {
     pub fn command(&self, name: &str) -> Option<Command> {
         let path: OsString = env::join_paths(&self.path).ok()?;
         let mut command = Command::new(which::which_in(name, Some(&path), &self.data).ok()?);
-        command.env("PATH", path);
+        command.env("PATH", path).envs(self.claude.iter().map(|folder| (CLAUDE_FOLDER, folder)));
         // So that slopdeck's other programs find the same folders.
         if cfg!(target_os = "linux") {
             let folders = [("XDG_CONFIG_HOME", &self.config), ("XDG_DATA_HOME", &self.data)];

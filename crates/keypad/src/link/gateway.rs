@@ -28,7 +28,7 @@ use crate::{
 const BEAT: Duration = Duration::from_secs(1);
 /// An onlooker's requests count against a remote gateway's daily allowance.
 const REMOTE_POLL: Duration = Duration::from_secs(15);
-/// Turning a page takes Approve away just before the next page's appears. That must not drop a held card.
+/// Keys come and go one by one, so an Approve key that is missing may be about to appear.
 const PAGE_TURN: Duration = Duration::from_millis(750);
 /// Someone who has just stopped the gateway may be about to start it again.
 const RESTART_GRACE: Duration = Duration::from_secs(30);
@@ -174,9 +174,7 @@ impl Keeper {
             match orders.recv_timeout(wait) {
                 Ok(Some(wanted)) => {
                     presence = wanted;
-                    if wanted != Presence::Deck
-                        && self.kept.as_ref().is_some_and(|kept| kept.presence == Presence::Deck)
-                    {
+                    if wanted != Presence::Deck {
                         wait = PAGE_TURN;
                         continue;
                     }

@@ -32,6 +32,8 @@ use crate::{
 const SETTLE: Millis = 500;
 /// How long a high-risk approval, an archive or a cancel must be held.
 const LONG_PRESS: Millis = 1500;
+/// Past this between two ticks the plugin was stalled, and a release may not have been heard yet.
+const STALL: Millis = 300;
 /// How long Status refuses to send the draft after a card has left: the press was probably meant to page it.
 const AFTER_CARD: Millis = 2000;
 /// How long a key shows what its press did.
@@ -187,6 +189,7 @@ enum Route<'a> {
 
 pub struct Pad {
     now: Millis,
+    ticked_at: Millis,
     keys: BTreeMap<String, Key>,
     unplugged: HashSet<String>,
     workspace: Workspace,
@@ -210,6 +213,7 @@ impl Default for Pad {
         let unknown = Failure::new("WAIT", "The plugin is still starting.");
         Self {
             now: 0,
+            ticked_at: 0,
             keys: BTreeMap::new(),
             unplugged: HashSet::new(),
             workspace: Workspace::default(),
@@ -259,11 +263,13 @@ impl Pad {
     pub fn tick(&mut self, now: Millis) -> Vec<(String, Effect)> {
         self.now = self.now.max(now);
         let now = self.now;
+        let stalled = (now - std::mem::replace(&mut self.ticked_at, now)).saturating_sub(STALL);
         self.follow_cards();
         self.choosing.take_if(|choosing| choosing.until <= now);
         let mut completed = Vec::new();
         for (id, key) in &mut self.keys {
             key.notice.take_if(|notice| notice.until <= now);
+            key.held_since = key.held_since.map(|since| now.min(since + stalled));
             completed.extend(key.held_since.take_if(|since| *since + LONG_PRESS <= now).map(|_| id.clone()));
         }
         for id in completed {

@@ -65,6 +65,17 @@ fn a_long_press_is_dropped_by_anything_that_interrupts_it() {
 }
 
 #[test]
+fn a_stalled_plugin_does_not_take_a_tap_for_a_long_press() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[risky("a")]);
+    desk.send("keyDown", "approve");
+    desk.now += 10_000;
+    desk.wait(100);
+    desk.send("keyUp", "approve");
+    assert_eq!(desk.answers(), []);
+}
+
+#[test]
 fn approve_arms_only_once_status_has_shown_every_character() {
     let mut desk = Desk::new(&KEYS);
     let fields = json!({ "fields": [{ "name": "directory", "value": "/srv" }] });

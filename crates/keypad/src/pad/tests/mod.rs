@@ -48,8 +48,14 @@ impl Desk {
     }
 
     fn wait(&mut self, span: Millis) {
-        self.now += span;
-        self.effects.extend(self.pad.tick(self.now).into_iter().map(|(_, effect)| effect));
+        let end = self.now + span;
+        loop {
+            self.now = end.min(self.now + self.pad.patience());
+            self.effects.extend(self.pad.tick(self.now).into_iter().map(|(_, effect)| effect));
+            if self.now == end {
+                return;
+            }
+        }
     }
 
     fn event(&mut self, event: &str, key: &str, payload: &Value) {
