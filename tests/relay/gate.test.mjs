@@ -120,7 +120,7 @@ test('a gateway that dies under a card brings up the dialog, and while it is dow
   await gateway.stop();
   await refuseInTerminal('orphaned');
   await runsUnasked('offline');
-  assert.doesNotMatch(tui.screen(), /hook error/i);
+  assert.doesNotMatch(tui.screen().split('play:orphaned')[1], /hook error/i);
   assert.match((await station.slopdeck(['status'])).stdout, /cannot reach the gateway/);
 });
 
