@@ -1,0 +1,30 @@
+//! `slopdeck dictate` and `slopdeck desktop`: handed to programs of their own, so that this one links neither.
+
+use std::{ffi::OsString, process};
+
+use anyhow::{Context, Result};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Speak a prompt into the session's composer
+    Dictate(Args),
+    /// Show which of Claude Desktop's controls can be found (experimental)
+    Desktop(Args),
+}
+
+#[derive(clap::Args)]
+#[command(disable_help_flag = true)]
+pub struct Args {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    arguments: Vec<OsString>,
+}
+
+pub fn run(command: &Command) -> Result<()> {
+    let (name, subcommand, args) = match command {
+        Command::Dictate(args) => ("slopdeck-voice", Some("dictate"), args),
+        Command::Desktop(args) => ("slopdeck-desktop", None, args),
+    };
+    let program = slopdeck_client::companion::find(name)?;
+    let status = process::Command::new(&program).args(subcommand).args(&args.arguments).status();
+    process::exit(status.with_context(|| format!("cannot run {}", program.display()))?.code().unwrap_or(1))
+}

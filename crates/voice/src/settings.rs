@@ -1,0 +1,167 @@
+//! The user's `voice.json`, and the mode that a first run picks for it.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use slopdeck_client::Folders;
+
+use crate::desktop::Desktop;
+use crate::failure::Failure;
+use crate::language::{self, Language};
+use crate::model::Model;
+
+const VERSION: u32 = 1;
+
+/// What the Voice key does.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Local,
+    Gui,
+    Cli,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Local => "local",
+            Self::Gui => "gui",
+            Self::Cli => "cli",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Settings {
+    version: u32,
+    pub mode: Option<Mode>,
+    pub model: String,
+    pub language: String,
+    pub auto_submit: bool,
+    /// Claude Code's push-to-talk key, for `cli` mode.
+    pub key: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let [model, language, key] = ["small", "auto", "space"].map(str::to_owned);
+        Self { version: VERSION, mode: None, model, language, auto_submit: false, key }
+    }
+}
+
+pub fn file(folders: &Folders) -> PathBuf {
+    folders.config.join("voice.json")
+}
+
+impl Settings {
+    pub fn load(folders: &Folders) -> Result<Self, Failure> {
+        let file = file(folders);
+        Self::parse(&read(&file)?).map_err(|cause| unreadable(&file, &cause))
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let parsed = jsonc_parser::parse_to_serde_value::<Option<Self>>(text, &ParseOptions::default());
+        match parsed.map_err(|error| error.to_string())?.unwrap_or_default() {
+            settings if settings.version == VERSION => Ok(settings),
+            Self { version, .. } => Err(format!("it is version {version}, and this slopdeck reads version {VERSION}")),
+        }
+    }
+
+    /// The saved mode. A first run picks one, says why and saves it.
+    pub fn mode_or_pick(&self, folders: &Folders, desktop: &Desktop) -> Result<Mode, Failure> {
+        if let Some(mode) = self.mode {
+            return Ok(mode);
+        }
+        let claude = of_claude();
+        let voice_is_on = claude["voice"]["enabled"] == true || claude["voiceEnabled"] == true;
+        let (mode, why) = pick(language::of_user(&self.language).first(), || desktop.is_running(), voice_is_on);
+        set(folders, "mode", mode.name())?;
+        eprintln!(
+            "The Voice key will use {} mode: {why}. To change it: slopdeck dictate --set mode=local|gui|cli",
+            mode.name()
+        );
+        Ok(mode)
+    }
+}
+
+fn pick(language: Option<&Language>, desktop_is_running: impl FnOnce() -> bool, voice_is_on: bool) -> (Mode, String) {
+    match language.filter(|language| !language.has_claude_dictation()) {
+        Some(language) => (Mode::Local, format!("Claude's own dictation lacks your language ({})", language.code)),
+        None if desktop_is_running() => (Mode::Gui, "Claude Desktop is running and has a microphone of its own".into()),
+        None if voice_is_on => (Mode::Cli, "you have turned on Claude Code's own dictation".into()),
+        None => (Mode::Local, "Claude Desktop is not running and Claude Code's own dictation is off".into()),
+    }
+}
+
+/// Changes one setting, and leaves the rest of the file as the user wrote it.
+pub fn set(folders: &Folders, name: &str, value: &str) -> Result<(), Failure> {
+    let file = file(folders);
+    let root =
+        CstRootNode::parse(&read(&file)?, &ParseOptions::default()).map_err(|error| unreadable(&file, &error))?;
+    let object = root.object_value_or_set();
+    if object.get("version").is_none() {
+        object.append("version", CstInputValue::Number(VERSION.to_string()));
+    }
+    let typed = match (name, value) {
+        ("autoSubmit", "true" | "on") => true.into(),
+        ("autoSubmit", "false" | "off") => false.into(),
+        ("model", _) => Model::named(value, folders)?.setting().into(),
+        _ => value.into(),
+    };
+    match object.get(name) {
+        Some(property) => property.set_value(typed),
+        None => drop(object.append(name, typed)),
+    }
+    let text = root.to_string();
+    Settings::parse(&text).map_err(|cause| {
+        Failure::new("SETTINGS", format!("Cannot set {name} to {value:?} in {}: {cause}", file.display()))
+    })?;
+    slopdeck_client::files::write_private(&file, text.as_bytes()).map_err(Failure::on_file("write", &file))
+}
+
+/// Claude Code's user settings. They are only hints here, so a file that cannot be read is an empty one.
+pub fn of_claude() -> Value {
+    let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = chosen.or_else(|| Some(std::env::home_dir()?.join(".claude")));
+    let text = folder.and_then(|folder| read(&folder.join("settings.json")).ok()).unwrap_or_default();
+    jsonc_parser::parse_to_serde_value(&text, &ParseOptions::default()).unwrap_or_default()
+}
+
+fn read(file: &Path) -> Result<String, Failure> {
+    match std::fs::read_to_string(file) {
+        Ok(text) => Ok(text.trim_start_matches('\u{feff}').to_owned()),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
+        Err(error) => Err(unreadable(file, &error)),
+    }
+}
+
+fn unreadable(file: &Path, cause: &dyn Display) -> Failure {
+    Failure::new("SETTINGS", format!("Cannot read {}: {cause}. Correct it or delete it.", file.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_run_prefers_a_dictation_that_knows_the_users_language() {
+        let mode = |language, desktop, voice| pick(Language::parse(language).as_ref(), || desktop, voice).0;
+        assert_eq!(mode("zh-TW", true, true), Mode::Local);
+        assert_eq!(mode("Vietnamese", true, true), Mode::Local);
+        assert_eq!(mode("de_DE", true, true), Mode::Gui);
+        assert_eq!(mode("japanese", false, true), Mode::Cli);
+        assert_eq!(mode("C", false, false), Mode::Local);
+    }
+
+    #[test]
+    fn nothing_is_submitted_unless_the_user_asks() {
+        assert!(!Settings::parse("").unwrap().auto_submit);
+        assert!(Settings::parse("{ autoSubmit: true, } // yes").unwrap().auto_submit);
+        assert!(Settings::parse(r#"{"autosubmit": true}"#).unwrap_err().contains("autosubmit"));
+    }
+}
