@@ -14,8 +14,8 @@ const RECHECK_MS = 5000;
 const mark = (pairing: Pairing): string => digest(fragment(pairing));
 
 export class Pairer {
+  current = recall<Pairing>('pairing');
   private readonly deck: Deck;
-  private current = recall<Pairing>('pairing');
   /** Digests of the pairings that this deck has moved on from. */
   private former = recall<string[]>('former') ?? [];
   private connection: Connection | null = null;

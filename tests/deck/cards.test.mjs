@@ -57,7 +57,8 @@ onBothTransports('cards', (desk) => {
     const second = await station.hold(command('make'));
     await deck.card();
     await deck.tap('Pair again');
-    await deck.type(station.link);
+    await deck.waitForText('slopdeck qr');
+    await deck.page.goto(station.link);
     await deck.card('make');
     await deck.allow();
     assert.deepEqual(await second.answer, { action: 'allow' });
@@ -119,6 +120,17 @@ onBothTransports('cards', (desk) => {
     assert.equal((await workspace.state()).cards.length, 1);
     await deck.tap('Retry');
     assert.deepEqual(await held.answer, { action: 'deny' });
+  });
+
+  test('an answer that came too late says so, and is not offered again', async (t) => {
+    const { workspace, station, deck } = await desk.dock(t);
+    const held = await station.hold(command('ls'));
+    await deck.page.route('**/answer', (route) =>
+      workspace.answer(held.id, { action: 'ask' }).then(() => route.continue()),
+    );
+    await deck.tap('Deny');
+    await deck.waitForText('already settled');
+    assert.deepEqual([await held.answer, await deck.button('Retry').count()], [null, 0]);
   });
 
   test('a card that another deck answers leaves this one', async (t) => {

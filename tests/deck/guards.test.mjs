@@ -112,6 +112,15 @@ onBothTransports('guards', (desk) => {
     assert.equal(await sent(), 0);
   });
 
+  test('a second tap on Deny does not land on Pause', async (t) => {
+    const { deck, pass, show } = await dock(t, { viewport: { width: 360, height: 740 } });
+    await show(command('ls'));
+    await deck.deny();
+    assert.equal(await deck.button('Pause').isEnabled(), false);
+    await pass(500);
+    await deck.armed('Pause');
+  });
+
   test('a double tap does not answer the next question', async (t) => {
     const { deck, show, sent } = await dock(t);
     await show({ type: 'questions', questions: ['One?', 'Two?'].map((text) => question(text, { Yes: '', No: '' })) });

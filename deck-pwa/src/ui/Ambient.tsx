@@ -3,6 +3,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { TITLE } from '../../brand/index.ts';
+import { useGuard } from '../card/guard.ts';
 import type { Deck } from '../deck.ts';
 import { HAS_WAKE_LOCK } from '../dock/awake.ts';
 import { IOS } from '../dock/screen.ts';
@@ -99,11 +100,13 @@ function Footnote({ deck, scene: { state, session }, pairer, pairAgain }: Props)
   return last && <LastTurn deck={deck} session={last} />;
 }
 
-export function Ambient(props: Props): JSX.Element {
+export function Ambient({ afterCard, ...props }: Props & { afterCard: boolean }): JSX.Element {
   const { deck, scene, now, pairer } = props;
   const { state, session, running } = scene;
   const typing = state === 'running' && session;
   const paused = deck.state?.paused;
+  // Pause may lie where a card's key just was.
+  const off = !useGuard(null).ready && afterCard;
   // The loud expressions move only while an alert is fresh.
   const moving = (state !== 'done' && state !== 'attention') || deck.moments.wave === true;
   return (
@@ -131,7 +134,12 @@ export function Ambient(props: Props): JSX.Element {
       <Readout deck={deck} scene={scene} now={now} />
       <footer>
         {deck.link === 'online' && (
-          <Key kind={paused ? 'lit' : 'quiet'} icon={paused ? 'play' : 'pause'} onPress={() => deck.pause(!paused)}>
+          <Key
+            kind={paused ? 'lit' : 'quiet'}
+            icon={paused ? 'play' : 'pause'}
+            off={off}
+            onPress={() => deck.pause(!paused)}
+          >
             {paused ? 'Resume' : 'Pause'}
           </Key>
         )}

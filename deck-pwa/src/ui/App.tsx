@@ -1,9 +1,10 @@
 // Chooses the screen, and redraws it when the deck changes or time passes.
 
 import type { JSX } from 'preact';
-import { useLayoutEffect, useReducer, useState } from 'preact/hooks';
+import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { CardScreen } from '../card/CardScreen.tsx';
 import type { Deck } from '../deck.ts';
+import type { Pairing } from '../link.ts';
 import type { Pairer } from '../pairing.ts';
 import { Ambient } from './Ambient.tsx';
 import { Pair } from './Pair.tsx';
@@ -15,13 +16,16 @@ const DRIFT = ['0,0', '2px,-2px', '4px,0', '2px,2px', '0,3px', '-2px,2px', '-4px
 /** `pairer` is null in the demo. */
 export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JSX.Element {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
-  const [repairing, setRepairing] = useState(false);
+  /** The pairing that the person has asked to replace. */
+  const [replacing, setReplacing] = useState<Pairing | null>();
+  const hadCard = useRef(false);
   const now = deck.now();
   const cards = deck.held();
   const scene = direct(deck, now, cards.length > 0);
   const [card] = cards;
   const { flash, notice } = deck.moments;
-  const pairing = pairer && (scene.state === 'unpaired' || repairing);
+  const pairing = pairer && (scene.state === 'unpaired' || replacing === pairer.current);
+  if (card) hadCard.current = true;
 
   useLayoutEffect(() => {
     deck.listeners.add(redraw);
@@ -38,20 +42,23 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
     return () => clearTimeout(timer);
   });
 
-  const pairAgain = (): void => setRepairing(true);
+  const pairAgain = (): void => setReplacing(pairer?.current);
   return (
     <>
-      <main style={{ transform: `translate(${DRIFT[Math.floor(now / 60_000) % DRIFT.length]})` }}>
+      <main
+        class={notice && 'noticed'}
+        style={{ transform: `translate(${DRIFT[Math.floor(now / 60_000) % DRIFT.length]})` }}
+      >
         {pairing ? (
           <Pair
             why={scene.state === 'unpaired' ? deck.link : 'online'}
             pairer={pairer}
-            onDone={() => setRepairing(false)}
+            onDone={() => setReplacing(undefined)}
           />
         ) : card ? (
           <CardScreen key={card.id} {...{ deck, card, now, pairAgain }} behind={cards.length - 1} demo={!pairer} />
         ) : (
-          <Ambient {...{ deck, scene, now, pairer, pairAgain }} />
+          <Ambient {...{ deck, scene, now, pairer, pairAgain }} afterCard={hadCard.current} />
         )}
       </main>
       <div role="status">{notice && <p class="notice">{notice}</p>}</div>
