@@ -4,6 +4,16 @@ import { join } from 'node:path';
 import { exe, root, Stop, windows } from './lib/run.mjs';
 import { machineNodeServes, node, useToolchain } from './lib/toolchain.mjs';
 
+// npm sets this while it prepares a git dependency. It then packs the clone without running `prepack`.
+if (process.env._PACOTE_NO_PREPARE_) {
+  // Without the flag, npm reports success and leaves a link to the clone, which it has deleted.
+  if (process.env.npm_config_global === 'true' && process.env.npm_config_install_links !== 'true') {
+    console.error('A global install from git needs one more flag: npm install --global --install-links <git URL>');
+    process.exit(1);
+  }
+  await import('./pack.mjs');
+}
+
 // `npm start` runs npm under the fetched Node, which serves, but the machine's own still does not.
 if (!machineNodeServes || process.env.SLOPDECK_LINK_NODE === '1') {
   try {

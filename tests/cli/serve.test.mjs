@@ -5,7 +5,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { freePort } from '../support/gateway.mjs';
-import { bashRequest } from '../support/payloads.mjs';
+import { bashRequest, payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
 import { request, Workspace } from '../support/workspace.mjs';
 import { createWorkstation, descendants, filesHolding, PACKAGE, processes } from './workstation.mjs';
@@ -119,6 +119,13 @@ test('a gateway opened to a network, with standing tokens and sockets', async (t
     await until(() => deck.heartbeats > 0);
     deck.close();
     await workspace.untilState(({ decks }) => decks === 0);
+  });
+
+  await t.test("a proxy's host name and a large hook pass, and one past the limit is refused", async () => {
+    assert.deepEqual(await outside(get('/api/health', 'Host: deck.example')), ['200 "slopdeck"']);
+    const post = (size) =>
+      station.workspace().asHook('POST', '/api/events', payload('Stop', { pad: 'x'.repeat(size) }));
+    assert.deepEqual([(await post(3e6)).status, (await post(9e6)).status], [200, 413]);
   });
 
   await t.test("wrangler's tooling is out of reach in any spelling, also on a connection kept alive", async () => {

@@ -1,4 +1,4 @@
-//! `slopdeck dictate` and `slopdeck desktop`: handed to programs of their own, so that this one links neither.
+//! `slopdeck keypad`, `dictate` and `desktop`: handed to programs of their own, so that this one links none of them.
 
 use std::{ffi::OsString, process};
 
@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Install the plugin for a Stream Deck or macro pad
+    Keypad(Args),
     /// Speak a prompt into the session's composer
     Dictate(Args),
     /// Show which of Claude Desktop's controls can be found (experimental)
@@ -21,6 +23,7 @@ pub struct Args {
 
 pub fn run(command: &Command) -> Result<()> {
     let (name, subcommand, args) = match command {
+        Command::Keypad(args) => ("slopdeck-keypad", None, args),
         Command::Dictate(args) => ("slopdeck-voice", Some("dictate"), args),
         Command::Desktop(args) => ("slopdeck-desktop", None, args),
     };

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// A new workers.dev name can take minutes to resolve.
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_mins(5);
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]

@@ -43,11 +43,13 @@ pub fn mint(gateway: &Gateway, token: Option<&Key>) -> Result<Config> {
 
 /// Which of the keys the gateway refuses, if any. Any other trouble is an error, and no reason to drop a key.
 pub fn refused(gateway: &Gateway, config: &Config) -> Result<Option<&'static str>, Error> {
-    let hook = gateway.hook_check(&config.hook_key).map(drop).map_err(|error| ("hook key", error));
-    match hook.and_then(|()| gateway.state(&config.deck_key).map(drop).map_err(|error| ("deck key", error))) {
-        Ok(()) => Ok(None),
-        Err((key, error)) if is_refusal(&error) => Ok(Some(key)),
-        Err((_, error)) => Err(error),
+    let (key, outcome) = match gateway.hook_check(&config.hook_key) {
+        Ok(()) => ("deck key", gateway.state(&config.deck_key).map(drop)),
+        failure => ("hook key", failure),
+    };
+    match outcome {
+        Err(error) if is_refusal(&error) => Ok(Some(key)),
+        outcome => outcome.map(|()| None),
     }
 }
 

@@ -7,7 +7,6 @@ mod deploy;
 mod files;
 mod install;
 mod invite;
-mod keypad;
 mod keys;
 mod package;
 mod risk;
@@ -54,8 +53,6 @@ enum Command {
     Rotate(workspace::RotateArgs),
     /// Print a code with which a second workstation joins
     Invite(invite::Args),
-    /// Install the plugin for a Stream Deck or macro pad
-    Keypad(keypad::Args),
     /// Show the deck in this terminal
     #[command(after_help = "Keys: a allows, d denies, t sends to the terminal, p pauses, i interrupts, q quits. \
     With no terminal, it prints the state on one line and exits.")]
@@ -83,7 +80,6 @@ impl Command {
             Self::On => workspace::pause(false),
             Self::Rotate(args) => workspace::rotate(&args),
             Self::Invite(args) => invite::run(&args),
-            Self::Keypad(args) => keypad::run(&args),
             Self::Console => {
                 let folders = slopdeck_client::Folders::find()?;
                 Ok(slopdeck_console::run(&folders, &slopdeck_client::Config::load(&folders)?)?)

@@ -16,7 +16,8 @@ pub fn find(name: &str) -> io::Result<PathBuf> {
     let mut candidates = folders.filter(|folder| folder.is_absolute()).map(|folder| folder.join(&file));
     candidates.find(|program| program.is_file()).ok_or_else(|| {
         let message = format!(
-            "{file} is not beside {} or on PATH. Run `npm run build` in slopdeck's folder, which leaves it in target/release",
+            "{file} is not beside {} or on PATH. Unpack slopdeck's release archive for this system into a folder on \
+             PATH, or run `npm run build` in a checkout, which leaves it in target/release",
             own.display()
         );
         io::Error::new(io::ErrorKind::NotFound, message)

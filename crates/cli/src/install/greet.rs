@@ -21,7 +21,7 @@ use slopdeck_core::hook::HANDSHAKE_EVENT;
 use super::program;
 use crate::ui;
 
-const PATIENCE: Duration = Duration::from_secs(600);
+const PATIENCE: Duration = Duration::from_mins(10);
 const POLL: Duration = Duration::from_secs(1);
 const ROUND_TRIP: Duration = Duration::from_secs(30);
 

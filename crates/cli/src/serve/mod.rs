@@ -29,7 +29,7 @@ use crate::{
 /// Where `serve` listens unless told otherwise.
 pub const PORT: u16 = 8484;
 /// The first request also starts the Worker and makes its database.
-const FIRST_REQUEST: Duration = Duration::from_secs(60);
+const FIRST_REQUEST: Duration = Duration::from_mins(1);
 
 #[derive(clap::Args)]
 #[command(after_help = "Every SLOPDECK_* variable is passed on to the gateway. With SLOPDECK_HOOK_TOKEN and \
@@ -104,7 +104,7 @@ async fn prepare(args: &Args, folders: &Folders) -> Result<(TcpListener, File, L
 
     let mut local = Local::new(id, &state, listener.local_addr()?.port(), package);
     local.lan = lan;
-    local.public_url = again.map_or(&args.public_url, |last| &last.public_url).clone();
+    local.public_url.clone_from(again.map_or(&args.public_url, |last| &last.public_url));
     local.settings = settings;
     if let Some(before) = known.into_iter().find(|before| before.id == local.id) {
         local.workspaces = before.workspaces;

@@ -57,7 +57,7 @@ impl Settings {
     pub fn save(&mut self, holds_key: bool) -> Result<()> {
         let target = files::follow(&self.path);
         let old = fs::metadata(&target).ok().map(|file| file.permissions());
-        let permissions = old.clone().map(|old| guard(old, holds_key, &mut self.edit.traces.mode));
+        let permissions = old.as_ref().map(|old| guard(old, holds_key, &mut self.edit.traces.mode));
         match self.edit.file() {
             _ if !self.is_changed() && permissions == old => Ok(()),
             Some(text) => files::write(&target, text.as_bytes(), permissions),
@@ -71,7 +71,7 @@ fn malformed(path: &Path) -> String {
 }
 
 #[cfg(unix)]
-fn guard(permissions: fs::Permissions, holds_key: bool, former: &mut Option<u32>) -> fs::Permissions {
+fn guard(permissions: &fs::Permissions, holds_key: bool, former: &mut Option<u32>) -> fs::Permissions {
     use std::os::unix::fs::PermissionsExt;
 
     const OTHERS: u32 = 0o077;
@@ -84,6 +84,6 @@ fn guard(permissions: fs::Permissions, holds_key: bool, former: &mut Option<u32>
 
 /// The profile folder's own permissions keep others out.
 #[cfg(not(unix))]
-fn guard(permissions: fs::Permissions, _holds_key: bool, _former: &mut Option<u32>) -> fs::Permissions {
-    permissions
+fn guard(permissions: &fs::Permissions, _holds_key: bool, _former: &mut Option<u32>) -> fs::Permissions {
+    permissions.clone()
 }

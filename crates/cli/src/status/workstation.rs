@@ -97,7 +97,7 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
 pub fn claude(status: &mut Status, version: Option<&str>) {
     match version {
         None => {
-            status.warn("claude", "no `claude` on the PATH", "install Claude Code, unless you use its app or an IDE")
+            status.warn("claude", "no `claude` on the PATH", "install Claude Code, unless you use its app or an IDE");
         }
         Some(version) if versions::numbers(version) < versions::numbers(claude::TESTED) => {
             let detail =
