@@ -31,6 +31,8 @@ const scripts = {
     { tool: 'Agent', input: { description: 'secret-task', prompt: 'play:inner', subagent_type: 'general-purpose' } },
   ],
   inner: [bash('touch secret-inner')],
+  fail: [{ error: { status: 400, type: 'invalid_request_error', message: 'secret-trouble' } }],
+  home: [bash('cd ..')],
   unattended: [bash('touch unattended')],
 };
 
@@ -41,7 +43,7 @@ const station = await install(workspace, {
   url: recorder.url,
   modelUrl: model.url,
   project: 'secret-project',
-  env: { ENABLE_TOOL_SEARCH: 'false' },
+  env: { CLAUDE_CODE_MAX_RETRIES: '0' },
 });
 const [deck, tui] = await Promise.all([
   openDeck(browser, station.link),
@@ -64,7 +66,6 @@ test('a call allowed on the phone runs, and the project keeps its name after a c
   await deck.waitForState('done');
   assert.ok(station.has('secret-folder/secret-file'));
   await told('secret-42');
-  scripts.home = [bash('cd ..')];
   await tui.submit('play:home');
   await until(() => model.toolResults().length === 3);
   await phase('done');
@@ -150,6 +151,11 @@ test('an edit shows its diff, and the rest of the file stays home', async () => 
   await deck.allow();
   await phase('done');
   assert.match(readFileSync(file_path, 'utf8'), /secret-new/);
+});
+
+test('an API error ends the turn as failed', async () => {
+  await tui.submit('play:fail');
+  await phase('failed');
 });
 
 test('a killed Claude Code stops the clock, takes its card away and leaves no process', async () => {

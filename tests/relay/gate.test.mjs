@@ -1,5 +1,6 @@
 // `install --gate` and `--no-questions`, with the real Claude Code terminal and a real browser.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { openDeck } from '../deck/page.mjs';
 import { launchChromium } from '../support/browser.mjs';
@@ -66,6 +67,27 @@ test('a denied call does not run', async () => {
   assert.ok(!station.has('denied'));
 });
 
+test('deny and stop ends the turn', async () => {
+  await touch('stopped');
+  await deck.card('touch stopped');
+  await deck.denyAndStop();
+  await phase('interrupted');
+  await until(() => station.processes().length === 0);
+  assert.equal((await workspace.state()).active.phase, 'interrupted');
+  assert.ok(!station.has('stopped') && !tui.screen().includes('after-stopped'));
+});
+
+test('Esc takes a held call and its card away', async () => {
+  await touch('escaped');
+  await deck.card('touch escaped');
+  tui.press('Escape');
+  await deck.cardGone();
+  await phase('interrupted');
+  await until(() => station.processes().length === 0);
+  assert.ok(!station.has('escaped'));
+  tui.press('C-u');
+});
+
 test('Ask in terminal brings up the dialog, and no second card', async () => {
   const witness = await workspace.connect();
   await touch('asked');
@@ -96,7 +118,7 @@ test('paused, the gate is off', async () => {
 
 test('--gate high holds only high-risk calls, and with a project gate besides each call makes one card', async () => {
   const other = await gateway.workspace();
-  const second = await install(other, { ...allowed, flags: ['--gate', 'high'] });
+  const second = await install(other, { ...allowed, files: { '.env': 'KEY=1' }, flags: ['--gate', 'high'] });
   const [phone, witness] = await Promise.all([openDeck(browser, second.link), other.connect()]);
   const play = async (cards) => {
     const run = runHeadless(second, 'play:risks', { args: ['--permission-mode', 'manual'] });
@@ -106,11 +128,12 @@ test('--gate high holds only high-risk calls, and with a project gate besides ea
     }
     assert.equal((await run).result.permission_denials.length, cards.length);
   };
-  await play(['rm -rf']);
+  scripts.risks.push({ tool: 'Read', input: { file_path: join(second.cwd, '.env') } });
+  await play(['rm -rf', '.env']);
   assert.ok(second.has('mild'));
   assert.equal((await second.slopdeck(['install', '--yes', '--no-steering', '--project', '--gate', 'Bash'])).code, 0);
-  await play(['touch mild', 'rm -rf']);
-  assert.equal(witness.of('card').length, 3);
+  await play(['touch mild', 'rm -rf', '.env']);
+  assert.equal(witness.of('card').length, 5);
   await Promise.all([phone.close(), witness.close()]);
 });
 

@@ -19,8 +19,8 @@ pub const NOT_QUESTIONS: &str = "^(?!(AskUserQuestion|ExitPlanMode)$)";
 /// Matches every tool but those that only read or keep Claude's own notes.
 pub const NOT_READS: &str =
     "^(?!(Read|Glob|Grep|LS|LSP|NotebookRead|ToolSearch|TodoWrite|Task(Create|Get|List|Update|Output))$)";
-/// Matches the tools whose calls can be graded high risk.
-pub const GRADED: &str = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit";
+/// Matches the tools whose calls can be graded high risk, as reading a private key is.
+pub const GRADED: &str = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|Read|Grep";
 
 /// What an install holds besides permission prompts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -141,7 +141,7 @@ impl App {
             (KeyCode::Char('s'), _) => return Some(Answer::Stop),
             (_, Some(_)) if content.cut => {}
             (KeyCode::Char('o'), Some(_)) | (KeyCode::Char('m'), None) => {
-                self.reading.mode = Mode::Typing(String::new())
+                self.reading.mode = Mode::Typing(String::new());
             }
             (KeyCode::Enter, Some(_)) => return self.next_question(now),
             (_, Some(question)) => {

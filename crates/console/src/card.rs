@@ -40,7 +40,7 @@ impl Lines {
 
     /// A margin tells the payload from our own words, and a new line from a wrapped one.
     fn quote(&mut self, text: &str, style: impl Into<Style>) {
-        self.add_under(["│ ", "┆ "], text, style.into());
+        self.add_under(["│ ", "↳ "], text, style.into());
     }
 
     fn label(&mut self, name: &str, value: &str) {

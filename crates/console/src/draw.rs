@@ -34,7 +34,7 @@ pub fn screen(frame: &mut Frame<'_>, app: &mut App, now: Instant) {
     let block = Block::bordered()
         .border_type(BorderType::Rounded)
         .border_style(colour)
-        .padding(Padding::horizontal(1))
+        .padding(Padding::new(1, 1, u16::from(frame.area().height >= 20), 0))
         .title(format!(" {word} ").fg(INK).bg(colour).bold())
         .title(counts.collect::<Line<'_>>().right_aligned());
     let inside = block.inner(frame.area());
@@ -145,7 +145,7 @@ fn keys(app: &App) -> Vec<(&'static str, String)> {
         match app.question() {
             _ if content.cut => {}
             Some(question) if question.multi_select => {
-                keys.extend([("1-9", "tick"), ("enter", "confirm"), ("o", "other")])
+                keys.extend([("1-9", "tick"), ("enter", "confirm"), ("o", "other")]);
             }
             Some(_) => keys.extend([("1-9", "choose"), ("o", "other")]),
             None => keys.push(("a", if plan { "approve" } else { "allow" })),
