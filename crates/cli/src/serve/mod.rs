@@ -123,7 +123,7 @@ fn variables() -> impl Iterator<Item = (String, String)> {
 /// Locks a state folder, since two runtimes on one database would each hold half of the truth, and gives its id.
 fn claim(state: &Path) -> Result<(File, String)> {
     files::create_private_dir(state)?;
-    let mut file = files::private().read(true).create(true).truncate(false).open(state.join("id"))?;
+    let mut file = files::private().read(true).create(true).truncate(false).open(state.join("slopdeck-id"))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => bail!("another `slopdeck serve` has it: stop that one, or pass --state"),
         locked => locked?,

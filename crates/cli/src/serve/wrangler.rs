@@ -27,7 +27,7 @@ pub struct Wrangler {
 impl Wrangler {
     /// Starts it with `variables` as the Worker's secrets, so that they reach no argument, banner or file.
     pub fn start(local: &Local, variables: &[(String, String)]) -> Result<Self> {
-        let stage = local.state.join("stage");
+        let stage = local.state.join("slopdeck-stage");
         _ = fs::remove_dir_all(&stage);
         local.package.stage(&stage, |config| {
             let names: Vec<_> = variables.iter().map(|(name, _)| name).collect();
