@@ -56,7 +56,7 @@ impl fmt::Display for Error {
         formatter.write_str(match self {
             Self::NoMod => "steering needs slopdeck's mod: run `slopdeck mod install`, then restart Claude Code",
             Self::NoSession => {
-                "no running Claude Code session has loaded the mod: start one, or restart one that is older than the mod"
+                "no running Claude Code session has loaded the mod: start one, or restart one that was already open"
             }
             Self::Ambiguous => {
                 "several sessions are open and none has been prompted: prompt one, or pick one with `slopdeck sessions`"

@@ -13,6 +13,11 @@ async function tell($: EngineInterface, message: object): Promise<void> {
   if (bridge) await $.process.send({ token: bridge, text: `${JSON.stringify(message)}\n` }).catch(() => {});
 }
 
+/** Waits for an event to take effect, then says that the session may have changed. */
+function thenTell<T>($: EngineInterface, effect: Promise<T>): Promise<T> {
+  return effect.finally(() => void tell($, { event: 'changed' }));
+}
+
 async function describe($: EngineInterface): Promise<void> {
   const [id, folder, model, usage] = await Promise.all([
     $.session.id(),
@@ -88,7 +93,7 @@ export const register: Register = (on) => {
   });
   on('command.run', ($, e, next) => {
     void tell($, { event: 'input', origin: e.origin?.kind, command: e.command });
-    return next(e);
+    return thenTell($, next(e));
   });
   on('session.state', ($, e, next) => {
     void tell($, { event: 'status', status: e.status });
@@ -98,12 +103,8 @@ export const register: Register = (on) => {
     void tell($, { event: 'effort', level: e.effort?.level });
     return next(e);
   });
-  on('session.measure', ($, e, next) => {
-    void tell($, { event: 'changed' });
-    return next(e);
-  });
-  on('classic.PostModelSwitch', ($, e, next) => {
-    void tell($, { event: 'changed' });
-    return next(e);
-  });
+  on('session.measure', ($, e, next) => thenTell($, next(e)));
+  on('classic.PostModelSwitch', ($, e, next) => thenTell($, next(e)));
+  // `/clear`, `/resume` and `/branch` change the id, often too quickly for the status to change.
+  on('classic.SessionStart', ($, e, next) => thenTell($, next(e)));
 };
