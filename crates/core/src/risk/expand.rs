@@ -33,7 +33,7 @@ const WELL_KNOWN: &[(&str, &str)] = &[
     ("XDG_STATE_HOME", "~/.local/state"),
     ("APPDATA", "~/AppData/Roaming"),
     ("LOCALAPPDATA", "~/AppData/Local"),
-    ("SLOPDECK_HOME", "~/.config/slopdeck"),
+    ("SLOPDECK_DIR", "~/.config/slopdeck"),
     ("PROFILE", "~/profile.ps1"),
 ];
 

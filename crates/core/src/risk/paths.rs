@@ -176,7 +176,8 @@ pub fn is_our_key(variable: &str) -> bool {
 /// Grades reading a variable.
 pub fn grade_variable(name: &str) -> Option<Finding> {
     const ACCOUNT_KEYS: &str = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN \
-        CARGO_REGISTRY_TOKEN CLAUDE_CODE_OAUTH_TOKEN CLOUDFLARE_API_TOKEN GH_TOKEN GITHUB_TOKEN NPM_TOKEN OPENAI_API_KEY";
+        CARGO_REGISTRY_TOKEN CLAUDE_CODE_OAUTH_TOKEN CLOUDFLARE_API_TOKEN GH_TOKEN GITHUB_TOKEN NPM_TOKEN \
+        OPENAI_API_KEY";
     if is_our_key(name) {
         Some(OUR_KEYS)
     } else if listed(ACCOUNT_KEYS, name) {

@@ -232,11 +232,13 @@ impl Walk<'_> {
     /// `find -exec` and `fd -x`.
     fn search(&mut self, words: &[String]) {
         let starts_command = |word: &String| listed("-exec -execdir -ok -okdir -x -X --exec --exec-batch", word);
+        // Where the search starts, and the names that it looks for, are all that is known of what it finds.
+        let start = words.first().map(String::as_str);
+        let found: Vec<_> = start.into_iter().chain(values(words, "-name -iname -path")).chain([MANY]).collect();
         for command in words.split(starts_command).skip(1) {
             let command = command.iter().take_while(|word| *word != ";" && *word != "+");
             let mut line: Vec<_> = command.map(|word| word.replace("{}", MANY)).collect();
-            let names = values(words, "-name -iname -path").map(String::from);
-            line.extend(words.first().cloned().into_iter().chain(names).chain([MANY.into()]));
+            line.extend(found.iter().map(|&word| word.to_owned()));
             self.program(&line, "");
         }
     }

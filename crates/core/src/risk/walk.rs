@@ -18,8 +18,8 @@ const PATH_COST: usize = 128;
 const REMEMBERED: usize = 32;
 
 /// Variables that make other programs run the command they hold.
-const COMMAND_VARIABLES: &str = "EDITOR GIT_EDITOR GIT_EXTERNAL_DIFF GIT_PAGER GIT_SEQUENCE_EDITOR GIT_SSH_COMMAND PAGER \
-    PROMPT_COMMAND VISUAL";
+const COMMAND_VARIABLES: &str = "EDITOR GIT_EDITOR GIT_EXTERNAL_DIFF GIT_PAGER GIT_SEQUENCE_EDITOR GIT_SSH_COMMAND \
+    PAGER PROMPT_COMMAND VISUAL";
 
 pub fn grade(dialect: Dialect, source: &str) -> Finding {
     let mut walk = Walk {
@@ -280,6 +280,10 @@ fn is_assignment(word: &Word) -> bool {
 }
 
 fn calls_itself_twice(name: &str, function: &Command) -> bool {
-    let is_call = |command: &&Command| matches!(&command.body, Body::Simple(words) if words.first().and_then(Word::plain) == Some(name));
-    matches!(&function.body, Body::Group(_, script) if script.iter().any(|stages| stages.iter().filter(is_call).count() > 1))
+    let is_call = |command: &&Command| match &command.body {
+        Body::Simple(words) => words.first().and_then(Word::plain) == Some(name),
+        _ => false,
+    };
+    let Body::Group(_, script) = &function.body else { return false };
+    script.iter().any(|stages| stages.iter().filter(is_call).count() > 1)
 }

@@ -38,7 +38,8 @@ pub const TOOLS: &[Tool] = &[
     (
         "atlas dbmate diesel flyway goose liquibase migrate sqitch sqlx",
         &[(
-            "~up|~down|~run|~redo|~revert|~reset|~drop|~apply|~migrate|~clean|~update|~rollback*|~deploy !~add|~info|~status|~diff",
+            "~up|~down|~run|~redo|~revert|~reset|~drop|~apply|~migrate|~clean|~update|~rollback*|~deploy \
+             !~add|~info|~status|~diff",
             MIGRATES,
         )],
     ),

@@ -57,7 +57,8 @@ pub const TOOLS: &[Tool] = &[
         ],
     ),
     (
-        "apt apt-get aptitude apk brew choco corepack dnf flatpak fnm mise nix nvm port rustup scoop snap winget yum zypper",
+        "apt apt-get aptitude apk brew choco corepack dnf flatpak fnm mise nix nvm port rustup scoop \
+         snap winget yum zypper",
         &[(
             "~install|~reinstall|~add|~upgrade|~dist-upgrade|~update|~uninstall|~remove|~del|~purge|~autoremove",
             INSTALLS,

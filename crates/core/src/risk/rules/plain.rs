@@ -53,8 +53,8 @@ pub const DATABASE_CLIENTS: &str = "bq clickhouse clickhouse-client cockroach cq
 
 /// Tools that a project installs for itself, so that `npx` finds them without a download.
 pub const PROJECT_TOOLS: &str = "astro ava biome c8 cdk cypress drizzle-kit esbuild eslint expo jest knex mocha next \
-    ng nuxt nx nyc oxlint playwright prettier prisma rimraf rollup sequelize stylelint svelte-check tailwindcss ts-node \
-    tsc tsup tsx turbo typeorm vercel vite vitest vue-tsc webpack wrangler";
+    ng nuxt nx nyc oxlint playwright prettier prisma rimraf rollup sequelize stylelint svelte-check tailwindcss \
+    ts-node tsc tsup tsx turbo typeorm vercel vite vitest vue-tsc webpack wrangler";
 
 /// Commands that print a shell's set-up for `eval`, with the pattern that their arguments match.
 pub const SHELL_SETUP: &[(&str, &str)] = &[
