@@ -1,8 +1,6 @@
 // `npm run build:keypad`: the plugin for this platform, validated and zipped as dist/<id>.streamDeckPlugin.
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { buildPrograms, program } from './lib/builds.mjs';
-import { main, root, run, step } from './lib/run.mjs';
+import { buildPrograms, packKeypad } from './lib/builds.mjs';
+import { main, run } from './lib/run.mjs';
 import { installPackages, node, useToolchain } from './lib/toolchain.mjs';
 
 await main(() => {
@@ -10,11 +8,5 @@ await main(() => {
   installPackages();
   run(node, ['scripts/keypad-art.mjs']);
   buildPrograms('slopdeck-keypad');
-
-  step('Packing the keypad plugin');
-  const folder = join(root, 'dist/dev.slopdeck.keypad.sdPlugin');
-  rmSync(folder, { recursive: true, force: true });
-  run(program('slopdeck-keypad'), ['bundle', 'dist']);
-  const flags = ['--output', 'dist', '--force', '--no-update-check', '--no-file-list'];
-  run(node, ['node_modules/@elgato/cli/bin/streamdeck.mjs', 'pack', folder, ...flags]);
+  packKeypad();
 });

@@ -1,6 +1,6 @@
 // Builds the Worker, the deck and the programs.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { exe, root, run, step, windows } from './run.mjs';
 import { cargoTool, node } from './toolchain.mjs';
@@ -90,4 +90,24 @@ export function program(name) {
 export function buildPrograms(...packages) {
   step(`Building ${packages.join(', ')}`);
   run('cargo', ['build', '--locked', ...profileFlags, ...packages.flatMap((name) => ['--package', name])]);
+}
+
+/** Every program, in one run of cargo, so that they share one build of their dependencies. */
+export const PROGRAMS = ['slopdeck', 'slopdeck-keypad', 'slopdeck-voice', 'slopdeck-desktop'];
+
+export function buildEverything() {
+  buildWorker();
+  buildDeck();
+  buildPrograms(...PROGRAMS);
+  packKeypad();
+}
+
+/** Validates the built plugin and zips it as dist/<id>.streamDeckPlugin. */
+export function packKeypad() {
+  step('Packing the keypad plugin');
+  const folder = join(root, 'dist/dev.slopdeck.keypad.sdPlugin');
+  rmSync(folder, { recursive: true, force: true });
+  run(program('slopdeck-keypad'), ['bundle', 'dist']);
+  const flags = ['--output', 'dist', '--force', '--no-update-check', '--no-file-list'];
+  run(node, ['node_modules/@elgato/cli/bin/streamdeck.mjs', 'pack', folder, ...flags]);
 }

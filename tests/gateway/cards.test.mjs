@@ -7,169 +7,171 @@ const decided = (reply) => reply.hookSpecificOutput.decision;
 const gated = (reply) => reply.hookSpecificOutput.permissionDecision;
 const ids = async (workspace) => (await workspace.state()).cards.map(({ id }) => id);
 
-for (const TRANSPORT of ['sse', 'socket']) {
-  const gateway = await startGateway({ vars: { TRANSPORT, QUESTION_TIMEOUT_MS: 1500, BLOCKING_TIMEOUT_MS: 8000 } });
-  after(gateway.stop);
-  async function docked(t) {
-    const workspace = await gateway.workspace();
-    const deck = await workspace.connect();
-    t.after(deck.close);
-    return { workspace, deck };
-  }
+describe('on either transport', { concurrency: true }, () => {
+  for (const TRANSPORT of ['sse', 'socket']) {
+    describe(`cards over ${TRANSPORT}`, { concurrency: true }, async () => {
+      const gateway = await startGateway({ vars: { TRANSPORT, QUESTION_TIMEOUT_MS: 1500, BLOCKING_TIMEOUT_MS: 8000 } });
+      after(gateway.stop);
+      async function docked(t) {
+        const workspace = await gateway.workspace();
+        const deck = await workspace.connect();
+        t.after(deck.close);
+        return { workspace, deck };
+      }
 
-  await describe(`cards over ${TRANSPORT}`, { concurrency: true }, () => {
-    test('a card shows the exact command, and Allow decides it once', async (t) => {
-      const { workspace, deck } = await docked(t);
-      const hook = await workspace.hold(bashRequest('npm install && terraform destroy'));
-      const { id, content, alert } = await deck.next('card');
-      assert.deepEqual([id, alert], [hook.id, true]);
-      assert.deepEqual([content.project, content.session, content.tool], ['shop', 's1', 'Bash']);
-      assert.deepEqual([content.body.command, content.risk.tier], ['npm install && terraform destroy', 'high']);
-      assert.equal((await workspace.answer(id, { action: 'allow' })).status, 200);
-      assert.deepEqual(await hook.decision, {
-        hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } },
+      test('a card shows the exact command, and Allow decides it once', async (t) => {
+        const { workspace, deck } = await docked(t);
+        const hook = await workspace.hold(bashRequest('npm install && terraform destroy'));
+        const { id, content, alert } = await deck.next('card');
+        assert.deepEqual([id, alert], [hook.id, true]);
+        assert.deepEqual([content.project, content.session, content.tool], ['shop', 's1', 'Bash']);
+        assert.deepEqual([content.body.command, content.risk.tier], ['npm install && terraform destroy', 'high']);
+        assert.equal((await workspace.answer(id, { action: 'allow' })).status, 200);
+        assert.deepEqual(await hook.decision, {
+          hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } },
+        });
+        assert.equal((await workspace.answer(id, { action: 'deny' })).status, 404);
       });
-      assert.equal((await workspace.answer(id, { action: 'deny' })).status, 404);
-    });
 
-    test('cards queue first in, first out, across sessions', async (t) => {
-      const { workspace } = await docked(t);
-      const hooks = [];
-      for (const session_id of ['a', 'b', 'a']) hooks.push(await workspace.hold(bashRequest('ls', { session_id })));
-      assert.deepEqual(await ids(workspace), [hooks[0].id, hooks[1].id, hooks[2].id]);
-      await workspace.answer(hooks[1].id, { action: 'deny', message: 'not now' });
-      assert.deepEqual(decided(await hooks[1].decision), { behavior: 'deny', message: 'not now' });
-      assert.deepEqual(await ids(workspace), [hooks[0].id, hooks[2].id]);
-    });
+      test('cards queue first in, first out, across sessions', async (t) => {
+        const { workspace } = await docked(t);
+        const hooks = [];
+        for (const session_id of ['a', 'b', 'a']) hooks.push(await workspace.hold(bashRequest('ls', { session_id })));
+        assert.deepEqual(await ids(workspace), [hooks[0].id, hooks[1].id, hooks[2].id]);
+        await workspace.answer(hooks[1].id, { action: 'deny', message: 'not now' });
+        assert.deepEqual(decided(await hooks[1].decision), { behavior: 'deny', message: 'not now' });
+        assert.deepEqual(await ids(workspace), [hooks[0].id, hooks[2].id]);
+      });
 
-    test('an answer that does not fit gets 400 and leaves the hook held', async (t) => {
-      const { workspace } = await docked(t);
-      const hook = await workspace.hold(bashRequest('ls'));
-      const misfits = [
-        { action: 'choose', answers: [['x']] },
-        { action: 'always', suggestion: 7 },
-        { action: 'defer' },
-        {},
-        '{',
-        { sealed: 'v1.x' },
-      ];
-      for (const misfit of misfits) {
-        const { status, json } = await workspace.answer(hook.id, misfit);
-        assert.equal(status, 400, JSON.stringify(misfit));
-        assert.ok(json.error);
-      }
-      await workspace.answer(hook.id, { action: 'always', suggestion: 0 });
-      assert.deepEqual(decided(await hook.decision).updatedPermissions, bashRequest('ls').permission_suggestions);
-    });
+      test('an answer that does not fit gets 400 and leaves the hook held', async (t) => {
+        const { workspace } = await docked(t);
+        const hook = await workspace.hold(bashRequest('ls'));
+        const misfits = [
+          { action: 'choose', answers: [['x']] },
+          { action: 'always', suggestion: 7 },
+          { action: 'defer' },
+          {},
+          '{',
+          { sealed: 'v1.x' },
+        ];
+        for (const misfit of misfits) {
+          const { status, json } = await workspace.answer(hook.id, misfit);
+          assert.equal(status, 400, JSON.stringify(misfit));
+          assert.ok(json.error);
+        }
+        await workspace.answer(hook.id, { action: 'always', suggestion: 0 });
+        assert.deepEqual(decided(await hook.decision).updatedPermissions, bashRequest('ls').permission_suggestions);
+      });
 
-    test('of racing answers exactly one wins, and it is the one decided', async (t) => {
-      const { workspace } = await docked(t);
-      const hook = await workspace.hold(bashRequest('ls'));
-      const actions = ['allow', 'deny', 'allow', 'deny', 'allow', 'deny'];
-      const replies = await Promise.all(actions.map((action) => workspace.answer(hook.id, { action })));
-      const statuses = replies.map(({ status }) => status);
-      assert.deepEqual(statuses.toSorted(), [200, 404, 404, 404, 404, 404]);
-      assert.equal(decided(await hook.decision).behavior, actions[statuses.indexOf(200)]);
-    });
+      test('of racing answers exactly one wins, and it is the one decided', async (t) => {
+        const { workspace } = await docked(t);
+        const hook = await workspace.hold(bashRequest('ls'));
+        const actions = ['allow', 'deny', 'allow', 'deny', 'allow', 'deny'];
+        const replies = await Promise.all(actions.map((action) => workspace.answer(hook.id, { action })));
+        const statuses = replies.map(({ status }) => status);
+        assert.deepEqual(statuses.toSorted(), [200, 404, 404, 404, 404, 404]);
+        assert.equal(decided(await hook.decision).behavior, actions[statuses.indexOf(200)]);
+      });
 
-    test('deny and stop ends the turn, since no hook will', async (t) => {
-      const { workspace } = await docked(t);
-      const hook = await workspace.hold(bashRequest('ls'));
-      await workspace.answer(hook.id, { action: 'stop' });
-      assert.deepEqual(decided(await hook.decision), { behavior: 'deny', interrupt: true });
-      assert.equal((await workspace.state()).active.phase, 'interrupted');
-    });
+      test('deny and stop ends the turn, since no hook will', async (t) => {
+        const { workspace } = await docked(t);
+        const hook = await workspace.hold(bashRequest('ls'));
+        await workspace.answer(hook.id, { action: 'stop' });
+        assert.deepEqual(decided(await hook.decision), { behavior: 'deny', interrupt: true });
+        assert.equal((await workspace.state()).active.phase, 'interrupted');
+      });
 
-    test('with no deck there is no decision, and the session waits in the terminal', async () => {
-      const workspace = await gateway.workspace();
-      const hook = await workspace.hold(bashRequest('ls'));
-      assert.deepEqual([hook.id, await hook.decision], [null, {}]);
-      assert.equal((await workspace.state()).active.phase, 'waiting');
-    });
-
-    test('Pause releases what is held and holds nothing more, until Resume', async (t) => {
-      const { workspace } = await docked(t);
-      const held = [await workspace.hold(bashRequest('ls')), await workspace.hold(bashRequest('pwd'))];
-      const gate = await workspace.hold(payload('PreToolUse.Bash'));
-      assert.deepEqual((await workspace.asHook('POST', '/api/pause', { paused: true })).json, { paused: true });
-      assert.deepEqual(await Promise.all(held.map((hook) => hook.decision)), [{}, {}]);
-      assert.equal(gated(await gate.decision), 'ask');
-      assert.equal((await workspace.hold(bashRequest('ls'))).id, null);
-      assert.deepEqual(await (await workspace.hold(payload('PreToolUse.Write'))).decision, {});
-      await workspace.pause(false);
-      assert.ok((await workspace.hold(bashRequest('ls'))).id);
-    });
-
-    test('a time-out ends in no decision, or in ask for a gated call', async (t) => {
-      const { workspace } = await docked(t);
-      const question = await workspace.hold(payload('PermissionRequest.AskUserQuestion.single'));
-      const subagent = await workspace.hold(payload('PermissionRequest.Bash.subagent'));
-      const gate = await workspace.hold(payload('PreToolUse.Bash'));
-      assert.deepEqual([await question.decision, await subagent.decision], [{}, {}]);
-      assert.equal(gated(await gate.decision), 'ask');
-      assert.equal((await workspace.answer(question.id, { action: 'deny' })).status, 404);
-    });
-
-    test('a gated call sent to the terminal makes no second card', async (t) => {
-      const { workspace } = await docked(t);
-      const gate = await workspace.hold(payload('PreToolUse.Bash'));
-      await workspace.answer(gate.id, { action: 'ask' });
-      assert.equal(gated(await gate.decision), 'ask');
-      assert.equal((await workspace.hold(payload('PermissionRequest.Bash'))).id, null);
-    });
-
-    test('cards outlast a blip of the deck, but not its leaving', async (t) => {
-      const { workspace, deck } = await docked(t);
-      const hook = await workspace.hold(bashRequest('ls'));
-      deck.close();
-      await workspace.untilState(({ decks }) => decks === 0);
-      const back = await workspace.connect();
-      assert.deepEqual(
-        back.of('card').map(({ id, alert }) => [id, alert]),
-        [[hook.id, false]],
-      );
-      back.close();
-      assert.deepEqual(await hook.decision, {});
-    });
-
-    test('a card leaves when its hook hangs up', async (t) => {
-      const { workspace, deck } = await docked(t);
-      const hook = await workspace.hold(bashRequest('ls'));
-      await deck.next('state', ({ cards }) => cards.length === 1);
-      hook.hangUp();
-      await deck.next('state', ({ cards, active }) => cards.length === 0 && active?.phase === 'interrupted');
-    });
-
-    test("a Yes in the terminal retires that card, and not a subagent's or another call's", async (t) => {
-      const { workspace } = await docked(t);
-      const other = await workspace.hold(bashRequest('pwd'));
-      const subagent = await workspace.hold(payload('PermissionRequest.Bash.subagent'));
-      const answered = await workspace.hold(payload('PermissionRequest.Bash'));
-      await workspace.event(payload('PostToolUse.Bash'));
-      assert.deepEqual(await ids(workspace), [other.id, subagent.id]);
-      await workspace.event(payload('Stop'));
-      assert.deepEqual(await ids(workspace), [subagent.id]);
-      assert.deepEqual([await answered.decision, await other.decision], [{}, {}]);
-    });
-
-    test('the old question hook is answered at once and makes no card', async (t) => {
-      const { workspace } = await docked(t);
-      for (const path of ['/api/question', '/api/permission']) {
-        const hook = await workspace.hold(payload('PreToolUse.AskUserQuestion.single'), path);
+      test('with no deck there is no decision, and the session waits in the terminal', async () => {
+        const workspace = await gateway.workspace();
+        const hook = await workspace.hold(bashRequest('ls'));
         assert.deepEqual([hook.id, await hook.decision], [null, {}]);
-      }
-    });
+        assert.equal((await workspace.state()).active.phase, 'waiting');
+      });
 
-    test('a sealed card passes on a sealed answer or ask, and refuses a plain allow', async (t) => {
-      const { workspace, deck } = await docked(t);
-      const envelope = { kind: 'permission', session: 's1', sealed: true, stamp: 1 };
-      const report = { envelope, content: { sealed: 'v1.session' }, card: { sealed: 'v1.card' } };
-      const [first, second] = [await workspace.hold(report, '/api/hold'), await workspace.hold(report, '/api/hold')];
-      assert.deepEqual((await deck.next('card')).content, { sealed: 'v1.card' });
-      assert.equal((await workspace.answer(first.id, { action: 'allow' })).status, 400);
-      await workspace.answer(first.id, { sealed: 'v1.answer', hookSpecificOutput: {} });
-      await workspace.answer(second.id, { action: 'ask' });
-      assert.deepEqual([await first.decision, await second.decision], [{ sealed: 'v1.answer' }, {}]);
+      test('Pause releases what is held and holds nothing more, until Resume', async (t) => {
+        const { workspace } = await docked(t);
+        const held = [await workspace.hold(bashRequest('ls')), await workspace.hold(bashRequest('pwd'))];
+        const gate = await workspace.hold(payload('PreToolUse.Bash'));
+        assert.deepEqual((await workspace.asHook('POST', '/api/pause', { paused: true })).json, { paused: true });
+        assert.deepEqual(await Promise.all(held.map((hook) => hook.decision)), [{}, {}]);
+        assert.equal(gated(await gate.decision), 'ask');
+        assert.equal((await workspace.hold(bashRequest('ls'))).id, null);
+        assert.deepEqual(await (await workspace.hold(payload('PreToolUse.Write'))).decision, {});
+        await workspace.pause(false);
+        assert.ok((await workspace.hold(bashRequest('ls'))).id);
+      });
+
+      test('a time-out ends in no decision, or in ask for a gated call', async (t) => {
+        const { workspace } = await docked(t);
+        const question = await workspace.hold(payload('PermissionRequest.AskUserQuestion.single'));
+        const subagent = await workspace.hold(payload('PermissionRequest.Bash.subagent'));
+        const gate = await workspace.hold(payload('PreToolUse.Bash'));
+        assert.deepEqual([await question.decision, await subagent.decision], [{}, {}]);
+        assert.equal(gated(await gate.decision), 'ask');
+        assert.equal((await workspace.answer(question.id, { action: 'deny' })).status, 404);
+      });
+
+      test('a gated call sent to the terminal makes no second card', async (t) => {
+        const { workspace } = await docked(t);
+        const gate = await workspace.hold(payload('PreToolUse.Bash'));
+        await workspace.answer(gate.id, { action: 'ask' });
+        assert.equal(gated(await gate.decision), 'ask');
+        assert.equal((await workspace.hold(payload('PermissionRequest.Bash'))).id, null);
+      });
+
+      test('cards outlast a blip of the deck, but not its leaving', async (t) => {
+        const { workspace, deck } = await docked(t);
+        const hook = await workspace.hold(bashRequest('ls'));
+        deck.close();
+        await workspace.untilState(({ decks }) => decks === 0);
+        const back = await workspace.connect();
+        assert.deepEqual(
+          back.of('card').map(({ id, alert }) => [id, alert]),
+          [[hook.id, false]],
+        );
+        back.close();
+        assert.deepEqual(await hook.decision, {});
+      });
+
+      test('a card leaves when its hook hangs up', async (t) => {
+        const { workspace, deck } = await docked(t);
+        const hook = await workspace.hold(bashRequest('ls'));
+        await deck.next('state', ({ cards }) => cards.length === 1);
+        hook.hangUp();
+        await deck.next('state', ({ cards, active }) => cards.length === 0 && active?.phase === 'interrupted');
+      });
+
+      test("a Yes in the terminal retires that card, and not a subagent's or another call's", async (t) => {
+        const { workspace } = await docked(t);
+        const other = await workspace.hold(bashRequest('pwd'));
+        const subagent = await workspace.hold(payload('PermissionRequest.Bash.subagent'));
+        const answered = await workspace.hold(payload('PermissionRequest.Bash'));
+        await workspace.event(payload('PostToolUse.Bash'));
+        assert.deepEqual(await ids(workspace), [other.id, subagent.id]);
+        await workspace.event(payload('Stop'));
+        assert.deepEqual(await ids(workspace), [subagent.id]);
+        assert.deepEqual([await answered.decision, await other.decision], [{}, {}]);
+      });
+
+      test('the old question hook is answered at once and makes no card', async (t) => {
+        const { workspace } = await docked(t);
+        for (const path of ['/api/question', '/api/permission']) {
+          const hook = await workspace.hold(payload('PreToolUse.AskUserQuestion.single'), path);
+          assert.deepEqual([hook.id, await hook.decision], [null, {}]);
+        }
+      });
+
+      test('a sealed card passes on a sealed answer or ask, and refuses a plain allow', async (t) => {
+        const { workspace, deck } = await docked(t);
+        const envelope = { kind: 'permission', session: 's1', sealed: true, stamp: 1 };
+        const report = { envelope, content: { sealed: 'v1.session' }, card: { sealed: 'v1.card' } };
+        const [first, second] = [await workspace.hold(report, '/api/hold'), await workspace.hold(report, '/api/hold')];
+        assert.deepEqual((await deck.next('card')).content, { sealed: 'v1.card' });
+        assert.equal((await workspace.answer(first.id, { action: 'allow' })).status, 400);
+        await workspace.answer(first.id, { sealed: 'v1.answer', hookSpecificOutput: {} });
+        await workspace.answer(second.id, { action: 'ask' });
+        assert.deepEqual([await first.decision, await second.decision], [{ sealed: 'v1.answer' }, {}]);
+      });
     });
-  });
-}
+  }
+});

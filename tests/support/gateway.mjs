@@ -20,14 +20,14 @@ export async function freePort() {
 
 /**
  * Starts a gateway. `vars` are SLOPDECK_* variables without the prefix; MINT_TOKEN is set unless given as ''.
- * `env` is a wrangler environment, and `worker` the folder in dist/ to run.
+ * `env` is a wrangler environment.
  */
-export async function startGateway({ vars = {}, env, worker = 'worker' } = {}) {
+export async function startGateway({ vars = {}, env } = {}) {
   const folder = scratch('gateway');
   for (const path of ['wrangler.toml', 'migrations', 'scripts/build.mjs']) {
     cpSync(join(root, path), join(folder, path), { recursive: true });
   }
-  cpSync(join(root, 'dist', worker), join(folder, 'dist/worker'), { recursive: true });
+  cpSync(join(root, 'dist/worker'), join(folder, 'dist/worker'), { recursive: true });
   const deckDir = join(folder, 'dist/deck');
   mkdirSync(deckDir);
   if (existsSync(join(root, 'dist/deck'))) cpSync(join(root, 'dist/deck'), deckDir, { recursive: true });

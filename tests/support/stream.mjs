@@ -5,7 +5,10 @@ import { until } from './until.mjs';
  * Resolves, once the first state has come, to `{ events, of(name), state, next(name, check), ended, close() }`.
  * An event is `{ event, id, data }`. `onEvent` sees each as it comes; `pings: false` makes a socket fall silent.
  */
-export async function connectDeck({ url, deckKey }, { id, lastEventId, onEvent, pings = true, record = true } = {}) {
+export async function connectDeck(
+  { url, deckKey },
+  { id, lastEventId, onEvent, pings = true, record = true, transport } = {},
+) {
   const deck = {
     events: [],
     heartbeats: 0,
@@ -24,7 +27,7 @@ export async function connectDeck({ url, deckKey }, { id, lastEventId, onEvent, 
     if (record) deck.events.push(event);
     onEvent?.(event);
   };
-  const { transport } = await (await fetch(`${url}/api/health`)).json();
+  transport ??= (await (await fetch(`${url}/api/health`)).json()).transport;
   await (transport === 'socket' ? overSocket : overSse)(deck, take, { url, deckKey, id, lastEventId, pings });
   await until(() => deck.state || deck.ended, { everyMs: 5 });
   if (!deck.state) throw new Error('the connection ended before any state');
@@ -72,7 +75,10 @@ function overSocket(deck, take, { url, deckKey, id, lastEventId, pings }) {
   const ping = () => socket.readyState === WebSocket.OPEN && pings && socket.send('ping');
   const timer = setInterval(ping, 10_000).unref();
   Object.assign(deck, { socket, close: () => socket.close() });
-  socket.onmessage = ({ data }) => (data === 'pong' ? (deck.heartbeats += 1) : take(JSON.parse(data)));
+  socket.onmessage = ({ data }) => {
+    if (data === 'pong') deck.heartbeats += 1;
+    else take(JSON.parse(data));
+  };
   socket.onclose = socket.onerror = () => {
     clearInterval(timer);
     deck.ended = true;

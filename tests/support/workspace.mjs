@@ -59,7 +59,11 @@ export class Workspace {
   async untilState(check, options) {
     let state;
     const describe = () => `${check} in ${JSON.stringify(state)}`;
-    await until(async () => check((state = await this.state())), { describe, everyMs: 100, ...options });
+    const passes = async () => {
+      state = await this.state();
+      return check(state);
+    };
+    await until(passes, { describe, everyMs: 100, ...options });
     return state;
   }
 

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// One connection of a deck.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Link(u64);
 
 /// Who is connected, oldest first. It is part of a snapshot.

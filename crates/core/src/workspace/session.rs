@@ -244,9 +244,7 @@ impl Session {
         }
         let current = self.is_in(report);
         let turn = self.turn.as_mut().filter(|_| current)?;
-        if let Some(age) = age.filter(|_| !turn.start_known) {
-            (turn.since, turn.start_known) = (made_at.saturating_sub(age).min(turn.since), true);
-        }
+        turn.learn_start(made_at, age);
         match (report.kind, turn.end) {
             (Kind::Finish, Some((Phase::Interrupted, _))) => self.end(made_at, Phase::Done),
             (Kind::Fail, Some((Phase::Interrupted, _))) => self.end(made_at, Phase::Failed),
@@ -298,10 +296,7 @@ impl Session {
         if report.agent.is_none() && !matches!(report.kind, Kind::Alive | Kind::AliveWaiting | Kind::Dialog) {
             turn.background = report.kind == Kind::Background;
         }
-        let start = report.age.map(|age| now.saturating_sub(age));
-        if let Some(start) = start.filter(|start| !turn.start_known || start + JITTER < turn.since) {
-            (turn.since, turn.start_known) = (start, true);
-        }
+        turn.learn_start(now, report.age);
         if report.kind == Kind::Activity {
             self.content = Some(content.clone());
         }
@@ -337,5 +332,13 @@ impl Turn {
     fn new(now: Millis, report: &Envelope) -> Self {
         let since = now.saturating_sub(report.age.unwrap_or(0));
         Self { mark: Mark::turn(report), since, start_known: report.age.is_some(), background: false, end: None }
+    }
+
+    /// A report that was slow in coming makes a turn look younger than it is, so the earliest start is the best.
+    fn learn_start(&mut self, reported_at: Millis, age: Option<Millis>) {
+        let start = age.map(|age| reported_at.saturating_sub(age));
+        if let Some(start) = start.filter(|start| !self.start_known || start + JITTER < self.since) {
+            (self.since, self.start_known) = (start.min(self.since), true);
+        }
     }
 }

@@ -1,0 +1,115 @@
+//! When cards go up, and when they leave.
+
+use slopdeck_core::{limits::CARDS, wire::Phase, workspace::Rejected};
+
+use crate::desk::{Desk, in_session, in_turn, payload};
+
+#[test]
+fn each_kind_of_card_times_out_at_its_own_deadline() {
+    let spans = [
+        ("PermissionRequest.Bash", 540_000),
+        ("PermissionRequest.ExitPlanMode", 540_000),
+        ("PermissionRequest.Bash.subagent", 90_000),
+        ("PreToolUse.Bash", 90_000),
+        ("PermissionRequest.AskUserQuestion.multi", 60_000),
+    ];
+    for (name, span) in spans {
+        let mut desk = Desk::prompted();
+        let card = desk.hold(name);
+        assert_eq!(desk.workspace.next_deadline(), Some(desk.now + span), "{name}");
+        assert_eq!(desk.pass(span - 1).reply(&card), None);
+        let reply = desk.pass(1).reply(&card).unwrap();
+        assert!(if name == "PreToolUse.Bash" {
+            reply.contains(r#""permissionDecision":"ask""#)
+        } else {
+            reply == "{}"
+        });
+        assert_eq!((desk.turn().0, desk.workspace.next_deadline()), (Phase::Waiting, None));
+    }
+}
+
+#[test]
+fn an_overdue_card_cannot_be_answered_even_if_no_tick_came() {
+    let mut desk = Desk::new();
+    let card = desk.hold("PermissionRequest.Bash");
+    assert_eq!(desk.workspace.answer(desk.now + 540_000, &card, br#"{"action":"allow"}"#), Err(Rejected::Gone));
+    assert_eq!(desk.reply(&card).unwrap(), "{}");
+}
+
+#[test]
+fn cards_outlast_a_blip_but_not_the_last_deck() {
+    let mut desk = Desk::new();
+    let card = desk.hold("PermissionRequest.Bash");
+    desk.workspace.disconnect(desk.now, desk.deck);
+    desk.pass(8000);
+    let back = desk.workspace.connect(desk.now, None, None);
+    assert_eq!(desk.pass(60_000).reply(&card), None);
+    desk.workspace.disconnect(desk.now, back);
+    assert_eq!(desk.workspace.next_deadline(), Some(desk.now + 12_000));
+    assert_eq!(desk.pass(12_000).reply(&card).unwrap(), "{}");
+}
+
+#[test]
+fn each_result_retires_its_own_request_only() {
+    let pairs = [
+        ("Bash", "PostToolUse.Bash"),
+        ("Bash", "PostToolBatch"),
+        ("Bash.subagent", "PostToolUse.Bash.subagent"),
+        ("Bash.subagent", "SubagentStop"),
+        ("Edit", "PostToolUse.Edit"),
+        ("Write", "PostToolUse.Write"),
+        ("mcp", "PostToolUse.mcp"),
+        ("ExitPlanMode", "PostToolUse.ExitPlanMode"),
+        ("AskUserQuestion.multiSelect", "PostToolUse.AskUserQuestion.answered-in-terminal"),
+    ];
+    for (answered, result) in pairs {
+        let mut desk = Desk::prompted();
+        let all = [
+            "Bash",
+            "Bash.subagent",
+            "Edit",
+            "Write",
+            "mcp",
+            "ExitPlanMode",
+            "AskUserQuestion.multiSelect",
+            "AskUserQuestion.single",
+        ];
+        let held = all.map(|name| (name, desk.hold(&format!("PermissionRequest.{name}"))));
+        desk.send(&in_session(result, "s2")).event(result);
+        let left: Vec<_> = held.into_iter().filter(|(name, _)| *name != answered).map(|(_, card)| card).collect();
+        assert_eq!(desk.cards(), left, "{result}");
+    }
+}
+
+#[test]
+fn one_result_retires_one_of_two_equal_requests() {
+    let mut desk = Desk::prompted();
+    let [_, second] = [(); 2].map(|()| desk.hold("PermissionRequest.Bash"));
+    assert_eq!(desk.event("PostToolUse.Bash").cards(), [second]);
+}
+
+#[test]
+fn a_new_turn_retires_the_main_threads_cards_and_an_exit_all() {
+    let mut desk = Desk::prompted();
+    let [main, subagent] = ["PermissionRequest.Bash", "PermissionRequest.Bash.subagent"].map(|name| desk.hold(name));
+    assert_eq!(desk.event("UserPromptSubmit").cards(), [main, subagent.clone()]);
+    assert_eq!(desk.send(&in_turn("UserPromptSubmit", "t2")).cards(), [subagent]);
+    assert_eq!(desk.event("SessionEnd.clear").cards(), []);
+}
+
+#[test]
+fn a_gated_call_has_one_card_and_the_next_call_its_own() {
+    let mut desk = Desk::prompted();
+    let gate = desk.hold("PreToolUse.Bash");
+    assert_eq!(desk.answer(&gate, "ask").try_hold(&payload("PermissionRequest.Bash")), None);
+    let gate = desk.hold("PreToolUse.Bash");
+    desk.answer(&gate, "allow").event("PostToolUse.Bash");
+    assert!(desk.try_hold(&payload("PermissionRequest.Bash")).is_some());
+}
+
+#[test]
+fn past_the_limit_a_hook_gets_no_decision_and_the_held_stay() {
+    let mut desk = Desk::new();
+    let held: Vec<_> = (0..CARDS * 10).filter_map(|_| desk.try_hold(&payload("PermissionRequest.Bash"))).collect();
+    assert_eq!((held.len(), desk.cards()), (CARDS, held));
+}

@@ -1,0 +1,88 @@
+//! What an answer becomes.
+
+use serde_json::{Value, json};
+use slopdeck_core::wire::Answer;
+
+use crate::desk::{payload, read, request};
+
+fn decide(request: &Value, answer: &Value) -> Result<Value, String> {
+    let offer = read(request).unwrap().card.unwrap().1;
+    let decision =
+        offer.decide(&serde_json::from_value::<Answer>(answer.clone()).unwrap()).map_err(|misfit| misfit.0)?;
+    Ok(serde_json::from_str::<Value>(&decision.json).unwrap()["hookSpecificOutput"].take())
+}
+
+#[test]
+fn a_plan_is_approved_with_an_updated_input_and_sent_back_with_a_message() {
+    let plan = payload("PermissionRequest.ExitPlanMode");
+    assert_eq!(
+        decide(&plan, &json!({ "action": "allow" })).unwrap()["decision"],
+        json!({ "behavior": "allow", "updatedInput": {} })
+    );
+    let back = decide(&plan, &json!({ "action": "deny", "message": "\"Shorter\"" })).unwrap();
+    assert_eq!(back["decision"], json!({ "behavior": "deny", "message": "\"Shorter\"" }));
+}
+
+#[test]
+fn questions_take_choices_or_free_text_spelled_as_the_terminal_does() {
+    let questions = payload("PermissionRequest.AskUserQuestion.multi");
+    let answers = json!([["SQLite"], ["Lint", "E2E, slow"], ["my own, name"]]);
+    let input =
+        &decide(&questions, &json!({ "action": "choose", "answers": answers })).unwrap()["decision"]["updatedInput"];
+    assert_eq!(input["questions"], questions["tool_input"]["questions"]);
+    let given: Vec<_> = input["answers"].as_object().unwrap().values().collect();
+    assert_eq!(given, ["SQLite", "Lint, \"E2E, slow\"", "my own, name"]);
+}
+
+#[test]
+fn an_answer_that_does_not_fit_its_questions_says_why() {
+    let questions = payload("PermissionRequest.AskUserQuestion.multi");
+    for (answers, why) in [
+        (json!([["SQLite"]]), "3 question(s), but 1"),
+        (json!([["SQLite", "PostgreSQL"], ["Lint"], ["x"]]), "question 1 takes only one answer"),
+        (json!([["SQLite"], [], ["x"]]), "question 2 has no answer"),
+        (json!([["SQLite"], ["Lint", "Lint"], ["x"]]), "picked twice"),
+        (json!([["SQLite"], ["a", "b"], ["x"]]), "one answer of free text"),
+        (json!([["SQLite"], ["Lint"], [" "]]), "question 3 has no answer"),
+    ] {
+        assert!(
+            decide(&questions, &json!({ "action": "choose", "answers": answers })).unwrap_err().contains(why),
+            "{why}"
+        );
+    }
+    assert!(decide(&questions, &json!({ "action": "allow" })).unwrap_err().contains("choose"));
+}
+
+#[test]
+fn a_gated_call_is_allowed_denied_or_asked_and_offers_no_rule() {
+    let gate = payload("PreToolUse.Bash");
+    for (action, wanted) in [("allow", "allow"), ("deny", "deny"), ("stop", "deny"), ("ask", "ask")] {
+        let reply = decide(&gate, &json!({ "action": action })).unwrap();
+        assert_eq!((&reply["hookEventName"], &reply["permissionDecision"]), (&json!("PreToolUse"), &json!(wanted)));
+    }
+    assert!(decide(&gate, &json!({ "action": "always", "suggestion": 0 })).is_err());
+}
+
+#[test]
+fn a_cut_card_of_any_kind_is_never_allowed() {
+    let long = "x".repeat(70_000);
+    let wide: Value =
+        (0..40).map(|number| (number.to_string(), json!(1))).chain([("command".into(), json!("ls"))]).collect();
+    for cut in [
+        request("Bash", json!({ "command": long })),
+        request("Bash", wide),
+        request("Edit", json!({ "file_path": "f", "old_string": "\n".repeat(70_000), "new_string": "" })),
+        request("New", json!({ "input": long })),
+        request("ExitPlanMode", json!({ "plan": long })),
+        request("AskUserQuestion", json!({ "questions": [{ "question": long }] })),
+    ] {
+        for answer in [
+            json!({ "action": "allow" }),
+            json!({ "action": "always", "suggestion": 0 }),
+            json!({ "action": "choose", "answers": [["x"]] }),
+        ] {
+            assert!(decide(&cut, &answer).unwrap_err().contains("was cut"));
+        }
+        assert_eq!(decide(&cut, &json!({ "action": "deny" })).unwrap()["decision"]["behavior"], "deny");
+    }
+}

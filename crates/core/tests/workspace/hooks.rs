@@ -1,0 +1,217 @@
+//! What a payload becomes.
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use slopdeck_core::{
+    hook::{self, BadHook, Origin},
+    limits::{CARD_BYTES, HOOK_BYTES},
+    seal::Secret,
+    wire::{Answer, Body, CardContent, Field, Kind, Opaque, Terminal},
+    workspace::check_size,
+};
+
+use crate::desk::{PAYLOADS, payload, read, request, seeded, with};
+
+const HOLDS: Origin<'_> = Origin { holds: true, project_dir: None, unattended: false, keys: None };
+
+fn card(payload: &Value) -> CardContent {
+    read(payload).unwrap().card.unwrap().0
+}
+
+fn body(name: &str) -> Value {
+    json!(card(&payload(&format!("PermissionRequest.{name}"))).body)
+}
+
+#[test]
+fn each_tool_shows_its_exact_payload() {
+    assert_eq!(body("Bash"), json!({ "type": "command", "command": "npm test", "description": "Run the test suite" }));
+    assert_eq!(
+        body("Edit"),
+        json!({ "type": "diff", "path": "/home/dev/projects/shop/src/cart.js", "diff": "-0.19\n+0.2" })
+    );
+    assert_eq!(body("Write")["content"], "export const discount = (price) => price * 0.9;\n");
+    assert_eq!(body("NotebookEdit")["content"], "import polars as pl");
+    assert_eq!(body("WebFetch")["url"], "https://docs.example.com/api/checkout");
+    assert_eq!(body("ExitPlanMode")["plan"], payload("PermissionRequest.ExitPlanMode")["tool_input"]["plan"]);
+    assert_eq!(
+        body("AskUserQuestion.multi")["questions"],
+        payload("PermissionRequest.AskUserQuestion.multi")["tool_input"]["questions"]
+    );
+    assert_eq!((&body("mcp")["server"], &body("mcp")["tool"]), (&json!("tracker"), &json!("create_issue")));
+    assert_eq!(body("WebSearch")["input"], "{\n  \"query\": \"VAT rates 2026\"\n}");
+}
+
+#[test]
+fn no_part_of_an_input_is_hidden() {
+    let input = json!({ "command": "ls", "dangerouslyDisableSandbox": true, "run_in_background": false, "new": "x" });
+    let shown = card(&with(request("Bash", input), "cwd", "/home/dev/projects/shop/src"));
+    let fields: Vec<_> = shown.fields.iter().map(|Field { name, value }| format!("{name}={value}")).collect();
+    assert_eq!(fields, ["dangerouslyDisableSandbox=true", "new=x", "directory=/home/dev/projects/shop/src"]);
+
+    let edits = json!([{ "old_string": "a\nb", "new_string": "a\nc\n" }, { "old_string": "x", "new_string": "", "replace_all": true }]);
+    let diff = "@ edit 1 of 2\n a\n-b\n+c\n+\n@ edit 2 of 2, at every match\n-x".into();
+    assert_eq!(
+        card(&request("MultiEdit", json!({ "file_path": "f", "edits": edits }))).body,
+        Body::Diff { path: "f".into(), diff }
+    );
+}
+
+#[test]
+fn suggestions_are_put_exactly_or_not_at_all() {
+    assert_eq!(card(&payload("PermissionRequest.Bash")).suggestions, ["Bash(npm test *) in this project, for you"]);
+    let mut two = payload("PermissionRequest.Bash.two-suggestions");
+    two["permission_suggestions"].as_array_mut().unwrap().insert(0, json!({ "type": "new", "destination": "session" }));
+    assert_eq!(
+        card(&two).suggestions,
+        ["Access to /home/dev/projects/shop for this session", "Mode acceptEdits for this session"]
+    );
+    let always = read(&two).unwrap().card.unwrap().1.decide(&Answer::Always { suggestion: 1 }).unwrap();
+    assert!(always.json.contains("setMode"));
+}
+
+#[test]
+fn a_card_says_who_asks_and_what_the_terminal_shows() {
+    let subagent = card(&payload("PermissionRequest.Bash.subagent"));
+    assert_eq!((subagent.subagent.as_deref(), subagent.terminal), (Some("general-purpose"), Terminal::Later));
+    assert_eq!(card(&payload("PermissionRequest.Bash")).terminal, Terminal::Mirrors);
+    assert_eq!(card(&payload("PreToolUse.Bash")).terminal, Terminal::Later);
+}
+
+#[test]
+fn the_project_is_where_the_session_began_on_any_system() {
+    let project = |cwd: &str, transcript: &str| {
+        read(&with(with(payload("Stop"), "cwd", cwd), "transcript_path", transcript)).unwrap().content.project
+    };
+    assert_eq!(project("/home/dev/my.shop/src/deep", "/x/-home-dev-my-shop/s.jsonl"), "my.shop");
+    assert_eq!(project(r"C:\Users\dev\🦀 shop\src", r"C:\x\C--Users-dev----shop\s.jsonl"), "🦀 shop");
+    assert_eq!(project("/srv/shop-two/", "/x/-srv-shop/s.jsonl"), "shop-two");
+}
+
+#[test]
+fn a_lone_surrogate_is_shown_as_a_replacement_and_handed_back_as_it_was() {
+    let json = r#"{"session_id":"s","hook_event_name":"PermissionRequest","tool_name":"AskUserQuestion",
+        "tool_input":{"questions":[{"question":"Crab \ud83e?","options":[{"label":"Yes"}]}]}}"#;
+    let (shown, offer) = hook::read(json.as_bytes(), HOLDS).unwrap().unwrap().card.unwrap();
+    assert!(Opaque::new(&shown).as_str().contains("Crab \u{fffd}"));
+    let decision = offer.decide(&Answer::Choose { answers: vec![vec!["Yes".into()]] }).unwrap();
+    assert!(decision.json.contains(r#""answers":{"Crab \ud83e?":"Yes"}"#));
+}
+
+#[test]
+fn a_request_that_is_not_understood_makes_no_card() {
+    for odd in [
+        request("Bash", json!("ls")),
+        request("", json!({})),
+        request("ExitPlanMode", json!({})),
+        request("AskUserQuestion", json!({ "questions": [] })),
+    ] {
+        let hook = read(&odd).unwrap();
+        assert_eq!((hook.envelope.kind, hook.card.is_none()), (Kind::Dialog, true), "{odd}");
+    }
+}
+
+#[test]
+fn bad_payloads_are_refused_without_being_quoted() {
+    assert!(matches!(hook::read(&vec![b' '; HOOK_BYTES + 1], HOLDS), Err(BadHook::TooLarge)));
+    assert_eq!(hook::read(br#""secret""#, HOLDS).unwrap_err().to_string(), "the hook payload is not a JSON object");
+    assert!(hook::read(b"{\"a\":", HOLDS).unwrap_err().to_string().contains("line 1 column 5"));
+}
+
+#[test]
+fn content_is_cut_only_past_the_limit() {
+    let write = |bytes| card(&request("Write", json!({ "file_path": "f", "content": "x".repeat(bytes) })));
+    let frame = Opaque::new(&write(0)).as_str().len() + 64;
+    assert_eq!(
+        [CARD_BYTES - frame, CARD_BYTES - frame + 1, CARD_BYTES * 10].map(|bytes| write(bytes).cut),
+        [false, true, true]
+    );
+}
+
+fn json_value() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![
+        any::<bool>().prop_map(Value::from),
+        any::<i64>().prop_map(Value::from),
+        ".{0,8}".prop_map(Value::from)
+    ];
+    leaf.prop_recursive(3, 20, 4, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+            prop::collection::vec((".{0,4}", inner), 0..4).prop_map(|entries| entries.into_iter().collect()),
+        ]
+    })
+}
+
+/// Whatever is read must be sendable: within the limits, plain or sealed.
+fn check_read(bytes: &[u8]) {
+    if let Ok(Some(hook)) = hook::read(bytes, HOLDS) {
+        assert!(hook.plain().card.is_none_or(|card| card.as_str().len() <= CARD_BYTES));
+        check_size(&hook.sealed(&Secret::new([1; 32]).keys(), [[0; 24]; 2], &"c".repeat(60))).unwrap();
+    }
+}
+
+/// `FUZZ_CASES=2000000 cargo test --release -p slopdeck-core mangled` makes a long run of it.
+fn fuzz_cases() -> u32 {
+    std::env::var("FUZZ_CASES").map_or(2000, |cases| cases.parse().unwrap())
+}
+
+static CAPTURED: std::sync::LazyLock<Vec<Vec<u8>>> = std::sync::LazyLock::new(|| {
+    let mut paths: Vec<_> = std::fs::read_dir(PAYLOADS).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+        .into_iter()
+        .map(|path| serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap().to_string().into())
+        .collect()
+});
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn an_unknown_tool_shows_its_whole_input(value in json_value()) {
+        let input = json!({ "value": value });
+        prop_assert_eq!(card(&request("New", input.clone())).body, Body::Input { input: serde_json::to_string_pretty(&input).unwrap() });
+    }
+
+    #[test]
+    fn both_sides_of_an_edit_can_be_read_back_from_its_diff(old in "[ab+\n-]{0,30}", new in "[ab+\n-]{0,30}") {
+        let edit = request("Edit", json!({ "file_path": "f", "old_string": old, "new_string": new }));
+        let Body::Diff { diff, .. } = card(&edit).body else { panic!("no diff") };
+        let side = |other: char| diff.lines().filter(|line| !line.starts_with(other)).map(|line| &line[1..]).collect::<Vec<_>>().join("\n");
+        prop_assert_eq!((side('+'), side('-')), (old, new));
+    }
+
+    #[test]
+    fn a_card_is_whole_or_says_that_it_was_cut(
+        unit in "[a\"\u{1}\né🦀]{1,3}",
+        sizes in prop::array::uniform3(prop_oneof![0_usize..10, 0_usize..40_000]),
+    ) {
+        let [command, description, extra] = sizes.map(|size| unit.repeat(size));
+        let payload = with(request("Bash", json!({ "command": command, "description": description, "extra": extra })), "cwd", extra.as_str());
+        check_read(payload.to_string().as_bytes());
+        let shown = card(&payload);
+        let whole = shown.body == Body::Command { command, description: Some(description) } && shown.fields.iter().all(|field| field.value == extra);
+        prop_assert_eq!(shown.cut, !whole);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(fuzz_cases()))]
+
+    #[test]
+    fn mangled_payloads_never_panic_or_overflow(
+        which in any::<prop::sample::Index>(),
+        changes in prop::collection::vec((any::<prop::sample::Index>(), 0_usize..12, any::<prop::sample::Index>(), 0_u32..2000), 1..4),
+    ) {
+        const PIECES: [&[u8]; 14] = [
+            b"", b"\\ud83e", b"\\u0000", b"\\\"", b"\\n", b"\xff", "🦀".as_bytes(), b"\",\"command\":\"", b"\",\"x\":[{}],\"", b"$(", b"/",
+            b"\\\\", b"\":null,\"", b"[",
+        ];
+        let mut bytes = which.get(&CAPTURED).clone();
+        for (at, removed, piece, dice) in changes {
+            let at = at.index(bytes.len());
+            let times = if dice == 0 { 30_000 } else { 1 + dice as usize % 3 };
+            bytes.splice(at..(at + removed.saturating_sub(8)).min(bytes.len()), piece.get(&PIECES).repeat(times));
+        }
+        check_read(&bytes);
+    }
+}

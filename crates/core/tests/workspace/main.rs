@@ -1,0 +1,14 @@
+//! The core as a whole: captured hooks in, states and decisions out, on virtual time.
+#![allow(clippy::unwrap_used)]
+
+mod cards;
+mod decisions;
+mod decks;
+mod desk;
+mod hooks;
+mod properties;
+mod relayed;
+mod sealing;
+mod settings;
+mod tenancy;
+mod turns;

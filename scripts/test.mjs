@@ -1,0 +1,54 @@
+// `npm test [-- lint | rust | AREA…]`: installs what is missing, then lints, builds and runs every test.
+// An area is a folder of tests/.
+import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { buildEverything } from './lib/builds.mjs';
+import { main, root, run, Stop, step } from './lib/run.mjs';
+import { installTestTools } from './lib/test-tools.mjs';
+import { installPackages, node, useToolchain, WASM } from './lib/toolchain.mjs';
+
+const WORKERS = ['slopdeck-worker', 'slopdeck-baseline'];
+const NATIVE = ['--locked', '--workspace', ...WORKERS.flatMap((name) => ['--exclude', name])];
+
+function lint() {
+  step('rustfmt, Biome and the type checker');
+  run('cargo', ['fmt', '--all', '--check']);
+  run(node, ['node_modules/@biomejs/biome/bin/biome', 'ci', '--error-on-warnings']);
+  for (const project of ['.', 'deck-pwa']) run(node, ['node_modules/typescript/bin/tsc', '--project', project]);
+  step('clippy');
+  const strictly = ['--', '--deny', 'warnings'];
+  run('cargo', ['clippy', ...NATIVE, '--all-targets', ...strictly]);
+  run('cargo', ['clippy', '--locked', '--target', WASM, ...WORKERS.flatMap((name) => ['--package', name]), ...strictly]);
+}
+
+/** @param {string} area */
+function testFiles(area) {
+  const files = readdirSync(join(root, 'tests', area)).filter((file) => file.endsWith('.test.mjs'));
+  return files.map((file) => `tests/${area}/${file}`);
+}
+
+await main(() => {
+  // tests/package builds and installs the whole package three times, so `npm run test:package` runs it.
+  const areas = readdirSync(join(root, 'tests')).filter((area) => area !== 'package' && testFiles(area).length > 0);
+  const all = ['lint', 'rust', ...areas];
+  const wanted = process.argv.length > 2 ? process.argv.slice(2) : all;
+  const unknown = wanted.find((part) => !all.includes(part));
+  if (unknown) throw new Stop(`There are no tests called "${unknown}". Choose from: ${all.join(', ')}.`);
+
+  useToolchain({ rust: true });
+  installPackages();
+  installTestTools();
+  if (wanted.includes('lint')) lint();
+  if (wanted.includes('rust')) {
+    step('Rust tests');
+    run('cargo', ['test', ...NATIVE, '--quiet']);
+  }
+  const files = areas.filter((area) => wanted.includes(area)).flatMap(testFiles);
+  if (files.length === 0) return;
+  buildEverything();
+  step('System tests');
+  // They spend most of their time waiting, so more run at once than there are cores.
+  const concurrency = Math.min(availableParallelism() + 2, 8);
+  run(node, ['--test', `--test-concurrency=${concurrency}`, '--test-timeout=600000', '--test-reporter=spec', ...files]);
+});
