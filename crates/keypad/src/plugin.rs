@@ -75,7 +75,7 @@ pub fn run(launch: &Launch) -> Result<()> {
         let first = letters.recv_timeout(Duration::from_millis(plugin.pad.patience())).ok();
         for letter in first.into_iter().chain(letters.try_iter()) {
             match letter {
-                Letter::Input(input, at) => plugin.take(input, at),
+                Letter::Input(input, at) => plugin.take(*input, at),
                 Letter::Note { key, note } => plugin.note(key, note),
                 Letter::HostGone => {
                     log::line("the host has gone");

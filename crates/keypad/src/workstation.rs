@@ -63,7 +63,9 @@ impl Workstation {
         let mut command = Command::new(which::which_in(name, Some(&path), &self.data).ok()?);
         command.env("PATH", path).envs(self.claude.iter().map(|folder| (CLAUDE_FOLDER, folder)));
         // So that slopdeck's other programs find the same folders.
-        if cfg!(target_os = "linux") {
+        if self.config == self.data {
+            command.env(Folders::VARIABLE, &self.data);
+        } else {
             let folders = [("XDG_CONFIG_HOME", &self.config), ("XDG_DATA_HOME", &self.data)];
             command.envs(folders.into_iter().filter_map(|(name, folder)| Some((name, folder.parent()?))));
         }

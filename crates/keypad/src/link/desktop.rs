@@ -55,7 +55,10 @@ impl DesktopLink {
 
     /// Asks what the app shows, now and then, and as soon as a burst of actions is over.
     pub fn watch(&mut self) {
-        if self.companion.wake() && self.pending.lock().is_empty() && self.polled.is_none_or(|at| at.elapsed() > POLL) {
+        if !self.pending.lock().is_empty() {
+            // The wait counts from the reply, or a slow tree would be read without a break.
+            self.polled = self.polled.map(|_| Instant::now());
+        } else if self.companion.wake() && self.polled.is_none_or(|at| at.elapsed() > POLL) {
             let _ = self.send(String::new(), json!({ "do": "status" }));
             self.polled = Some(Instant::now());
         }

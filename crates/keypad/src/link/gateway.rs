@@ -9,14 +9,11 @@ use std::{
 
 use slopdeck_client::{
     Config,
-    deck::{Card, Controls, Deck, Event, Link, Session, View},
+    deck::{self, Card, Controls, Deck, Event, Link, View},
     files,
     gateway::{Error, ErrorKind},
 };
-use slopdeck_core::{
-    seal::Keys,
-    wire::{self, Answer, Sealed},
-};
+use slopdeck_core::wire::Answer;
 
 use super::Inbox;
 use crate::{
@@ -220,7 +217,7 @@ impl Keeper {
 
     fn connect(&mut self, config: &Config, presence: Presence, pairing: String) {
         let (epoch, reporter) = (self.renew(Some(config)), self.reporter.clone());
-        // Nothing that an earlier deck was shown may stay on the keys.
+        // What is no longer being followed must not stay on the keys.
         if presence == Presence::Absent || self.kept.as_ref().is_some_and(|kept| kept.pairing != pairing) {
             reporter.inbox.input(Input::Gateway(Feed::Lost(Outage::Offline)));
         }
@@ -265,30 +262,8 @@ impl Keeper {
 
 /// One look at the workspace, which does not count as a deck.
 fn look(config: &Config) -> View {
-    let state = match config.connect().state(&config.deck_key) {
-        Ok(state) => state,
-        Err(Error { kind: ErrorKind::Unauthorized, .. }) => return View { link: Link::Unpaired, ..View::default() },
-        Err(error) => return View { link: Link::Offline(error.to_string()), ..View::default() },
-    };
-    let keys = config.keys();
-    let card =
-        |wire::CardRef { id, session, expires_at }| Card { id, session, expires_at, content: None, sealed: true };
-    View {
-        link: Link::Online,
-        paused: state.paused,
-        active: state.active.map(|session| opened(session, &keys)),
-        next: state.next.map(|session| opened(session, &keys)),
-        running_until: state.running_until,
-        cards: state.cards.into_iter().map(card).collect(),
-        skew: state.now.wrapping_sub(slopdeck_client::now()).cast_signed(),
-        ..View::default()
-    }
-}
-
-fn opened(
-    wire::Session { session: id, phase, started_at, ended_at, stale_at, content, .. }: wire::Session,
-    keys: &Keys,
-) -> Session {
-    let content = content.parse::<Sealed>().map_or_else(|_| content.parse().ok(), |sealed| keys.open_content(&sealed));
-    Session { id, phase, started_at, ended_at, stale_at, content, gauge: None }
+    deck::glance(config).unwrap_or_else(|error| {
+        let refused = matches!(error.kind, ErrorKind::Unauthorized);
+        View { link: if refused { Link::Unpaired } else { Link::Offline(error.to_string()) }, ..View::default() }
+    })
 }

@@ -13,7 +13,7 @@ use crate::pad::{Input, Outcome};
 
 pub enum Letter {
     /// An input, and when it arrived.
-    Input(Input, Instant),
+    Input(Box<Input>, Instant),
     /// A sentence for a key's inspector.
     Note {
         key: String,
@@ -32,7 +32,7 @@ impl Inbox {
     }
 
     pub fn input(&self, input: Input) {
-        self.post(Letter::Input(input, Instant::now()));
+        self.post(Letter::Input(Box::new(input), Instant::now()));
     }
 
     pub fn outcome(&self, key: String, outcome: Outcome) {
