@@ -3,7 +3,8 @@
 // Sizes: gzip -9 of every script in the build; the first load is every file that a new phone fetches to pair and show
 // a card, text gzipped. Idle: CPU time of all Chromium's processes over 20 s with the deck connected. Endurance:
 // 50,000 sealed messages (states, finishes and cards), added to the page's real stream from inside the page, since the
-// gateway would need minutes to send them; heap after a forced collection and DOM nodes, at 10,000 and at the end.
+// gateway would need minutes to send them. They come in hundreds, of which the last five are drawn one by one. Heap
+// after a forced collection, and DOM nodes, at 10,000 and at the end.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -48,14 +49,21 @@ async function idleShare(browser) {
  */
 async function flood({ from, to, contents, card }) {
   const { port1, port2 } = new MessageChannel();
-  /** @type {(event: string, data: object) => Promise<unknown>} */
-  const send = (event, data) =>
-    new Promise((resolve) => {
-      window.inject(`event: ${event}\ndata: ${JSON.stringify(data)}\n\n`);
+  let batch = '';
+  let drawn = false;
+  /** @type {(event: string, data: object) => Promise<void>} */
+  const send = async (event, data) => {
+    batch += `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
+    if (!drawn) return;
+    window.inject(batch);
+    batch = '';
+    await new Promise((resolve) => {
       port1.onmessage = resolve;
       port2.postMessage(null);
     });
+  };
   for (let round = from / 5; round < to / 5; round++) {
+    drawn = round % 20 === 19;
     const now = Date.now();
     const content = contents[round % contents.length];
     const running = {
@@ -79,14 +87,10 @@ async function flood({ from, to, contents, card }) {
       cards: [],
     };
     await send('state', state);
-    // A card is drawn in one round of ten: drawing them all would take minutes.
     const id = `c${round}`;
-    await send('card', { id, content: card, alert: true });
-    await send(
-      'state',
-      round % 10 ? state : { ...state, cards: [{ id, session: running.session, expiresAt: now + 60_000 }] },
-    );
-    await send('ended', { session: done, alert: true });
+    await send('card', { id, content: card, alert: drawn });
+    await send('state', { ...state, cards: [{ id, session: running.session, expiresAt: now + 60_000 }] });
+    await send('ended', { session: done, alert: drawn });
     await send('state', { ...state, running: 0, active: done });
   }
 }

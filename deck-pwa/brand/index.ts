@@ -110,7 +110,7 @@ const offline = (rain: Sprite): Sprite =>
 
 export const ANIMATIONS: Record<Expression, Animation> = {
   sleeping: {
-    pace: 2400,
+    pace: 3200,
     frames: [sleeping(0, [part.smallZ, 29, 7], [part.bigZ, 33, 0]), sleeping(1, [part.smallZ, 32, 12])],
   },
   typing: { pace: 300, frames: Array.from({ length: 12 }, (_, step) => typing(step)) },

@@ -1,7 +1,7 @@
 // Draws pixel art: the mascot's frames, and the small icons.
 
 import type { JSX } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { ANIMATIONS, type Expression, MASCOT, PALETTE } from '../../brand/index.ts';
 import { type Sprite, sprite, trace } from '../pixels.ts';
 
@@ -22,10 +22,18 @@ export type IconName = keyof typeof ICONS;
 
 const box = (rows: Sprite): string => `0 0 ${rows[0]?.length} ${rows.length}`;
 
+const traced = new Map<Sprite, ReturnType<typeof trace>>();
+
+function paths(rows: Sprite): ReturnType<typeof trace> {
+  const known = traced.get(rows) ?? trace(rows);
+  traced.set(rows, known);
+  return known;
+}
+
 export function Icon({ name }: { name: IconName }): JSX.Element {
   return (
     <svg class="icon" viewBox={box(ICONS[name])} aria-hidden="true">
-      <path d={trace(ICONS[name])[0]?.[1]} />
+      <path d={paths(ICONS[name])[0]?.[1]} />
     </svg>
   );
 }
@@ -35,7 +43,6 @@ const calm = matchMedia('(prefers-reduced-motion: reduce)');
 /** Frames are swapped by a timer: a CSS animation would keep the compositor busy between them. */
 export function Mascot({ expression, moving }: { expression: Expression; moving: boolean }): JSX.Element {
   const { frames, pace } = ANIMATIONS[expression];
-  const traced = useMemo(() => frames.map(trace), [frames]);
   const [frame, setFrame] = useState(0);
   useEffect(() => {
     setFrame(0);
@@ -51,7 +58,7 @@ export function Mascot({ expression, moving }: { expression: Expression; moving:
       aria-label={`${MASCOT}, ${expression}`}
       data-expression={expression}
     >
-      {traced[frame % traced.length]?.map(([letter, path]) => (
+      {paths(frames[frame % frames.length] ?? []).map(([letter, path]) => (
         <path key={letter} d={path} fill={PALETTE[letter]} />
       ))}
     </svg>
