@@ -106,6 +106,14 @@ test('each keypad gets the layout that fits it, naming only actions and files th
   assert.deepEqual(readdirSync(pc.at('opendeck/profiles/sd-32')), ['Default.json']);
 });
 
+test('a keypad whose profiles cannot be read is not guessed at, and takes --layout', () => {
+  const pc = machine({ 'opendeck/profiles/sd-1/Default.json': {} });
+  writeFileSync(pc.at('opendeck/profiles/sd-1/Default.json'), '{"keys": [null,');
+  assert.match(pc.run(['install', '--yes']).said, /sd-1: none of its profiles is valid JSON/);
+  assert.equal(pc.run(['install', '--layout', '15']).status, 0);
+  assert.equal(pc.json('opendeck/profiles/sd-1/slopdeck.json').keys.length, 15);
+});
+
 test('a profile that it replaces is backed up', () => {
   const mine = { ...empty(9, 3), mine: true };
   const pc = machine({ ...AKP03, 'opendeck/profiles/n3-355/slopdeck.json': mine });

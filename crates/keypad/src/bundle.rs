@@ -96,7 +96,9 @@ fn files() -> Result<Vec<(String, Vec<u8>)>> {
     }
     for name in ICONS.names() {
         let mut canvas = Canvas::new(14, 14, None);
-        canvas.stamp(ICONS.get(name).map_or(&[], Vec::as_slice), 1, 1, 1, |_| Some(Colour(0xff_ff_ff)));
+        canvas.stamp(ICONS.get(name).map_or(&[], Vec::as_slice), 1, 1, 1, |letter| {
+            Some(if letter == '+' { Colour::GREY.dimmed(70) } else { Colour(0xff_ff_ff) })
+        });
         texts.push((format!("icons/{name}.svg"), canvas.svg(28)));
     }
     // A host shows these while the plugin is not running, so they must not look alive.

@@ -29,6 +29,8 @@ pub struct Device {
     pub id: String,
     /// The layout that fits it, if one does.
     pub layout: Option<Layout>,
+    /// `None` if none of its profiles can be read.
+    pub keys: Option<usize>,
 }
 
 pub fn hosts() -> Vec<Host> {
@@ -77,7 +79,7 @@ impl Host {
                 Some(15) => Some(Layout::Fifteen),
                 _ => None,
             };
-            Some(Device { id, layout })
+            Some(Device { id, layout, keys })
         };
         folders.filter_map(device).collect()
     }

@@ -101,11 +101,14 @@ fn describe(host: &Host, running: &Running, wanted: Option<Layout>) {
         return;
     }
     let devices = host.devices();
-    for Device { id, layout } in &devices {
-        println!(
-            "·  Keypad {id}: {}",
-            layout.map_or("no ready-made layout fits".into(), |layout| format!("fits the {} layout", layout.name()))
-        );
+    for Device { id, layout, keys } in &devices {
+        match (layout, keys) {
+            (Some(layout), _) => println!("·  Keypad {id}: fits the {} layout", layout.name()),
+            (None, Some(keys)) => println!("·  Keypad {id}: no ready-made layout has {keys} keys"),
+            (None, None) => {
+                println!("·  Keypad {id}: none of its profiles is valid JSON, so its size is unknown. Pass --layout")
+            }
+        }
     }
     if devices.is_empty() {
         warn(
@@ -140,7 +143,7 @@ fn choose_layouts<'a>(hosts: &'a [Host], args: &Args) -> Result<Vec<(&'a Host, S
     }
     let asking = !args.yes && args.layout.is_none() && io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut chosen = Vec::new();
-    for (host, Device { id, layout }) in devices {
+    for (host, Device { id, layout, .. }) in devices {
         let Some(layout) = args.layout.or(layout) else { continue };
         if !asking
             || cliclack::confirm(format!("Put the {} layout on {id}?", layout.name())).initial_value(true).interact()?

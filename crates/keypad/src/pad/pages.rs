@@ -18,6 +18,8 @@ impl Pages {
     pub fn of_call(card: &CardContent) -> Self {
         let path = |path: &str| text::exact(path, Some(Colour::YELLOW));
         let mut blocks = match &card.body {
+            // Only its name says what this input does, and the foot of a page has no room for a long one.
+            Body::Input { input } if card.tool.len() > 5 => vec![path(&card.tool), text::exact(input, None)],
             Body::Command { command: payload, .. } | Body::Fetch { url: payload } | Body::Input { input: payload } => {
                 vec![text::exact(payload, None)]
             }

@@ -76,6 +76,7 @@ fn page(review: &Review) -> Face {
     let (project, tool) = review.card.content.as_ref().map_or((String::new(), String::new()), |content| {
         let tool = match (&content.body, review.questions().len()) {
             (Body::Plan { .. }, _) => "Plan".into(),
+            (Body::Fetch { .. }, _) => "Fetch".into(),
             (Body::Mcp { .. }, _) => "MCP".into(),
             (_, 0) => content.tool.clone(),
             (_, 1) => "Asks".into(),

@@ -113,6 +113,13 @@ fn a_card_that_cannot_be_shown_whole_can_only_be_refused() {
 }
 
 #[test]
+fn an_unknown_tool_is_named_in_full() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[card("a", "RemoteTrigger", &json!({ "type": "input", "input": "{}" }), &json!({}))]);
+    assert!(desk.reads("status").replace('|', "").contains("RemoteTrigger{}"));
+}
+
+#[test]
 fn an_answer_that_was_not_sent_can_be_given_again() {
     let mut desk = Desk::new(&KEYS);
     desk.show(&[command("a", "ls")]);
