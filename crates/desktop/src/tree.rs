@@ -53,7 +53,7 @@ impl Tree {
         let shown = element.states.visible && inside;
         let in_page = in_page || element.role == Role::WebArea;
         // Each element costs calls to the app. In a page, one with no size may still hold a popup.
-        let is_leaf = matches!(element.role, Role::Button | Role::StaticText | Role::MenuItem | Role::RadioButton);
+        let is_leaf = matches!(element.role, Role::Button | Role::StaticText | Role::RadioButton);
         let may_hold = !is_leaf && (shown || (in_page && place.is_none()));
         // An element that went away meanwhile has no children.
         let children = if may_hold { element.children().unwrap_or_default() } else { Vec::new() };

@@ -135,11 +135,14 @@ impl<'a> View<'a> {
 
     /// The enabled items of the open menu.
     pub fn items(&self) -> Vec<&Node> {
-        let Some(menu) = self.tree.shown().filter(|node| node.element.role == Role::Menu).last() else {
-            return Vec::new();
+        let is_item = |node: &&Node| {
+            let role = matches!(node.element.role, Role::MenuItem | Role::RadioButton | Role::CheckBox);
+            role && node.shown && node.element.states.enabled
         };
-        let is_item = |node: &&Node| matches!(node.element.role, Role::MenuItem | Role::RadioButton | Role::CheckBox);
-        self.tree.within(menu).iter().filter(is_item).filter(|node| node.shown && node.element.states.enabled).collect()
+        // Under AT-SPI the library reports Chromium's menu as one more item.
+        let menus = self.tree.shown().filter(|node| matches!(node.element.role, Role::Menu | Role::MenuItem));
+        let items = menus.map(|menu| self.tree.within(menu).iter().skip(1).filter(is_item).collect::<Vec<_>>());
+        items.filter(|items| !items.is_empty()).last().unwrap_or_default()
     }
 
     /// The microphone's button, which is renamed while it is on, and whether it is.
