@@ -89,6 +89,8 @@ test('a local gateway, from its first start to its second', async (t) => {
       assert.notEqual(again.link, served.link);
       assert.match(again.next, /status$/);
       assert.equal((await station.workspace().state()).paused, true);
+      await station.ok(['uninstall', '--delete-workspace']);
+      assert.match((await station.run(['install', '--yes', '--gateway', again.url])).output, /Restart it/);
       await assertEnds(again, 'SIGKILL');
     },
   );

@@ -41,6 +41,9 @@ pub fn workspace(args: &Args, folders: &Folders, saved: Option<&Config>) -> Resu
     } else if let Some(working) = first_working(&gateway, &known)? {
         working.clone()
     } else {
+        if locals.first().is_some_and(|local| local.is_at(&address) && !local.is_standing()) {
+            ui::warn("The workspace of `slopdeck serve` is gone. Restart it, and it mints another by itself.");
+        }
         keys::with_known_secret(fresh(args, &gateway, &health)?, known.iter().copied())
     };
 
