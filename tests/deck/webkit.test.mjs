@@ -2,8 +2,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { freePort, startGateway } from '../support/gateway.mjs';
 import { scratch } from '../support/paths.mjs';
@@ -59,12 +57,10 @@ for (const transport of ['sse', 'socket']) {
     await station.workspace.untilState(({ decks }) => decks === 1);
     await station.report('prompt');
     await until(async () => (await evaluate('document.documentElement.dataset.state')) === 'running');
-    writeFileSync(join(home, 'running.png'), await drive('/screenshot'), 'base64');
 
     const held = await station.hold(command('npm test'));
     const allow = await until(() => evaluate(`document.querySelector('.hold[aria-disabled=false]')`));
     assert.match(await evaluate('document.body.textContent'), /shop.*npm test/);
-    writeFileSync(join(home, 'card.png'), await drive('/screenshot'), 'base64');
     const actions = [
       { type: 'pointerMove', origin: allow, x: 0, y: 0 },
       { type: 'pointerDown', button: 0 },
