@@ -1,6 +1,6 @@
 // Finds Node and Rust: the machine's where they serve, else pinned ones fetched into the user's cache.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { cache, exe, npm, output, putOnPath, root, run, Stop, step, windows } from './run.mjs';
 
 export const WASM = 'wasm32-unknown-unknown';
@@ -70,7 +70,6 @@ export const node = machineNodeServes ? process.execPath : join(NODE.folder, win
  * @param {{ rust: boolean }} wanted
  */
 export function useToolchain({ rust }) {
-  putOnPath(dirname(node));
   usePinned([...(machineNodeServes ? [] : [NODE]), ...(rust && !machineRustServes() ? [RUST] : [])]);
 }
 

@@ -76,12 +76,12 @@ impl Object {
         let Some(lease) = self.read_housekeeping().await?.lease else { return Ok(()) };
         let term = runtime::settings(&self.env)?.ephemeral_ttl;
         if runtime::now() < lease.ends_at(term) {
-            self.ring_by(lease.ends_at(term)).await
-        } else if self.remove(&lease.workspace).await.is_err() {
-            // The runtime's own retries give up after a few minutes.
-            self.ring_by(runtime::now() + SWEEP_RETRY.min(term)).await
-        } else {
-            Ok(())
+            return self.ring_by(lease.ends_at(term)).await;
+        }
+        match self.remove(&lease.workspace).await {
+            // The runtime retries an alarm that fails, but gives up sooner than D1 may come back.
+            Err(_) if !self.removed.get() => self.ring_by(runtime::now() + SWEEP_RETRY.min(term)).await,
+            swept => swept,
         }
     }
 
@@ -92,7 +92,7 @@ impl Object {
         let _was_asleep = self.awake(|live, now| live.workspace.revoke(now));
         self.removed.set(true);
         self.live.take();
-        self.housekeeping.replace(Some(Housekeeping::default()));
+        self.housekeeping.take();
         let storage = self.state.storage();
         storage.delete_all().await?;
         Ok(storage.delete_alarm().await?)

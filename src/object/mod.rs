@@ -120,7 +120,8 @@ impl Object {
         self.wake(Some(&key), None).await?;
         let settings = runtime::settings(&self.env)?;
         // From here to the workspace's input nothing awaits, so a rotation cannot slip between check and use.
-        let now = self.awake(|live, now| live.admit(now, &key, call.scope(), &settings).map(|()| now))??;
+        let now = runtime::now();
+        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.admit(now, &key, call.scope(), &settings)?;
         let reply = self.call(call, request, &body?, &settings).await;
         self.touch(now).await?;
         reply

@@ -68,6 +68,7 @@ export async function startGateway({ vars = {}, env } = {}) {
         env: {
           PATH: process.env.PATH,
           HOME: gateway.home,
+          TMPDIR: folder,
           SLOPDECK_PREBUILT: '1',
           WRANGLER_SEND_METRICS: 'false',
           WRANGLER_HIDE_BANNER: 'true',

@@ -36,9 +36,9 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
         // Their PermissionRequest follows anyway, so gating would show them twice.
         "AskUserQuestion" | "ExitPlanMode" if asker.gated => return None,
         "AskUserQuestion" => {
-            let (questions, asked) = questions(&call.input)?;
+            let (questions, expected) = questions(&call.input)?;
             let raw = call.input.raw("questions")?.to_owned();
-            (Kind::Question, Body::Questions { questions }, Subject::Questions { raw, asked })
+            (Kind::Question, Body::Questions { questions }, Subject::Questions { raw, asked: expected })
         }
         "ExitPlanMode" => (Kind::Plan, Body::Plan { plan: call.input.text("plan")? }, Subject::Plan),
         _ => {

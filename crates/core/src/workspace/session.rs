@@ -259,7 +259,7 @@ impl Session {
             Some(turn) if mark.is_some() && turn.mark == mark => turn.background = false,
             // A subagent's result: the same piece of work goes on under a new id.
             Some(turn) if report.kind == Kind::Resume && turn.background => {
-                (turn.mark, turn.background) = (mark, false)
+                (turn.mark, turn.background) = (mark, false);
             }
             _ => self.begin(Turn { start_known: true, ..Turn::new(now, report) }, content),
         }
