@@ -33,6 +33,14 @@ const SYSTEM_PACKAGES = {
   openssl: () => onPath('openssl'),
   unzip: () => onPath('unzip'),
   procps: () => onPath('ps'),
+  'espeak-ng': () => onPath('espeak-ng'),
+  dbus: () => onPath('dbus-daemon') && onPath('dbus-send'),
+  'at-spi2-core': () => existsSync('/usr/share/dbus-1/services/org.a11y.Bus.service'),
+  openbox: () => onPath('openbox'),
+  'x11-utils': () => onPath('xev'),
+  'pkg-config': () => onPath('pkg-config'),
+  'libasound2-dev': () => existsSync('/usr/include/alsa/asoundlib.h'),
+  'libxkbcommon-dev': () => existsSync('/usr/include/xkbcommon/xkbcommon.h'),
 };
 
 function installSystemPackages() {

@@ -1,6 +1,6 @@
 // slopdeck-desktop, through the real accessibility library, against Chromium showing app.html.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { after, afterEach, beforeEach, test } from 'node:test';
 import { program } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
@@ -109,6 +109,21 @@ test('text is added to the composer unsent, the clipboard is put back, and send 
   assert.equal((await desktop.ask({ do: 'send' })).ok, true);
   assert.equal((await desktop.ask({ do: 'send' })).brief, 'NO DRAFT');
   assert.deepEqual(await done(), ['sent 请帮我 <b>1</b> then stop']);
+});
+
+test('with another window in front, the app is brought forward and that window gets no key', async (t) => {
+  await page.focus('#composer');
+  const other = spawn('xev', ['-event', 'keyboard', '-event', 'focus'], { env: screen.env });
+  t.after(() => other.kill());
+  let events = '';
+  other.stdout.on('data', (text) => {
+    events += text;
+  });
+  await until(() => events.includes('FocusIn'));
+  assert.equal((await desktop.ask({ do: 'draft', text: 'hello' })).ok, true);
+  assert.equal(await draft(), 'hello');
+  await until(() => events.includes('FocusOut'));
+  assert.doesNotMatch(events, /KeyPress/);
 });
 
 test('the microphone is followed through its renaming, and Stop is not taken for it', async () => {

@@ -6,9 +6,9 @@ import { scratch } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
 import { RATE } from './speech.mjs';
 
-function configure(user, source) {
+function configure(user, source, microseconds) {
   const input = `{ type file; file "/dev/null"; infile "${source}"; slave.pcm { type null } }`;
-  writeFileSync(user.env.ALSA_CONFIG_PATH, `pcm.!default ${input}\n`);
+  writeFileSync(user.env.ALSA_CONFIG_PATH, `defaults.pcm.minperiodtime ${microseconds}\npcm.!default ${input}\n`);
 }
 
 /** A device that offers every format is opened as 48 kHz stereo floats. */
@@ -21,14 +21,15 @@ function asRecorded(samples) {
 /** A microphone that delivers these samples as fast as they are taken, so that two minutes pass in a moment. */
 export function plugInTape(user, samples) {
   writeFileSync(join(user.home, 'tape'), asRecorded(samples));
-  configure(user, join(user.home, 'tape'));
+  configure(user, join(user.home, 'tape'), 20_000);
 }
 
 /** A microphone that delivers only what is said into it, and a trickle of silence. */
 export function plugInMicrophone(t, user) {
   const path = join(scratch('microphone'), 'pipe');
   execFileSync('mkfifo', [path]);
-  configure(user, path);
+  // ALSA pads a short read from the pipe, so it is made to read a frame at a time.
+  configure(user, path, 0);
   const pipe = openSync(path, constants.O_RDWR | constants.O_NONBLOCK);
   let waiting = Buffer.alloc(0);
   const timer = setInterval(() => {

@@ -62,8 +62,9 @@ impl Menus {
         let highlight = self.take_highlight(picker, &menu);
         let item = match (value, highlight) {
             (Some(value), _) => {
-                let named = |pattern: &str| menu.items.iter().find(|item| fits(pattern, &item.label));
-                let found = named(value).or_else(|| named(&format!("{value}*"))).filter(|_| !value.trim().is_empty());
+                let find_item = |pattern: &str| menu.items.iter().find(|item| fits(pattern, &item.label));
+                let found =
+                    find_item(value).or_else(|| find_item(&format!("{value}*"))).filter(|_| !value.trim().is_empty());
                 found.ok_or_else(|| give_up(names, &format!("item {value:?} in that menu")))?
             }
             (None, Some(index)) => &menu.items[index],

@@ -66,7 +66,7 @@ impl Courier {
             Ok(session) => {
                 let sent = submit
                     .then(|| steer.act_on(&session.id, Action::Submit).map(drop).map_err(|error| error.to_string()));
-                (Place::Composer, slopdeck_client::visible_line(&session.project).to_string(), sent)
+                (Place::Composer, slopdeck_client::visible_line(&session.project), sent)
             }
             // Any other error is about a session that the user meant, and Desktop may be showing a different one.
             Err(error @ (Error::NoMod | Error::NoSession)) => {

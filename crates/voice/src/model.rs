@@ -66,7 +66,7 @@ impl Model {
             let weighty = FILES.last() == Some(&file);
             let mut progress = |done, total| {
                 if weighty {
-                    progress(done, total)
+                    progress(done, total);
                 }
             };
             download(&agent, &url, &self.folder.join(file), &mut progress)?;
@@ -127,7 +127,9 @@ fn resume(
         }
         file.write_all(&buffer[..count])?;
         done += count as u64;
-        total.into_iter().for_each(|total| progress(done, total));
+        if let Some(total) = total {
+            progress(done, total);
+        }
     }
 }
 

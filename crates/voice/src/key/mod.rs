@@ -175,7 +175,7 @@ impl Key {
                 done(Place::Desktop);
             }
             Microphone::Off if self.mode == Mode::Cli => {
-                self.press_in_terminal(&Settings::load(&self.courier.folders)?)?
+                self.press_in_terminal(&Settings::load(&self.courier.folders)?)?;
             }
             Microphone::Off => {}
         }

@@ -107,7 +107,9 @@ impl Memory {
         let heads: Vec<_> = self.heads.par_iter().enumerate().map(attend).collect();
         let mut out = Vec::with_capacity(queries.len());
         for row in 0..queries.len() / width {
-            heads.iter().for_each(|head| out.extend_from_slice(&head[row * narrow..][..narrow]));
+            for head in &heads {
+                out.extend_from_slice(&head[row * narrow..][..narrow]);
+            }
         }
         out
     }

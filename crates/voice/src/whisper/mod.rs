@@ -39,8 +39,8 @@ struct Tokens {
     lang_to_id: HashMap<String, usize>,
     #[serde(default)]
     task_to_id: HashMap<String, usize>,
-    #[serde(default)]
-    suppress_tokens: Vec<usize>,
+    #[serde(default, rename = "suppress_tokens")]
+    suppressed: Vec<usize>,
 }
 
 /// Which language to listen for, by Whisper's two-letter codes.
@@ -144,7 +144,7 @@ impl Whisper {
     /// The likeliest token that is text or the end, and its chance.
     fn best(&self, mut scores: Vec<f32>) -> (usize, f32) {
         scores.truncate(self.tokens.eos_token_id + 1);
-        for token in &self.tokens.suppress_tokens {
+        for token in &self.tokens.suppressed {
             scores.get_mut(*token).into_iter().for_each(|score| *score = f32::NEG_INFINITY);
         }
         math::softmax(&mut scores);
