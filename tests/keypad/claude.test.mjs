@@ -118,6 +118,19 @@ test('the model dial switches the model when pressed', async () => {
   assert.match(asked('play:switched').model, /sonnet/);
 });
 
+test('the effort dial sets the effort of the next turn', async () => {
+  await idle();
+  host.add('dial.effort', { function: 'effort' });
+  await host.shows('dial.effort', /^shop\|[A-Z]+\|EFFORT$/);
+  host.send('dialRotate', 'dial.effort', { ticks: -1 });
+  await host.shows('status', /EFFORT\?/);
+  const level = host.reads('status').split('|')[1].toLowerCase();
+  assert.equal(await host.verdict('dial.effort', () => host.send('dialDown', 'dial.effort')), 'showOk');
+  await shop.submit('play:effort');
+  assert.equal((await until(() => asked('play:effort'))).output_config.effort, level);
+  await host.shows('status', /^shop\|0:/);
+});
+
 test('Fork branches the conversation', async () => {
   await idle();
   assert.equal(await host.verdict('fork'), 'showOk');

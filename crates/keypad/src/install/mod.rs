@@ -106,7 +106,7 @@ fn describe(host: &Host, running: &Running, wanted: Option<Layout>) {
             (Some(layout), _) => println!("·  Keypad {id}: fits the {} layout", layout.name()),
             (None, Some(keys)) => println!("·  Keypad {id}: no ready-made layout has {keys} keys"),
             (None, None) => {
-                println!("·  Keypad {id}: none of its profiles is valid JSON, so its size is unknown. Pass --layout")
+                println!("·  Keypad {id}: none of its profiles is valid JSON, so its size is unknown. Pass --layout");
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod dial;
 mod look;
+mod messages;
 mod pages;
 mod press;
 mod review;
@@ -12,17 +13,15 @@ mod workspace;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-use slopdeck_client::deck::Card;
-use slopdeck_core::{
-    Millis,
-    wire::{Answer, CardId},
-};
-use slopdeck_steer::{self as steer, Session};
+use serde_json::json;
+use slopdeck_core::Millis;
+use slopdeck_steer::Session;
 
-pub use self::workspace::{Feed, Outage};
 use self::{dial::Choosing, review::Review, workspace::Workspace};
+pub use self::{
+    messages::*,
+    workspace::{Feed, Outage},
+};
 use crate::{
     action::{Action, Function, Settings},
     host::{Event, Kind},
@@ -38,131 +37,6 @@ const STALL: Millis = 300;
 const AFTER_CARD: Millis = 2000;
 /// How long a key shows what its press did.
 const NOTICE: Millis = 2500;
-
-/// Why something did not happen: a word or two for the key, and a sentence for the log.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default)]
-pub struct Failure {
-    pub brief: String,
-    pub message: String,
-}
-
-impl Failure {
-    pub fn new(brief: &str, message: impl Into<String>) -> Self {
-        Self { brief: brief.to_uppercase(), message: message.into() }
-    }
-}
-
-/// The sessions that have the mod.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Steering {
-    pub sessions: Vec<Session>,
-    pub target: Result<Session, Failure>,
-}
-
-/// What Claude Desktop shows.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default)]
-pub struct Desktop {
-    model: Option<String>,
-    effort: Option<String>,
-    mode: Option<String>,
-    context: Option<u8>,
-    plan: Option<u8>,
-    busy: Option<bool>,
-}
-
-/// What the voice program is doing.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(tag = "state", rename_all = "camelCase")]
-pub enum Voice {
-    Idle,
-    Loading { percent: Option<u8> },
-    Recording,
-    Hearing,
-}
-
-/// Where a Dispatch key's run stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Run {
-    Running { since: Millis },
-    Done,
-    Failed,
-    Denied,
-    Stopped,
-}
-
-/// What came of an effect.
-#[derive(Debug)]
-pub enum Outcome {
-    /// The faces will show it.
-    Quiet,
-    /// Nothing else would show it, so the key gets a tick.
-    Done,
-    /// The key says this for a moment.
-    Said(String),
-    /// Desktop highlights this item of a menu.
-    Highlighted(String),
-    Failed(Failure),
-}
-
-#[derive(Debug)]
-pub enum Input {
-    Host(Event),
-    Gateway(Feed),
-    Steering(Steering),
-    Desktop(Result<Desktop, Failure>),
-    Voice(Result<Voice, Failure>),
-    /// What became of a dictation.
-    Dictated(Outcome),
-    Outcome {
-        key: String,
-        outcome: Outcome,
-    },
-    /// An answer did not reach the gateway, so its card can be answered again.
-    Unanswered(CardId),
-    RunEnded {
-        key: String,
-        run: Run,
-    },
-}
-
-/// Something to do for a key.
-#[derive(Debug, PartialEq)]
-pub enum Effect {
-    Answer(Box<Card>, Answer),
-    Pause(bool),
-    /// Connect again after being displaced.
-    Rejoin,
-    Steer {
-        session: String,
-        action: steer::Action,
-    },
-    Target(String),
-    Desktop(Value),
-    Voice(Value),
-    Dispatch(Settings),
-    CancelDispatch,
-    ShowOk,
-    Alert(Failure),
-}
-
-/// What the keys now showing need to be told.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Needs {
-    pub gateway: Presence,
-    pub desktop: bool,
-    pub voice: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Presence {
-    #[default]
-    Absent,
-    /// Reads the state without counting as a deck, since nothing here could approve a card.
-    Watching,
-    Deck,
-}
 
 struct Key {
     action: Action,
