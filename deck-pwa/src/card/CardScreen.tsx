@@ -32,7 +32,7 @@ function Heading({
 }): JSX.Element {
   return (
     <div class="who">
-      <h1 class="clip">
+      <h1 class={project.length > 12 ? 'clip long' : 'clip'}>
         <Text of={project} />
       </h1>
       <code>
