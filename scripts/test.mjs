@@ -14,12 +14,19 @@ const NATIVE = ['--locked', '--workspace', ...WORKERS.flatMap((name) => ['--excl
 function lint() {
   step('rustfmt, Biome and the type checker');
   run('cargo', ['fmt', '--all', '--check']);
-  run(node, ['node_modules/@biomejs/biome/bin/biome', 'ci', '--error-on-warnings']);
+  run(node, ['node_modules/@biomejs/biome/bin/biome', 'check', '--error-on-warnings']);
   for (const project of ['.', 'deck-pwa']) run(node, ['node_modules/typescript/bin/tsc', '--project', project]);
   step('clippy');
   const strictly = ['--', '--deny', 'warnings'];
   run('cargo', ['clippy', ...NATIVE, '--all-targets', ...strictly]);
-  run('cargo', ['clippy', '--locked', '--target', WASM, ...WORKERS.flatMap((name) => ['--package', name]), ...strictly]);
+  run('cargo', [
+    'clippy',
+    '--locked',
+    '--target',
+    WASM,
+    ...WORKERS.flatMap((name) => ['--package', name]),
+    ...strictly,
+  ]);
 }
 
 /** @param {string} area */

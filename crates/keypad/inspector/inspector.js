@@ -1,6 +1,9 @@
 // Shows one key's settings, and saves each change as it is made.
 
 const form = /** @type {HTMLFormElement} */ (document.querySelector('form'));
+const note = /** @type {HTMLOutputElement} */ (document.querySelector('output'));
+/** @type {{ colours: Record<string, string>, icons: string[] }} */
+const looks = Reflect.get(globalThis, 'LOOKS');
 
 /** @param {string} group @param {string} name @param {string} value @param {Partial<CSSStyleDeclaration>} style */
 function addSwatch(group, name, value, style) {
@@ -9,10 +12,10 @@ function addSwatch(group, name, value, style) {
   document.getElementById(group)?.append(swatch);
 }
 
-for (const [name, colour] of Object.entries(globalThis.LOOKS.colours)) {
+for (const [name, colour] of Object.entries(looks.colours)) {
   addSwatch('colours', 'colour', name, { backgroundColor: colour });
 }
-for (const name of globalThis.LOOKS.icons) {
+for (const name of looks.icons) {
   addSwatch('icons', 'icon', name, { backgroundImage: `url(../icons/${name}.svg)` });
 }
 
@@ -21,15 +24,15 @@ for (const name of globalThis.LOOKS.icons) {
  * @param {string | number} port @param {string} uuid @param {string} registerEvent
  * @param {string} _info @param {string} actionInfo
  */
-globalThis.connectElgatoStreamDeckSocket = (port, uuid, registerEvent, _info, actionInfo) => {
+function connectElgatoStreamDeckSocket(port, uuid, registerEvent, _info, actionInfo) {
   const { action, payload } = JSON.parse(actionInfo);
   const settings = { ...payload.settings };
   for (const part of form.querySelectorAll('[data-for]')) {
-    part.hidden = !part.dataset.for.split(' ').includes(action.split('.').pop());
+    part.toggleAttribute('hidden', !part.getAttribute('data-for')?.split(' ').includes(action.split('.').pop()));
   }
   for (const [name, value] of Object.entries(settings)) {
     const field = form.elements.namedItem(name);
-    if (field) field.value = value;
+    if (field && 'value' in field) field.value = value;
   }
 
   const socket = new WebSocket(`ws://127.0.0.1:${port}`);
@@ -38,14 +41,16 @@ globalThis.connectElgatoStreamDeckSocket = (port, uuid, registerEvent, _info, ac
   });
   socket.onmessage = ({ data }) => {
     const { event, payload } = JSON.parse(data);
-    if (event === 'sendToPropertyInspector') form.querySelector('output').textContent = payload.note;
+    if (event === 'sendToPropertyInspector') note.textContent = payload.note;
   };
-  form.oninput = async ({ target }) => {
+  form.oninput = async (event) => {
+    const target = /** @type {HTMLInputElement} */ (event.target);
     if (!target.checkValidity()) return;
     settings[target.name] = target.type === 'number' ? target.valueAsNumber : target.value;
     await registered;
     socket.send(JSON.stringify({ event: 'setSettings', context: uuid, payload: settings }));
   };
-};
+}
 
+Object.assign(globalThis, { connectElgatoStreamDeckSocket });
 form.onsubmit = (event) => event.preventDefault();
