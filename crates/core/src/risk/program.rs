@@ -24,6 +24,7 @@ impl Walk<'_> {
             return UNKNOWN.into();
         }
         let name = program_name(path);
+        self.has_cmdlet |= self.dialect == Dialect::Posix && is_cmdlet(path);
         if path.contains(DOWNLOADED) {
             self.note(RUNS_DOWNLOAD);
         } else if !is_known(&name) || (name.contains(['*', '?', '[']) && name != "[" && name != "?") {
@@ -344,4 +345,11 @@ fn program_name(path: &str) -> String {
     let stem = [".exe", ".cmd", ".com"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(&name);
     let family = ["mkfs.", "newfs_", "pip3", "pip2"].iter().find(|family| stem.starts_with(**family));
     family.map_or(stem, |family| family.trim_end_matches(['.', '_', '2', '3'])).into()
+}
+
+/// `Verb-Noun`, or a spelling in common use that no Unix program has.
+fn is_cmdlet(word: &str) -> bool {
+    let is_capitalised = |part: &str| part.starts_with(char::is_uppercase) && part.chars().all(char::is_alphabetic);
+    word.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun))
+        || listed("del iex irm iwr rd remove-item ri", word)
 }

@@ -32,8 +32,13 @@ pub fn grade(dialect: Dialect, source: &str) -> Finding {
         files: Vec::new(),
         folder: String::new(),
         has_downloaded: false,
+        has_cmdlet: false,
     };
     walk.run(dialect, source, "");
+    // Options and paths read differently there: `-Recurse` is one option, and a backslash escapes nothing.
+    if dialect == Dialect::Posix && walk.has_cmdlet {
+        walk.run(Dialect::PowerShell, source, "");
+    }
     walk.worst
 }
 
@@ -49,6 +54,8 @@ pub struct Walk<'a> {
     /// Where `cd` last went.
     pub folder: String,
     pub has_downloaded: bool,
+    /// Whether a POSIX command has named one of PowerShell's own, and so may have been meant for it.
+    pub has_cmdlet: bool,
 }
 
 impl Walk<'_> {
