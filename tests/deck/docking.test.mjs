@@ -85,6 +85,8 @@ describe('a docked deck', () => {
     const { deck } = await desk.dock(t, { before: (page) => page.clock.install() });
     const place = () => deck.page.locator('main').boundingBox();
     const first = await place();
+    // A new connection would bring the gateway's own minute back.
+    await deck.page.route('**/api/**', (route) => route.abort());
     await deck.page.clock.fastForward(60_000);
     const second = await place();
     const distance = Math.hypot(first.x - second.x, first.y - second.y);
