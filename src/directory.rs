@@ -1,6 +1,6 @@
 //! D1: which key hash opens which workspace.
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use slopdeck_core::{
     keys::{KeyHash, Lock},
     wire::WorkspaceId,
@@ -43,12 +43,11 @@ impl Directory {
 
     /// Adds a workspace, unless there are `most_open` openly minted ones already. Returns whether it did.
     pub async fn add(&self, lock: &Lock, most_open: Option<u64>) -> Result<bool, Refusal> {
-        self.migrate().await.map_err(failed)?;
         let room = most_open.map(|most| format!("WHERE ({OPEN_WORKSPACES}) < {most}")).unwrap_or_default();
         let sql = format!(
             "INSERT INTO keys SELECT * FROM (VALUES (?2, ?1, 'hook'), (?3, ?1, 'deck')) {room} RETURNING scope"
         );
-        Ok(!self.query::<serde::de::IgnoredAny>(&sql, &parts(lock)).await.map_err(failed)?.is_empty())
+        Ok(!self.query::<IgnoredAny>(&sql, &parts(lock)).await.map_err(failed)?.is_empty())
     }
 
     /// Gives a workspace new keys, in one statement.
@@ -71,15 +70,14 @@ impl Directory {
             Ok(rows) => return Ok(rows),
             Err(error) => error,
         };
-        match self.query::<serde::de::IgnoredAny>("SELECT 1 FROM sqlite_master WHERE name = 'd1_migrations'", &[]).await
-        {
+        match self.query::<IgnoredAny>("SELECT 1 FROM sqlite_master WHERE name = 'd1_migrations'", &[]).await {
             Ok(tables) if tables.is_empty() => Ok(Vec::new()),
             _ => Err(failed(error)),
         }
     }
 
     async fn write(&self, sql: &str, values: &[&str]) -> Result<(), Refusal> {
-        self.query::<serde::de::IgnoredAny>(sql, values).await.map(drop).map_err(failed)
+        self.query::<IgnoredAny>(sql, values).await.map(drop).map_err(failed)
     }
 
     async fn query<T: DeserializeOwned>(&self, sql: &str, values: &[&str]) -> worker::Result<Vec<T>> {
@@ -90,17 +88,19 @@ impl Directory {
         self.0.prepare(sql).bind(&values.iter().copied().map(JsValue::from).collect::<Vec<_>>())
     }
 
-    async fn migrate(&self) -> worker::Result<()> {
-        self.0.prepare(MIGRATIONS_TABLE).run().await?;
+    /// Applies the migrations that are missing, each whole or not at all.
+    pub async fn migrate(&self) -> Result<(), Refusal> {
         for (name, sql) in MIGRATIONS {
-            let applied =
-                self.query::<serde::de::IgnoredAny>("SELECT 1 FROM d1_migrations WHERE name = ?", &[name]).await?;
+            let applied = self.read::<IgnoredAny>("SELECT 1 FROM d1_migrations WHERE name = ?", &[name]).await?;
             if applied.is_empty() {
                 // `exec` fails on a statement of several lines.
+                let statements = sql.split(';').filter(|sql| !sql.trim().is_empty());
                 let mut batch: Vec<_> =
-                    sql.split(';').filter(|sql| !sql.trim().is_empty()).map(|sql| self.0.prepare(sql)).collect();
-                batch.push(self.statement("INSERT OR IGNORE INTO d1_migrations (name) VALUES (?)", &[name])?);
-                self.0.batch(batch).await?;
+                    [MIGRATIONS_TABLE].into_iter().chain(statements).map(|sql| self.0.prepare(sql)).collect();
+                batch.push(
+                    self.statement("INSERT OR IGNORE INTO d1_migrations (name) VALUES (?)", &[name]).map_err(failed)?,
+                );
+                self.0.batch(batch).await.map_err(failed)?;
             }
         }
         Ok(())

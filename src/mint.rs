@@ -39,6 +39,7 @@ pub async fn mint(request: &Request, settings: &Settings, env: &Env) -> Reply {
             return Ok(counted);
         }
     }
+    directory.migrate().await?;
     let others = directory.workspaces().await?;
     if let Some(most) = most_open {
         if others.iter().filter(|other| Tenure::of(other) == Tenure::Open).count() as u64 >= most {

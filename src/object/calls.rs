@@ -100,7 +100,11 @@ impl Object {
             return Err(Refusal::new(409, "another rotation is under way"));
         }
         let (lock, minted) = runtime::new_keys(workspace);
-        let stored = directory.replace(&lock).await;
+        let mut stored = directory.replace(&lock).await;
+        // Only D1's reply may have been lost, and then the old keys are gone.
+        if stored.is_err() && matches!(directory.lock_for(&lock.deck).await, Ok(Some(_))) {
+            stored = Ok(());
+        }
         self.rotating.set(false);
         stored?;
         self.awake(|live, now| {

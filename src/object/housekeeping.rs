@@ -65,6 +65,17 @@ impl Object {
 
     pub async fn on_alarm(&self) -> Result<(), Refusal> {
         self.alarm.set(None);
+        match self.keep_house().await {
+            // The runtime retries an alarm that fails, but gives up sooner than D1 or a bad setting may be mended.
+            Err(_) if !self.removed.get() => {
+                let term = runtime::settings(&self.env).map_or(SWEEP_RETRY, |settings| settings.ephemeral_ttl);
+                self.ring_by(runtime::now() + SWEEP_RETRY.min(term)).await
+            }
+            kept => kept,
+        }
+    }
+
+    async fn keep_house(&self) -> Result<(), Refusal> {
         self.wake(None, None).await?;
         if let Ok(Some(deadline)) = self.tick() {
             self.ring_by(deadline).await?;
@@ -78,11 +89,7 @@ impl Object {
         if runtime::now() < lease.ends_at(term) {
             return self.ring_by(lease.ends_at(term)).await;
         }
-        match self.remove(&lease.workspace).await {
-            // The runtime retries an alarm that fails, but gives up sooner than D1 may come back.
-            Err(_) if !self.removed.get() => self.ring_by(runtime::now() + SWEEP_RETRY.min(term)).await,
-            swept => swept,
-        }
+        self.remove(&lease.workspace).await
     }
 
     /// Deletes the workspace whole. Storage goes last, so that a sweep cut short still has its lease and its alarm.

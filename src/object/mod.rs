@@ -12,19 +12,14 @@ use std::{
     rc::Rc,
 };
 
-use slopdeck_core::{
-    Millis,
-    keys::{KeyHash, hex},
-    wire::WorkspaceId,
-    workspace::Workspace,
-};
+use slopdeck_core::{Millis, keys::KeyHash, wire::WorkspaceId, workspace::Workspace};
 use worker::{DurableObject, Env, Request, Response, State, Stub, WebSocket, WebSocketIncomingMessage, durable_object};
 
 use self::{housekeeping::Housekeeping, live::Live};
 use crate::{
     directory::Directory,
     http::{self, Refusal, Reply},
-    routes::Route,
+    routes::{Call, Route},
     runtime,
 };
 
@@ -115,16 +110,23 @@ impl DurableObject for WorkspaceObject {
 impl Object {
     async fn serve(self: &Rc<Self>, request: &mut Request) -> Reply {
         let Route::Workspace(call) = Route::of(request)? else { return Err(Refusal::new(404, "no such route")) };
-        let body = http::body(request, call.body_limit()).await;
+        let admitted = self.admit(request, &call).await;
+        // Objects share their memory, so a refused body is not kept.
+        let body = http::body(request, if admitted.is_ok() { call.body_limit() } else { 0 }).await;
+        let (key, settings) = (admitted?, runtime::settings(&self.env)?);
+        // From here to the workspace's input nothing awaits, so a rotation cannot slip between check and use.
+        self.live.borrow().as_ref().and_then(|live| live.lock.scope_of(&key)).ok_or_else(Refusal::unknown_key)?;
+        let reply = self.call(call, request, &body?, &settings).await;
+        self.touch(runtime::now()).await?;
+        reply
+    }
+
+    async fn admit(&self, request: &Request, call: &Call) -> Result<KeyHash, Refusal> {
         let key = http::key(request)?.hash();
         self.wake(Some(&key), None).await?;
-        let settings = runtime::settings(&self.env)?;
-        // From here to the workspace's input nothing awaits, so a rotation cannot slip between check and use.
-        let now = runtime::now();
+        let (now, settings) = (runtime::now(), runtime::settings(&self.env)?);
         self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.admit(now, &key, call.scope(), &settings)?;
-        let reply = self.call(call, request, &body?, &settings).await;
-        self.touch(now).await?;
-        reply
+        Ok(key)
     }
 
     /// The one place that wakes a workspace: from its sockets if it has any, else for the bearer of `key`.
@@ -145,7 +147,8 @@ impl Object {
         };
         // Another request may have woken it, or removed it, meanwhile.
         if let Some(lock) = lock.filter(|_| self.live.borrow().is_none() && !self.removed.get()) {
-            let mut live = Live::new(lock, Workspace::new(settings.timing, &hex(&runtime::random::<6>()), paused));
+            let mut live =
+                Live::new(lock, Workspace::new(settings.timing, &hex::encode(runtime::random::<6>()), paused));
             if let Some(kept) = kept {
                 live.resume(runtime::now(), sockets, &kept);
             }

@@ -1,6 +1,6 @@
 //! Keys, their hashes, and what each may do.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde::{Deserialize, Serialize};
@@ -74,7 +74,7 @@ impl Key {
 
     /// All that the gateway keeps of it.
     pub fn hash(&self) -> KeyHash {
-        KeyHash(hex(&Sha256::digest(&self.0)))
+        KeyHash(hex::encode(Sha256::digest(&self.0)))
     }
 
     /// The text, for its owner.
@@ -144,8 +144,8 @@ impl Tenure {
     pub fn id(self, random: [u8; 12]) -> WorkspaceId {
         match self {
             Self::Standing => "standing".into(),
-            Self::Kept => format!("kept-{}", hex(&random)).into(),
-            Self::Open => format!("{OPEN_PREFIX}{}", hex(&random)).into(),
+            Self::Kept => format!("kept-{}", hex::encode(random)).into(),
+            Self::Open => format!("{OPEN_PREFIX}{}", hex::encode(random)).into(),
         }
     }
 
@@ -157,12 +157,4 @@ impl Tenure {
             _ => Self::Kept,
         }
     }
-}
-
-/// Lower-case hex.
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
 }

@@ -2,6 +2,8 @@
 
 /// Bytes in a raw hook payload.
 pub const HOOK_BYTES: usize = 8 * 1024 * 1024;
+/// Fields in an object, or items in a list, of a hook. Reading millions would take a Worker's whole memory.
+pub const HOOK_ENTRIES: usize = 1024;
 /// Bytes of JSON in a card's content, before sealing. More is cut.
 pub const CARD_BYTES: usize = 64 * 1024;
 /// Bytes in a card's content as it travels: sealing adds a third.

@@ -5,8 +5,10 @@
 
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
+
+use crate::limits::HOOK_ENTRIES;
 
 /// A JSON object whose values are still text.
 #[derive(Default)]
@@ -45,7 +47,7 @@ impl<'a> Object<'a> {
 
     /// The items of the array at `key`.
     pub fn items(&self, key: &str) -> Option<Vec<&'a RawValue>> {
-        serde_json::from_str(self.raw(key)?.get()).ok()
+        serde_json::Deserializer::from_str(self.raw(key)?.get()).deserialize_seq(Items).ok()
     }
 
     /// The array at `key`, if it holds nothing but objects.
@@ -127,11 +129,32 @@ impl<'de> Deserialize<'de> for Object<'de> {
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object<'de>, A::Error> {
                 let mut entries = Vec::new();
                 while let Some((Text(key), value)) = map.next_entry()? {
-                    entries.push((key, value));
+                    push(&mut entries, (key, value))?;
                 }
                 Ok(Object(entries))
             }
         }
         deserializer.deserialize_map(Entries)
     }
+}
+
+struct Items;
+
+impl<'de> Visitor<'de> for Items {
+    type Value = Vec<&'de RawValue>;
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a JSON array")
+    }
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element()? {
+            push(&mut items, item)?;
+        }
+        Ok(items)
+    }
+}
+
+fn push<T, E: Error>(entries: &mut Vec<T>, entry: T) -> Result<(), E> {
+    entries.push(entry);
+    if entries.len() > HOOK_ENTRIES { Err(E::custom("too many entries")) } else { Ok(()) }
 }

@@ -13,7 +13,7 @@ use std::fmt;
 use self::{call::Call, json::Object, place::Place};
 use crate::{
     decision::Offer,
-    limits::{CARDS, HOOK_BYTES},
+    limits::{CARDS, HOOK_BYTES, HOOK_ENTRIES},
     seal::{Keys, Nonce},
     wire::{CardContent, Envelope, Kind, Opaque, Report, SessionContent, Terminal},
 };
@@ -80,7 +80,9 @@ impl fmt::Display for BadHook {
         match self {
             Self::TooLarge => write!(formatter, "the hook payload is too large: the limit is {} MiB", HOOK_BYTES >> 20),
             // A data error would quote the payload.
-            Self::Malformed(error) if error.is_data() => formatter.write_str("the hook payload is not a JSON object"),
+            Self::Malformed(error) if error.is_data() => {
+                write!(formatter, "the hook payload is not a JSON object of at most {HOOK_ENTRIES} fields")
+            }
             Self::Malformed(error) => write!(formatter, "the hook payload is not valid JSON: {error}"),
         }
     }

@@ -103,6 +103,10 @@ impl Workspace {
             this.note(now, &report);
             let Report { envelope, card, .. } = report;
             let Some(content) = card.filter(|_| envelope.kind.is_held()) else { return Hold::NoDecision };
+            // A gated call would run on no decision, so it gets its card however late.
+            if envelope.kind != Kind::Gate && this.sessions.have_outlived(now, &envelope) {
+                return Hold::NoDecision;
+            }
             let had_its_card = this.cards.follows_gate(now, &envelope);
             if had_its_card || this.paused || this.decks.count() == 0 || this.cards.held.len() >= CARDS {
                 // With no card up, a gated call just runs.

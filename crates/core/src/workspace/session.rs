@@ -63,6 +63,8 @@ pub struct Session {
     pub stamp: Option<u64>,
     pub kept_alive: bool,
     pub content: Option<Opaque>,
+    /// The stamp of the call that `content` tells of.
+    pub activity_stamp: Option<u64>,
     pub gauge: Option<Opaque>,
 }
 
@@ -92,6 +94,7 @@ impl Session {
             stamp: None,
             kept_alive: false,
             content: None,
+            activity_stamp: None,
             gauge: None,
         }
     }
@@ -139,6 +142,12 @@ impl Session {
         self.turn.as_ref().is_some_and(|turn| turn.mark.zip(Mark::turn(report)).is_none_or(|(ours, its)| ours == its))
     }
 
+    /// Whether a request of the main thread was overtaken by the end of its turn.
+    pub fn has_outlived(&self, now: Millis, request: &Envelope) -> bool {
+        let over = if self.is_in(request) { !self.is_open() } else { Mark::turn(request) == self.previous_turn };
+        request.agent.is_none() && over && self.is_late(now, request)
+    }
+
     pub fn wait(&mut self, now: Millis, agent: Option<&AgentId>) {
         let thread = Mark::thread(agent);
         if !self.waits.contains(&thread) && self.waits.len() < MOST_WAITS {
@@ -167,6 +176,9 @@ impl Session {
             self.content = Some(content.clone());
         }
         if self.is_late(now, report) {
+            if self.is_in(report) && report.stamp > self.activity_stamp {
+                self.take_activity(report, content);
+            }
             return (Heard::Quietly, self.apply_late(report));
         }
         let last_heard_at = std::mem::replace(&mut self.heard_at, now);
@@ -297,8 +309,12 @@ impl Session {
             turn.background = report.kind == Kind::Background;
         }
         turn.learn_start(now, report.age);
+        self.take_activity(report, content);
+    }
+
+    fn take_activity(&mut self, report: &Envelope, content: &Opaque) {
         if report.kind == Kind::Activity {
-            self.content = Some(content.clone());
+            (self.content, self.activity_stamp) = (Some(content.clone()), report.stamp);
         }
     }
 

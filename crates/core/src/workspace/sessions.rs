@@ -35,6 +35,11 @@ impl Sessions {
         ending
     }
 
+    /// Whether a request comes after the end of its own turn.
+    pub fn have_outlived(&mut self, now: Millis, request: &Envelope) -> bool {
+        self.find(request).is_some_and(|session| session.has_outlived(now, request))
+    }
+
     /// Notes that a request is left to the terminal's dialog.
     pub fn send_to_terminal(&mut self, now: Millis, request: &Envelope) {
         if let Some(session) = self.find(request).filter(|_| !request.unattended) {

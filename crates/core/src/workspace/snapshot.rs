@@ -74,5 +74,6 @@ fn unpack((id, turn, previous_turn, waits, heard_at, stamp, kept_alive, content,
         let end = ENDS.get(usize::from(end)).copied().flatten().map(|phase| (phase, ended_at));
         Turn { mark, since, start_known: flags & 1 != 0, background: flags & 2 != 0, end }
     });
-    Session { id, turn, previous_turn, waits, heard_at, stamp, kept_alive: kept_alive != 0, content, gauge }
+    let kept_alive = kept_alive != 0;
+    Session { turn, previous_turn, waits, heard_at, stamp, kept_alive, content, gauge, ..Session::new(id) }
 }

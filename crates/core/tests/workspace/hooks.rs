@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use slopdeck_core::{
     hook::{self, BadHook, Origin},
-    limits::{CARD_BYTES, HOOK_BYTES},
+    limits::{CARD_BYTES, HOOK_BYTES, HOOK_ENTRIES},
     seal::Secret,
     wire::{Answer, Body, CardContent, Field, Kind, Opaque, Terminal},
     workspace::check_size,
@@ -20,6 +20,14 @@ fn card(payload: &Value) -> CardContent {
 
 fn body(name: &str) -> Value {
     json!(card(&payload(&format!("PermissionRequest.{name}"))).body)
+}
+
+#[test]
+fn an_input_with_too_many_fields_is_left_to_the_terminal() {
+    for (count, has_card) in [(HOOK_ENTRIES, true), (HOOK_ENTRIES + 1, false)] {
+        let input = (0..count).map(|key| (key.to_string(), json!(0))).collect();
+        assert_eq!(read(&request("Odd", Value::Object(input))).unwrap().card.is_some(), has_card);
+    }
 }
 
 #[test]
@@ -113,7 +121,10 @@ fn a_request_that_is_not_understood_makes_no_card() {
 #[test]
 fn bad_payloads_are_refused_without_being_quoted() {
     assert!(matches!(hook::read(&vec![b' '; HOOK_BYTES + 1], HOLDS), Err(BadHook::TooLarge)));
-    assert_eq!(hook::read(br#""secret""#, HOLDS).unwrap_err().to_string(), "the hook payload is not a JSON object");
+    assert_eq!(
+        hook::read(br#""secret""#, HOLDS).unwrap_err().to_string(),
+        "the hook payload is not a JSON object of at most 1024 fields"
+    );
     assert!(hook::read(b"{\"a\":", HOLDS).unwrap_err().to_string().contains("line 1 column 5"));
 }
 

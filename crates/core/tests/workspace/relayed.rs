@@ -99,3 +99,23 @@ fn an_unattended_run_never_waits_for_a_terminal() {
     assert!(matches!(desk.workspace.hold(desk.now, request, None), Hold::Up(_)));
     assert_eq!((desk.pass(90_000).cards(), desk.turn().0), (vec![], Running));
 }
+
+#[test]
+fn a_request_that_the_end_of_its_turn_overtook_raises_no_card_and_no_wait() {
+    let mut desk = Desk::new();
+    send(&mut desk, Prompt, 0).pass(1000);
+    send(&mut desk, Interrupt, 1000);
+    assert_eq!(desk.workspace.hold(desk.now, report(Permission, 900), None), Hold::NoDecision);
+    assert_eq!(desk.turn().0, Interrupted);
+}
+
+#[test]
+fn the_latest_call_is_the_activity_in_whatever_order_reports_come() {
+    let mut desk = Desk::new();
+    send(&mut desk, Prompt, 0).pass(1000);
+    send(&mut desk, Alive, 1000);
+    for (age, text) in [(900, "second"), (800, "first")] {
+        desk.workspace.report(desk.now, &Report { content: Opaque::new(&text), ..report(Activity, age) });
+    }
+    assert_eq!(desk.active().content, Opaque::new(&"second"));
+}
