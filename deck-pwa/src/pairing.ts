@@ -39,7 +39,7 @@ export class Pairer {
     const verdict = await checkKey(pairing.key);
     if (verdict === 'refused') throw new Error('The gateway refused that link too. Get a fresh one.');
     if (verdict === 'unknown') throw new Error('The gateway did not answer. Try again.');
-    this.use(pairing);
+    this.use({ ...pairing, seal: pairing.seal ?? (pairing.key === this.current?.key ? this.current.seal : undefined) });
   }
 
   reconnect(): void {
@@ -63,11 +63,14 @@ export class Pairer {
     if (!current) return this.use(offered);
     const sameKey = offered.key === current.key;
     if (sameKey && (!offered.seal || offered.seal === current.seal)) return;
+    const old = this.former.includes(mark(offered));
     // The gateway cannot tell an old secret from a new one, and a Home Screen app starts from its first link for ever.
-    if ((sameKey || INSTALLED) && this.former.includes(mark(offered))) return;
-    const verdict = await checkKey(offered.key);
+    if (old && (sameKey || INSTALLED)) return;
+    const kept = old && (await checkKey(current.key)) !== 'refused';
+    const verdict = kept ? 'old' : await checkKey(offered.key);
     if (this.current !== current) return;
     if (verdict === 'works') this.use(offered);
+    else if (verdict === 'old') this.deck.notify('This deck has moved on from that link, so it was not used.');
     else if (verdict === 'refused') this.deck.notify('That link has expired or was rotated, so it was not used.');
     else this.recheck = window.setTimeout(() => this.consider(offered), RECHECK_MS);
   }

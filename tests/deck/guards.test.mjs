@@ -159,6 +159,16 @@ onBothTransports('guards', (desk) => {
     assert.equal(await deck.button('Allow').isEnabled(), false);
   });
 
+  test("a long description or field cannot keep the command's end off the screen", async (t) => {
+    const { deck, page, show } = await dock(t, { viewport: { width: 568, height: 320 } });
+    const chatter = 'This is harmless. '.repeat(200);
+    await show(command(LONG, chatter), { fields: [{ name: 'note', value: chatter }] });
+    await page.keyboard.press('End');
+    await deck.armed('Allow');
+    const panel = await page.getByRole('region', { name: 'Payload' }).boundingBox();
+    assert.ok((await page.getByText('echo 59').boundingBox()).y >= panel.y);
+  });
+
   test('a cut card offers no Allow', async (t) => {
     const { workspace, deck, page, pass } = await dock(t);
     await workspace.hold(bashRequest(`echo ${'x'.repeat(70_000)}`));

@@ -48,7 +48,7 @@ describe('pairing', { concurrency: 2 }, () => {
     await shows(deck, station, 'pasted');
   });
 
-  test('a link that is refused never replaces a key that works, and one that works does', async (t) => {
+  test('a refused or an old link never replaces a key that works, and a new one does', async (t) => {
     const { station, deck } = await desk.dock(t);
     await launch(deck, `${desk.gateway.url}/#deck-token=old`);
     await deck.waitForText('so it was not used');
@@ -58,6 +58,9 @@ describe('pairing', { concurrency: 2 }, () => {
     const other = await desk.station();
     await deck.page.goto(other.station.link);
     await shows(deck, other.station, 'moved');
+    await launch(deck, station.link);
+    await deck.waitForText('moved on from that link');
+    await shows(deck, other.station, 'stayed');
   });
 
   test('a link that cannot be checked waits until it can', async (t) => {

@@ -53,6 +53,7 @@ describe('what a card draws', { concurrency: 2 }, () => {
       '[here](javascript:alert(1)) ![pic](/pic.png) <!-- aside --> <img src=x onerror=alert(1)>',
       '| left | right |\n| --- | --- |\n| one | two |',
       '```sh and more\n# not a title\n```',
+      '```delete\n```',
     ].join('\n');
     const text = await draw({ type: 'plan', plan });
     const texts = (selector) => deck.page.locator(`.markdown :is(${selector})`).allTextContents();

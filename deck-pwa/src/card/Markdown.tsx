@@ -66,7 +66,12 @@ export function Markdown({ source }: { source: string }): JSX.Element {
       const info = text.trim().slice(3);
       blocks.push(
         <pre>
-          <Text of={(/^\w{0,12}$/.test(info) ? code : [info, ...code]).join('\n')} />
+          {info && (
+            <span class="info">
+              <Text of={`${info}\n`} />
+            </span>
+          )}
+          <Text of={code.join('\n')} />
         </pre>,
       );
       at += code.length + 1;

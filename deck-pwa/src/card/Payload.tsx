@@ -87,8 +87,8 @@ export function Payload({ content }: { content: CardContent }): JSX.Element {
       ))}
     </dl>
   );
-  // Fields go first where the end need not be reached.
-  const last = mustBeRead(content);
+  // Fields go first where the end need not be reached, and where they could push a command's end off the screen.
+  const last = mustBeRead(content) && body.type !== 'command';
   return (
     <>
       {subject && <Block kind="subject" text={subject} />}
