@@ -154,7 +154,7 @@ test('a payload that is not understood, or too large, is noted and not sent', as
   const station = await standIn(() => ({}));
   for (const [input, cause] of [
     ['', /not valid JSON/],
-    ['["private"]', /not a JSON object$/],
+    ['["private"]', /not a JSON object of at most 1024 fields$/],
     [Buffer.alloc(20 << 20, ' '), /too large/],
   ]) {
     assert.equal(await station.hook(input, ['--hold']), null);

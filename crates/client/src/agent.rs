@@ -14,17 +14,18 @@ pub(crate) const CONNECT: Duration = Duration::from_secs(5);
 
 /// How every slopdeck program speaks HTTP to `address`.
 pub fn config(address: &Address) -> Config {
+    let proxy = proxy(address);
+    let secure_proxy = proxy.as_ref().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
     let builder = Config::builder()
         .http_status_as_error(false)
         .max_redirects(0)
         .user_agent(concat!("slopdeck/", env!("CARGO_PKG_VERSION")))
-        .proxy(proxy(address))
+        .proxy(proxy)
         .timeout_connect(Some(CONNECT))
         .input_buffer_size(32 * 1024)
         .output_buffer_size(32 * 1024)
         .max_response_header_size(16 * 1024);
     // Reading the system's certificates costs more than all the rest of a hook.
-    let secure_proxy = proxy(address).is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
     if address.is_secure() || secure_proxy { builder.tls_config(tls()).build() } else { builder.build() }
 }
 

@@ -32,10 +32,11 @@ pub fn private() -> OpenOptions {
 /// If the file system refuses. The old file is then untouched.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    path.parent().map_or(Ok(()), create_private_dir)?;
-    let draft = path.with_extension(format!("{}.tmp", crate::random_id()));
-    let mut file = private().create_new(true).open(&draft)?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_all());
-    drop(file);
-    written.and_then(|()| fs::rename(&draft, &path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    let folder = path.parent().unwrap_or(&path);
+    create_private_dir(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path)?;
+    Ok(())
 }

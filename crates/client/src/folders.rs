@@ -1,12 +1,14 @@
 //! Where slopdeck keeps its files.
 
 use std::{
-    env, io,
-    path::{self, PathBuf},
+    env, fs, io,
+    path::{self, Path, PathBuf},
 };
 
+use serde::{Deserialize, Serialize};
+
 /// slopdeck's folders. Nothing creates them before it has something to write.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Folders {
     /// Holds the config, and so the keys: `~/.config/slopdeck` on Linux.
     pub config: PathBuf,
@@ -33,6 +35,16 @@ impl Folders {
         Ok(Self { config: config.join("slopdeck"), data: data.join("slopdeck") })
     }
 
+    /// Where an install notes its folders for its copy of the program.
+    pub fn note_for(program: &Path) -> PathBuf {
+        program.with_file_name("folders-v1.json")
+    }
+
+    /// Those noted for the running program, if any. An app that hosts Claude Code may lack the shell's variables.
+    pub fn noted() -> Option<Self> {
+        serde_json::from_slice(&fs::read(Self::note_for(&env::current_exe().ok()?)).ok()?).ok()
+    }
+
     /// The config file.
     pub fn config_file(&self) -> PathBuf {
         self.config.join("config.json")
@@ -41,5 +53,13 @@ impl Folders {
     /// Where the relay notes its last error and each session's turn.
     pub fn relay(&self) -> PathBuf {
         self.data.join("relay")
+    }
+}
+
+/// Claude Code's config folder, if the user has a home.
+pub fn claude_folder() -> Option<PathBuf> {
+    match env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()) {
+        Some(folder) => path::absolute(folder).ok(),
+        None => Some(env::home_dir()?.join(".claude")),
     }
 }

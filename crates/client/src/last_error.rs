@@ -1,6 +1,6 @@
 //! The relay's last error. It never prints one, so it leaves it here for `slopdeck status`.
 
-use std::{fmt::Display, fs};
+use std::{fmt::Display, fs, io::Write};
 
 use serde::{Deserialize, Serialize};
 use slopdeck_core::Millis;
@@ -35,9 +35,11 @@ pub fn read(folders: &Folders) -> Option<LastError> {
 /// Notes an error. Failing to has nowhere left to be told.
 pub fn record(folders: &Folders, error: &dyn Display) {
     let error = LastError { version: 1, at: crate::now(), message: error.to_string(), over: false };
-    if let Ok(json) = serde_json::to_vec(&error) {
-        _ = files::write_private(&folders.relay().join(CURRENT), &json);
-    }
+    // Every hook comes here while the gateway is down, so it does not wait for the disk.
+    _ = files::create_private_dir(&folders.relay()).and_then(|()| {
+        let mut file = files::private().create(true).truncate(true).open(folders.relay().join(CURRENT))?;
+        file.write_all(&serde_json::to_vec(&error)?)
+    });
 }
 
 /// Notes that a report got through.

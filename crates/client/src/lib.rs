@@ -19,10 +19,10 @@ use slopdeck_core::Millis;
 pub use self::{
     agent::config as http_config,
     config::{Config, Key},
-    folders::Folders,
+    folders::{Folders, claude_folder},
     gateway::Gateway,
     link::Address,
-    visible::{visible, visible_line},
+    visible::visible_line,
 };
 
 /// Random bytes from the operating system.

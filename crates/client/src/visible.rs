@@ -10,7 +10,8 @@ fn hides(character: char) -> bool {
             '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}'
             | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}'
             | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}'
-            | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
+            | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}'
+            | '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
 }
 
 /// The text on one line, with every hidden character spelled out: `\n`, `\t`, `\r`, `\e`, or as `<U+202E>`.
@@ -27,9 +28,4 @@ pub fn visible_line(text: &str) -> String {
         }
     }
     shown
-}
-
-/// As [`visible_line`], but line feeds stay.
-pub fn visible(text: &str) -> String {
-    text.split('\n').map(visible_line).collect::<Vec<_>>().join("\n")
 }

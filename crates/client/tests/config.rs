@@ -3,7 +3,7 @@
 use std::fs;
 
 use proptest::prelude::*;
-use slopdeck_client::{Address, Config, Folders, config::Error, last_error, visible, visible_line};
+use slopdeck_client::{Address, Config, Folders, config::Error, last_error, visible_line};
 use tempfile::TempDir;
 
 const FIRST_RELEASE: &str = r#"{
@@ -82,7 +82,7 @@ fn the_last_error_is_kept_after_a_recovery() {
 
 #[test]
 fn hidden_characters_are_spelled_out() {
-    assert_eq!(visible("a\u{202e}b\u{200b}\x1b[0m\r\n日本\u{a0}"), "a<U+202E>b<U+200B>\\e[0m\\r\n日本<U+00A0>");
+    assert_eq!(visible_line("a\u{202e}b\u{200b}\x1b[0m\r\n日本\u{a0}"), "a<U+202E>b<U+200B>\\e[0m\\r\\n日本<U+00A0>");
 }
 
 proptest! {
@@ -91,7 +91,7 @@ proptest! {
     })]
 
     #[test]
-    fn no_control_or_separator_character_survives(text in r"[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\p{Default_Ignorable_Code_Point}]{0,20}") {
+    fn no_control_or_separator_character_survives(text in r"[\p{Cc}\p{Co}\p{Zl}\p{Zp}\p{Bidi_Control}\p{Default_Ignorable_Code_Point}]{0,20}") {
         prop_assert!(visible_line(&text).bytes().all(|byte| byte.is_ascii_graphic()));
     }
 }

@@ -52,6 +52,8 @@ pub enum Mode {
     Confirm(Answer),
     /// A deny message, or a question's free text.
     Typing(String),
+    /// The card left while someone was typing. The rest of their sentence must not act as keys.
+    Stranded,
 }
 
 impl App {
@@ -77,7 +79,9 @@ impl App {
 
     pub fn show(&mut self, view: View, now: Instant) {
         if view.cards.first() != self.card() {
-            (self.reading, self.guarded_until) = (Reading::default(), Some(now + GUARD));
+            let typing = matches!(self.reading.mode, Mode::Typing(_) | Mode::Stranded);
+            let mode = if typing { Mode::Stranded } else { Mode::Keys };
+            (self.reading, self.guarded_until) = (Reading { mode, ..Reading::default() }, Some(now + GUARD));
         }
         self.view = view;
     }
@@ -93,6 +97,12 @@ impl App {
         let chord = key.modifiers.contains(KeyModifiers::CONTROL) != key.modifiers.contains(KeyModifiers::ALT);
         if chord {
             return (key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char('c')).then_some(Effect::Quit);
+        }
+        if self.reading.mode == Mode::Stranded {
+            if matches!(key.code, KeyCode::Esc | KeyCode::Enter) {
+                (self.reading.mode, self.guarded_until) = (Mode::Keys, Some(now + GUARD));
+            }
+            return None;
         }
         if !matches!(self.reading.mode, Mode::Typing(_)) && self.scroll(key.code) {
             return None;

@@ -28,7 +28,7 @@ pub fn screen(frame: &mut Frame<'_>, app: &mut App, now: Instant) {
     if card.as_ref().and_then(|card| card.content.as_ref()?.risk.as_ref()).is_some_and(|risk| risk.tier == Tier::High) {
         colour = DANGER;
     }
-    let counts = [(app.view.cards.len().saturating_sub(1), "more held"), (app.view.running(), "running")];
+    let counts = [(app.view.cards.len().saturating_sub(1), "more held"), (app.view.running(app.view.now()), "running")];
     let counts =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(" {count} {what} ").fg(QUIET));
     let block = Block::bordered()
@@ -117,6 +117,10 @@ fn footer(app: &App, width: u16, now: Instant) -> Vec<Line<'static>> {
             };
             out.add(&question, Style::new().fg(DANGER).bold());
             vec![("y", "yes".into()), ("n", "no".into())]
+        }
+        Mode::Stranded => {
+            out.add("The card left before your text was sent.", ATTENTION);
+            vec![("esc", "go on".into())]
         }
         Mode::Typing(text) => {
             out.add(&format!("> {}▏", visible_line(text)), Style::new());

@@ -32,7 +32,7 @@ const GLYPHS: [[&str; 3]; 12] = [
 ];
 
 pub fn state(view: &View) -> (&'static str, Color) {
-    match (&view.link, view.shown().map(|session| session.phase)) {
+    match (&view.link, view.shown(view.now()).map(|session| session.phase)) {
         (Link::Connecting, _) => ("CONNECTING", QUIET),
         (Link::Offline(_), _) => ("OFFLINE", QUIET),
         (Link::Unpaired, _) => ("UNPAIRED", DANGER),
@@ -50,13 +50,19 @@ pub fn state(view: &View) -> (&'static str, Color) {
 
 /// The state on one line.
 pub fn summary(view: &View) -> String {
-    let session = view.shown().map(|session| format!(" {} {}", project(session), elapsed(view, session)));
-    format!("{}{}, {} running, {} held", state(view).0, session.unwrap_or_default(), view.running(), view.cards.len())
+    let session = view.shown(view.now()).map(|session| format!(" {} {}", project(session), elapsed(view, session)));
+    format!(
+        "{}{}, {} running, {} held",
+        state(view).0,
+        session.unwrap_or_default(),
+        view.running(view.now()),
+        view.cards.len()
+    )
 }
 
 pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
     let mut out = Lines::new(width);
-    match (&view.link, view.shown()) {
+    match (&view.link, view.shown(view.now())) {
         (Link::Connecting, _) => {}
         (Link::Offline(why), _) => out.add(why, QUIET),
         (Link::Unpaired, _) => out.add("The key expired or was rotated. Run `slopdeck install`, then press r.", QUIET),

@@ -87,6 +87,17 @@ fn a_held_key_never_answers_the_next_card() {
 }
 
 #[test]
+fn the_rest_of_a_sentence_never_answers_the_next_card() {
+    let mut console = Console::with(command("ls"));
+    console.press("mplease");
+    console.show("second", command("rm x"));
+    console.wait(5000);
+    assert_eq!(console.press(" ask again\n"), None);
+    console.wait(1000);
+    assert_eq!(console.press("a"), Some(Answer::Allow));
+}
+
+#[test]
 fn high_risk_and_always_ask_again_and_only_for_their_own_card() {
     let risky = CardContent { risk: Some(Risk { tier: Tier::High, reason: "deletes".into() }), ..command("rm -rf x") };
     let mut console = Console::with(risky.clone());

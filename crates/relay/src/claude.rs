@@ -1,6 +1,6 @@
 //! What Claude Code tells of itself besides a hook's payload.
 
-use std::{env, fs, path::PathBuf};
+use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 use slopdeck_core::{Millis, wire::SessionId};
@@ -48,9 +48,7 @@ impl Process {
     /// The one that started this hook.
     pub fn parent() -> Option<Self> {
         let pid: u32 = env::var("CLAUDE_PID").ok()?.parse().ok().filter(|pid| *pid > 0)?;
-        let chosen = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let folder = chosen.or_else(|| Some(env::home_dir()?.join(".claude")));
-        let file = folder.and_then(|folder| std::path::absolute(folder.join(format!("sessions/{pid}.json"))).ok());
+        let file = slopdeck_client::claude_folder().map(|folder| folder.join(format!("sessions/{pid}.json")));
         Some(Self { pid, status_file: file.and_then(|file| file.into_os_string().into_string().ok()) })
     }
 

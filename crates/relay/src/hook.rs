@@ -40,7 +40,7 @@ pub fn run(folders: &Folders, stamp: u64, holds: bool, only_high_risk: bool) -> 
 
     let store = Store::new(folders, &hook.envelope.session);
     let claude = Process::parent().filter(|_| hook.envelope.kind != Kind::Handshake);
-    let noted = claude.clone().map(|claude| note(&store, &hook, claude, &payload, holds)).transpose();
+    let noted = claude.clone().map(|claude| note(folders, &store, &hook, claude, &payload, holds)).transpose();
     // With no journal the reports lack their age, and are otherwise as good.
     let mut reports = noted
         .unwrap_or_else(|error| {
@@ -68,7 +68,14 @@ fn read_input() -> io::Result<Vec<u8>> {
 }
 
 /// Enters the hook in the journal, sees that a watcher runs, and returns what to report.
-fn note(store: &Store, hook: &Hook, claude: Process, payload: &[u8], holds: bool) -> io::Result<Vec<Envelope>> {
+fn note(
+    folders: &Folders,
+    store: &Store,
+    hook: &Hook,
+    claude: Process,
+    payload: &[u8],
+    holds: bool,
+) -> io::Result<Vec<Envelope>> {
     #[derive(Deserialize)]
     struct Call {
         tool_use_id: String,
@@ -85,7 +92,8 @@ fn note(store: &Store, hook: &Hook, claude: Process, payload: &[u8], holds: bool
         record.project.clone_from(&hook.content.project);
         let reports = record.journal.hear(hook.envelope.clone());
         if may_spawn && record.journal.needs_watching() && !record.watcher.is_some_and(claude::is_alive) {
-            record.watcher = watcher::spawn(&hook.envelope.session).ok();
+            let tell = |error: &_| last_error::record(folders, &format_args!("cannot start the watcher: {error}"));
+            record.watcher = watcher::spawn(folders, &hook.envelope.session).inspect_err(tell).ok();
         }
         reports
     })

@@ -29,7 +29,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>) {
         eprintln!("Claude Code runs this command, with a hook's payload as input. To set that up: slopdeck install");
         return;
     }
-    let Ok(folders) = Folders::find() else { return };
+    let Some(folders) = Folders::noted().or_else(|| Folders::find().ok()) else { return };
     let folders_on_panic = folders.clone();
     panic::set_hook(Box::new(move |panic| {
         // A panic's message could quote the payload.

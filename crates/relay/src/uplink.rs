@@ -1,6 +1,6 @@
 //! The relay's way to the gateway. Nothing leaves by it unsealed but the envelope.
 
-use std::time::Duration;
+use std::{cell::OnceCell, time::Duration};
 
 use slopdeck_client::{
     Config, Folders, Gateway,
@@ -22,20 +22,19 @@ pub struct Uplink {
     pub keys: Keys,
     folders: Folders,
     config: Config,
+    gateway: OnceCell<Gateway>,
 }
 
 impl Uplink {
     pub fn new(folders: &Folders) -> Result<Self, Failure> {
         let config = Config::load(folders)?;
-        Ok(Self { keys: config.keys(), folders: folders.clone(), config })
+        Ok(Self { keys: config.keys(), folders: folders.clone(), config, gateway: OnceCell::new() })
     }
 
     /// Sends reports in order, up to the first that fails.
     pub fn report(&self, reports: Vec<Envelope>, content: &SessionContent) -> Result<(), Failure> {
-        let mut gateway = None;
         for envelope in reports {
-            let gateway = gateway.get_or_insert_with(|| self.gateway());
-            gateway.report(&self.config.hook_key, &seal_report(&self.keys, envelope.clone(), content))?;
+            self.gateway().report(&self.config.hook_key, &seal_report(&self.keys, envelope.clone(), content))?;
             last_error::mark_over(&self.folders);
             if crate::journal::ends_turn(envelope.kind) {
                 Store::new(&self.folders, &envelope.session).amend(|record| record.journal.delivered(&envelope));
@@ -52,7 +51,7 @@ impl Uplink {
     }
 
     /// Made only when there is something to send, as https first reads the system's certificates.
-    fn gateway(&self) -> Gateway {
-        self.config.connect().with_timeout(PATIENCE)
+    fn gateway(&self) -> &Gateway {
+        self.gateway.get_or_init(|| self.config.connect().with_timeout(PATIENCE))
     }
 }

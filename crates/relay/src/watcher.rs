@@ -21,11 +21,11 @@ pub const FLAG: &str = "--watch";
 const POLL: Duration = Duration::from_millis(100);
 
 /// Starts a session's watcher, and returns its process id.
-pub fn spawn(session: &SessionId) -> io::Result<u32> {
+pub fn spawn(folders: &Folders, session: &SessionId) -> io::Result<u32> {
     let mut command = Command::new(env::current_exe()?);
     command.args([slopdeck_client::hooks::COMMAND, FLAG, session.as_str()]);
     // It must not keep the project's folder in use, nor go when Claude Code ends the hook that started it.
-    command.current_dir(env::temp_dir()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.current_dir(&folders.data).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]

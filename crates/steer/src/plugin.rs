@@ -91,14 +91,35 @@ fn named(verb: &str, path: &Path, error: &io::Error) -> io::Error {
 pub fn remove(data: &Path) -> io::Result<bool> {
     let was_installed = is_installed(data);
     for claude in installed(data) {
-        remove_folder(&path(&claude))?;
-        // These go only if they are empty.
-        for made in ["skills", "plugins/data/slopdeck-skills-dir"] {
-            let _ = fs::remove_dir(claude.join(made));
-        }
+        remove_copy(&claude)?;
     }
     remove_folder(&channel::folder(data))?;
     Ok(was_installed)
+}
+
+/// Removes the mod from one of Claude Code's config folders, and the channel if no other has it. Returns whether
+/// there was a mod.
+///
+/// # Errors
+/// If a file cannot be removed. The error names it.
+pub fn remove_from(data: &Path, claude: &Path) -> io::Result<bool> {
+    let was_installed = path(claude).exists();
+    if was_installed {
+        remove_copy(claude)?;
+    }
+    if !is_installed(data) {
+        remove_folder(&channel::folder(data))?;
+    }
+    Ok(was_installed)
+}
+
+fn remove_copy(claude: &Path) -> io::Result<()> {
+    remove_folder(&path(claude))?;
+    // These go only if they are empty.
+    for made in ["skills", "plugins/data/slopdeck-skills-dir"] {
+        let _ = fs::remove_dir(claude.join(made));
+    }
+    Ok(())
 }
 
 fn remove_folder(path: &Path) -> io::Result<()> {

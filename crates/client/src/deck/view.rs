@@ -111,9 +111,8 @@ impl View {
         crate::now().saturating_add_signed(self.skew)
     }
 
-    /// The session to draw now: the active one, until it goes stale or has lingered after its end; then the next.
-    pub fn shown(&self) -> Option<&Session> {
-        let now = self.now();
+    /// The session to draw at `now`: the active one, until it goes stale or has lingered after its end; then the next.
+    pub fn shown(&self, now: Millis) -> Option<&Session> {
         let fresh = |session: &&Session| session.stale_at.is_none_or(|at| at > now);
         let (active, next) = (self.active.as_ref().filter(fresh), self.next.as_ref().filter(fresh));
         match active.and_then(|session| session.ended_at).map_or(0, |at| now.saturating_sub(at)) {
@@ -123,9 +122,8 @@ impl View {
         }
     }
 
-    /// How many sessions are running now.
-    pub fn running(&self) -> usize {
-        let now = self.now();
+    /// How many sessions are running at `now`.
+    pub fn running(&self, now: Millis) -> usize {
         self.running_until.iter().filter(|until| **until > now).count()
     }
 
