@@ -105,6 +105,7 @@ test('text is added to the composer unsent, the clipboard is put back, and send 
   await desktop.ask({ do: 'turn', control: 'model', ticks: 1 }, { do: 'draft', text: 'then stop' });
   assert.equal(await draft(), '请帮我 <b>1</b> then stop');
   await until(async () => (await page.evaluate('navigator.clipboard.readText()')) === 'what the user had copied');
+  assert.equal((await desktop.ask({ do: 'send', text: 'a keycap' })).brief, 'HAS DRAFT');
   assert.deepEqual(await done(), []);
   assert.equal((await desktop.ask({ do: 'send' })).ok, true);
   assert.equal((await desktop.ask({ do: 'send' })).brief, 'NO DRAFT');

@@ -114,10 +114,11 @@ test('a keypad whose profiles cannot be read is not guessed at, and takes --layo
   assert.equal(pc.json('opendeck/profiles/sd-1/slopdeck.json').keys.length, 15);
 });
 
-test('a profile that it replaces is backed up', () => {
+test('a profile is kept by an upgrade, and backed up when --layout replaces it', () => {
   const mine = { ...empty(9, 3), mine: true };
   const pc = machine({ ...AKP03, 'opendeck/profiles/n3-355/slopdeck.json': mine });
-  const backup = /Backed up .*: (.+)/.exec(pc.run(['install', '--yes']).said)[1];
+  assert.match(pc.run(['install', '--yes']).said, /keeps its "slopdeck" profile/);
+  const backup = /Backed up .*: (.+)/.exec(pc.run(['install', '--layout', 'akp03']).said)[1];
   assert.deepEqual(JSON.parse(readFileSync(backup, 'utf8')), mine);
   assert.equal(pc.json('opendeck/profiles/n3-355/slopdeck.json').mine, undefined);
 });

@@ -43,5 +43,5 @@ test('without the voice and desktop programs their keys are dark, and say what t
     await host.shows(key, /NOT BUILT/);
     assert.equal(await host.verdict(key), 'showAlert');
   }
-  assert.match(host.log(), /slopdeck-voice was not found. Build it with `npm run build`/);
+  assert.match(host.log(), /slopdeck-voice was not found.* `npm run build -- voice`/);
 });

@@ -103,6 +103,6 @@ test('slopdeck says how to get a program that is not beside it, and finds one on
   copyFileSync(program('slopdeck'), join(home, 'slopdeck'));
   const run = (PATH) =>
     spawnSync(join(home, 'slopdeck'), ['dictate', '--help'], { env: { ...env, PATH }, encoding: 'utf8' });
-  assert.match(run('/nonexistent').stderr, /slopdeck-voice is not beside .* `npm run build`/);
+  assert.match(run('/nonexistent').stderr, /slopdeck-voice is not beside .* `npm run build -- voice`/);
   assert.match(run(join(program('slopdeck-voice'), '..')).stdout, /Usage: slopdeck dictate/);
 });

@@ -110,7 +110,13 @@ fn recover(args: &Args, courier: &Courier) -> Result<(), Failure> {
     // Old words are there to be read first, so only --submit sends them, and the setting does not.
     let (_, sentence) = courier.offer(text.trim(), None, args.submit).map_err(|why| Failure::new("SAVED", why))?;
     eprintln!("{sentence}");
-    std::fs::remove_file(&file).map_err(Failure::on_file("delete", &file))
+    // The Voice key may have added to it meanwhile.
+    let forget = || match std::fs::read_to_string(&file)?.strip_prefix(&text) {
+        Some("") => std::fs::remove_file(&file),
+        Some(added) => std::fs::write(&file, added),
+        None => Ok(()),
+    };
+    forget().map_err(Failure::on_file("clear", &file))
 }
 
 fn record() -> Result<Sound, Failure> {

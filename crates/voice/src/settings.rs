@@ -126,8 +126,7 @@ pub fn set(folders: &Folders, name: &str, value: &str) -> Result<(), Failure> {
 
 /// Claude Code's user settings. They are only hints here, so a file that cannot be read is an empty one.
 pub fn of_claude() -> Value {
-    let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let folder = chosen.or_else(|| Some(std::env::home_dir()?.join(".claude")));
+    let folder = slopdeck_client::claude_folder();
     let text = folder.and_then(|folder| read(&folder.join("settings.json")).ok()).unwrap_or_default();
     jsonc_parser::parse_to_serde_value(&text, &ParseOptions::default()).unwrap_or_default()
 }

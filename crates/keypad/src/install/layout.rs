@@ -69,9 +69,7 @@ impl Layout {
 
     /// Writes and selects the profile. Gives the backup of the one it replaced, if there was one.
     pub fn apply(self, opendeck: &Path, device: &str) -> Result<Option<PathBuf>> {
-        let profiles = opendeck.join("profiles");
-        let (file, selection) =
-            (profiles.join(device).join(format!("{PROFILE}.json")), profiles.join(format!("{device}.json")));
+        let (file, selection) = (file(opendeck, device), opendeck.join("profiles").join(format!("{device}.json")));
         // OpenDeck would list a backup that ends in .json as a profile, and uses .bak itself.
         let backup = file.exists().then(|| file.with_extension(format!("json.{}.backup", log::stamp())));
         if let Some(backup) = &backup {
@@ -85,6 +83,11 @@ impl Layout {
         }
         Ok(backup)
     }
+}
+
+/// Where a keypad's profile is written.
+pub fn file(opendeck: &Path, device: &str) -> PathBuf {
+    opendeck.join("profiles").join(device).join(format!("{PROFILE}.json"))
 }
 
 /// A slot as OpenDeck stores it, with paths from its config folder.

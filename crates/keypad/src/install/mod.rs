@@ -145,7 +145,10 @@ fn choose_layouts<'a>(hosts: &'a [Host], args: &Args) -> Result<Vec<(&'a Host, S
     let mut chosen = Vec::new();
     for (host, Device { id, layout, .. }) in devices {
         let Some(layout) = args.layout.or(layout) else { continue };
-        if !asking
+        // The user may have made it their own since.
+        if args.layout.is_none() && layout::file(&host.folder, &id).exists() {
+            println!("·  {id} keeps its \"{PROFILE}\" profile. To write it afresh, pass --layout");
+        } else if !asking
             || cliclack::confirm(format!("Put the {} layout on {id}?", layout.name())).initial_value(true).interact()?
         {
             chosen.push((host, id, layout));

@@ -9,6 +9,7 @@ use std::{
 };
 
 use serde_json::Value;
+use slopdeck_client::companion;
 
 use crate::{log, pad::Failure, workstation::Workstation};
 
@@ -41,7 +42,7 @@ impl Companion {
         if self.running.is_none() && self.tried.is_none_or(|at| at.elapsed() > RETRY) {
             self.tried = Some(Instant::now());
             let missing =
-                || Failure::new("NOT BUILT", format!("{} was not found. Build it with `npm run build`.", self.name));
+                || Failure::new("NOT BUILT", format!("{} was not found. {}", self.name, companion::advice(self.name)));
             match self.workstation.command(self.name).ok_or_else(missing).and_then(|command| self.spawn(command)) {
                 Ok(running) => self.running = Some(running),
                 Err(failure) => (self.listener)(Err(failure)),
@@ -53,7 +54,7 @@ impl Companion {
     pub fn send(&mut self, request: Value) -> Result<(), Failure> {
         let sent = self.wake() && self.running.as_ref().is_some_and(|(requests, _)| requests.send(request).is_ok());
         sent.then_some(()).ok_or_else(|| {
-            Failure::new("NOT THERE", format!("{} is not running. `npm run build` builds it.", self.name))
+            Failure::new("NOT THERE", format!("{} is not running. {}", self.name, companion::advice(self.name)))
         })
     }
 

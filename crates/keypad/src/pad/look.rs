@@ -113,6 +113,7 @@ impl Pad {
                 (_, Some(risk)) => resting.saying(&risk.reason),
                 (None, None) => resting,
             }
+            .caption(if review.card.sealed { "" } else { "unsealed" })
             .finish(Finish::Lit),
         }
     }

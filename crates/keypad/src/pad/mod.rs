@@ -73,6 +73,8 @@ pub struct Pad {
     settled_at: Millis,
     /// Until when Status sends no draft.
     sendable_at: Millis,
+    /// Until when a press of Fork is a bounce.
+    forkable_at: Millis,
     steering: Steering,
     desktop: Result<Desktop, Failure>,
     voice: Result<Voice, Failure>,
@@ -94,6 +96,7 @@ impl Default for Pad {
             review: None,
             settled_at: 0,
             sendable_at: 0,
+            forkable_at: 0,
             steering: Steering { sessions: Vec::new(), target: Err(unknown.clone()) },
             desktop: Err(unknown.clone()),
             voice: Err(unknown),

@@ -1,6 +1,6 @@
 //! Lays a card out as the pages that Status steps through.
 
-use slopdeck_core::wire::{Body, CardContent, Question};
+use slopdeck_core::wire::{Body, CardContent, Question, Terminal};
 
 use crate::draw::{
     BODY_WIDTH, Colour, PAGE_LINES,
@@ -39,9 +39,14 @@ impl Pages {
                     .concat(),
             );
         }
-        let asker =
-            card.subagent.iter().map(|kind| text::prose(&format!("Asked by subagent {kind}"), Some(Colour::GREY)));
-        Self::new(&blocks, &asker.collect::<Vec<_>>())
+        let asker = card.subagent.as_ref().map(|kind| format!("Asked by subagent {kind}"));
+        let terminal = match card.terminal {
+            Terminal::Mirrors => None,
+            Terminal::Later => Some("Not in the terminal"),
+            Terminal::Never => Some("No terminal will ask"),
+        };
+        let notes = asker.as_deref().into_iter().chain(terminal).map(|note| text::prose(note, Some(Colour::GREY)));
+        Self::new(&blocks, &notes.collect::<Vec<_>>())
     }
 
     pub fn of_question(question: &Question) -> Self {

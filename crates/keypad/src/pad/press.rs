@@ -40,7 +40,7 @@ impl Pad {
             Action::Dial => self.pick(id, settings.function),
             Action::Voice => self.dictate(),
             Action::Mode => Ok(Some(Effect::Desktop(json!({ "do": "cycle" })))),
-            Action::Fork => self.steer(steer::Action::Send("/branch".into()), json!({ "do": "fork" })),
+            Action::Fork => self.fork(),
             Action::Archive => self.desktop.clone().map(|_| self.hold(id)),
         };
         self.finish(id, result);
@@ -165,6 +165,15 @@ impl Pad {
             Route::Desktop(_) => Ok(Some(Effect::Desktop(request))),
             Route::Nowhere(failure) => Err(failure.clone()),
         }
+    }
+
+    fn fork(&mut self) -> Pressed {
+        if self.now < self.forkable_at {
+            return Err(Failure::new("TOO SOON", "The session was forked a moment ago."));
+        }
+        let effect = self.steer(steer::Action::Send("/branch".into()), json!({ "do": "fork" }))?;
+        self.forkable_at = self.now + LONG_PRESS;
+        Ok(effect)
     }
 
     fn keycap(&self, prompt: &str) -> Pressed {

@@ -5,11 +5,6 @@ use slopdeck_core::Millis;
 
 use super::Failure;
 
-/// How long a finish is shown before a session that still runs takes over.
-const FINISH_BEFORE_NEXT: Millis = 5000;
-/// How long a finish is shown before the keypad goes idle.
-const FINISH_BEFORE_IDLE: Millis = 60_000;
-
 #[derive(Debug)]
 pub enum Feed {
     /// The workspace at the gateway's time `clock`. Only a `deck` is sent cards' content, and may answer them.
@@ -78,18 +73,11 @@ impl Workspace {
     }
 
     pub fn running(&self, now: Millis) -> usize {
-        self.view.iter().flat_map(|view| &view.running_until).filter(|&&until| until > self.clock(now)).count()
+        self.view.as_ref().map_or(0, |view| view.running(self.clock(now)))
     }
 
     /// The session that Status is about.
     pub fn shown(&self, now: Millis) -> Option<&Session> {
-        let (view, clock) = (self.view.as_ref().ok()?, self.clock(now));
-        let current = |session: &&Session, linger: Millis| match session.ended_at {
-            Some(ended) => clock < ended + linger,
-            None => session.stale_at.is_none_or(|stale| clock < stale),
-        };
-        let next = view.next.as_ref().filter(|next| current(next, 0));
-        let linger = if next.is_some() { FINISH_BEFORE_NEXT } else { FINISH_BEFORE_IDLE };
-        view.active.as_ref().filter(|active| current(active, linger)).or(next)
+        self.view.as_ref().ok()?.shown(self.clock(now))
     }
 }

@@ -25,6 +25,15 @@ fn presses_are_ignored_for_half_a_second_after_the_card_changes() {
 }
 
 #[test]
+fn a_card_says_if_it_is_unsealed_or_no_terminal_will_ask() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[Card { sealed: false, ..command_with("a", "ls", &json!({ "terminal": "never" })) }]);
+    assert!(desk.reads("approve").contains("unsealed"));
+    desk.press("status");
+    assert!(desk.reads("status").contains("terminal"));
+}
+
+#[test]
 fn a_card_that_joins_the_queue_does_not_disturb_the_one_being_held_for() {
     let mut desk = Desk::new(&KEYS);
     desk.show(&[risky("a")]);

@@ -40,6 +40,16 @@ fn a_stop_meant_for_a_card_that_has_just_left_stops_no_other_session() {
 }
 
 #[test]
+fn a_double_press_of_fork_branches_once() {
+    let mut desk = Desk::new(&["fork"]);
+    desk.steer(&[session("s1", "shop")]);
+    desk.press("fork");
+    desk.wait(300);
+    desk.press("fork");
+    assert_eq!(desk.deeds(), [steered("s1", Action::Send("/branch".into()))]);
+}
+
+#[test]
 fn keys_use_the_mod_if_they_can_then_desktop_and_otherwise_alert() {
     let mut desk = Desk::new(&["stop", "send", "dial.model"]);
     desk.add("keycap", &json!({ "prompt": " /review\n" }));
