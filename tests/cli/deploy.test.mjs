@@ -96,3 +96,11 @@ test('--hosted is a Worker of its own, with its own secret and database', async 
   assert.notEqual(secretOf(hosted), secretOf(cloudflare.workers.slopdeck));
   assert.deepEqual([Object.keys(cloudflare.databases), await station.link()], [['slopdeck', 'slopdeck-hosted'], link]);
 });
+
+test("a machine that uses another address, such as the user's own domain, keeps its workspace", async () => {
+  const config = { ...JSON.parse(readFileSync(station.configFile, 'utf8')), gateway: 'http://127.0.0.1:9' };
+  writeFileSync(station.configFile, JSON.stringify(config));
+  const { output } = await station.run(['deploy', '--yes'], { env });
+  assert.match(output, /stays with http:\/\/127\.0\.0\.1:9\./);
+  assert.deepEqual(JSON.parse(readFileSync(station.configFile, 'utf8')), config);
+});

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { freePort, MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { program } from '../support/paths.mjs';
+import { Workspace } from '../support/workspace.mjs';
 import { createWorkstation, filesHolding, hooksIn, snapshot } from './workstation.mjs';
 
 const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
@@ -281,4 +282,36 @@ test('hooks come out even when the config is damaged', async () => {
   await station.refuses(INSTALL, /config\.json is not valid JSON/, STANDING);
   await station.ok(['uninstall']);
   assert.equal(text(station.settingsFile), original);
+  assert.ok(fs.existsSync(station.copy), "a project's hooks may still run it");
+});
+
+test('going back to a workspace that was left finds the same link, until the keys are forgotten', async (t) => {
+  const other = await startGateway();
+  t.after(other.stop);
+  const station = createWorkstation();
+  await station.ok(INSTALL, MINTING);
+  const [link, { hookKey }] = [await station.link(), JSON.parse(text(station.configFile))];
+  await station.ok(['install', '--yes', '--gateway', other.url], MINTING);
+  assert.notEqual(await station.link(), link);
+  await station.ok(INSTALL);
+  assert.equal(await station.link(), link);
+  await station.ok(['uninstall', '--forget-keys']);
+  assert.deepEqual(filesHolding(station.sandbox.home, hookKey), []);
+});
+
+test("--no-steering leaves another config folder's mod alone", async () => {
+  const station = createWorkstation();
+  await station.ok(INSTALL, STANDING);
+  const env = { ...STANDING.env, CLAUDE_CONFIG_DIR: join(station.sandbox.home, 'other') };
+  await station.ok([...INSTALL, '--no-steering'], { env });
+  assert.ok(fs.existsSync(join(station.sandbox.configDir, 'skills/slopdeck-steering')));
+});
+
+test("hooks find the config though Claude Code lacks the shell's XDG variables", async () => {
+  const station = createWorkstation();
+  await station.ok(INSTALL, { env: { ...STANDING.env, XDG_CONFIG_HOME: join(station.home, 'dotfiles') } });
+  const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 'from-a-launcher' });
+  await station.ok(['hook'], { bin: station.copy, input });
+  const { gateway: url, ...keys } = JSON.parse(text(join(station.home, 'dotfiles/slopdeck/config.json')));
+  assert.equal((await new Workspace({ url, ...keys }).state()).active.session, 'from-a-launcher');
 });

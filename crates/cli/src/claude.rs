@@ -1,8 +1,7 @@
 //! Where the user's Claude Code keeps its settings, and which version it is.
 
 use std::{
-    env,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     sync::mpsc,
     thread,
@@ -16,10 +15,7 @@ pub const TESTED: &str = "2.1.358";
 
 /// Claude Code's config folder.
 pub fn folder() -> Result<PathBuf> {
-    match env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()) {
-        Some(folder) => Ok(path::absolute(folder)?),
-        None => Ok(env::home_dir().context("cannot find your home folder: set HOME")?.join(".claude")),
-    }
+    slopdeck_client::claude_folder().context("cannot find your home folder: set HOME")
 }
 
 /// The settings file for every project.
@@ -34,10 +30,9 @@ pub fn project_settings(project: &Path) -> PathBuf {
 
 /// The version of the `claude` on the PATH, if it tells one soon.
 pub fn version() -> Option<String> {
-    let names = if cfg!(windows) { ["claude.exe", "claude.cmd"].as_slice() } else { &["claude"] };
-    let ask = |name: &&str| Command::new(name).arg("--version").stdin(Stdio::null()).output().ok();
+    let program = which::which("claude").ok()?;
     let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || sender.send(names.iter().find_map(ask)));
+    thread::spawn(move || sender.send(Command::new(program).arg("--version").stdin(Stdio::null()).output().ok()));
     let output = receiver.recv_timeout(Duration::from_secs(15)).ok()??;
     let text = String::from_utf8_lossy(&output.stdout);
     text.split_whitespace().next().filter(|word| !crate::versions::numbers(word).is_empty()).map(str::to_owned)

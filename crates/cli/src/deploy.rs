@@ -143,8 +143,15 @@ pub fn run(args: &Args) -> Result<()> {
         ui::note(format!("Its {MINT_TOKEN} is in {}", token_file.display()));
     }
 
+    // It may be this very Worker under a domain of the user's, whose phones an install would unpair.
+    if let Some(in_use) = keys::saved(&folders)?.filter(|saved| !saved.local && saved.gateway != address) {
+        let command = ui::command(&format!("install --gateway {address}"));
+        println!("\nThis machine stays with {}. To move it to a new workspace here:\n\n  {command}\n", in_use.gateway);
+        return Ok(());
+    }
     if args.no_install {
-        println!("\nTo connect this machine:\n\n  {}\n", ui::command("deploy"));
+        let command = ui::command(if args.hosted { "deploy --hosted" } else { "deploy" });
+        println!("\nTo connect this machine:\n\n  {command}\n");
         return Ok(());
     }
     let yes = args.yes || !ui::attended();

@@ -65,11 +65,9 @@ pub fn command(arguments: &str) -> String {
 
 fn is_on_path(program: &Path) -> bool {
     let real = |path: PathBuf| path.canonicalize().ok();
-    let name = if cfg!(windows) { ["slopdeck.exe", "slopdeck.cmd"].as_slice() } else { &["slopdeck"] };
-    let search = env::var_os("PATH").unwrap_or_default();
     // npm and npx put their own folders on the PATH, which the user's shell does not have.
-    let mut folders = env::split_paths(&search).filter(|folder| !folder.ends_with("node_modules/.bin"));
-    let Some(found) = folders.find_map(|folder| name.iter().find_map(|name| real(folder.join(name)))) else {
+    let is_lasting = |path: &PathBuf| path.parent().is_some_and(|folder| !folder.ends_with("node_modules/.bin"));
+    let Some(found) = which::which_all("slopdeck").into_iter().flatten().filter(is_lasting).find_map(real) else {
         return false;
     };
     let is_shim = |package: PathBuf| found.starts_with(&package) && program.starts_with(&package);

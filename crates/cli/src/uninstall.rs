@@ -8,7 +8,7 @@ use slopdeck_steer::plugin;
 
 use crate::{
     claude, files,
-    install::{self, program},
+    install::{self, former, program},
     keys,
     serve::local::Local,
     settings::{Settings, hooks},
@@ -35,12 +35,13 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
     // A damaged config must not keep anyone from taking the hooks out.
-    let mut config = match keys::saved(&folders) {
+    let (mut config, is_damaged) = match keys::saved(&folders) {
         Err(error) if !args.delete_workspace => {
             ui::warn(error);
-            None
+            ui::warn("Projects' installs are listed there, so they and their program stay: use --project for each.");
+            (None, true)
         }
-        saved => saved?,
+        saved => (saved?, false),
     };
     let mut installs = config.as_ref().map(|config| config.installs.clone()).unwrap_or_default();
     let paths = targets(args, &installs)?;
@@ -63,20 +64,22 @@ pub fn run(args: &Args) -> Result<()> {
         ui::note(format!("There are no hooks of ours in {}", paths[0].display()));
     }
     installs.retain(|install| !paths.contains(&install.settings));
-    // With --project, hooks that the config does not know of may still run the program.
-    if installs.is_empty() && (config.is_some() || args.project.is_none()) {
+    // Without a config to go by, other hooks may still run the program.
+    if installs.is_empty() && !is_damaged && (config.is_some() || args.project.is_none()) {
         if plugin::remove(&folders.data)? {
             ui::done("Removed the steering mod");
         }
         program::remove(&folders)?;
         _ = fs::remove_dir_all(folders.relay());
     } else if args.project.is_none() {
-        // Only this config folder's copy of the mod, if it has one.
-        _ = fs::remove_dir_all(plugin::path(&claude::folder()?));
+        plugin::remove_from(&folders.data, &claude::folder()?)?;
     }
 
     if args.delete_workspace || args.forget_keys {
         files::remove(&folders.config_file())?;
+        if args.forget_keys {
+            former::forget(&folders);
+        }
         ui::done("Forgot the keys");
     } else if let Some(config) = &mut config {
         config.installs = installs;

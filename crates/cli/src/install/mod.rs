@@ -1,5 +1,6 @@
 //! `slopdeck install`: from nothing to a paired phone. All that can be checked is checked before anything is written.
 
+pub mod former;
 mod greet;
 mod old_token;
 pub mod plan;
@@ -95,6 +96,10 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let steers = wants_steering(args, &folders, installs.is_empty())?;
 
+    let left = saved.filter(|saved| saved.deck_key != config.deck_key);
+    if let Some(left) = &left {
+        former::keep(&folders, left)?;
+    }
     config.installs = installs;
     let before = config.installs.iter().find(|before| before.settings == install.settings).cloned();
     let old_hooks = hooks::count(Settings::open(&install.settings, &[])?.edit.value(), hooks::is_old);
@@ -108,8 +113,11 @@ pub fn run(args: &Args) -> Result<()> {
     set_steering(&folders, steers)?;
     old_token::offer_removal(args, &config)?;
     explain(&config, &install, before.as_ref());
-    if saved.is_some_and(|saved| saved.deck_key != config.deck_key) {
+    if let Some(left) = left {
         ui::warn("This is another workspace than before: a phone paired with the old one must scan the new link.");
+        if left.gateway != config.gateway {
+            ui::note(format!("The old one's keys are kept: `install --gateway {}` goes back to it.", left.gateway));
+        }
     }
     workspace::show_pairing(&config);
     greet::phone(&folders, &config, &install, asks)
@@ -153,7 +161,7 @@ fn set_steering(folders: &Folders, steers: bool) -> Result<()> {
     if steers {
         let path = plugin::install(folders, &claude::folder()?, &program::path(folders))?;
         ui::done(format!("The steering mod is in {}, for sessions started from now on", path.display()));
-    } else if plugin::remove(&folders.data)? {
+    } else if plugin::remove_from(&folders.data, &claude::folder()?)? {
         ui::done("Removed the steering mod");
     }
     Ok(())
@@ -176,6 +184,11 @@ fn explain(config: &Config, install: &Install, before: Option<&Install>) {
     if let Some(held) = held {
         ui::note(format!("The gate holds {held} even when Claude Code would not ask."));
         ui::warn("Paused, offline or with no deck connected, the gate is off and those calls run as they would have.");
+        if install.direct {
+            ui::warn(
+                "With --direct, a held call also runs if the gateway restarts. The relay would ask in the terminal.",
+            );
+        }
     } else if before.is_some_and(|before| before.options.gate != Gate::Off) {
         ui::warn("The gate that was installed here is now off: pass --gate to keep one.");
     }

@@ -16,16 +16,21 @@ pub fn copy(folders: &Folders) -> Result<()> {
     let (source, target) = (env::current_exe()?, path(folders));
     let bytes = fs::read(&source).with_context(|| format!("cannot read {}", source.display()))?;
     let permissions = fs::metadata(&source)?.permissions();
+    create_private_dir(&folders.data).with_context(|| format!("cannot make {}", folders.data.display()))?;
+    let (note, noted) = (Folders::note_for(&target), serde_json::to_string(folders)?);
+    if files::read(&note)?.as_ref() != Some(&noted) {
+        files::replace(&note, noted)?;
+    }
     if fs::read(&target).is_ok_and(|copy| copy == bytes) && fs::metadata(&target)?.permissions() == permissions {
         return Ok(());
     }
-    create_private_dir(&folders.data).with_context(|| format!("cannot make {}", folders.data.display()))?;
     step_aside(folders);
     files::write(&target, &bytes, Some(permissions))
 }
 
 pub fn remove(folders: &Folders) -> Result<()> {
     step_aside(folders);
+    files::remove(&Folders::note_for(&path(folders)))?;
     files::remove(&path(folders))
 }
 

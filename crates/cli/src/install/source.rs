@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use slopdeck_client::{Address, Config, Folders, Gateway, Key};
 use slopdeck_core::wire::{Health, Minting};
 
-use super::Args;
+use super::{Args, former};
 use crate::{
     invite,
     keys::{self, DECK_TOKEN, HOOK_TOKEN, MINT_TOKEN},
@@ -31,7 +31,8 @@ pub fn workspace(args: &Args, folders: &Folders, saved: Option<&Config>) -> Resu
     ui::done(format!("The gateway at {address} answers"));
 
     let served = locals.iter().filter(|local| local.is_at(&address)).filter_map(Local::workspace);
-    let known: Vec<_> = served.chain(saved).collect();
+    let former = former::all(folders);
+    let known: Vec<_> = served.chain(saved).chain(&former).collect();
     let given = keys::from_variable(HOOK_TOKEN).zip(keys::from_variable(DECK_TOKEN));
     let mut config = if let Some(invited) = invited {
         checked(&gateway, invited, "in the invitation: it was rotated or has expired, so make another")?

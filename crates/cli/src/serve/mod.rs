@@ -47,7 +47,7 @@ pub struct Args {
     /// The address of a TLS proxy or tunnel in front, for the pairing link
     #[arg(long, value_name = "URL")]
     public_url: Option<Address>,
-    /// Start with the options and variables of the last run
+    /// Start the gateway that this machine is installed with, or else the last one, as it last ran
     #[arg(long, conflicts_with_all = ["port", "state", "lan", "public_url"])]
     again: bool,
 }
@@ -84,7 +84,9 @@ pub fn run(args: &Args) -> Result<()> {
 /// Takes the port and the state folder, and works out how to run.
 async fn prepare(args: &Args, folders: &Folders) -> Result<(TcpListener, File, Local)> {
     let known = Local::all(folders)?;
-    let again = args.again.then(|| known.first().context("no gateway has run here yet: run `slopdeck serve`"));
+    let installed = Config::load(folders).ok().map(|config| Local::of(folders, &config)).transpose()?.flatten();
+    let last = installed.as_ref().or(known.first());
+    let again = args.again.then(|| last.context("no gateway has run here yet: run `slopdeck serve`"));
     let again = again.transpose()?;
     let (port, lan) = again.map_or((args.port, args.lan), |last| (last.port, last.lan));
     let state = again.map(|last| last.state.clone()).or_else(|| args.state.clone());
@@ -177,8 +179,8 @@ fn announce(local: &Local, workspace: &Config, other_networks: &[Address], is_in
     match (&local.public_url, &workspace.public_url) {
         (Some(public), _) => ui::note(format!("Point {public} at {}, then scan the code.", workspace.gateway)),
         (None, Some(_)) => {
-            ui::note("Scan the code with a phone on this network. Over plain http it cannot keep its screen awake,");
-            ui::note("and others on the network could read the deck key: --public-url takes an https address.");
+            ui::note("Scan the code with a phone on this network. Over plain http, others on the network could");
+            ui::note("read the deck key: --public-url takes an https address.");
         }
         (None, None) if local.lan => ui::warn("This machine is on no network, so that link works only here."),
         (None, None) => {
