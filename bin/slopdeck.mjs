@@ -1,16 +1,14 @@
 #!/usr/bin/env node
 // The npm package's `slopdeck`: runs this system's native program, and tells it where the gateway and a Node are.
-import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { constants } from 'node:os';
 import { join } from 'node:path';
-import { exe, main, root, Stop, windows } from '../scripts/lib/run.mjs';
+import { exe, handOver, main, root, Stop, target } from '../scripts/lib/run.mjs';
 import { node, useToolchain } from '../scripts/lib/toolchain.mjs';
 
 await main(() => {
   const system = `${process.platform}-${process.arch}`;
-  const program = ['target/release', `dist/bin/${system}`]
-    .map((folder) => join(root, folder, `slopdeck${exe}`))
+  const program = [join(target, 'release'), join(root, 'dist/bin', system)]
+    .map((folder) => join(folder, `slopdeck${exe}`))
     .find((path) => existsSync(path));
   if (!program) throw new Stop(`There is no slopdeck for ${system} here. \`npm run build\` in a checkout makes one.`);
 
@@ -23,10 +21,5 @@ await main(() => {
     env.SLOPDECK_NODE = node;
   }
 
-  const child = spawn(program, args, { stdio: 'inherit', env });
-  for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])) {
-    // A Windows console signals the child itself.
-    process.on(signal, () => windows || child.kill(signal));
-  }
-  child.on('exit', (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
+  return handOver(program, args, { env });
 });

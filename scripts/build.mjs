@@ -1,25 +1,32 @@
-// `npm run build [-- worker|deck|gateway|cli]`: the gateway into dist/, and the CLI into target/release/.
-// wrangler runs this too. An installed package has no sources, so SLOPDECK_PREBUILT=1 skips everything.
-if (process.env.SLOPDECK_PREBUILT !== '1') {
-  const { buildDeck, buildPrograms, buildWorker } = await import('./lib/builds.mjs');
-  const { main, Stop } = await import('./lib/run.mjs');
-  const { installPackages, useToolchain } = await import('./lib/toolchain.mjs');
-  const buildCli = () => buildPrograms('slopdeck');
-  /** @type {Record<string, (() => void)[]>} */
-  const parts = {
-    worker: [buildWorker],
-    deck: [buildDeck],
-    gateway: [buildWorker, buildDeck],
-    cli: [buildCli],
-    all: [buildWorker, buildDeck, buildCli],
-  };
+// `npm run build [-- PART…]`: the gateway into dist/, and programs into target/release/. wrangler runs this too.
+import { buildDeck, buildPrograms, buildWorker, packKeypad } from './lib/builds.mjs';
+import { main, run, Stop } from './lib/run.mjs';
+import { installPackages, node, useToolchain } from './lib/toolchain.mjs';
 
-  await main(() => {
-    const part = process.argv[2] ?? 'all';
-    const builds = parts[part];
-    if (!builds) throw new Stop(`There is no part "${part}". Choose from: ${Object.keys(parts).join(', ')}.`);
-    useToolchain({ rust: part !== 'deck' });
-    installPackages();
-    for (const build of builds) build();
-  });
+function buildKeypad() {
+  run(node, ['scripts/keypad-art.mjs']);
+  buildPrograms('slopdeck-keypad');
+  packKeypad();
 }
+
+/** @type {Record<string, (() => void)[]>} */
+const PARTS = {
+  worker: [buildWorker],
+  deck: [buildDeck],
+  gateway: [buildWorker, buildDeck],
+  cli: [() => buildPrograms('slopdeck')],
+  keypad: [buildKeypad],
+  voice: [() => buildPrograms('slopdeck-voice')],
+  desktop: [() => buildPrograms('slopdeck-desktop')],
+};
+
+await main(() => {
+  // The tests start many wranglers at once, on what they have built already.
+  if (process.env.SLOPDECK_PREBUILT === '1') return;
+  const wanted = process.argv.length > 2 ? process.argv.slice(2) : ['gateway', 'cli'];
+  const unknown = wanted.find((part) => !Object.hasOwn(PARTS, part));
+  if (unknown) throw new Stop(`There is no part "${unknown}". Choose from: ${Object.keys(PARTS).join(', ')}.`);
+  useToolchain({ rust: wanted.some((part) => part !== 'deck') });
+  installPackages();
+  for (const build of wanted.flatMap((part) => PARTS[part] ?? [])) build();
+});

@@ -3,13 +3,12 @@
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { buildEverything } from './lib/builds.mjs';
+import { buildEverything, NATIVE, WORKERS } from './lib/builds.mjs';
 import { main, root, run, Stop, step } from './lib/run.mjs';
 import { installTestTools } from './lib/test-tools.mjs';
 import { installPackages, node, useToolchain, WASM } from './lib/toolchain.mjs';
 
-const WORKERS = ['slopdeck-worker', 'slopdeck-baseline'];
-const NATIVE = ['--locked', '--workspace', ...WORKERS.flatMap((name) => ['--exclude', name])];
+process.env.SLOPDECK_TEST_PROFILE ??= 'debug';
 
 function lint() {
   step('rustfmt, Biome and the type checker');
@@ -45,7 +44,8 @@ await main(() => {
 
   useToolchain({ rust: true });
   installPackages();
-  installTestTools();
+  const linux = process.platform === 'linux';
+  if (linux) installTestTools();
   if (wanted.includes('lint')) lint();
   if (wanted.includes('rust')) {
     step('Rust tests');
@@ -53,6 +53,7 @@ await main(() => {
   }
   const files = areas.filter((area) => wanted.includes(area)).flatMap(testFiles);
   if (files.length === 0) return;
+  if (!linux) return step(`Left out, as they need Linux: the system tests (${areas.join(', ')})`);
   buildEverything();
   step('System tests');
   // They spend most of their time waiting, so more run at once than there are cores.

@@ -3,7 +3,7 @@ name: Release
 
 on:
   push:
-    tags: ['v*']
+    tags: ["v*"]
   workflow_dispatch:
 
 permissions:
@@ -44,11 +44,7 @@ jobs:
         run: sudo apt-get update && sudo apt-get install --yes libasound2-dev libxkbcommon-dev pkg-config
       - run: npm ci
       - name: Build the programs and the keypad plugin
-        run: |
-          for package in slopdeck slopdeck-voice slopdeck-desktop; do
-            cargo build --locked --release --package "$package"
-          done
-          npm run build:keypad
+        run: npm run build -- cli keypad voice desktop
       - name: Check that the tag, the package and the command agree on the version
         run: |
           version=$(node -p "require('./package.json').version")

@@ -1,19 +1,19 @@
 // Builds the Worker, the deck and the programs.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { exe, root, run, step, windows } from './run.mjs';
+import { join } from 'node:path';
+import { exe, root, run, step, target, windows } from './run.mjs';
 import { cargoTool, node } from './toolchain.mjs';
 
-/** `debug` trades speed of the result for speed of the build. */
-const debug = process.env.SLOPDECK_TEST_PROFILE === 'debug';
+/** Whether the programs are built in cargo's `dev` profile, as `npm test` asks by default. */
+const debug = () => process.env.SLOPDECK_TEST_PROFILE === 'debug';
 
 /**
  * A hash of the files at and under `paths`.
  * @param {string[]} paths
  */
 function fingerprint(paths) {
-  const hash = createHash('sha256').update(String(debug));
+  const hash = createHash('sha256');
   const add = (/** @type {string} */ path) => {
     const full = join(root, path);
     if (!statSync(full).isDirectory()) hash.update(path).update(readFileSync(full));
@@ -35,6 +35,7 @@ function unlessCurrent(name, inputs, build) {
   if (existsSync(join(root, 'dist', name)) && existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
   step(`Building dist/${name}`);
   mkdirSync(join(root, 'dist'), { recursive: true });
+  rmSync(stamp, { force: true });
   build();
   writeFileSync(stamp, wanted);
 }
@@ -60,7 +61,7 @@ export function buildRustWorker(name, crate, sources) {
       WASM_OPT_BIN: npmTool('wasm-opt'),
       ESBUILD_BIN: npmTool('esbuild'),
     };
-    const args = ['--profile', 'worker', '--out-dir', join(root, 'dist', name), ...(debug ? ['--no-opt'] : []), crate];
+    const args = ['--profile', 'worker', '--out-dir', join(root, 'dist', name), crate];
     run(cargoTool('worker-build', lockedVersion('worker'), 'worker-build'), args, tools);
   });
 }
@@ -75,30 +76,31 @@ export function buildDeck() {
   });
 }
 
-/** cargo's flags for the profile in use. */
-export const profileFlags = debug ? [] : ['--release'];
-
 /**
  * Where a program is built to.
  * @param {string} name
  */
 export function program(name) {
-  return resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', debug ? 'debug' : 'release', name + exe);
+  return join(target, debug() ? 'debug' : 'release', name + exe);
 }
 
 /** @param {string[]} packages */
 export function buildPrograms(...packages) {
   step(`Building ${packages.join(', ')}`);
-  run('cargo', ['build', '--locked', ...profileFlags, ...packages.flatMap((name) => ['--package', name])]);
+  const chosen = packages.flatMap((name) => ['--package', name]);
+  run('cargo', ['build', '--locked', '--target-dir', target, ...(debug() ? [] : ['--release']), ...chosen]);
 }
 
-/** Every program, in one run of cargo, so that they share one build of their dependencies. */
-export const PROGRAMS = ['slopdeck', 'slopdeck-keypad', 'slopdeck-voice', 'slopdeck-desktop'];
+export const WORKERS = ['slopdeck-worker', 'slopdeck-baseline'];
+/** cargo's flags for every crate but those. */
+export const NATIVE = ['--locked', '--workspace', ...WORKERS.flatMap((name) => ['--exclude', name])];
 
 export function buildEverything() {
   buildWorker();
   buildDeck();
-  buildPrograms(...PROGRAMS);
+  step('Building the programs');
+  // `--all-targets` turns on the same features as `cargo test`, so the two share every dependency.
+  run('cargo', ['build', ...NATIVE, '--target-dir', target, debug() ? '--all-targets' : '--release']);
   packKeypad();
 }
 

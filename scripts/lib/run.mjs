@@ -1,12 +1,15 @@
 // Runs programs and reports progress, the same way on Linux, macOS and Windows.
-import { spawnSync } from 'node:child_process';
-import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { spawn, spawnSync } from 'node:child_process';
+import { constants, homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const windows = process.platform === 'win32';
 export const exe = windows ? '.exe' : '';
+
+/** Where cargo is told to build. */
+export const target = resolve(root, process.env.CARGO_TARGET_DIR || 'target');
 
 /** Where fetched tools are kept, outside the checkout. */
 export const cache = join(
@@ -33,6 +36,25 @@ export function step(text) {
 export function run(program, args, env = {}) {
   const { status, error } = spawnSync(program, args, { cwd: root, stdio: 'inherit', env: { ...process.env, ...env } });
   if (status !== 0) throw new Stop(`\`${[program, ...args].join(' ')}\` failed${error ? `: ${error.message}` : ''}.`);
+}
+
+/**
+ * Runs a program in this process's stead: it gets the signals, and its exit is ours.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import('node:child_process').SpawnOptions} options
+ * @returns {Promise<never>}
+ */
+export function handOver(program, args, options) {
+  const child = spawn(program, args, { ...options, stdio: 'inherit' });
+  for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])) {
+    // On Windows the console has told the child already, and `kill` would end it before it had tidied up.
+    process.on(signal, () => windows || child.kill(signal));
+  }
+  child.on('exit', (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
+  return new Promise((_, reject) => {
+    child.on('error', (error) => reject(new Stop(`Cannot run ${program}: ${error.message}`)));
+  });
 }
 
 /**

@@ -35,10 +35,13 @@ const marker = (/** @type {Pinned} */ pinned) => join(pinned.folder, '.complete'
 
 function machineRustServes() {
   if (!atLeast(output('rustc', ['--version']), OLDEST_RUST)) return false;
-  if (existsSync(output('rustc', ['--print', 'target-libdir', '--target', WASM]) ?? '')) return true;
+  const hasWasm = () => existsSync(output('rustc', ['--print', 'target-libdir', '--target', WASM]) ?? '');
+  if (hasWasm()) return true;
   if (existsSync(marker(RUST))) return false;
   step(`Asking rustup for the ${WASM} target`);
-  return output('rustup', ['target', 'add', WASM]) !== undefined;
+  output('rustup', ['target', 'add', WASM]);
+  // The `rustc` on the PATH may not be rustup's.
+  return hasWasm();
 }
 
 /** @param {Pinned[]} needed */
