@@ -10,7 +10,7 @@ use crate::failure::{Failure, Kind};
 use crate::menus::{self, Menus};
 use crate::names::{Name, Names};
 use crate::request::Request;
-use crate::view::{Status, View};
+use crate::view::Status;
 use crate::watch::{find, press, until};
 use crate::{keys, scroll};
 
@@ -62,7 +62,7 @@ impl Desktop {
             Request::Draft { text } => keys::draft(names, &mut self.clipboard, text)?,
             Request::Send { text } => {
                 if let Some(text) = text {
-                    if !find(names, View::draft)?.is_empty() {
+                    if find(names, |view| Ok(!view.draft()?.is_empty()))? {
                         return Err(Failure::refused("HAS DRAFT", "The composer holds a draft, which would go too."));
                     }
                     keys::draft(names, &mut self.clipboard, text)?;
