@@ -21,8 +21,6 @@ const PARTS = {
 };
 
 await main(() => {
-  // The tests start many wranglers at once, on what they have built already.
-  if (process.env.SLOPDECK_PREBUILT === '1') return;
   const wanted = process.argv.length > 2 ? process.argv.slice(2) : ['gateway', 'cli'];
   const unknown = wanted.find((part) => !Object.hasOwn(PARTS, part));
   if (unknown) throw new Stop(`There is no part "${unknown}". Choose from: ${Object.keys(PARTS).join(', ')}.`);

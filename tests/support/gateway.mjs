@@ -24,10 +24,12 @@ export async function freePort() {
  */
 export async function startGateway({ vars = {}, env } = {}) {
   const folder = scratch('gateway');
-  for (const path of ['wrangler.toml', 'migrations', 'scripts/build.mjs']) {
+  for (const path of ['wrangler.toml', 'migrations', 'dist/worker']) {
     cpSync(join(root, path), join(folder, path), { recursive: true });
   }
-  cpSync(join(root, 'dist/worker'), join(folder, 'dist/worker'), { recursive: true });
+  // wrangler runs the build script, and this copy is built already.
+  mkdirSync(join(folder, 'scripts'));
+  writeFileSync(join(folder, 'scripts/build.mjs'), '');
   const deckDir = join(folder, 'dist/deck');
   mkdirSync(deckDir);
   if (existsSync(join(root, 'dist/deck'))) cpSync(join(root, 'dist/deck'), deckDir, { recursive: true });
@@ -69,7 +71,6 @@ export async function startGateway({ vars = {}, env } = {}) {
           PATH: process.env.PATH,
           HOME: gateway.home,
           TMPDIR: folder,
-          SLOPDECK_PREBUILT: '1',
           WRANGLER_SEND_METRICS: 'false',
           WRANGLER_HIDE_BANNER: 'true',
           CLOUDFLARE_CF_FETCH_ENABLED: 'false',
