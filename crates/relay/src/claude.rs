@@ -14,7 +14,14 @@ pub fn is_unattended() -> bool {
 }
 
 pub fn is_alive(pid: u32) -> bool {
-    process_alive::state(pid.into()).is_alive()
+    process_alive::state(pid.into()).is_alive() && !is_zombie(pid)
+}
+
+/// A dead process keeps its id until its parent collects it, which tmux or a container's first process may never do.
+fn is_zombie(pid: u32) -> bool {
+    cfg!(target_os = "linux")
+        && fs::read_to_string(format!("/proc/{pid}/stat"))
+            .is_ok_and(|stat| stat.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('Z')))
 }
 
 /// The Claude Code that runs a session.
@@ -77,5 +84,25 @@ impl Process {
             _ => return None,
         };
         Some(Status { doing, since: file.status_updated_at })
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::{process::Command, thread, time::Duration};
+
+    use super::is_alive;
+
+    #[test]
+    fn a_killed_process_is_dead_before_its_parent_collects_it() {
+        let mut child = Command::new("sleep").arg("600").spawn().unwrap();
+        assert!(is_alive(child.id()));
+        child.kill().unwrap();
+        let died = (0..3000).any(|_| {
+            thread::sleep(Duration::from_millis(10));
+            !is_alive(child.id())
+        });
+        child.wait().unwrap();
+        assert!(died);
     }
 }
