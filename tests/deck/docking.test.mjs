@@ -3,7 +3,7 @@ import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { chromium } from 'playwright-core';
-import { findChromium } from '../../scripts/lib/test-tools.mjs';
+import { quietChromium } from '../support/browser.mjs';
 import { scratch } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
 import { freeze, LAN_HOST, useDesk } from './desk.mjs';
@@ -16,11 +16,7 @@ describe('a docked deck', () => {
 
   test('Chromium finds it installable', async (t) => {
     // It installs nothing in a private window, which every other context is.
-    const args = ['--disable-gpu', '--disable-background-networking'];
-    const context = await chromium.launchPersistentContext(scratch('profile'), {
-      executablePath: findChromium(),
-      args,
-    });
+    const context = await chromium.launchPersistentContext(scratch('profile'), quietChromium());
     t.after(() => context.close());
     const page = await context.newPage();
     await page.goto(desk.gateway.url);

@@ -1,11 +1,13 @@
 import { chromium } from 'playwright-core';
 import { findChromium } from '../../scripts/lib/test-tools.mjs';
+import { scratch } from './paths.mjs';
 
-/** Starts the machine's Chromium, headless, with a throwaway profile and no traffic of its own. */
-export function launchChromium({ args = [], ...options } = {}) {
-  return chromium.launch({
-    executablePath: findChromium(),
-    args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', ...args],
-    ...options,
-  });
-}
+/** Launch options for the machine's Chromium, with a throwaway HOME and no traffic of its own. */
+export const quietChromium = ({ args = [], ...options } = {}) => ({
+  executablePath: findChromium(),
+  env: { PATH: process.env.PATH, HOME: scratch('browser') },
+  args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', ...args],
+  ...options,
+});
+
+export const launchChromium = (options) => chromium.launch(quietChromium(options));

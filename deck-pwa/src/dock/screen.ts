@@ -7,9 +7,13 @@ export const IOS = standalone !== undefined;
 export const IN_IOS_TAB = standalone === false;
 export const INSTALLED = standalone === true;
 
-/** Chrome installs only from a manifest with a start_url, which would cost iOS its pairing. */
+/**
+ * Chrome installs only from a manifest with a start_url, which would cost iOS its pairing. The page's markup names
+ * neither, as a browser may keep the first that it sees.
+ */
 export function offerInstall(): void {
-  if (!IOS) document.querySelector('link[rel=manifest]')?.setAttribute('href', '/rooted.webmanifest');
+  const href = IOS ? '/manifest.webmanifest' : '/rooted.webmanifest';
+  document.head.append(Object.assign(document.createElement('link'), { rel: 'manifest', href }));
 }
 
 /** Goes as far as the browser allows. An iPhone allows neither step, and an iPad only the prefixed first. */
