@@ -15,17 +15,21 @@ use crate::{
 /// limit, and two calls mistaken for each other only send a card to the terminal.
 const HASHED_BYTES: usize = 64 * 1024;
 const ACTIVITY_CHARS: usize = 120;
+pub const INPUT: &str = "tool_input";
 
 pub struct Call<'a> {
     pub tool: String,
     pub input: Object<'a>,
-    pub raw_input: &'a RawValue,
 }
 
 impl<'a> Call<'a> {
-    pub fn of(payload: &Object<'a>) -> Option<Self> {
-        let raw_input = payload.raw("tool_input")?;
-        Some(Self { tool: payload.name("tool_name")?, input: Object::of(raw_input)?, raw_input })
+    pub fn new(payload: &Object<'_>, input: Option<Object<'a>>) -> Option<Self> {
+        Some(Self { tool: payload.name("tool_name")?, input: input? })
+    }
+
+    /// One of a batch's calls.
+    pub fn of(call: &Object<'a>) -> Option<Self> {
+        Self::new(call, call.raw(INPUT).and_then(Object::of))
     }
 
     /// The same for a call's request and its result, which share no id.

@@ -106,7 +106,7 @@ fn known_body(call: &Call<'_>) -> Option<(Body, Vec<&'static str>)> {
 }
 
 fn whole_input(call: &Call<'_>, payload: &Object<'_>) -> Body {
-    let input = json::indent(call.raw_input, CARD_BYTES);
+    let input = json::indent(&call.input.written(), CARD_BYTES);
     match call.tool.strip_prefix("mcp__").and_then(|name| name.split_once("__")) {
         Some((server, tool)) => {
             let named = payload.raw("mcp_server").and_then(Object::of).and_then(|server| server.name("name"));
@@ -118,7 +118,7 @@ fn whole_input(call: &Call<'_>, payload: &Object<'_>) -> Body {
 
 /// A switch that is off changes nothing, so it is left out.
 fn other_fields(input: &Object<'_>, shown: &[&str]) -> Vec<Field> {
-    let value = |raw: &RawValue| json::text(raw).unwrap_or_else(|| json::indent(raw, CARD_BYTES));
+    let value = |raw: &RawValue| json::text(raw).unwrap_or_else(|| json::indent(raw.get(), CARD_BYTES));
     input
         .entries()
         .filter(|(key, raw)| !shown.contains(key) && !matches!(raw.get(), "false" | "null"))

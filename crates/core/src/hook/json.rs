@@ -6,7 +6,7 @@
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use crate::limits::HOOK_ENTRIES;
 
@@ -18,6 +18,24 @@ impl<'a> Object<'a> {
     /// The object that `value` is, if it is one.
     pub fn of(value: &'a RawValue) -> Option<Self> {
         serde_json::from_str(value.get()).ok()
+    }
+
+    /// Reads an object, and in the same pass the object at `key`, which is then left out of the first. That one may
+    /// hold megabytes, and a second pass over them would take a fifth of the free plan's CPU limit.
+    pub fn with_inner(json: &'a [u8], key: &str) -> serde_json::Result<(Self, Option<Self>)> {
+        let mut reader = serde_json::Deserializer::from_slice(json);
+        let both = reader.deserialize_map(Entries { inner: Some(key) });
+        both.and_then(|both| reader.end().map(|()| both)).or_else(|_| {
+            let outer: Self = serde_json::from_slice(json)?;
+            let inner = outer.raw(key).and_then(Self::of);
+            Ok((outer, inner))
+        })
+    }
+
+    /// The object as JSON, with each value as it was written.
+    pub fn written(&self) -> String {
+        let entries: Vec<_> = self.entries().map(|(key, value)| format!("{}:{value}", Value::from(key))).collect();
+        format!("{{{}}}", entries.join(","))
     }
 
     /// Every key and value, in order.
@@ -62,14 +80,14 @@ pub fn text(value: &RawValue) -> Option<String> {
 }
 
 /// Indents JSON for reading, leaving every string and number as it was written. Stops soon after `limit` bytes.
-pub fn indent(value: &RawValue, limit: usize) -> String {
+pub fn indent(json: &str, limit: usize) -> String {
     let mut out = String::new();
     let (mut depth, mut in_string, mut escaped, mut just_opened) = (0_usize, false, false, false);
     let break_line = |out: &mut String, depth: usize| {
         out.push('\n');
         out.push_str(&"  ".repeat(depth));
     };
-    for char in value.get().chars() {
+    for char in json.chars() {
         if out.len() > limit {
             break;
         }
@@ -120,21 +138,29 @@ impl<'de> Deserialize<'de> for Text {
 
 impl<'de> Deserialize<'de> for Object<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Entries;
-        impl<'de> Visitor<'de> for Entries {
-            type Value = Object<'de>;
-            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str("a JSON object")
-            }
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object<'de>, A::Error> {
-                let mut entries = Vec::new();
-                while let Some((Text(key), value)) = map.next_entry()? {
-                    push(&mut entries, (key, value))?;
-                }
-                Ok(Object(entries))
+        Ok(deserializer.deserialize_map(Entries { inner: None })?.0)
+    }
+}
+
+struct Entries<'k> {
+    inner: Option<&'k str>,
+}
+
+impl<'de> Visitor<'de> for Entries<'_> {
+    type Value = (Object<'de>, Option<Object<'de>>);
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a JSON object")
+    }
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let (mut entries, mut inner) = (Vec::new(), None);
+        while let Some(Text(key)) = map.next_key()? {
+            if self.inner == Some(&key) {
+                inner = Some(map.next_value()?);
+            } else {
+                push(&mut entries, (key, map.next_value()?))?;
             }
         }
-        deserializer.deserialize_map(Entries)
+        Ok((Object(entries), inner))
     }
 }
 

@@ -98,11 +98,11 @@ pub fn read(payload: &[u8], origin: Origin<'_>) -> Result<Option<Hook>, BadHook>
     if payload.len() > HOOK_BYTES {
         return Err(BadHook::TooLarge);
     }
-    let payload = serde_json::from_slice(payload).map_err(BadHook::Malformed)?;
-    Ok(understand(&payload, origin))
+    let (payload, input) = Object::with_inner(payload, call::INPUT).map_err(BadHook::Malformed)?;
+    Ok(understand(&payload, Call::new(&payload, input), origin))
 }
 
-fn understand(payload: &Object<'_>, origin: Origin<'_>) -> Option<Hook> {
+fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>) -> Option<Hook> {
     let event = payload.text("hook_event_name")?;
     let session = payload.name("session_id")?.into();
     let mut envelope = Envelope::new(kind(&event, payload)?, session);
@@ -113,7 +113,7 @@ fn understand(payload: &Object<'_>, origin: Origin<'_>) -> Option<Hook> {
     let mut content = SessionContent { project: place.project.clone(), activity: None };
     let mut card = None;
 
-    match (event.as_str(), Call::of(payload)) {
+    match (event.as_str(), call) {
         ("PermissionRequest" | "PreToolUse", Some(call)) if origin.holds => {
             let gated = event == "PreToolUse";
             let terminal = match (origin.unattended, gated || envelope.agent.is_some()) {

@@ -106,6 +106,21 @@ fn a_lone_surrogate_is_shown_as_a_replacement_and_handed_back_as_it_was() {
 }
 
 #[test]
+fn of_two_inputs_the_last_counts_as_in_javascript() {
+    let shown = |first: &str, last: &str| {
+        let json = format!(
+            r#"{{"tool_input":{first},"session_id":"s","hook_event_name":"PermissionRequest","tool_name":"Odd",
+            "tool_input":{last}}}"#
+        );
+        hook::read(json.as_bytes(), HOLDS).unwrap().unwrap().card.map(|(card, _)| json!(card.body)["input"].clone())
+    };
+    let (nested, indented) = (r#"{"tool_input":{}}"#, json!("{\n  \"tool_input\": {}\n}"));
+    assert_eq!(shown(r#"{"a":1}"#, nested), Some(indented.clone()));
+    assert_eq!(shown("null", nested), Some(indented));
+    assert_eq!(shown(nested, "null"), None);
+}
+
+#[test]
 fn a_request_that_is_not_understood_makes_no_card() {
     for odd in [
         request("Bash", json!("ls")),
