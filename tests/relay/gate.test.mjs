@@ -137,6 +137,28 @@ test('--gate high holds only high-risk calls, and with a project gate besides ea
   await Promise.all([phone.close(), witness.close()]);
 });
 
+test('in auto mode --gate high holds a high-risk call, and Ask in terminal still asks a person', async (t) => {
+  const other = await gateway.workspace();
+  const files = { 'allowed/file': '', 'asked/file': '' };
+  const second = await install(other, { modelUrl: model.url, files, flags: ['--gate', 'high'] });
+  const [phone, auto] = await Promise.all([
+    openDeck(browser, second.link),
+    startTui(second, { args: ['--permission-mode', 'auto'] }),
+  ]);
+  t.after(() => Promise.all([phone.close(), auto.close()]));
+  await auto.waitFor(/auto mode on/);
+  scripts.auto = ['allowed', 'asked'].map((folder) => bash(`rm -rf ${join(second.cwd, folder)}`));
+  await auto.submit('play:auto');
+  await phone.card(/rm -rf.*allowed/);
+  assert.ok(second.has('allowed'));
+  await phone.allow();
+  await phone.card(/rm -rf.*asked/);
+  assert.ok(!second.has('allowed'));
+  await phone.ask();
+  await auto.waitFor(/Do you want to proceed/, 60_000);
+  assert.ok(second.has('asked'));
+});
+
 test('a gateway that dies under a card brings up the dialog, and while it is down the gate is off', async () => {
   await touch('orphaned');
   await deck.card('touch orphaned');
