@@ -54,7 +54,7 @@ test('the guided install pairs a phone, which then approves a command', async (t
   const deck = await openDeck(browser, /http\S+#deck-token=\S+/.exec(terminal.screen())[0]);
   t.after(() => deck.close());
   await deck.waitForText('Your workstation is connected');
-  await terminal.waitFor(/handshake went through[\s\S]*Pane is dead \(status 0/);
+  await terminal.waitFor(/handshake went through[\s\S]*Exit code 0/);
 
   const claude = await startTui(station.sandbox, { args: ['--permission-mode', 'manual'] });
   t.after(() => claude.close());
@@ -69,7 +69,7 @@ test('leaving the guided install changes nothing', async (t) => {
   const station = createWorkstation({ env: MINTING.env });
   const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /questions and plans/);
   terminal.press('Escape');
-  await terminal.waitFor(/Pane is dead \(status 1/);
+  await terminal.waitFor(/Exit code 1/);
   assert.deepEqual([station.configFile, station.settingsFile].filter(existsSync), []);
 });
 

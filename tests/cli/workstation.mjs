@@ -94,9 +94,10 @@ export function createWorkstation({ bin = program('slopdeck'), modelUrl = '', ..
       });
     },
 
-    /** Runs `slopdeck` in a terminal for the rest of test `t`. */
+    /** Runs `slopdeck` in a terminal for the rest of test `t`. A shell prints `Exit code N`, as tmux can miss it. */
     async terminal(t, args, ready) {
-      const terminal = await startTui({ ...sandbox, bin, home: scratch('tty') }, { args, ready, columns: 200 });
+      const options = { args: ['-c', '"$0" "$@"; echo "Exit code $?"; read -r _', bin, ...args], ready, columns: 200 };
+      const terminal = await startTui({ ...sandbox, bin: 'sh', home: scratch('tty') }, options);
       t.after(() => terminal.close());
       return terminal;
     },

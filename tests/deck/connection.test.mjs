@@ -74,7 +74,9 @@ const suite = (desk, transport) => {
       const wanted = tries.length + 2;
       await until(async () => (await pass(400)) ?? tries.length >= wanted, { everyMs: 10 });
     }
-    assert.ok(tries.at(-1) - tries.at(-2) >= 8000, `tries at ${tries}`);
+    // The eighth try is the first to wait the longest, 15 s less up to a quarter.
+    await until(async () => (await pass(400)) ?? tries.length >= 8, { everyMs: 10 });
+    assert.ok(tries.at(-1) - tries.at(-2) >= 11_250, `tries at ${tries}`);
     assert.deepEqual((await deck.seen()).screens, ['offline']);
     refusal = null;
     await until(async () => (await pass(1000)) ?? (await deck.state()) === 'idle');

@@ -108,8 +108,6 @@ test('the terminal and the deck each follow what the other decides', async (t) =
   const tui = await startTui(sandbox, { args: manual });
   t.after(tui.close);
   const dialog = (file) => tui.waitFor(new RegExp(`touch ${file}[^]*Do you want to proceed`));
-  /** The dialog ignores keys for a moment after it appears. */
-  const press = (key, done) => until(async () => (await done()) || tui.press(key), { everyMs: 1500 });
   const only = async (card) => {
     assert.deepEqual(
       (await workspace.state()).cards.map(({ id }) => id),
@@ -120,13 +118,13 @@ test('the terminal and the deck each follow what the other decides', async (t) =
 
   await tui.submit('play:yes');
   await Promise.all([nextCard(), dialog('yes')]);
-  await press('1', () => made('yes.txt'));
+  await tui.pressUntil('1', () => made('yes.txt'));
   await workspace.answer((await only(await nextCard())).id, { action: 'allow' });
   await phase('done');
 
   await tui.submit('play:feedback');
   await Promise.all([nextCard(), dialog('feedback')]);
-  await press('Up', () => /❯ \d\. No/.test(tui.screen()));
+  await tui.pressUntil('Up', () => /❯ \d\. No/.test(tui.screen()));
   tui.press('Tab');
   await tui.submit('Not that one.');
   await workspace.answer((await only(await nextCard())).id, { action: 'deny' });
@@ -134,13 +132,13 @@ test('the terminal and the deck each follow what the other decides', async (t) =
 
   await tui.submit('play:esc');
   await Promise.all([nextCard(), dialog('esc')]);
-  await press('Escape', () => !/Do you want to proceed/.test(tui.screen()));
+  await tui.pressUntil('Escape', () => !/Do you want to proceed/.test(tui.screen()));
   await phase('interrupted');
 
   await tui.submit('play:ask');
   await workspace.answer((await nextCard()).id, { action: 'ask' });
   await Promise.all([phase('waiting'), dialog('ask')]);
-  await press('1', () => made('ask.txt'));
+  await tui.pressUntil('1', () => made('ask.txt'));
   await phase('done');
 
   await tui.submit('play:stop');

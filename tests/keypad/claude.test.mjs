@@ -200,6 +200,5 @@ test('a killed plugin decides nothing, and the terminal still can', async () => 
   await host.exited;
   await shop.waitFor(/Do you want to proceed/);
   assert.ok(!made('killed'));
-  shop.press('1');
-  await until(() => made('killed'));
+  await shop.pressUntil('1', () => made('killed'));
 });

@@ -11,7 +11,7 @@ import { startMockModel } from '../support/mock-model.mjs';
 import { bashRequest } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
 import { startRecorder } from './proxy.mjs';
-import { bash, install, pressUntil, runUntil } from './workstation.mjs';
+import { bash, install, runUntil } from './workstation.mjs';
 
 const options = ['secret-red', 'secret-blue'].map((label) => ({ label, description: label }));
 const questions = [{ question: 'Which secret-colour?', header: 'Colour', multiSelect: false, options }];
@@ -100,7 +100,7 @@ test('a Yes in the terminal removes the card while the command still runs', asyn
   await tui.submit('play:yes');
   const card = await deck.card('secret-go');
   await dialog();
-  await pressUntil(tui, 'Enter', () => station.has('started-secret-go'));
+  await tui.pressUntil('Enter', () => station.has('started-secret-go'));
   await deck.cardGone(card);
   await phase('running');
   await until(() => !station.processes().some((command) => command.includes('--hold')));
@@ -114,7 +114,7 @@ test('a card sent to the terminal shows as waiting there, until Esc', async () =
   await deck.ask();
   await phase('waiting');
   await dialog();
-  tui.press('Escape');
+  await tui.pressUntil('Escape', () => !/Do you want to proceed/.test(tui.screen()));
   await phase('interrupted');
   assert.ok(!station.has('secret-asked'));
 });

@@ -8,7 +8,7 @@ import { runHeadless, startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { until } from '../support/until.mjs';
-import { bash, install, pressUntil } from './workstation.mjs';
+import { bash, install } from './workstation.mjs';
 
 const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
 const scripts = {
@@ -44,7 +44,7 @@ async function runsUnasked(file) {
 async function refuseInTerminal(file) {
   await tui.waitFor(/Do you want to proceed/, 60_000);
   assert.ok(!station.has(file));
-  await pressUntil(tui, 'Escape', () => !/Do you want to proceed/.test(tui.screen()));
+  await tui.pressUntil('Escape', () => !/Do you want to proceed/.test(tui.screen()));
 }
 
 test('with no deck the gate is off', () => runsUnasked('deckless'));
@@ -106,7 +106,7 @@ test('with --no-questions a question waits in the terminal, with no card', async
   await tui.submit('play:question');
   assert.deepEqual((await phase('waiting')).cards, []);
   await tui.waitFor(/Which\?/);
-  await pressUntil(tui, 'Enter', () => JSON.stringify(model.toolResults()).includes('Red'));
+  await tui.pressUntil('Enter', () => JSON.stringify(model.toolResults()).includes('Red'));
   await phase('done');
 });
 

@@ -8,16 +8,9 @@ import { join } from 'node:path';
 import { createSandbox } from '../support/claude.mjs';
 import { freePort } from '../support/gateway.mjs';
 import { program } from '../support/paths.mjs';
-import { until } from '../support/until.mjs';
 
 /** An address at which nothing listens. */
 export const nowhere = `http://127.0.0.1:${await freePort()}`;
-
-/** Claude Code ignores keys for a moment after a dialog appears. */
-export function pressUntil(tui, key, done) {
-  const worked = () => until(done, { timeoutMs: 2000 }).catch(() => false);
-  return until(() => tui.press(key) ?? worked(), { describe: () => `${key} to work on:\n${tui.screen()}` });
-}
 
 export const bash = (command, more = {}) => ({ tool: 'Bash', input: { command }, ...more });
 
