@@ -5,8 +5,9 @@ import * as fs from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { freePort, MINT_TOKEN, startGateway } from '../support/gateway.mjs';
+import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { program } from '../support/paths.mjs';
+import { freePort } from '../support/ports.mjs';
 import { Workspace } from '../support/workspace.mjs';
 import { createWorkstation, filesHolding, hooksIn, snapshot } from './workstation.mjs';
 

@@ -4,8 +4,8 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
-import { freePort } from '../support/gateway.mjs';
 import { program, scratch } from '../support/paths.mjs';
+import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
 import { startHost } from './host.mjs';
 

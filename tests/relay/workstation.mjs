@@ -6,8 +6,8 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createSandbox } from '../support/claude.mjs';
-import { freePort } from '../support/gateway.mjs';
 import { program } from '../support/paths.mjs';
+import { freePort } from '../support/ports.mjs';
 
 /** An address at which nothing listens. */
 export const nowhere = `http://127.0.0.1:${await freePort()}`;
@@ -21,7 +21,7 @@ export const runUntil = (file) => `touch started-${file}; until [ -e ${file} ]; 
 function equip(sandbox) {
   const folder = join(sandbox.home, 'slopdeck');
   sandbox.env.SLOPDECK_DIR = folder;
-  const slopdeck = async (args, { input = '', env = {} } = {}) => {
+  const slopdeck = async (args, { input, env = {} } = {}) => {
     const child = spawn(program('slopdeck'), args, { cwd: sandbox.cwd, env: { ...sandbox.env, ...env } });
     child.stdin.end(input);
     const [stdout, stderr, [code]] = await Promise.all([

@@ -1,22 +1,13 @@
 // The real gateway: `wrangler dev` on loopback, over a private copy of the build and a throwaway HOME.
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { root, scratch } from './paths.mjs';
+import { freePort } from './ports.mjs';
 import { until } from './until.mjs';
 import { request, Workspace } from './workspace.mjs';
 
 export const MINT_TOKEN = 'mint-token-for-tests-only';
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 /**
  * Starts a gateway. `vars` are SLOPDECK_* variables without the prefix; MINT_TOKEN is set unless given as ''.
