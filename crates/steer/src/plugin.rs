@@ -123,9 +123,14 @@ fn remove_copy(claude: &Path) -> io::Result<()> {
 }
 
 fn remove_folder(path: &Path) -> io::Result<()> {
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(named("remove", path, &error)),
-        _ => Ok(()),
+    // A running session may post a file between the emptying and the removal. It never makes the folder again.
+    let mut tries = 0..100;
+    loop {
+        match fs::remove_dir_all(path) {
+            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty && tries.next().is_some() => {}
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(named("remove", path, &error)),
+            _ => return Ok(()),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::{Value, json};
 use slopdeck_client::Folders;
-use slopdeck_steer::{Action, Error, Session, Steer, bridge};
+use slopdeck_steer::{Action, Error, Session, Steer, bridge, plugin};
 
 struct Mod {
     events: PipeWriter,
@@ -97,6 +97,22 @@ fn a_session_that_ends_is_gone_and_leaves_no_files() -> io::Result<()> {
     ending.bridge.join().unwrap()?;
     assert_eq!(Steer::new(data.path()).act_on("a", Action::Stop), Err(Error::Gone));
     assert_eq!(std::fs::read_dir(data.path().join("steer"))?.count(), 3);
+    Ok(())
+}
+
+#[test]
+fn the_mod_is_removed_while_a_session_is_posting() -> io::Result<()> {
+    for _ in 0..100 {
+        let data = tempfile::tempdir()?;
+        let mut session = Mod::start(data.path(), "a", &json!({}))?;
+        for level in ["low", "high"].repeat(20) {
+            session.tell(&json!({ "event": "effort", "level": level }))?;
+        }
+        plugin::remove(data.path())?;
+        drop(session.events);
+        session.bridge.join().unwrap()?;
+        assert_eq!(std::fs::read_dir(data.path())?.count(), 0);
+    }
     Ok(())
 }
 
