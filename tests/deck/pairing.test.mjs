@@ -80,6 +80,7 @@ describe('pairing', { concurrency: 2 }, () => {
     await shows(deck, renewed, 'renewed');
     for (const link of [station.link, workspace.link]) {
       await launch(deck, link);
+      await deck.connected();
       await renewed.hold(command('readable'));
       await deck.card('readable');
       await deck.deny();

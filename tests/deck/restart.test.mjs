@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { until } from '../support/until.mjs';
 import { onBothTransports } from './desk.mjs';
 import { command } from './workstation.mjs';
 
@@ -8,6 +9,7 @@ onBothTransports('a gateway that is killed', (desk) => {
     const { station, deck } = await desk.dock(t);
     await station.report('progress', 'api', { age: 60_000 });
     await station.report('finish', 'api');
+    await until(async () => (await deck.seen()).flashes.length);
     const lost = await station.hold(command('before'));
     await deck.card('before');
 
