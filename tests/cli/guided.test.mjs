@@ -69,7 +69,7 @@ test('leaving the guided install changes nothing', async (t) => {
   const station = createWorkstation({ env: MINTING.env });
   const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /questions and plans/);
   terminal.press('Escape');
-  await terminal.waitFor(/Exit code 1/);
+  await terminal.waitFor(/Exit code 1\b/);
   assert.deepEqual([station.configFile, station.settingsFile].filter(existsSync), []);
 });
 

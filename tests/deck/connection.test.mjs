@@ -66,16 +66,16 @@ const suite = (desk, transport) => {
     const deck = await desk.open(t, station.link, { before, wait: false });
     await deck.waitForText('OFFLINE');
     const pass = await freeze(deck);
+    const untilTries = (count) => until(async () => (await pass(400)) ?? tries.length >= count, { everyMs: 10 });
     for (refusal of [
       { status: 429, json: { error: 'slow down' } },
       { status: 403, body: '<h1>Forbidden</h1>' },
       { status: 503, json: { error: 'try again' } },
     ]) {
-      const wanted = tries.length + 2;
-      await until(async () => (await pass(400)) ?? tries.length >= wanted, { everyMs: 10 });
+      await untilTries(tries.length + 2);
     }
     // The eighth try is the first to wait the longest, 15 s less up to a quarter.
-    await until(async () => (await pass(400)) ?? tries.length >= 8, { everyMs: 10 });
+    await untilTries(8);
     assert.ok(tries.at(-1) - tries.at(-2) >= 11_250, `tries at ${tries}`);
     assert.deepEqual((await deck.seen()).screens, ['offline']);
     refusal = null;

@@ -132,7 +132,7 @@ test('the terminal and the deck each follow what the other decides', async (t) =
 
   await tui.submit('play:esc');
   await Promise.all([nextCard(), dialog('esc')]);
-  await tui.pressUntil('Escape', () => !/Do you want to proceed/.test(tui.screen()));
+  await tui.closeDialog('Escape');
   await phase('interrupted');
 
   await tui.submit('play:ask');

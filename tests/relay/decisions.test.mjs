@@ -114,7 +114,7 @@ test('a card sent to the terminal shows as waiting there, until Esc', async () =
   await deck.ask();
   await phase('waiting');
   await dialog();
-  await tui.pressUntil('Escape', () => !/Do you want to proceed/.test(tui.screen()));
+  await tui.closeDialog('Escape');
   await phase('interrupted');
   assert.ok(!station.has('secret-asked'));
 });

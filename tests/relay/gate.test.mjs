@@ -44,7 +44,7 @@ async function runsUnasked(file) {
 async function refuseInTerminal(file) {
   await tui.waitFor(/Do you want to proceed/, 60_000);
   assert.ok(!station.has(file));
-  await tui.pressUntil('Escape', () => !/Do you want to proceed/.test(tui.screen()));
+  await tui.closeDialog('Escape');
 }
 
 test('with no deck the gate is off', () => runsUnasked('deckless'));

@@ -23,7 +23,7 @@ test('the session last prompted is steered, not the one that reported last', asy
   await alpha.waitFor(/Do you want to proceed/);
   await beta.submit('play:slow');
   await station.heard('play:slow');
-  await alpha.pressUntil('Enter', () => !/Do you want to proceed/.test(alpha.screen()));
+  await alpha.closeDialog('Enter');
   await station.session('alpha', ({ busy }) => !busy);
   assert.equal(await station.ok('stop'), 'Stopped beta.');
   await station.session('beta', ({ busy }) => !busy);
