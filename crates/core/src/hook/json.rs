@@ -25,6 +25,7 @@ impl<'a> Object<'a> {
     pub fn with_inner(json: &'a [u8], key: &str) -> serde_json::Result<(Self, Option<Self>)> {
         let mut reader = serde_json::Deserializer::from_slice(json);
         let both = reader.deserialize_map(Entries { inner: Some(key) });
+        // The one pass fails if a value at `key` is not an object that we can read, which is no fault of the whole.
         both.and_then(|both| reader.end().map(|()| both)).or_else(|_| {
             let outer: Self = serde_json::from_slice(json)?;
             let inner = outer.raw(key).and_then(Self::of);
