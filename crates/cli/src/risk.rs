@@ -1,34 +1,71 @@
 //! `slopdeck risk`: the grade that a card would give a command.
 
-use slopdeck_core::{risk, wire::Tier};
+use std::io;
+
+use anyhow::Context;
+use serde_json::json;
+use slopdeck_client::{Folders, rules, visible_line};
+use slopdeck_core::risk::{Grader, Rules, Subject};
+use slopdeck_core::wire::Tier;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print {"tier", "reason"}
+    /// Print {"tier", "reason"}, and "rule" if one of your own rules decided
     #[arg(long)]
     json: bool,
     /// Read the command as PowerShell
     #[arg(long)]
     powershell: bool,
-    /// The command. Quote it as one word, so that your own shell leaves its pipes and quotes alone
+    /// The command, or an MCP tool's name and its arguments as JSON. Quote a command as one word, so that your own
+    /// shell leaves its pipes and quotes alone, or give - to read it from standard input
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     command: Vec<String>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let command = args.command.iter().map(|word| requote(word, args)).collect::<Vec<_>>().join(" ");
-    let risk = if args.powershell { risk::grade_powershell(&command) } else { risk::grade(&command) };
+    // Without a home folder there are no rules, and a command can still be graded.
+    let folders = Folders::find().ok();
+    let (grader, error) = folders.as_ref().map_or_else(|| (Grader::with_rules(Rules::default()), None), rules::load);
+    if let Some(error) = error {
+        eprintln!("slopdeck: {error}.");
+    }
+    let command = match args.command.as_slice() {
+        [only] if only == "-" => {
+            io::read_to_string(io::stdin()).context("cannot read the command from standard input")?
+        }
+        [tool, ..] if tool.starts_with("mcp__") => args.command.join(" "),
+        words => words.iter().map(|word| requote(word, args)).collect::<Vec<_>>().join(" "),
+    };
+    let verdict = grader.judge(subject(&command, args)?);
+    let rule = verdict.rule.zip(folders.as_ref().map(rules::path));
     if args.json {
-        println!("{}", serde_json::to_string(&risk)?);
+        let mut printed = serde_json::to_value(&verdict.risk)?;
+        if let Some((rule, file)) = rule {
+            printed["rule"] = json!({ "file": file.to_string_lossy(), "line": rule.line, "text": rule.text });
+        }
+        println!("{printed}");
         return Ok(());
     }
-    let tier = match risk.tier {
+    let tier = match verdict.risk.tier {
         Tier::Routine => "routine",
         Tier::Notable => "notable",
         Tier::High => "high",
     };
-    println!("{tier}: {}", risk.reason);
+    println!("{tier}: {}", verdict.risk.reason);
+    if let Some((rule, file)) = rule {
+        println!("{}:{}: {}", file.display(), rule.line, visible_line(&rule.text));
+    }
     Ok(())
+}
+
+fn subject<'a>(command: &'a str, args: &Args) -> anyhow::Result<Subject<'a>> {
+    if !command.starts_with("mcp__") {
+        return Ok(if args.powershell { Subject::PowerShell(command) } else { Subject::Command(command) });
+    }
+    let (tool, arguments) = command.trim_end().split_once(char::is_whitespace).unwrap_or((command.trim_end(), "{}"));
+    serde_json::from_str::<serde::de::IgnoredAny>(arguments)
+        .with_context(|| format!("the arguments of {tool} must be JSON, such as '{{\"sql\": \"select 1\"}}'"))?;
+    Ok(Subject::Mcp { tool, arguments })
 }
 
 /// Among several words, one with a space in it was quoted when typed, and the user's shell has taken the quotes off.

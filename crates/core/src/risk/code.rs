@@ -1,13 +1,11 @@
-//! Finds the code that a shell or an interpreter is given, and grades it.
-//!
-//! Shell code is parsed. Other languages are only searched, for calls that delete or spawn and for protected paths.
+//! Finds the code that a shell or an interpreter is given, and has it graded.
 
 use super::args::values;
-use super::expand::{DOWNLOADED, PIPE, UNKNOWN, derived, is_known};
-use super::parse::{self, Dialect, is_name_char};
+use super::parse::Dialect;
 use super::paths::{self, Access};
+use super::value::{DOWNLOADED, PIPE, UNKNOWN, derived};
 use super::walk::Walk;
-use super::{RUNS_DOWNLOAD, RUNS_UNKNOWN, high, listed, rules, sql};
+use super::{RUNS_DOWNLOAD, high, listed, rules};
 
 /// Interpreters, their options that take code, and their other options that take a value.
 const INTERPRETERS: &[(&str, &str, &str)] = &[
@@ -19,12 +17,14 @@ const INTERPRETERS: &[(&str, &str, &str)] = &[
     ("lua luajit osascript rscript julia elixir", "-e", ""),
 ];
 
-const DELETING_CALLS: &str = "rmtree rm_rf rm_r remove_tree rimraf removedirs";
-const SPAWNING_CALLS: &str = "system popen Popen subprocess child_process execSync spawnSync shell_exec passthru";
-const EVALUATING_CALLS: &str = "eval exec Function";
-const FETCHING_CALLS: &str = "urlopen requests fetch file_get_contents";
+/// Programs, their subcommands that run code with an application's database at hand, and the language.
+const CONSOLES: &[(&str, &str, &str)] = &[
+    ("manage.py django-admin flask", "shell shell_plus", "python"),
+    ("rails", "c console r runner", "ruby"),
+    ("artisan", "tinker", "php"),
+];
 
-impl Walk<'_> {
+impl Walk<'_, '_> {
     /// `sh`, `bash` and their kind.
     pub fn shell(&mut self, args: &[String], input: &str) -> String {
         let (mut words, mut letters) = (args.iter(), String::new());
@@ -74,9 +74,25 @@ impl Walk<'_> {
             let is_dot_env = paths::file_name(path).starts_with(".env");
             self.touch(path, if is_dot_env { Access::Use } else { Access::Read });
             self.touch_all(args, Access::Use);
-            self.note(rules::grade_script(paths::file_name(path), args));
+            let name = paths::file_name(path).to_ascii_lowercase();
+            self.note_own(rules::grade_script(&name, args));
+            self.console(&name, args, input);
+            self.check_gates(&[&[path.to_owned()], args].concat());
         }
         self.contents(path)
+    }
+
+    /// Grades the code that a web framework's console is given.
+    pub fn console(&mut self, name: &str, args: &[String], input: &str) {
+        let opens = |subcommands| args.iter().take(3).any(|word| listed(subcommands, word));
+        if let Some((.., language)) =
+            CONSOLES.iter().find(|(names, subcommands, _)| listed(names, name) && opens(subcommands))
+        {
+            for code in args.iter().skip(1).map(String::as_str).chain([input]).filter(|code| code.contains(['.', '(']))
+            {
+                self.code(language, code, "");
+            }
+        }
     }
 
     /// `powershell` and `pwsh`, whose options can be cut to any prefix.
@@ -112,7 +128,7 @@ impl Walk<'_> {
                 break;
             } else if word == "-" || !word.starts_with('-') {
                 if let Some(code) = self.script_file(word, words.as_slice(), input) {
-                    self.code(&code, "");
+                    self.code(name, &code, "");
                 }
                 break;
             } else if listed(valued, word) {
@@ -120,7 +136,7 @@ impl Walk<'_> {
             } else if let Some(code) = values(from_here.get(..2).unwrap_or(from_here), inline).next() {
                 // `node -pe code` names two options that take code.
                 let code = if code.len() == 1 { words.as_slice().first().map_or(code, String::as_str) } else { code };
-                self.code(code, input);
+                self.code(name, code, input);
                 let files: Vec<_> = words.filter(|word| *word != code).cloned().collect();
                 self.touch_all(&files, Access::Use);
                 break;
@@ -128,66 +144,4 @@ impl Walk<'_> {
         }
         Some(derived([input]))
     }
-
-    /// Grades code in a language other than the shell's.
-    pub fn code(&mut self, code: &str, input: &str) {
-        if !self.spend(2 * code.len()) {
-            return;
-        }
-        let (outside, literals) = split_literals(code);
-        let names: Vec<_> = outside.split(|c| !is_name_char(c)).filter(|name| name.len() > 3).collect();
-        let calls = |list: &str| list.split(' ').any(|call| names.contains(&call));
-        let is_foreign = input.contains(DOWNLOADED) || calls(FETCHING_CALLS);
-        if outside.contains(DOWNLOADED) || (is_foreign && calls(EVALUATING_CALLS) && !outside.contains(".exec(")) {
-            self.note(RUNS_DOWNLOAD);
-        } else if !is_known(code) && !code.contains(char::is_alphabetic) {
-            self.note(RUNS_UNKNOWN);
-        } else if calls(DELETING_CALLS) || (calls("rmSync rmdirSync") && calls("recursive")) {
-            self.note(rules::DELETES_TREE);
-        } else if names.iter().chain(&literals).any(|name| paths::is_our_key(name)) {
-            self.note(paths::OUR_KEYS);
-        }
-        let (spawns, queries) = (calls(SPAWNING_CALLS), calls("execute executescript query"));
-        for literal in &literals {
-            if literal.contains('/') || literal.starts_with('.') {
-                self.touch_argument(literal, Access::Use);
-            }
-            if queries {
-                self.note(sql::grade(literal));
-            }
-            if spawns {
-                self.maybe_shell(literal);
-            }
-        }
-        if spawns {
-            // A command given as a list of arguments: `run(["git", "push"])`.
-            for list in code.split('[').skip(1).filter_map(|rest| rest.split_once(']')) {
-                self.maybe_shell(&split_literals(list.0).1.join(" "));
-            }
-        }
-    }
-
-    /// Grades text that may be a shell command, or may be prose.
-    pub fn maybe_shell(&mut self, text: &str) {
-        let could_be_command = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.' || c == '/');
-        if could_be_command && self.spend(text.len()) && parse::parse(Dialect::Posix, text, 0).is_ok() {
-            self.run(Dialect::Posix, text, "");
-        }
-    }
-}
-
-/// Separates code from the strings quoted in it.
-fn split_literals(code: &str) -> (String, Vec<&str>) {
-    let (mut outside, mut literals, mut rest) = (String::new(), Vec::new(), code);
-    while let Some((before, from_quote)) = rest.find(['"', '\'', '`']).and_then(|index| rest.split_at_checked(index)) {
-        outside.push_str(before);
-        outside.push(' ');
-        let (quote, inside) = from_quote.split_at_checked(1).unwrap_or_default();
-        // A string ends with its line, so that an apostrophe in a comment cannot swallow the code after it.
-        let end = inside.find(|c| c == '\n' || quote.contains(c)).unwrap_or(inside.len());
-        literals.extend(inside.get(..end).filter(|literal| !literal.is_empty()));
-        rest = inside.get(end + 1..).unwrap_or_default();
-    }
-    outside.push_str(rest);
-    (outside, literals)
 }

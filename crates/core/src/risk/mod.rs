@@ -1,55 +1,58 @@
 //! Grades how much harm a call could do.
 //!
 //! A command is parsed (`parse`), followed as a shell would run it (`walk`, `program`), and each program that it
-//! reaches is looked up in tables (`rules`). The worst finding is the grade.
+//! reaches is looked up in tables (`rules`) and in a person's own rules (`overrules`). The worst finding is the grade.
+//!
+//! The walk depends on `expand` and `paths`, and those on `value`, never the other way.
 
 mod args;
+mod arguments;
+mod batch;
 mod code;
+mod disposable;
 mod expand;
+mod files;
+mod folder;
+mod grader;
+mod inline;
+mod literals;
+mod mcp;
+mod overrules;
 mod parse;
 mod paths;
 mod program;
 mod rules;
+mod script;
 mod sql;
+mod value;
+mod variables;
 mod walk;
 mod wrappers;
 
-use crate::limits::GRADED_BYTES;
+pub use self::grader::{Grader, Subject, Verdict};
+pub use self::overrules::{MalformedRule, Rule, Rules};
 use crate::wire::{Risk, Tier};
-use parse::Dialect;
-use paths::Access;
 
-/// Grades a POSIX shell command.
+/// Grades a POSIX shell command, within the gateway's bounds.
 pub fn grade(command: &str) -> Risk {
-    grade_in(Dialect::Posix, command).into()
+    Grader::bounded().command(command)
 }
 
-/// Grades a PowerShell command.
+/// Grades a PowerShell command, within the gateway's bounds.
 pub fn grade_powershell(command: &str) -> Risk {
-    grade_in(Dialect::PowerShell, command).into()
+    Grader::bounded().powershell(command)
 }
 
 /// Grades reading a file, or changing it if `writes`. `None` for an ordinary file.
 pub fn grade_file(path: &str, writes: bool) -> Option<Risk> {
-    if path.len() > GRADED_BYTES {
-        return Some(TOO_LONG.into());
-    }
-    paths::grade(path, if writes { Access::Write } else { Access::Read }).map(Risk::from)
-}
-
-fn grade_in(dialect: Dialect, command: &str) -> Finding {
-    if command.len() > GRADED_BYTES {
-        TOO_LONG
-    } else if command.replace("\r\n", "\n").contains(is_hidden) {
-        high("has hidden characters")
-    } else {
-        walk::grade(dialect, command)
-    }
+    Grader::bounded().file(path, writes)
 }
 
 /// Control characters and direction overrides make a command read differently from how it runs.
-fn is_hidden(c: char) -> bool {
-    (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+fn is_hidden(text: &str) -> bool {
+    text.replace("\r\n", "\n").contains(|c: char| {
+        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    })
 }
 
 /// One reason for a grade. Reasons are constants, so no part of a command can end up in one.
@@ -57,6 +60,8 @@ fn is_hidden(c: char) -> bool {
 struct Finding {
     tier: Tier,
     reason: &'static str,
+    /// Whether it stands even in a command that a person's rule allows.
+    is_firm: bool,
 }
 
 impl From<Finding> for Risk {
@@ -66,11 +71,15 @@ impl From<Finding> for Risk {
 }
 
 const fn high(reason: &'static str) -> Finding {
-    Finding { tier: Tier::High, reason }
+    Finding { tier: Tier::High, reason, is_firm: false }
+}
+
+const fn firm(reason: &'static str) -> Finding {
+    Finding { tier: Tier::High, reason, is_firm: true }
 }
 
 const fn notable(reason: &'static str) -> Finding {
-    Finding { tier: Tier::Notable, reason }
+    Finding { tier: Tier::Notable, reason, is_firm: false }
 }
 
 /// The first of the findings in the highest tier.
@@ -80,12 +89,27 @@ fn worst(findings: impl IntoIterator<Item = Finding>) -> Option<Finding> {
 
 /// Whether `word` is in a list of words separated by spaces, the form that the tables take.
 fn listed(list: &str, word: &str) -> bool {
-    list.contains(word) && list.split_ascii_whitespace().any(|entry| entry == word)
+    !word.is_empty()
+        && list.contains(word)
+        && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
 }
 
-const ROUTINE: Finding = Finding { tier: Tier::Routine, reason: "nothing stands out" };
-const TOO_LONG: Finding = high("too long to grade");
-const TOO_INVOLVED: Finding = high("too involved to grade");
-const UNPARSED: Finding = high("could not be parsed");
-const RUNS_DOWNLOAD: Finding = high("runs downloaded code");
-const RUNS_UNKNOWN: Finding = high("runs a computed command");
+/// The words of a name such as `db:migrate`, `deploy-prod.sh` or `publishToMaven`, in lower case.
+fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (c, before) in name.chars().zip(" ".chars().chain(name.chars())) {
+        if c.is_ascii_uppercase() && before.is_ascii_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_ascii_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_ascii_whitespace().filter(|word| word.len() > 1).map(String::from).collect()
+}
+
+const ROUTINE: Finding = Finding { tier: Tier::Routine, reason: "nothing stands out", is_firm: false };
+const TOO_LONG: Finding = firm("too long to grade");
+const TOO_INVOLVED: Finding = firm("too involved to grade");
+const HIDDEN: Finding = firm("has hidden characters");
+const UNPARSED: Finding = firm("could not be parsed");
+const RUNS_DOWNLOAD: Finding = firm("runs downloaded code");
+const RUNS_UNKNOWN: Finding = firm("runs a computed command");

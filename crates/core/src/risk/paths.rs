@@ -1,6 +1,7 @@
 //! Which files and variables hold keys, start-up code or settings, and what touching them is graded.
 
-use super::{Finding, high, listed, notable, worst};
+use super::value::UNKNOWN;
+use super::{Finding, firm, high, listed, notable, worst};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
@@ -25,7 +26,7 @@ enum Kind {
     Git,
 }
 
-pub const OUR_KEYS: Finding = high("touches slopdeck's keys");
+pub const OUR_KEYS: Finding = firm("touches slopdeck's keys");
 pub const KEYS: Finding = high("touches keys or credentials");
 pub const CLAUDE_SETTINGS: Finding = high("touches Claude's own settings");
 
@@ -89,7 +90,11 @@ pub fn grade(path: &str, access: Access) -> Option<Finding> {
     }
     let is_template = TEMPLATE_ENDINGS.iter().any(|ending| path.ends_with(ending));
     // A wildcard that takes in a public key takes in the private ones beside it.
-    let applies = |kind| !(is_template || matches!(kind, Kind::PublicKeys) && path.ends_with(['*', '?', ']']));
+    let applies = |kind| match kind {
+        Kind::OurKeys => true,
+        Kind::PublicKeys => !is_template && !path.ends_with(['*', '?', ']']),
+        _ => !is_template,
+    };
     let place =
         PLACES.iter().find(|(kind, places)| applies(*kind) && places.iter().any(|place| is_at(place, &components)));
     worst(place.and_then(|(kind, _)| kind.grade(access)).into_iter().chain(grade_system(&path, &components, access)))
@@ -162,11 +167,20 @@ pub fn file_name(path: &str) -> &str {
 }
 
 pub fn is_absolute(path: &str) -> bool {
-    path.starts_with(['/', '\\', '~', '%', super::expand::UNKNOWN]) || path.get(1..2) == Some(":")
+    path.starts_with(['/', '\\', '~', '%', UNKNOWN]) || path.get(1..2) == Some(":")
 }
 
-pub fn resolve(folder: &str, path: &str) -> String {
-    if folder.is_empty() || is_absolute(path) { path.into() } else { format!("{folder}/{path}") }
+/// One spelling of a path, with a `/` after each name, so that a folder is a prefix of what is in it.
+pub fn normalised(path: &str) -> String {
+    components(&path.to_ascii_lowercase()).iter().flat_map(|name| [name, "/"]).collect()
+}
+
+/// The name that the tables know a program by: no folder, no Windows extension, lower case.
+pub fn program_name(path: &str) -> String {
+    let name = file_name(path).to_ascii_lowercase();
+    let stem = [".exe", ".cmd", ".com"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(&name);
+    let family = ["mkfs.", "newfs_", "pip3", "pip2"].iter().find(|family| stem.starts_with(**family));
+    family.map_or(stem, |family| family.trim_end_matches(['.', '_', '2', '3'])).into()
 }
 
 pub fn is_our_key(variable: &str) -> bool {

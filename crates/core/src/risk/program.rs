@@ -1,22 +1,20 @@
 //! Grades one program with its arguments: what it is, what it runs in turn, and which files it is given.
 
 use super::args::{Args, values};
-use super::expand::{DOWNLOADED, MANY, UNKNOWN, assignment, derived, is_known};
 use super::parse::Dialect;
-use super::paths::{self, Access};
+use super::paths::{self, Access, program_name};
 use super::rules::{self, plain};
-use super::walk::{ARGUMENT_COST, PROGRAM_COST, Walk};
+use super::value::{DOWNLOADED, UNKNOWN, assignment, derived, is_known};
+use super::walk::{ARGUMENT_COST, Context, PROGRAM_COST, Walk};
 use super::wrappers::{self, COMMAND_OPERANDS, COMMAND_OPTIONS, Style};
-use super::{RUNS_DOWNLOAD, RUNS_UNKNOWN, UNPARSED, high, listed, notable, sql};
+use super::{RUNS_DOWNLOAD, RUNS_UNKNOWN, UNPARSED, listed, notable, sql};
 
 /// What `env` writes, so that searching it for keys can be told from searching anything else.
 const ENVIRONMENT: &str = "\u{1}environment";
 /// A keyword in a program's place is one that the parser missed, such as one split by a line continuation.
 const KEYWORDS: &str = "! { case coproc do elif else for function if select then until while";
-/// The longest folder that `cd` is followed into, since it is joined to every later path.
-const FOLDER_BYTES: usize = 256;
 
-impl Walk<'_> {
+impl Walk<'_, '_> {
     /// Grades a command that is already split into words, and returns what it writes.
     pub fn program(&mut self, line: &[String], input: &str) -> String {
         let Some((path, args)) = line.split_first() else { return String::new() };
@@ -39,14 +37,16 @@ impl Walk<'_> {
         if path.contains(['/', '\\']) {
             self.made_here(path);
         }
-        self.nested(|walk| {
-            walk.embedded_commands(&name, args);
-            if let Some(output) = walk.shell_like(&name, args, input) {
-                return output;
-            }
-            let output = walk.wrapper(&name, args, input).or_else(|| walk.interpreter(&name, args, input));
-            output.unwrap_or_else(|| walk.ordinary(&name, args, input))
-        })
+        self.check_gates(line);
+        self.within(self.context_for(line, input), |walk| walk.nested(|walk| walk.named(&name, args, input)))
+    }
+
+    fn named(&mut self, name: &str, args: &[String], input: &str) -> String {
+        self.indirectly(|walk| walk.embedded_commands(name, args));
+        self.shell_like(name, args, input)
+            .or_else(|| self.wrapper(name, args, input))
+            .or_else(|| self.interpreter(name, args, input))
+            .unwrap_or_else(|| self.ordinary(name, args, input))
     }
 
     /// Grades running a file that an earlier part of the command wrote.
@@ -54,7 +54,7 @@ impl Walk<'_> {
         let Some(contents) = self.contents(path) else { return };
         let first_line = contents.lines().next().unwrap_or_default();
         if first_line.starts_with("#!") && !first_line.ends_with("sh") {
-            self.code(&contents, "");
+            self.code("", &contents, "");
         } else if is_known(&contents) || contents.contains(DOWNLOADED) {
             self.run(Dialect::Posix, &contents, "");
         }
@@ -69,7 +69,15 @@ impl Walk<'_> {
             "trap" => commands.extend(args.iter().find(|arg| !arg.starts_with('-')).map(String::as_str)),
             "alias" => commands.extend(args.iter().map(String::as_str).filter_map(after_equals)),
             "git" if args.iter().any(|arg| arg == "rebase") => commands.extend(values(args, "-x")),
-            _ if listed(COMMAND_OPERANDS, name) => args.iter().for_each(|arg| self.maybe_shell(arg)),
+            _ if listed(COMMAND_OPERANDS, name) => {
+                for arg in args {
+                    self.maybe_shell(arg);
+                }
+                // The command may also be the words after `--`.
+                if let Some(end) = args.iter().position(|arg| arg == "--") {
+                    self.program(args.get(end + 1..).unwrap_or_default(), "");
+                }
+            }
             _ => {}
         }
         for command in commands {
@@ -112,11 +120,12 @@ impl Walk<'_> {
                 operands().for_each(|word| self.assign(word));
                 String::new()
             }
-            ("cd" | "pushd", _) => {
-                let folder = operands().next().unwrap_or("~");
+            ("cd" | "pushd" | "popd", _) => {
+                // Going back leads to a folder that the command has been in, so it is enough to count the move.
+                let goes_back = name == "popd" || args == ["-"];
+                let folder = if goes_back { "." } else { operands().next().unwrap_or("~") };
                 self.touch(folder, Access::Look);
-                let folder = paths::resolve(&self.folder, folder);
-                self.folder = if folder.len() > FOLDER_BYTES { UNKNOWN.into() } else { folder };
+                self.folder.enter(folder);
                 String::new()
             }
             ("command", [option, program, ..]) if option.eq_ignore_ascii_case("-v") => program.clone(),
@@ -126,37 +135,24 @@ impl Walk<'_> {
     }
 
     fn wrapper(&mut self, name: &str, args: &[String], input: &str) -> Option<String> {
-        let (style, own, command) = wrappers::unwrap(name, args)?;
-        let output = match style {
-            Style::Arguments => self.program(command, input),
-            Style::Shell if command.is_empty() => self.run(Dialect::Posix, input, ""),
-            Style::Shell => self.run(Dialect::Posix, &command.join(" "), input),
-            Style::Batch => self.batch(own, command, input),
-            Style::Package => self.package(own, command, input),
-        };
+        let (wrapper, own, command) = wrappers::unwrap(name, args)?;
         for word in own {
             self.assign(word);
         }
+        let context = Context { is_indirect: self.context.is_indirect || wrapper.leaves(own), ..self.context };
+        let output = self.within(context, |walk| match wrapper.style {
+            Style::Arguments => walk.program(&wrappers::with_entry_point(own, command), input),
+            Style::Shell if command.is_empty() => walk.run(Dialect::Posix, input, ""),
+            Style::Shell => walk.run(Dialect::Posix, &command.join(" "), input),
+            Style::Batch => walk.xargs(own, command, input),
+            Style::Parallel => walk.parallel(command, input),
+            Style::Package => walk.package(own, command, input),
+        });
         if name != "ssh" {
             self.touch_all(own, Access::Use);
         }
-        self.note(rules::grade_listed(name, &Args::new(own)));
+        self.note_own(rules::grade_listed(name, &Args::new(name, own)));
         Some(output)
-    }
-
-    /// `xargs` and `parallel` put what they read in place of a marker, or else at the end.
-    fn batch(&mut self, own: &[String], command: &[String], input: &str) -> String {
-        let marker = values(own, "-I -J --replace").next().unwrap_or("{}");
-        let items = if input.contains(DOWNLOADED) { "\u{2}*" } else { MANY };
-        let mut line: Vec<_> = command.iter().map(|word| word.replace(marker, items)).collect();
-        match line.as_slice() {
-            [] => return derived([input]),
-            [text] if text.contains(' ') => return self.run(Dialect::Posix, &format!("{text} {items}"), ""),
-            _ => {}
-        }
-        line.extend(input.split_whitespace().filter(|word| is_known(word)).map(String::from));
-        line.push(items.into());
-        self.program(&line, "")
     }
 
     fn package(&mut self, own: &[String], command: &[String], input: &str) -> String {
@@ -173,23 +169,31 @@ impl Walk<'_> {
     }
 
     fn ordinary(&mut self, name: &str, words: &[String], input: &str) -> String {
-        let args = Args::new(words);
-        self.note(rules::grade(name, &args));
+        let args = Args::new(name, words);
+        let finding = self.weigh_deletion(name, &args, input, rules::grade(name, &args));
+        self.note_own(finding);
         self.files(name, words, &args, input);
         match name {
-            "find" | "fd" => self.search(words),
+            "find" | "fd" => self.search(words, name == "find" && args.matches("-delete")),
             "awk" | "gawk" => {
-                args.operands().filter(|code| code.contains("system")).for_each(|code| self.code(code, ""));
+                args.operands().filter(|code| code.contains("system")).for_each(|code| self.code(name, code, ""));
+                // `print … | "sh"` runs what is printed.
+                let feeds_shell = |code: &str| {
+                    code.split('|')
+                        .skip(1)
+                        .any(|to| ["\"sh\"", "\"bash\""].iter().any(|shell| to.trim_start().starts_with(shell)))
+                };
+                self.note(args.operands().any(feeds_shell).then_some(RUNS_UNKNOWN));
             }
             "deno" | "bun" if args.matches("~eval|-e|--eval") => {
-                args.operands().for_each(|code| self.code(code, input));
+                args.operands().for_each(|code| self.code(name, code, input));
             }
             // `yarn prisma migrate` runs a program that the project installed.
             "yarn" | "pnpm" | "bun" if words.first().is_some_and(|word| listed(plain::PROJECT_TOOLS, word)) => {
                 self.program(words, input);
             }
             _ if listed(plain::DATABASE_CLIENTS, name) => self.database(words, input),
-            _ => {}
+            _ => self.console(name, words, input),
         }
         if input == ENVIRONMENT && args.matches("~slopdeck*|~^slopdeck*|~*token|~*secret|~*key") {
             self.note(paths::KEYS);
@@ -230,17 +234,10 @@ impl Walk<'_> {
         }
     }
 
-    /// `find -exec` and `fd -x`.
-    fn search(&mut self, words: &[String]) {
-        let starts_command = |word: &String| listed("-exec -execdir -ok -okdir -x -X --exec --exec-batch", word);
-        // Where the search starts, and the names that it looks for, are all that is known of what it finds.
-        let start = words.first().map(String::as_str);
-        let found: Vec<_> = start.into_iter().chain(values(words, "-name -iname -path")).chain([MANY]).collect();
-        for command in words.split(starts_command).skip(1) {
-            let command = command.iter().take_while(|word| *word != ";" && *word != "+");
-            let mut line: Vec<_> = command.map(|word| word.replace("{}", MANY)).collect();
-            line.extend(found.iter().map(|&word| word.to_owned()));
-            self.program(&line, "");
+    /// Grades SQL that the program is given as an argument.
+    pub fn query(&mut self, text: &str) {
+        if self.spend(6 * text.len()) {
+            self.note_own(sql::grade(text));
         }
     }
 
@@ -248,13 +245,15 @@ impl Walk<'_> {
         for word in words {
             // `-cDROP TABLE t` has the statement attached to its option.
             let attached = word.strip_prefix("-c").or_else(|| word.strip_prefix("-e"));
-            let text = self.contents(word);
-            self.note(sql::grade(text.as_deref().or(attached).unwrap_or(word)));
+            self.query(attached.unwrap_or(word));
         }
-        self.note(sql::grade(input));
+        let fed: Vec<_> = words.iter().filter_map(|word| self.contents(word)).collect();
+        for text in fed.iter().map(String::as_str).chain([input]) {
+            self.within(Context { allowed: None, ..self.context }, |walk| walk.query(text));
+        }
         let files: Vec<_> = values(words, "--file").chain(words.iter().map(String::as_str)).collect();
         let files = || files.iter().filter(|word| word.to_ascii_lowercase().rsplit('.').next() == Some("sql"));
-        files().for_each(|file| self.note(rules::grade_task(file)));
+        files().for_each(|file| self.note_own(rules::grade_task(file)));
         if input.contains(DOWNLOADED) {
             self.note(RUNS_DOWNLOAD);
         } else if files().next().is_some() || !is_known(input) {
@@ -272,79 +271,12 @@ impl Walk<'_> {
         for url in args.operands().filter(|word| word.contains('/')) {
             let url = url.split(['?', '#']).next().unwrap_or(url);
             self.write(url, &downloaded);
-            if url.ends_with("/api/pause") || (url.contains("/api/cards/") && url.ends_with("/answer")) {
-                self.note(high("answers or pauses the deck"));
-            }
+            self.note(rules::grade_address(url));
         }
         let methods = values(words, "-X --request --method");
-        self.note(super::worst(methods.filter_map(rules::grade_method)));
+        self.note_own(super::worst(methods.filter_map(rules::grade_method)));
         downloaded
     }
-
-    /// Checks the arguments that may name a file, leaving out those that the program takes as text.
-    fn files(&mut self, name: &str, words: &[String], args: &Args, input: &str) {
-        if listed(plain::TAKE_TEXT, name) {
-            return;
-        }
-        let edits = matches!(name, "sed" | "yq") && args.matches("-i|--in-place");
-        let access = if edits { Access::Write } else { plain::access(name) };
-        let mut pattern_is_due = listed(plain::TAKE_PATTERN, name) && !args.matches("-e|-f|--regexp|--file");
-        let is_copy = listed(plain::COPY, name);
-        // `cp .env.example .env` starts a project's settings.
-        let is_from_template = is_copy && args.operands().next().is_some_and(|path| path.contains(".env."));
-        let mut words = words.iter().peekable();
-        while let Some(word) = words.next() {
-            let option = word.split('=').next().filter(|_| word.starts_with('-'));
-            if option.is_some_and(|option| plain::takes_text(name, option)) {
-                words.next_if(|_| !word.contains('='));
-            } else if option.is_none() && pattern_is_due {
-                pattern_is_due = word.parse::<u32>().is_ok();
-            } else if name == "git" && listed("grep check-ignore", word) {
-                pattern_is_due = true;
-            } else if is_copy && words.peek().is_none() {
-                self.touch_argument(word, if is_from_template { Access::Use } else { Access::Write });
-            } else {
-                self.touch_argument(word, if word.starts_with("of=") { Access::Write } else { access });
-            }
-        }
-        // PowerShell passes files down a pipeline.
-        if self.dialect == Dialect::PowerShell && access != Access::Use {
-            self.touch_argument(input, access);
-        }
-    }
-
-    pub fn touch_all(&mut self, words: &[String], access: Access) {
-        for word in words {
-            self.touch_argument(word, access);
-        }
-    }
-
-    /// A path may be all of an argument, or follow `--file=`, `@` or `host:`. A sentence or a web address is not one.
-    pub fn touch_argument(&mut self, word: &str, access: Access) {
-        if word.starts_with("http://") || word.starts_with("https://") || word.contains('\n') {
-            return;
-        }
-        if word.to_ascii_lowercase().starts_with("env:") {
-            self.note(paths::grade_variable(&word.get(4..).unwrap_or_default().to_ascii_uppercase()));
-        } else if paths::is_our_key(word) {
-            self.note(paths::OUR_KEYS);
-        }
-        let has_drive = word.get(1..2) == Some(":");
-        for path in word.split(|c| matches!(c, '=' | '@' | ',') || (c == ':' && !has_drive)) {
-            let is_sentence = path.split(['/', '\\']).next().is_some_and(|first| first.contains(' '));
-            if !path.is_empty() && !is_sentence && !path.starts_with("--") {
-                self.touch(path, access);
-            }
-        }
-    }
-}
-
-/// The name that the tables know a program by: no folder, no Windows extension, lower case.
-fn program_name(path: &str) -> String {
-    let name = paths::file_name(path).to_ascii_lowercase();
-    let stem = [".exe", ".cmd", ".com"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(&name);
-    let family = ["mkfs.", "newfs_", "pip3", "pip2"].iter().find(|family| stem.starts_with(**family));
-    family.map_or(stem, |family| family.trim_end_matches(['.', '_', '2', '3'])).into()
 }
 
 /// `Verb-Noun`, or a spelling in common use that no Unix program has.

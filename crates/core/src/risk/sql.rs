@@ -3,10 +3,23 @@
 use super::parse::is_name_char;
 use super::{Finding, high, listed, notable, worst};
 
-const DESTROYS: Finding = high("deletes database data");
+pub const DESTROYS: Finding = high("deletes database data");
 const WRITES: Finding = notable("writes to a database");
 const OBJECTS: &str = "collection column constraint database extension function index keyspace materialized owned \
     policy procedure role schema sequence table trigger type user view";
+
+const STATEMENTS: &str = "alter begin create db delete drop explain grant insert match merge replace revoke select \
+    set start truncate update use with";
+
+/// Whether text starts as a statement or its comment does. A quote may come before it.
+pub fn starts_statement(text: &str) -> bool {
+    let start: String = text.chars().take(64).collect();
+    let start = start.replace("\\n", " ").to_ascii_lowercase();
+    let start = start.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+    start.starts_with("-- ")
+        || start.starts_with("/*")
+        || start.split(|c| !is_name_char(c)).next().is_some_and(|word| listed(STATEMENTS, word))
+}
 
 pub fn grade(text: &str) -> Option<Finding> {
     let text = text.to_ascii_lowercase();
@@ -21,7 +34,16 @@ pub fn grade(text: &str) -> Option<Finding> {
 
 fn grade_statement(statement: &str) -> Option<Finding> {
     let words: Vec<_> = statement.split(|c| !is_name_char(c)).filter(|word| !word.is_empty()).collect();
-    let (sets, limited) = (words.contains(&"set"), words.contains(&"where"));
+    // Without `analyze`, the statement is only planned.
+    if matches!(words.as_slice(), ["explain", "delete" | "update" | "insert" | "select" | "query", ..])
+        && !statement.contains('\n')
+    {
+        return None;
+    }
+    let is_for_all = words.ends_with(&["where", "1", "1"]) || words.ends_with(&["where", "true"]);
+    let (sets, limited) = (words.contains(&"set"), words.contains(&"where") && !is_for_all);
+    let (matches_all, is_graph) = (statement.contains("({},"), words.first() == Some(&"match"));
+    let starts_with_delete = words.first() == Some(&"delete") && words.contains(&"from");
     let is_upsert = words.contains(&"insert");
     let is_function = statement.contains("truncate(");
     let drops_collection = statement.contains(".drop(") || statement.contains(".remove(");
@@ -30,8 +52,9 @@ fn grade_statement(statement: &str) -> Option<Finding> {
         "drop" if listed(OBJECTS, next) => Some(DESTROYS),
         "drop" | "remove" if drops_collection => Some(DESTROYS),
         "truncate" if !next.is_empty() && !is_function => Some(DESTROYS),
-        "delete" if next == "from" => Some(DESTROYS),
-        "dropdatabase" | "deletemany" | "deleteone" => Some(DESTROYS),
+        "delete" if next == "from" || is_graph || starts_with_delete => Some(DESTROYS),
+        "dropdatabase" | "dropindexes" | "deletemany" | "deleteone" => Some(DESTROYS),
+        "updatemany" if matches_all => Some(high("overwrites every row")),
         "alter" if listed(OBJECTS, next) => Some(high("changes a database's schema")),
         "update" if sets && !limited && !is_upsert => Some(high("overwrites every row")),
         "grant" | "revoke" if !next.is_empty() => Some(high("changes who has access")),

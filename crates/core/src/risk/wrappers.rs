@@ -1,7 +1,10 @@
 //! Programs that run another command, and where in their arguments that command starts.
 
-use super::expand::assignment;
+use std::borrow::Cow;
+
+use super::args::values;
 use super::listed;
+use super::value::assignment;
 
 pub struct Wrapper {
     /// The programs' names.
@@ -23,6 +26,8 @@ pub enum Style {
     Shell,
     /// More arguments come from standard input.
     Batch,
+    /// They are given to a shell once for each item, from standard input or after `:::`.
+    Parallel,
     /// The first names a package, which may have to be fetched.
     Package,
 }
@@ -43,6 +48,11 @@ const DOCKER: &str = "-e -f -h -H -l -m -p -u -v -w --add-host --cap-add --conte
 const NODE: &str = "-C -F -p -w --cwd --dir --filter --package --prefix --workspace";
 const UV: &str = "-p --directory --env-file --extra --from --group --package --project --python --spec --with";
 const XARGS: &str = "-a -d -E -I -j -J -L -n -P -s --arg-file --delimiter --jobs --max-args --max-procs";
+const PARALLEL: &str =
+    "-a -C -d -I -j -L -n -N -P -S --colsep --delay --halt --joblog --jobs --results --retries --timeout";
+/// Wrappers that run the command on another machine, in a container or in other folders.
+const ELSEWHERE: &str = "chroot docker docker-compose git heroku kubectl lerna nerdctl nsenter oc podman ssh wsl";
+const FOLDER_OPTIONS: &str = "-C -D --cd --chdir --cwd --dir --directory --prefix";
 
 const WRAPPERS: &[Wrapper] = &[
     runs("sudo doas pkexec run0 gsudo", "", "-C -D -g -h -p -u -U --group --user", 0),
@@ -61,7 +71,13 @@ const WRAPPERS: &[Wrapper] = &[
     runs("chroot chrt flock taskset", "", "-E -w --timeout", 1),
     runs("watch", "", "-n --interval", 0).by(Style::Shell),
     runs("ssh", "", "-b -B -c -D -E -e -F -i -I -J -l -L -m -o -O -p -Q -R -S -w -W", 1).by(Style::Shell),
-    runs("xargs parallel", "", XARGS, 0).by(Style::Batch),
+    runs("xargs gxargs", "", XARGS, 0).by(Style::Batch),
+    runs("parallel", "", PARALLEL, 0).by(Style::Parallel),
+    runs("entr fakeroot firejail nsenter systemd-run unshare", "", "-t --target", 0),
+    runs("gosu su-exec", "", "", 1),
+    runs("mise", "exec|x", "", 1),
+    runs("lerna", "exec", "--scope", 0).by(Style::Shell),
+    runs("kubectl oc", "run", "-n --context --env --image --namespace --restart", 1),
     runs("npx pnpx bunx", "", NODE, 0).by(Style::Package),
     runs("npm bun", "exec|x", NODE, 0).by(Style::Package),
     runs("pnpm yarn", "dlx", NODE, 0).by(Style::Package),
@@ -92,20 +108,35 @@ pub const COMMAND_OPTIONS: &[(&str, &str)] = &[
     ("git", "--exec --extcmd --upload-pack --receive-pack"),
     ("tar", "--to-command --use-compress-program"),
     ("rg", "--pre"),
+    ("vagrant sg nix", "-c --command"),
+    ("fly flyctl", "-C --command"),
+    ("ansible", "-a --args"),
+    ("az", "--scripts"),
 ];
 
 /// Programs any of whose operands may be a shell command.
-pub const COMMAND_OPERANDS: &str = "concurrently entr hyperfine screen tmux watchexec";
+pub const COMMAND_OPERANDS: &str = "chokidar concurrently entr hyperfine pssh screen tmux watchexec";
 
 /// If `name` wraps a command: how, the wrapper's own arguments, and the command.
-pub fn unwrap<'a>(name: &str, args: &'a [String]) -> Option<(Style, &'a [String], &'a [String])> {
+pub fn unwrap<'a>(name: &str, args: &'a [String]) -> Option<(&'static Wrapper, &'a [String], &'a [String])> {
     WRAPPERS.iter().filter(|wrapper| listed(wrapper.names, name)).find_map(|wrapper| {
         let (own, command) = args.split_at_checked(wrapper.command_start(args)?)?;
-        Some((wrapper.style, own, command))
+        Some((wrapper, own, command))
     })
 }
 
+/// The command, after the program that a container's `--entrypoint` puts before it.
+pub fn with_entry_point<'a>(own: &[String], command: &'a [String]) -> Cow<'a, [String]> {
+    let entry_point = values(own, "--entrypoint").next().filter(|program| !program.is_empty());
+    entry_point.map_or(command.into(), |program| [&[program.to_owned()], command].concat().into())
+}
+
 impl Wrapper {
+    /// Whether the command runs somewhere other than the shell's own folder.
+    pub fn leaves(&self, own: &[String]) -> bool {
+        self.names.split(' ').any(|name| listed(ELSEWHERE, name)) || values(own, FOLDER_OPTIONS).next().is_some()
+    }
+
     fn command_start(&self, args: &[String]) -> Option<usize> {
         let mut subcommands = self.subcommands.split_ascii_whitespace();
         let (mut operands, mut words) = (self.operands, args.iter().enumerate());

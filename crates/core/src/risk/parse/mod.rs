@@ -21,7 +21,22 @@ pub enum Dialect {
 }
 
 pub type Script = Vec<Pipeline>;
-pub type Pipeline = Vec<Command>;
+
+pub struct Pipeline {
+    pub commands: Vec<Command>,
+    pub joint: Joint,
+}
+
+/// How a pipeline follows the one before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Joint {
+    /// It runs in any case.
+    Always,
+    /// It runs if that one succeeded: `&&`.
+    OnSuccess,
+    /// It follows `||` or starts with `!`, so a later `&&` does not show that it succeeded.
+    Otherwise,
+}
 
 pub struct Command {
     pub body: Body,
@@ -93,7 +108,7 @@ impl Word {
     }
 
     /// The word's text, if nothing in it expands.
-    fn literal(&self) -> Option<String> {
+    pub fn literal(&self) -> Option<String> {
         self.0.iter().map(Part::text).collect()
     }
 
@@ -103,6 +118,12 @@ impl Word {
             [Part::Bare(text)] => Some(text),
             _ => None,
         }
+    }
+}
+
+impl From<Vec<Command>> for Pipeline {
+    fn from(commands: Vec<Command>) -> Self {
+        Self { commands, joint: Joint::Always }
     }
 }
 

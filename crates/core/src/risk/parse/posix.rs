@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::mem;
 use std::rc::Rc;
 
-use super::{Body, Command, Cursor, Parsed, Part, Pipeline, Redirect, Script, UNPARSED, Word, is_name_char};
+use super::{Body, Command, Cursor, Joint, Parsed, Part, Pipeline, Redirect, Script, UNPARSED, Word, is_name_char};
 
 pub(super) fn parse(cursor: Cursor) -> Parsed<Script> {
     let mut parser = Parser::new(cursor);
@@ -58,10 +58,10 @@ impl<'a> Parser<'a> {
             if self.at_closer() {
                 break;
             }
-            script.push(self.pipeline()?);
-            while self.at.eat("&&") || self.at.eat("||") {
+            script.push(self.pipeline(Joint::Always)?);
+            while let Some(joint) = self.joint() {
                 self.skip_lines()?;
-                script.push(self.pipeline()?);
+                script.push(self.pipeline(joint)?);
             }
             if !(self.at_closer() || self.at.eat(";") || self.at.eat("&") || self.at.peek() == Some('\n')) {
                 return Err(UNPARSED);
@@ -110,14 +110,20 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn pipeline(&mut self) -> Parsed<Pipeline> {
-        while self.keyword("!") || self.keyword("coproc") || self.timed_group() {}
-        let mut pipeline = vec![self.command()?];
+    fn joint(&mut self) -> Option<Joint> {
+        self.at.eat("&&").then_some(Joint::OnSuccess).or_else(|| self.at.eat("||").then_some(Joint::Otherwise))
+    }
+
+    fn pipeline(&mut self, mut joint: Joint) -> Parsed<Pipeline> {
+        while self.keyword("!") || self.keyword("coproc") || self.timed_group() {
+            joint = Joint::Otherwise;
+        }
+        let mut commands = vec![self.command()?];
         while !self.at.rest.starts_with("||") && (self.at.eat("|&") || self.at.eat("|")) {
             self.skip_lines()?;
-            pipeline.push(self.command()?);
+            commands.push(self.command()?);
         }
-        Ok(pipeline)
+        Ok(Pipeline { commands, joint })
     }
 
     /// Skips `time` before a compound command. Before a simple one it is a wrapper like any other.

@@ -54,7 +54,7 @@ fn script(at: &mut Cursor) -> Parsed<Script> {
             at.take_while(char::is_whitespace);
             pipeline.push(command(at)?);
         }
-        script.push(pipeline);
+        script.push(pipeline.into());
     }
 }
 
@@ -167,7 +167,7 @@ fn piece(at: &mut Cursor, word: &mut Word) -> Parsed<()> {
             let mut script = block(at, ")")?;
             if let Some(method) = method_name(word) {
                 let arguments = Word(vec![Part::Output { script, quoted: true }]);
-                script = vec![vec![Body::Simple(vec![Word::bare(&method), arguments]).into()]];
+                script = vec![vec![Body::Simple(vec![Word::bare(&method), arguments]).into()].into()];
             }
             word.0.push(Part::Output { script, quoted: true });
         }

@@ -13,7 +13,6 @@ pub const TOOLS: &[Tool] = &[
     ("rm grm", &[("-r|-R|--recursive", DELETES_TREE), ("~***", DELETES_MANY), ("", DELETES_FILE)]),
     ("rimraf del-cli", &[("", DELETES_TREE)]),
     ("unlink trash trash-put", &[("", DELETES_FILE)]),
-    ("find", &[("-delete", DELETES_MANY)]),
     ("shred srm wipe truncate", &[("", DESTROYS)]),
     ("mv", &[("~/dev/null", DESTROYS)]),
     ("cp", &[("/dev/null|/dev/zero", DESTROYS)]),
