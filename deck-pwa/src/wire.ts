@@ -86,7 +86,8 @@ tier: Tier,
 reason: string, };
 
 /**
- * What a deck draws for a card.
+ * What a deck draws for a card. The optional fields after `challenge` are missing from an older hook's cards, and an
+ * older deck ignores them, so the fields before must always be enough to judge the call.
  */
 export type CardContent = { 
 /**
@@ -132,7 +133,31 @@ terminal: Terminal,
 /**
  * In a sealed card: what the sealed answer must return.
  */
-challenge: string | null, };
+challenge: string | null, 
+/**
+ * What the subagent that asks was told to do, in the model's words.
+ */
+task?: string, 
+/**
+ * What a `diff` or `write` body does to its file.
+ */
+change?: Change, 
+/**
+ * The JSON of an `mcp` or `input` body, as named fields. Left out if the card has no room for both.
+ */
+arguments?: Array<Field>, 
+/**
+ * The Markdown of a `plan` body, parsed. Left out if the card has no room for both.
+ */
+document?: Array<Node>, 
+/**
+ * The modes that a plan can be approved into.
+ */
+modes?: Array<Mode>, 
+/**
+ * Whether Claude Code would ignore a hook's allow, so that only its own dialog can allow the call.
+ */
+terminalOnly?: boolean, };
 
 /**
  * What the terminal shows while a card is held.
@@ -153,6 +178,47 @@ name: string,
 value: string, };
 
 /**
+ * What a call does to a file.
+ */
+export type Change = { 
+/**
+ * Lines added.
+ */
+added: number, 
+/**
+ * Lines removed.
+ */
+removed: number, 
+/**
+ * A few words for the heading, such as "new file", "replaces 240 lines" or "3 places".
+ */
+scope: string | null, 
+/**
+ * If the body holds only what the call itself holds, a sentence that says why.
+ */
+caveat: string | null, 
+/**
+ * For each line of a `diff` body, its number in the file (for a removed line, in the old file), or 0 if it has
+ * none. Empty if the numbers are unknown.
+ */
+numbers: Array<number>, 
+/**
+ * The changed words of a `diff` body, in order: the line's index, and the words' start and end in that line,
+ * counted in code points after the sign.
+ */
+words: Array<[number, number, number]>, };
+
+/**
+ * A piece of a document.
+ */
+export type Node = string | [Tag, Array<Node>];
+
+/**
+ * What an element is.
+ */
+export type Tag = "p" | "title" | "heading" | "subheading" | "quote" | "list" | "item" | "pre" | "rule" | "table" | "head" | "row" | "cell" | "right" | "code" | "em" | "strong" | "del" | "aside" | "unknown";
+
+/**
  * A card's payload.
  */
 export type Body = { "type": "command", 
@@ -169,7 +235,7 @@ description: string | null, } | { "type": "diff",
  */
 path: string, 
 /**
- * Lines that each start with `+`, `-`, a space, or `@` for the heading of one of several edits.
+ * Lines that each start with `+`, `-`, a space, or `@` for a remark such as how many lines are folded.
  */
 diff: string, } | { "type": "write", 
 /**
@@ -241,7 +307,11 @@ label: string,
 /**
  * What it means.
  */
-description: string, };
+description: string, 
+/**
+ * A mock-up or a piece of code that shows it.
+ */
+preview?: string, };
 
 /**
  * The body of `POST /api/cards/{id}/answer` for a plain card. `ask` also settles a sealed one.
@@ -250,7 +320,11 @@ export type Answer = { "action": "allow" } | { "action": "always",
 /**
  * The suggestion's index.
  */
-suggestion: number, } | { "action": "deny", 
+suggestion: number, } | { "action": "approve", 
+/**
+ * The mode.
+ */
+mode: Mode, } | { "action": "deny", 
 /**
  * For the model to read.
  */
@@ -259,6 +333,11 @@ message?: string, } | { "action": "stop" } | { "action": "ask" } | { "action": "
  * For each question, the labels chosen. One entry may be free text instead.
  */
 answers: Array<Array<string>>, };
+
+/**
+ * The permission modes that a deck can put a session in. Bypass mode is left out on purpose.
+ */
+export type Mode = "auto" | "acceptEdits" | "default";
 
 /**
  * What a deck seals to answer a sealed card.

@@ -4,6 +4,7 @@ mod agent;
 pub mod companion;
 pub mod config;
 pub mod deck;
+mod disk;
 pub mod files;
 mod folders;
 pub mod gateway;
@@ -20,10 +21,11 @@ use slopdeck_core::Millis;
 pub use self::{
     agent::config as http_config,
     config::{Config, Key},
+    disk::Disk,
     folders::{Folders, claude_folder},
     gateway::Gateway,
     link::Address,
-    visible::visible_line,
+    visible::{marked_line, visible_line},
 };
 
 /// Random bytes from the operating system.

@@ -29,6 +29,12 @@ fn command(command: &str) -> CardContent {
         suggestions: vec!["Bash(npm *)".into()],
         terminal: wire::Terminal::Mirrors,
         challenge: None,
+        task: None,
+        change: None,
+        arguments: None,
+        document: None,
+        modes: Vec::new(),
+        terminal_only: false,
     }
 }
 
@@ -129,7 +135,8 @@ fn a_cut_card_can_only_be_denied_or_sent_to_the_terminal() {
 
 #[test]
 fn questions_take_choices_and_free_text() {
-    let options: Vec<_> = ["A", "B"].map(|label| Choice { label: label.into(), description: String::new() }).into();
+    let options: Vec<_> =
+        ["A", "B"].map(|label| Choice { label: label.into(), description: String::new(), preview: None }).into();
     let question =
         |multi_select| Question { question: "?".into(), header: String::new(), options: options.clone(), multi_select };
     let body = Body::Questions { questions: vec![question(false), question(true)] };

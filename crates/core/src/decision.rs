@@ -4,7 +4,10 @@ use std::fmt;
 
 use serde_json::{json, value::RawValue};
 
-use crate::wire::Answer;
+use crate::{
+    policy::Bar,
+    wire::{Answer, Mode},
+};
 
 /// The reply that decides nothing.
 pub const NO_DECISION: &str = "{}";
@@ -16,7 +19,7 @@ const SENT_BACK: &str = "The user sent this plan back from slopdeck. Keep planni
 #[derive(Clone, Debug)]
 pub struct Offer {
     subject: Subject,
-    cut: bool,
+    bar: Option<Bar>,
 }
 
 /// Parts of the payload are kept as raw JSON, since Claude Code must get them back exactly.
@@ -24,7 +27,7 @@ pub struct Offer {
 pub(crate) enum Subject {
     Call { suggestions: Vec<Box<RawValue>> },
     Gate,
-    Plan,
+    Plan { modes: Vec<Mode> },
     Questions { raw: Box<RawValue>, asked: Vec<Asked> },
 }
 
@@ -68,8 +71,8 @@ impl fmt::Display for Misfit {
 impl std::error::Error for Misfit {}
 
 impl Offer {
-    pub(crate) fn new(subject: Subject, cut: bool) -> Self {
-        Self { subject, cut }
+    pub(crate) fn new(subject: Subject, bar: Option<Bar>) -> Self {
+        Self { subject, bar }
     }
 
     /// The reply when a card was up and nobody decided. A gated call would run on no decision, so it asks.
@@ -84,19 +87,26 @@ impl Offer {
     /// The reply for a person's answer.
     ///
     /// # Errors
-    /// If the answer is not among what was offered, or would allow a card that was cut.
+    /// If the answer is not among what was offered, or would allow a card that the policy bars.
     pub fn decide(&self, answer: &Answer) -> Result<Decision, Misfit> {
         let misfit = |why: &str| Err(Misfit(why.into()));
         let json = match (answer, &self.subject) {
             (Answer::Ask, _) => return Ok(self.fallback()),
             (Answer::Stop, subject) => return Ok(Decision { json: stop(subject), sequel: Sequel::Stops }),
             (Answer::Deny { message }, subject) => deny(subject, message.as_deref()),
-            _ if self.cut => return misfit("this card was cut, so it can only be denied or sent to the terminal"),
+            _ if self.bar == Some(Bar::Cut) => {
+                return misfit("this card was cut, so it can only be denied or sent to the terminal");
+            }
+            _ if self.bar.is_some() => return misfit("Claude Code lets only its own dialog allow this call"),
 
             (Answer::Allow, Subject::Call { .. }) => allow(""),
             (Answer::Allow, Subject::Gate) => gate("allow", "The user allowed this from slopdeck.").to_string(),
             // Claude Code ignores a plan's allow unless it has an `updatedInput`.
-            (Answer::Allow, Subject::Plan) => allow(r#","updatedInput":{}"#),
+            (Answer::Allow, Subject::Plan { .. }) => allow(r#","updatedInput":{}"#),
+            (Answer::Approve { mode }, Subject::Plan { modes }) if modes.contains(mode) => {
+                let entry = json!({ "type": "setMode", "mode": mode, "destination": "session" });
+                allow(&format!(r#","updatedInput":{{}},"updatedPermissions":[{entry}]"#))
+            }
             (Answer::Always { suggestion }, Subject::Call { suggestions }) => match suggestions.get(*suggestion) {
                 Some(entry) => allow(&format!(r#","updatedPermissions":[{entry}]"#)),
                 None => return misfit("this card has no such suggestion"),
@@ -106,6 +116,7 @@ impl Offer {
             }
 
             (_, Subject::Questions { .. }) => return misfit("this card is a question: answer it with \"choose\""),
+            (Answer::Approve { .. }, _) => return misfit("this card does not offer that mode"),
             (Answer::Always { .. }, _) => return misfit("this card has no suggestions"),
             (Answer::Choose { .. }, _) => return misfit("this card is not a question, so there is nothing to choose"),
         };
@@ -128,7 +139,7 @@ fn allow(more: &str) -> String {
 }
 
 fn deny(subject: &Subject, message: Option<&str>) -> String {
-    let default = if matches!(subject, Subject::Plan) { SENT_BACK } else { DENIED };
+    let default = if matches!(subject, Subject::Plan { .. }) { SENT_BACK } else { DENIED };
     let message = message.filter(|message| !message.trim().is_empty()).unwrap_or(default);
     match subject {
         Subject::Gate => gate("deny", message).to_string(),

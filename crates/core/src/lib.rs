@@ -5,6 +5,8 @@ pub mod decision;
 pub mod hook;
 pub mod keys;
 pub mod limits;
+pub mod markdown;
+pub mod policy;
 pub mod risk;
 pub mod seal;
 pub mod settings;

@@ -14,6 +14,8 @@ pub const SESSION_CONTENT_BYTES: usize = 2048;
 pub const REPORT_BYTES: usize = 128 * 1024;
 /// Bytes in an answer, or in any other request body.
 pub const ANSWER_BYTES: usize = 64 * 1024;
+/// Bytes in a file that a change is compared with.
+pub const FILE_BYTES: usize = 2 * 1024 * 1024;
 /// Bytes of a command that the gateway grades. A longer command is high risk. A workstation grades [`CARD_BYTES`].
 pub const GRADED_BYTES: usize = 4096;
 /// Bytes in an id.

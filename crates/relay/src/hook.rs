@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde::Deserialize;
-use slopdeck_client::{Folders, last_error};
+use slopdeck_client::{Disk, Folders, last_error};
 use slopdeck_core::{
     hook::{self, Hook, Origin},
     limits::HOOK_BYTES,
@@ -28,7 +28,7 @@ pub fn run(folders: &Folders, stamp: u64, holds: bool, only_high_risk: bool) -> 
     let project_dir = env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| !folder.is_empty());
     let (project_dir, unattended) = (project_dir.as_deref(), claude::is_unattended());
     let origin = Origin { holds, project_dir, unattended, keys: Some(&uplink.keys) };
-    let Some(mut hook) = hook::read(&payload, origin)? else { return Ok(()) };
+    let Some(mut hook) = hook::read_on(&payload, origin, &Disk)? else { return Ok(()) };
     hook.envelope.stamp = Some(stamp);
 
     let risk = hook.card.as_ref().and_then(|(card, _)| card.risk.as_ref());

@@ -3,16 +3,20 @@
 use serde_json::value::RawValue;
 
 use super::{
+    arguments,
     call::Call,
-    cut, diff,
+    change, cut,
     json::{self, Object},
+    machine::{self, Machine},
     place::Place,
     suggestion,
 };
 use crate::{
     decision::{Asked, Offer, Subject},
     limits::CARD_BYTES,
-    wire::{Body, CardContent, Choice, Envelope, Field, Kind, Question, Terminal},
+    markdown,
+    policy::Bar,
+    wire::{Body, CardContent, Change, Choice, Envelope, Field, Kind, Mode, Question, Terminal},
 };
 
 /// Past these, a list is not for a phone. They also keep a card's frame, without its texts, within the limit.
@@ -27,11 +31,12 @@ pub struct Asker<'a> {
     pub envelope: &'a Envelope,
     pub gated: bool,
     pub terminal: Terminal,
+    pub machine: &'a dyn Machine,
 }
 
 /// `None` if the call cannot be put to a deck.
 pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Offer)> {
-    let (mut suggestions, mut fields) = (Vec::new(), Vec::new());
+    let (mut suggestions, mut fields, mut modes, mut change) = (Vec::new(), Vec::new(), Vec::new(), None);
     let (kind, body, subject) = match call.tool.as_str() {
         // Their PermissionRequest follows anyway, so gating would show them twice.
         "AskUserQuestion" | "ExitPlanMode" if asker.gated => return None,
@@ -40,11 +45,15 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
             let raw = call.input.raw("questions")?.to_owned();
             (Kind::Question, Body::Questions { questions }, Subject::Questions { raw, asked: expected })
         }
-        "ExitPlanMode" => (Kind::Plan, Body::Plan { plan: call.input.text("plan")? }, Subject::Plan),
+        "ExitPlanMode" => {
+            let no_auto = machine::disables_auto_mode(asker.machine, asker.payload, &asker.place.root);
+            modes.extend(Mode::ALL.into_iter().filter(|mode| !(no_auto && *mode == Mode::Auto)));
+            (Kind::Plan, Body::Plan { plan: call.input.text("plan")? }, Subject::Plan { modes: modes.clone() })
+        }
         _ => {
-            let body = if let Some((body, shown)) = known_body(call) {
-                fields = other_fields(&call.input, &shown);
-                body
+            let body = if let Some(known) = known_body(call, asker.machine) {
+                (fields, change) = (other_fields(&call.input, known.keys), known.change);
+                known.body
             } else {
                 whole_input(call, asker.payload)
             };
@@ -73,34 +82,53 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
         suggestions,
         terminal: asker.terminal,
         challenge: None,
+        task: machine::subagent_task(asker.machine, asker.payload),
+        change,
+        arguments: None,
+        document: None,
+        modes,
+        terminal_only: suggestion::needs_the_terminal(&call.tool, asker.payload),
     };
+    match &card.body {
+        Body::Plan { plan } if plan.len() < CARD_BYTES => card.document = markdown::parse(plan),
+        Body::Mcp { arguments: json, .. } | Body::Input { input: json } if json.len() < CARD_BYTES => {
+            card.arguments = arguments::fields(&call.input);
+        }
+        _ => {}
+    }
     cut::fit(&mut card);
-    let offer = Offer::new(subject, card.cut);
+    let offer = Offer::new(subject, Bar::of(&card));
     Some((kind, card, offer))
 }
 
-/// The body for a tool that we know, and the keys of the input that it shows.
-fn known_body(call: &Call<'_>) -> Option<(Body, Vec<&'static str>)> {
+/// The body for a tool that we know.
+struct Known {
+    body: Body,
+    change: Option<Change>,
+    /// The keys of the input that these two show.
+    keys: &'static [&'static str],
+}
+
+fn known_body(call: &Call<'_>, machine: &dyn Machine) -> Option<Known> {
     let input = &call.input;
     let path = || input.text(call.file()?.0);
+    let plain = |body, keys| Known { body, change: None, keys };
+    let changing = |(body, change), keys| Known { body, change: Some(change), keys };
     Some(match call.tool.as_str() {
         "Bash" | "PowerShell" => {
             let description = input.text("description");
-            let shown = if description.is_some() { vec!["command", "description"] } else { vec!["command"] };
-            (Body::Command { command: call.command()?, description }, shown)
+            let keys: &[_] = if description.is_some() { &["command", "description"] } else { &["command"] };
+            plain(Body::Command { command: call.command()?, description }, keys)
         }
-        "Edit" => {
-            let diff = diff::lines(&input.text("old_string")?, &input.text("new_string")?);
-            (Body::Diff { path: path()?, diff }, vec!["file_path", "old_string", "new_string"])
-        }
-        "MultiEdit" => {
-            (Body::Diff { path: path()?, diff: diff::edits(&input.objects("edits")?)? }, vec!["file_path", "edits"])
-        }
-        "Write" => (Body::Write { path: path()?, content: input.text("content")? }, vec!["file_path", "content"]),
-        "NotebookEdit" => {
-            (Body::Write { path: path()?, content: input.text("new_source")? }, vec!["notebook_path", "new_source"])
-        }
-        "WebFetch" => (Body::Fetch { url: input.text("url")? }, vec!["url"]),
+        // `replace_all` stays among the fields, because an older deck does not draw the change's heading.
+        "Edit" => changing(
+            change::edit(path()?, std::slice::from_ref(input), machine)?,
+            &["file_path", "old_string", "new_string"],
+        ),
+        "MultiEdit" => changing(change::edit(path()?, &input.objects("edits")?, machine)?, &["file_path", "edits"]),
+        "Write" => changing(change::write(path()?, input.text("content")?, machine), &["file_path", "content"]),
+        "NotebookEdit" => changing(change::cell(path()?, input, machine)?, &["notebook_path", "new_source"]),
+        "WebFetch" => plain(Body::Fetch { url: input.text("url")? }, &["url"]),
         _ => return None,
     })
 }
@@ -131,7 +159,8 @@ fn questions(input: &Object<'_>) -> Option<(Vec<Question>, Vec<Asked>)> {
     let questions = input.objects("questions").filter(|all| (1..=MOST_QUESTIONS).contains(&all.len()))?;
     let read = |object: &Object<'_>| {
         let choice = |choice: &Object<'_>| {
-            Some(Choice { label: choice.name("label")?, description: choice.text("description").unwrap_or_default() })
+            let description = choice.text("description").unwrap_or_default();
+            Some(Choice { label: choice.name("label")?, description, preview: choice.name("preview") })
         };
         let options = object.objects("options").unwrap_or_default();
         let question = Question {

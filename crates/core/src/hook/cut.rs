@@ -19,14 +19,22 @@ pub fn line(text: &str, most: usize) -> String {
     line
 }
 
-/// Brings a card's JSON within the limit. The room is shared out shortest text first, so only the longest lose.
+/// Brings a card's JSON within the limit. What only helps to draw the body goes first, since the card is whole
+/// without it. Then the room is shared out shortest text first, so only the longest lose.
 pub fn fit(card: &mut CardContent) {
     let mut taken: Vec<_> = texts(card).into_iter().map(mem::take).collect();
-    let mut room = CARD_BYTES.saturating_sub(Opaque::new(card).as_str().len() + CHALLENGE_BYTES);
-    let mut by_size: Vec<_> = taken.iter_mut().collect();
-    by_size.sort_by_cached_key(|text| prefix(text, CARD_BYTES).1);
+    let mut by_size: Vec<_> = taken.iter_mut().map(|text| (size(text), text)).collect();
+    by_size.sort_by_key(|(size, _)| *size);
+    let frame = |card: &CardContent| Opaque::new(card).as_str().len() + CHALLENGE_BYTES;
+    if frame(card) + by_size.iter().map(|(size, _)| size).sum::<usize>() > CARD_BYTES {
+        (card.document, card.arguments) = (None, None);
+        if let Some(change) = &mut card.change {
+            (change.numbers, change.words) = (Vec::new(), Vec::new());
+        }
+    }
+    let mut room = CARD_BYTES.saturating_sub(frame(card));
     let count = by_size.len();
-    for (done, text) in by_size.into_iter().enumerate() {
+    for (done, (_, text)) in by_size.into_iter().enumerate() {
         let (end, used) = prefix(text, room / (count - done));
         card.cut |= end < text.len();
         text.truncate(end);
@@ -35,6 +43,11 @@ pub fn fit(card: &mut CardContent) {
     for (slot, text) in texts(card).into_iter().zip(taken) {
         *slot = text;
     }
+}
+
+/// The bytes that `text` takes as JSON, or about as many as a whole card has if it takes more.
+pub fn size(text: &str) -> usize {
+    prefix(text, CARD_BYTES).1
 }
 
 /// The length of the longest start of `text` that takes at most `room` bytes as JSON, and the bytes it takes.
@@ -64,8 +77,9 @@ fn texts(card: &mut CardContent) -> Vec<&mut String> {
         Body::Questions { questions } => questions
             .iter_mut()
             .flat_map(|question| {
-                let choices =
-                    question.options.iter_mut().flat_map(|choice| [&mut choice.label, &mut choice.description]);
+                let choices = question.options.iter_mut().flat_map(|choice| {
+                    [&mut choice.label, &mut choice.description].into_iter().chain(&mut choice.preview)
+                });
                 [&mut question.question, &mut question.header].into_iter().chain(choices)
             })
             .collect(),

@@ -66,13 +66,18 @@ impl<'a> Object<'a> {
 
     /// The items of the array at `key`.
     pub fn items(&self, key: &str) -> Option<Vec<&'a RawValue>> {
-        serde_json::Deserializer::from_str(self.raw(key)?.get()).deserialize_seq(Items).ok()
+        items(self.raw(key)?)
     }
 
     /// The array at `key`, if it holds nothing but objects.
     pub fn objects(&self, key: &str) -> Option<Vec<Self>> {
         self.items(key)?.into_iter().map(Self::of).collect()
     }
+}
+
+/// The items of the array that `value` is, if it is one.
+pub fn items(value: &RawValue) -> Option<Vec<&RawValue>> {
+    serde_json::Deserializer::from_str(value.get()).deserialize_seq(Items).ok()
 }
 
 /// The string that `value` is, if it is one.

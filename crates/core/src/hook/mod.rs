@@ -1,15 +1,20 @@
 //! Turns a Claude Code hook payload into a report. The relay and the Worker both run this.
 
+mod arguments;
 mod call;
 mod card;
+mod change;
 mod cut;
 mod diff;
+mod edit;
 mod json;
+mod machine;
 mod place;
 mod suggestion;
 
 use std::fmt;
 
+pub use self::machine::{File, Machine, Unread};
 use self::{call::Call, json::Object, place::Place};
 use crate::{
     decision::Offer,
@@ -95,14 +100,23 @@ impl std::error::Error for BadHook {}
 /// # Errors
 /// If the payload is too large, or is no JSON object.
 pub fn read(payload: &[u8], origin: Origin<'_>) -> Result<Option<Hook>, BadHook> {
+    read_on(payload, origin, &machine::Elsewhere)
+}
+
+/// Reads a hook's payload on the machine that it came from, so that a card can show a change against the file and
+/// name a subagent's task. Files are read only for a hook that gets a card.
+///
+/// # Errors
+/// As [`read`].
+pub fn read_on(payload: &[u8], origin: Origin<'_>, machine: &dyn Machine) -> Result<Option<Hook>, BadHook> {
     if payload.len() > HOOK_BYTES {
         return Err(BadHook::TooLarge);
     }
     let (payload, input) = Object::with_inner(payload, call::INPUT).map_err(BadHook::Malformed)?;
-    Ok(understand(&payload, Call::new(&payload, input), origin))
+    Ok(understand(&payload, Call::new(&payload, input), origin, machine))
 }
 
-fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>) -> Option<Hook> {
+fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, machine: &dyn Machine) -> Option<Hook> {
     let event = payload.text("hook_event_name")?;
     let session = payload.name("session_id")?.into();
     let mut envelope = Envelope::new(kind(&event, payload)?, session);
@@ -121,7 +135,7 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>) 
                 (false, true) => Terminal::Later,
                 (false, false) => Terminal::Mirrors,
             };
-            let asker = card::Asker { payload, place: &place, envelope: &envelope, gated, terminal };
+            let asker = card::Asker { payload, place: &place, envelope: &envelope, gated, terminal, machine };
             if let Some((kind, shown, offer)) = card::make(&call, &asker) {
                 envelope.kind = kind;
                 envelope.calls = vec![call.fingerprint(origin.keys)];

@@ -2,12 +2,14 @@
 
 use super::{cut, json::Object};
 
-const SEPARATORS: [char; 2] = ['/', '\\'];
+pub const SEPARATORS: [char; 2] = ['/', '\\'];
 /// No system has longer paths.
 const PATH_BYTES: usize = 4096;
 
 pub struct Place {
     pub project: String,
+    /// The project's folder.
+    pub root: String,
     /// The working directory, if it is not the project's.
     pub elsewhere: Option<String>,
 }
@@ -18,7 +20,7 @@ impl Place {
         let here = cwd.as_deref().unwrap_or_default();
         let root = project_dir.or_else(|| root_by_transcript(here, &payload.text("transcript_path")?)).unwrap_or(here);
         let away = root.trim_end_matches(SEPARATORS) != here.trim_end_matches(SEPARATORS);
-        Self { project: cut::line(file_name(root), 64), elsewhere: cwd.filter(|_| away) }
+        Self { project: cut::line(file_name(root), 64), root: root.into(), elsewhere: cwd.filter(|_| away) }
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::json::{self, Object};
+use crate::wire::Mode;
 
 const MOST: usize = 6;
 const MOST_BYTES: usize = 1024;
@@ -21,6 +22,13 @@ pub fn all(payload: &Object<'_>) -> Vec<(String, Box<RawValue>)> {
     small.filter_map(|entry| Some((describe(&Object::of(entry)?)?, entry.to_owned()))).take(MOST).collect()
 }
 
+/// Whether Claude Code will ignore a hook's allow, as it does for an MCP tool marked `requiresUserInteraction`. The
+/// payload does not carry that mark, but only such a tool comes with an empty list of suggestions. Any other MCP tool
+/// has a rule to suggest, or has no list at all because a rule or a hook said to ask.
+pub fn needs_the_terminal(tool: &str, payload: &Object<'_>) -> bool {
+    tool.starts_with("mcp__") && payload.items("permission_suggestions").is_some_and(|entries| entries.is_empty())
+}
+
 fn describe(entry: &Object<'_>) -> Option<String> {
     let destination = entry.text("destination")?;
     let (_, scope) = DESTINATIONS.iter().find(|(name, _)| *name == destination)?;
@@ -30,7 +38,8 @@ fn describe(entry: &Object<'_>) -> Option<String> {
         "addDirectories" => {
             format!("Access to {}", list(entry.items("directories")?.into_iter().map(json::text).collect())?)
         }
-        "setMode" => format!("Mode {}", entry.text("mode")?),
+        // A mode that is not a `Mode`, such as bypass, is not offered.
+        "setMode" => serde_json::from_value::<Mode>(entry.text("mode")?.into()).ok()?.name().into(),
         _ => return None,
     };
     Some(format!("{change} {scope}"))

@@ -14,6 +14,11 @@ pub enum Answer {
         /// The suggestion's index.
         suggestion: usize,
     },
+    /// Approve the plan, and carry it out in one of the card's modes.
+    Approve {
+        /// The mode.
+        mode: Mode,
+    },
     /// Refuse the call, or send the plan back.
     Deny {
         /// For the model to read.
@@ -30,6 +35,43 @@ pub enum Answer {
         /// For each question, the labels chosen. One entry may be free text instead.
         answers: Vec<Vec<String>>,
     },
+}
+
+/// The permission modes that a deck can put a session in. Bypass mode is left out on purpose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Mode {
+    /// Claude Code decides which calls need a person.
+    Auto,
+    /// Edits run without asking.
+    AcceptEdits,
+    /// Edits and commands ask first.
+    #[serde(rename = "default")]
+    Manual,
+}
+
+impl Mode {
+    /// Every mode, in the order of Claude Code's own dialog.
+    pub const ALL: [Self; 3] = [Self::Auto, Self::AcceptEdits, Self::Manual];
+
+    /// Its name for a person.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "Auto mode",
+            Self::AcceptEdits => "Accept edits",
+            Self::Manual => "Manual approval",
+        }
+    }
+
+    /// What it lets Claude do.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Auto => "Claude Code decides what needs you",
+            Self::AcceptEdits => "Edits run without asking",
+            Self::Manual => "Edits and commands ask first",
+        }
+    }
 }
 
 /// What a deck seals to answer a sealed card.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Mode, Node};
+
 /// What a deck draws for a session.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -70,7 +72,8 @@ pub struct Risk {
     pub reason: String,
 }
 
-/// What a deck draws for a card.
+/// What a deck draws for a card. The optional fields after `challenge` are missing from an older hook's cards, and an
+/// older deck ignores them, so the fields before must always be enough to judge the call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CardContent {
@@ -96,6 +99,51 @@ pub struct CardContent {
     pub terminal: Terminal,
     /// In a sealed card: what the sealed answer must return.
     pub challenge: Option<String>,
+    /// What the subagent that asks was told to do, in the model's words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub task: Option<String>,
+    /// What a `diff` or `write` body does to its file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub change: Option<Change>,
+    /// The JSON of an `mcp` or `input` body, as named fields. Left out if the card has no room for both.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub arguments: Option<Vec<Field>>,
+    /// The Markdown of a `plan` body, parsed. Left out if the card has no room for both.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub document: Option<Vec<Node>>,
+    /// The modes that a plan can be approved into.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<Mode>>", optional))]
+    pub modes: Vec<Mode>,
+    /// Whether Claude Code would ignore a hook's allow, so that only its own dialog can allow the call.
+    #[serde(default, rename = "terminalOnly", skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<bool>", rename = "terminalOnly", optional))]
+    pub terminal_only: bool,
+}
+
+/// What a call does to a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default)]
+pub struct Change {
+    /// Lines added.
+    pub added: usize,
+    /// Lines removed.
+    pub removed: usize,
+    /// A few words for the heading, such as "new file", "replaces 240 lines" or "3 places".
+    pub scope: Option<String>,
+    /// If the body holds only what the call itself holds, a sentence that says why.
+    pub caveat: Option<String>,
+    /// For each line of a `diff` body, its number in the file (for a removed line, in the old file), or 0 if it has
+    /// none. Empty if the numbers are unknown.
+    pub numbers: Vec<usize>,
+    /// The changed words of a `diff` body, in order: the line's index, and the words' start and end in that line,
+    /// counted in code points after the sign.
+    pub words: Vec<(usize, usize, usize)>,
 }
 
 /// What the terminal shows while a card is held.
@@ -137,7 +185,7 @@ pub enum Body {
     Diff {
         /// The file.
         path: String,
-        /// Lines that each start with `+`, `-`, a space, or `@` for the heading of one of several edits.
+        /// Lines that each start with `+`, `-`, a space, or `@` for a remark such as how many lines are folded.
         diff: String,
     },
     /// A whole file, or a notebook cell.
@@ -205,4 +253,8 @@ pub struct Choice {
     /// What it means.
     #[serde(default)]
     pub description: String,
+    /// A mock-up or a piece of code that shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub preview: Option<String>,
 }

@@ -3,15 +3,17 @@
 mod answer;
 mod api;
 mod content;
+mod document;
 mod ids;
 mod report;
 mod stream;
 #[cfg(test)]
-mod typescript;
+pub(crate) mod typescript;
 
 pub use answer::*;
 pub use api::*;
 pub use content::*;
+pub use document::*;
 pub use ids::*;
 pub use report::*;
 pub use stream::*;

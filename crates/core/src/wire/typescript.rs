@@ -15,14 +15,20 @@ macro_rules! declarations {
 fn the_decks_types_are_current() {
     let types = declarations! {
         SessionId, CardId, Sealed, SessionContent, Activity, Verb, Gauge, Tier, Risk, CardContent, Terminal, Field,
-        Body, Question, Choice, Answer, Response, Message, State, Session, Phase, CardRef, Card, Ended, Handshake, Bye,
+        Change, Node, Tag, Body, Question, Choice, Answer, Mode, Response, Message, State, Session, Phase, CardRef, Card, Ended, Handshake, Bye,
         Health, Transport, Minting
     };
     let wanted =
         format!("// Generated from crates/core/src/wire by `UPDATE_TYPES=1 cargo test -p slopdeck-core`.\n\n{types}");
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../deck-pwa/src/wire.ts");
+    assert_current("deck-pwa/src/wire.ts", &wanted);
+}
+
+/// Fails unless the generated file at `path`, from the repository's root, holds `wanted`. `UPDATE_TYPES` writes it.
+pub fn assert_current(path: &str, wanted: &str) {
+    let file = format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("UPDATE_TYPES").is_some() {
-        std::fs::write(path, &wanted).unwrap();
+        std::fs::write(&file, wanted).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap() == wanted, "run `UPDATE_TYPES=1 cargo test -p slopdeck-core`");
+    let current = std::fs::read_to_string(file).is_ok_and(|found| found == wanted);
+    assert!(current, "{path} is out of date: run `UPDATE_TYPES=1 cargo test -p slopdeck-core`");
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use slopdeck_core::wire::Answer;
 
-use crate::desk::{payload, read, request};
+use crate::desk::{payload, read, request, with};
 
 fn decide(request: &Value, answer: &Value) -> Result<Value, String> {
     let offer = read(request).unwrap().card.unwrap().1;
@@ -21,6 +21,34 @@ fn a_plan_is_approved_with_an_updated_input_and_sent_back_with_a_message() {
     );
     let back = decide(&plan, &json!({ "action": "deny", "message": "\"Shorter\"" })).unwrap();
     assert_eq!(back["decision"], json!({ "behavior": "deny", "message": "\"Shorter\"" }));
+}
+
+#[test]
+fn a_plan_is_approved_into_any_mode_but_bypass() {
+    let plan = payload("PermissionRequest.ExitPlanMode");
+    let approve = |mode: &str| json!({ "action": "approve", "mode": mode });
+    for mode in ["auto", "acceptEdits", "default"] {
+        let change = json!([{ "type": "setMode", "mode": mode, "destination": "session" }]);
+        assert_eq!(
+            decide(&plan, &approve(mode)).unwrap()["decision"],
+            json!({ "behavior": "allow", "updatedInput": {}, "updatedPermissions": change })
+        );
+    }
+    assert!(serde_json::from_value::<Answer>(approve("bypassPermissions")).is_err());
+    assert!(decide(&payload("PermissionRequest.Bash"), &approve("auto")).is_err());
+}
+
+#[test]
+fn an_allow_that_claude_code_would_ignore_is_not_offered() {
+    let (ordinary, allow) = (payload("PermissionRequest.mcp"), json!({ "action": "allow" }));
+    let strict = with(ordinary.clone(), "permission_suggestions", json!([]));
+    assert!(read(&strict).unwrap().card.unwrap().0.terminal_only);
+    assert!(decide(&strict, &allow).unwrap_err().contains("own dialog"));
+    assert!(decide(&strict, &json!({ "action": "deny" })).is_ok());
+
+    let mut under_an_ask_rule = ordinary.clone();
+    under_an_ask_rule.as_object_mut().unwrap().remove("permission_suggestions");
+    assert!(decide(&ordinary, &allow).is_ok() && decide(&under_an_ask_rule, &allow).is_ok());
 }
 
 #[test]

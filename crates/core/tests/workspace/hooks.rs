@@ -71,10 +71,57 @@ fn suggestions_are_put_exactly_or_not_at_all() {
     two["permission_suggestions"].as_array_mut().unwrap().insert(0, json!({ "type": "new", "destination": "session" }));
     assert_eq!(
         card(&two).suggestions,
-        ["Access to /home/dev/projects/shop for this session", "Mode acceptEdits for this session"]
+        ["Access to /home/dev/projects/shop for this session", "Accept edits for this session"]
     );
     let always = read(&two).unwrap().card.unwrap().1.decide(&Answer::Always { suggestion: 1 }).unwrap();
     assert!(always.json.contains("setMode"));
+}
+
+#[test]
+fn no_suggestion_switches_to_a_mode_that_a_deck_may_not_set() {
+    for mode in ["bypassPermissions", "dontAsk", "BYPASS"] {
+        let entries = json!([{ "type": "setMode", "mode": mode, "destination": "session" }]);
+        let (shown, offer) =
+            read(&with(payload("PermissionRequest.Edit"), "permission_suggestions", entries)).unwrap().card.unwrap();
+        assert!(shown.suggestions.is_empty() && offer.decide(&Answer::Always { suggestion: 0 }).is_err());
+    }
+}
+
+#[test]
+fn arguments_are_named_fields_with_real_line_ends() {
+    let input = json!({
+        "body": "one\ntwo", "id": 12, "code": "12", "draft": false, "none": "", "labels": ["a", "b"],
+        "a.b": { "steps": [{ "say": "x\ny" }] },
+    });
+    let fields = card(&request("mcp__tracker__file", input)).arguments.unwrap();
+    assert_eq!(
+        fields.iter().map(|Field { name, value }| format!("{name}={value}")).collect::<Vec<_>>(),
+        [
+            "body=one\ntwo",
+            "id=12",
+            r#"code="12""#,
+            "draft=false",
+            r#"none="""#,
+            r#"labels=["a","b"]"#,
+            "\"a.b\".steps[0].say=x\ny"
+        ]
+    );
+}
+
+#[test]
+fn what_only_helps_to_draw_a_body_is_dropped_before_the_card_is_cut() {
+    let text = "word ".repeat(10_000);
+    let (plan, call) =
+        (card(&request("ExitPlanMode", json!({ "plan": text }))), card(&request("New", json!({ "text": text }))));
+    assert_eq!((plan.cut, plan.document, call.cut, call.arguments), (false, None, false, None));
+    assert!(card(&payload("PermissionRequest.ExitPlanMode")).document.is_some());
+}
+
+#[test]
+fn an_option_keeps_its_preview() {
+    let questions = json!([{ "question": "Which?", "options": [{ "label": "A", "preview": "+-+\n|a|" }] }]);
+    let shown = json!(card(&request("AskUserQuestion", json!({ "questions": questions }))).body);
+    assert_eq!(shown["questions"][0]["options"][0]["preview"], "+-+\n|a|");
 }
 
 #[test]
@@ -199,7 +246,8 @@ proptest! {
     }
 
     #[test]
-    fn both_sides_of_an_edit_can_be_read_back_from_its_diff(old in "[ab+\n-]{0,30}", new in "[ab+\n-]{0,30}") {
+    fn both_sides_of_a_short_edit_can_be_read_back_from_its_diff(old in "([ab+-]{0,3}\n){0,2}[ab]?", new in "([ab+-]{0,3}\n){0,2}[ab]?") {
+        prop_assume!(old != new);
         let edit = request("Edit", json!({ "file_path": "f", "old_string": old, "new_string": new }));
         let Body::Diff { diff, .. } = card(&edit).body else { panic!("no diff") };
         let side = |other: char| diff.lines().filter(|line| !line.starts_with(other)).map(|line| &line[1..]).collect::<Vec<_>>().join("\n");

@@ -1,0 +1,75 @@
+//! What only the workstation can tell: its files, and what Claude Code keeps in them.
+
+use super::{cut, json::Object, place::SEPARATORS};
+
+const TASK_CHARS: usize = 120;
+
+/// The machine that a hook came from.
+pub trait Machine {
+    /// Reads the regular file at an absolute path. It must return promptly, whatever is at that path.
+    ///
+    /// # Errors
+    /// If there is no such file, or it is not text of at most [`FILE_BYTES`](crate::limits::FILE_BYTES).
+    fn read(&self, path: &str) -> Result<File, Unread>;
+}
+
+/// A text file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    /// Its path, with every symbolic link followed.
+    pub path: String,
+    /// What it holds.
+    pub text: String,
+}
+
+/// Why a file was not read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unread {
+    /// Nothing is at the path.
+    Missing,
+    /// It is not UTF-8 text.
+    Binary,
+    /// It is a folder, a FIFO, a socket or a device.
+    Special,
+    /// It is over the limit.
+    TooLarge,
+    /// Reading it failed, or took too long.
+    Failed,
+    /// The hook is being read on another machine.
+    Elsewhere,
+}
+
+/// The gateway, which cannot see a workstation's files.
+pub struct Elsewhere;
+
+impl Machine for Elsewhere {
+    fn read(&self, _: &str) -> Result<File, Unread> {
+        Err(Unread::Elsewhere)
+    }
+}
+
+/// The description that a subagent was started with. Claude Code keeps it in an undocumented file beside the session's
+/// transcript, so a file that is missing or has a new shape costs only the task.
+pub fn subagent_task(machine: &dyn Machine, payload: &Object<'_>) -> Option<String> {
+    let agent = payload.name("agent_id").filter(|id| !id.contains(SEPARATORS))?;
+    let transcript = payload.text("transcript_path")?;
+    let path = format!("{}/subagents/agent-{agent}.meta.json", transcript.strip_suffix(".jsonl")?);
+    let file = machine.read(&path).ok()?;
+    let task = serde_json::from_str::<Object<'_>>(&file.text).ok()?.name("description")?;
+    Some(cut::line(&task, TASK_CHARS))
+}
+
+/// Whether the user's or the project's settings turn auto mode off. Claude Code's dialog then leaves that mode out,
+/// yet it still obeys a hook that asks for it.
+pub fn disables_auto_mode(machine: &dyn Machine, payload: &Object<'_>, project: &str) -> bool {
+    let disables = |settings: &Object<'_>| settings.text("disableAutoMode").is_some_and(|value| value == "disable");
+    // A transcript is at `<config folder>/projects/<project>/<session>.jsonl`.
+    let transcript = payload.text("transcript_path").unwrap_or_default();
+    let user = transcript.rsplitn(4, SEPARATORS).nth(3).map(|config| format!("{config}/settings.json"));
+    let of_project = ["settings.json", "settings.local.json"].map(|name| format!("{project}/.claude/{name}"));
+    user.iter().chain(&of_project).filter_map(|path| machine.read(path).ok()).any(|file| {
+        serde_json::from_str::<Object<'_>>(&file.text).is_ok_and(|settings| {
+            disables(&settings) || settings.raw("permissions").and_then(Object::of).as_ref().is_some_and(disables)
+        })
+    })
+}
