@@ -1,7 +1,7 @@
 //! Real commands and files get the grade that a person would give them.
 
-use slopdeck_core::limits::GRADED_BYTES;
-use slopdeck_core::risk::{grade, grade_file, grade_powershell};
+use slopdeck_core::limits::{CARD_BYTES, GRADED_BYTES};
+use slopdeck_core::risk::{Grader, Rules, grade, grade_file, grade_powershell};
 use slopdeck_core::wire::{Risk, Tier};
 
 /// Checks every line of a table, and reports all that are wrong.
@@ -30,6 +30,43 @@ fn shell_commands_get_their_grades() {
 #[test]
 fn powershell_commands_get_their_grades() {
     check(include_str!("risk_cases/powershell.txt"), grade_powershell);
+}
+
+#[test]
+fn a_harmless_kind_is_spared_and_nothing_near_it_is() {
+    check(include_str!("risk_cases/relaxed.txt"), grade);
+}
+
+#[test]
+fn mcp_calls_get_their_grades() {
+    check(include_str!("risk_cases/mcp.txt"), |line| {
+        let (tool, arguments) = line.split_once(' ').unwrap_or((line, "{}"));
+        Grader::bounded().mcp(tool, arguments)
+    });
+}
+
+#[test]
+fn a_workstation_grades_all_that_a_card_can_hold() {
+    let grader = Grader::with_rules(Rules::default());
+    let shapes = [
+        ("cat > notes.md <<'EOF'\n", "Don't run `rm -rf /` on a Friday.\n", "EOF"),
+        ("python3 - <<'EOF'\n", "rows.append(read('data/a.csv', 'name'))\n", "EOF"),
+        ("psql <<'EOF'\n", "select a, b from c where d = 'e';\n", "EOF"),
+        ("", "echo \"== step ==\" && grep -n pattern src/some/file.rs | head -20\n", "ls"),
+        ("", "echo line 1\n", "ls"),
+        ("git add", " src/some/file.rs", ""),
+    ];
+    for (start, unit, end) in shapes {
+        let command = format!("{start}{}{end}", unit.repeat((CARD_BYTES - 64) / unit.len()));
+        assert_eq!(grader.command(&command).reason, "nothing stands out", "{unit}");
+        assert_eq!(
+            grader.command(&format!("{command}\ngit reset --hard")).reason,
+            "discards uncommitted work",
+            "{unit}"
+        );
+        assert_eq!(grader.command(&format!("{command}{}", " ".repeat(200))).reason, "too long to grade");
+        assert_eq!(grade(&command).reason, "too long to grade");
+    }
 }
 
 #[test]

@@ -103,6 +103,7 @@ fn no_rule_lowers_a_change_to_the_rules() {
         assert_eq!(risk.reason, "touches slopdeck's keys", "{index}");
     }
     assert_eq!(grader.file("/srv/decks/rules.txt", true), None);
+    assert_eq!(grader.file("srv/deck/rules.txt", true), None);
 }
 
 #[test]

@@ -10,7 +10,9 @@
 //! | `FILE` | in place of a word: the operand looks like the name of a file |
 //! | `!term` | the term does not |
 
-use super::listed;
+use std::sync::LazyLock;
+
+use super::{Index, listed};
 
 /// Programs, a subcommand (if it matters), and the options that take a value. Such a value is never read as more
 /// options or as a subcommand. An option that is not listed here may or may not have one.
@@ -18,31 +20,38 @@ const VALUED: &[(&str, &str, &str)] = &[
     ("git", "", "-C -c --git-dir --work-tree"),
     ("git", "checkout", "-b -B --conflict --orphan"),
     ("git", "switch", "-c -C --create --force-create --orphan"),
-    ("git", "commit merge notes stash tag", "-m -F --author --file --message"),
+    ("git", "commit merge notes stash tag", "-m -F --author --file"),
     ("git", "branch", "-u --contains --format --merged --no-merged --set-upstream-to --sort"),
-    ("git", "clean", "-e --exclude"),
+    ("git", "clean", "-e"),
     ("git", "push", "-o --push-option"),
     ("git", "restore", "-s --source"),
     ("git", "worktree", "-b -B --reason"),
-    ("gh glab", "", "-b -B -H -l -q -R -S -t --body --jq --label --repo --search --title"),
+    ("gh glab", "", "-b -B -H -l -q -R -S -t --body --jq --label --repo --search"),
     ("find", "", "-ilname -iname -ipath -iregex -iwholename -lname -name -newer -path -printf -regex -wholename"),
-    ("docker docker-compose podman", "", "-e -p --filter --format --label --name --project-name"),
+    ("docker docker-compose podman", "", "-e -p --format --label --project-name"),
     ("kubectl oc k helm", "", "-c -l -n -o --context --namespace --selector"),
     ("aws", "", "--output --profile --query --region"),
     ("curl", "", "-A -H -X -b -d -e -o -u -w"),
-    ("rsync", "", "-e -f --exclude --filter --include"),
+    ("rsync", "", "-e -f"),
     ("crontab", "", "-u"),
     ("make", "", "-C -f -I -o -W --directory --file"),
     ("gradle gradlew", "", "-x -P -D --exclude-task --tests"),
     ("mvn mvnw", "", "-D -P -pl --projects"),
-    ("npm pnpm yarn bun turbo", "", "--cwd --filter --prefix --workspace"),
+    ("npm pnpm yarn bun turbo", "", "--cwd --prefix --workspace"),
     ("truncate", "", "-r -s --reference --size"),
     ("remove-item", "", "-ErrorAction -ea --ea --erroraction"),
 ];
 
+static VALUED_BY_NAME: LazyLock<Index<(&str, &str)>> =
+    LazyLock::new(|| VALUED.iter().map(|&(names, when, options)| (names, (when, options))).collect());
+
+/// Options that take a value in every program that has them.
+const ALWAYS_VALUED: &str =
+    "--config --configuration --description --exclude --filter --grep --include --message --name --output --title";
+
 /// A program's arguments, sorted into options and operands.
 pub struct Args<'a> {
-    words: &'a [String],
+    pub words: &'a [String],
     options: Vec<&'a str>,
     operands: Vec<Operand<'a>>,
 }
@@ -64,14 +73,14 @@ enum Role {
 impl<'a> Args<'a> {
     pub fn new(program: &str, words: &'a [String]) -> Self {
         let mut args = Self { words, options: Vec::new(), operands: Vec::new() };
-        let has_options = words.iter().any(|word| word.starts_with('-'));
-        let rows: Vec<_> = VALUED.iter().filter(|(names, ..)| has_options && listed(names, program)).collect();
+        let rows = VALUED_BY_NAME.rows(program);
         let (mut role, mut ended, mut subcommand) = (Role::Positional, false, None);
         for word in words {
             if !ended && role != Role::Value && word.len() > 1 && word.starts_with('-') {
                 let applies = |when: &str| when.is_empty() || subcommand.is_some_and(|given| listed(when, given));
-                let mut valued = rows.iter().filter(|(_, when, _)| applies(when));
+                let mut valued = rows.iter().filter(|(when, _)| applies(when));
                 let option = valued.find_map(|(.., valued)| up_to_value(valued, word));
+                let option = option.or_else(|| listed(ALWAYS_VALUED, word).then_some(word.as_str()));
                 args.options.push(option.unwrap_or(word));
                 ended = word == "--";
                 role = match option {

@@ -20,7 +20,8 @@ impl Walk<'_, '_> {
         let filled = |item: &str| command.iter().map(|word| word.replace(marker, item)).collect::<Vec<_>>();
         let size: usize = command.iter().map(|word| word.len() + 1).sum();
         // Depending on its options, an item is a word, a line or all of the input.
-        for item in known_items(input).filter(|item| item.contains(char::is_whitespace)) {
+        let whole = Some(input).filter(|input| is_known(input) && input.trim_end().contains('\n'));
+        for item in known_items(input).chain(whole).filter(|item| item.contains(char::is_whitespace)) {
             let markers: usize = command.iter().map(|word| word.matches(marker).count()).sum();
             if !self.spend(size + markers * item.len()) {
                 break;
@@ -85,7 +86,7 @@ impl Walk<'_, '_> {
     }
 
     /// An example of what `find` finds, if all that it can find is disposable.
-    fn spared_find(&self, words: &[String]) -> Option<String> {
+    fn spared_find(&mut self, words: &[String]) -> Option<String> {
         let (starts, tests) =
             words.split_at_checked(words.iter().position(|word| word.starts_with(['-', '(', '!']))?)?;
         let first = starts.first().filter(|_| !tests.iter().any(|word| listed("-follow -execdir -okdir ,", word)))?;

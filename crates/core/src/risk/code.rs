@@ -11,7 +11,7 @@ use super::{RUNS_DOWNLOAD, high, listed, rules};
 const INTERPRETERS: &[(&str, &str, &str)] = &[
     ("python pypy py", "-c", "-W -X"),
     ("node nodejs tsx ts-node", "-e -p --eval --print", "-r --require --import --loader --env-file"),
-    ("perl", "-e -E", "-I"),
+    ("perl", "-e -E", "-I -M -m"),
     ("ruby", "-e", "-I -r"),
     ("php", "-r", "-d"),
     ("lua luajit osascript rscript julia elixir", "-e", ""),
@@ -77,6 +77,7 @@ impl Walk<'_, '_> {
             let name = paths::file_name(path).to_ascii_lowercase();
             self.note_own(rules::grade_script(&name, args));
             self.console(&name, args, input);
+            self.stray_statements(args, input);
             self.check_gates(&[&[path.to_owned()], args].concat());
         }
         self.contents(path)
@@ -133,6 +134,8 @@ impl Walk<'_, '_> {
                 break;
             } else if listed(valued, word) {
                 words.next();
+            } else if word.get(..2).is_some_and(|option| listed(valued, option)) {
+                // The value is attached, and its letters are no options: `ruby -rfileutils`.
             } else if let Some(code) = values(from_here.get(..2).unwrap_or(from_here), inline).next() {
                 // `node -pe code` names two options that take code.
                 let code = if code.len() == 1 { words.as_slice().first().map_or(code, String::as_str) } else { code };

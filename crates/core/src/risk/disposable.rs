@@ -1,7 +1,9 @@
 //! Which paths hold nothing that a person would miss: what a build makes again, and named paths in the temp folder.
 
-use super::listed;
+use std::sync::LazyLock;
+
 use super::value::is_known;
+use super::{Index, listed};
 
 /// Names that only tools use, so that they are disposable anywhere in a project.
 const MADE_BY_TOOLS: &str = ".angular .astro .build .bundle-cache .cache .coverage .cxx .dart_tool .docusaurus \
@@ -20,15 +22,20 @@ const VARIANTS: &str = "arm64 asan cjs debug dev electron esm release ssr test t
 const REWRITTEN: &str = "bun.lock bun.lockb cargo.lock composer.lock coverage.out coverage.xml gemfile.lock lcov.info \
     package-lock.json pnpm-lock.yaml podfile.lock poetry.lock uv.lock yarn.lock";
 /// Caches whose names only tell when they come together.
-const NESTED_CACHES: [[&str; 2]; 7] = [
+const NESTED_CACHES: [[&str; 2]; 8] = [
     ["tmp", "cache"],
     ["var", "cache"],
     ["bin", "debug"],
     ["bin", "release"],
     [".nx", "cache"],
     [".yarn", "cache"],
+    [".vercel", "output"],
     [".wrangler", "tmp"],
 ];
+/// Where package managers and build tools keep, in a home, what they can fetch or build again.
+const HOME_CACHES: &str = ".bun/install/cache/ .cache/go-build/ .cache/ms-playwright/ .cache/pip/ .cache/pre-commit/ \
+    .cache/pypoetry/ .cache/uv/ .cache/yarn/ .cargo/git/ .cargo/registry/ .gradle/caches/ .ivy2/cache/ .m2/repository/ \
+    .npm/_cacache/ .npm/_npx/ .nuget/packages/ go/pkg/mod/ library/caches/cocoapods/ library/developer/xcode/deriveddata/";
 const KEPT: &str = ".git .github archive assets backup backups cmd data internal lib pkg scripts src uploads";
 /// Folders at the root in which containers and build machines keep a project.
 const WORK_ROOTS: &str = "app code project repo work workspace workspaces";
@@ -40,6 +47,8 @@ enum Place<'a> {
     Project(&'a [&'a str]),
     /// The temp folder, with the names that lead from there.
     Temporary(&'a [&'a str]),
+    /// Inside one of [`HOME_CACHES`].
+    Cache,
     Elsewhere,
 }
 
@@ -51,6 +60,7 @@ fn place<'a>(names: &'a [&'a str]) -> Place<'a> {
         | ["", "private", "var", "folders", _, _, "t", rest @ ..]
         | ["c:", "users", _, "appdata", "local", "temp", rest @ ..] => Place::Temporary(rest),
         ["~", home @ ..] | ["", "root", home @ ..] | ["" | "c:", "home" | "users", _, home @ ..] => match home {
+            _ if is_cache(&format!("{}/", home.join("/"))) => Place::Cache,
             [first, _, rest @ ..] if listed(PERSONAL, first) => Place::Project(rest),
             [first, rest @ ..] if !first.starts_with('.') && !listed(PERSONAL, first) => Place::Project(rest),
             _ => Place::Elsewhere,
@@ -59,6 +69,10 @@ fn place<'a>(names: &'a [&'a str]) -> Place<'a> {
         [first, ..] if first.is_empty() || first.starts_with('~') || first.contains(':') => Place::Elsewhere,
         relative => Place::Project(relative),
     }
+}
+
+fn is_cache(from_home: &str) -> bool {
+    HOME_CACHES.split(' ').any(|cache| from_home.starts_with(cache))
 }
 
 /// Asks about a path's place, unless a wildcard, a variable or `..` leaves in doubt where it leads.
@@ -76,6 +90,7 @@ pub fn is(path: &str) -> bool {
     ask(path, |place| match place {
         Place::Project(names) => is_built(names),
         Place::Temporary(names) => !names.is_empty(),
+        Place::Cache => true,
         Place::Elsewhere => false,
     })
 }
@@ -95,10 +110,9 @@ pub fn may_receive(target: &str) -> bool {
 
 /// Whether only tools give a file this name.
 pub fn is_made_by_tools(name: &str) -> bool {
+    static NAMES: LazyLock<Index<()>> = LazyLock::new(|| [(MADE_BY_TOOLS, ())].into_iter().collect());
     let name = name.to_ascii_lowercase();
-    listed(MADE_BY_TOOLS, &name)
-        || name.starts_with("cmake-build-")
-        || MADE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    NAMES.has(&name) || name.starts_with("cmake-build-") || MADE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 fn is_built(names: &[&str]) -> bool {

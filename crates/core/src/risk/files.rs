@@ -40,18 +40,16 @@ impl Walk<'_, '_> {
         let targets: Vec<_> = args.positionals().filter(|word| !is_switch(word)).collect();
         // .NET builds into `bin` and `obj`. Alone, `bin` often holds scripts.
         let has_obj = targets.iter().any(|path| paths::file_name(path.trim_end_matches('/')) == "obj");
-        let is_bin = |path: &str| {
-            has_obj
-                && path
-                    .trim_end_matches('/')
-                    .strip_suffix("bin")
-                    .is_some_and(|folder| self.can_spare(&format!("{folder}obj")))
-        };
+        let twin =
+            |path: &str| Some(format!("{}obj", path.trim_end_matches('/').strip_suffix("bin").filter(|_| has_obj)?));
         // PowerShell also deletes the files that come down the pipeline.
         let is_fed = self.dialect == Dialect::PowerShell && !input.is_empty();
-        if !targets.is_empty() && !is_fed && targets.iter().all(|path| self.can_spare(path) || is_bin(path)) {
+        if !targets.is_empty()
+            && !is_fed
+            && targets.iter().all(|path| self.can_spare(&twin(path).unwrap_or_else(|| (*path).into())))
+        {
             Some(rules::CLEANS)
-        } else if targets.iter().any(|path| is_database(path) && !self.folder.can_spare(path)) {
+        } else if targets.iter().any(|path| is_database(path) && !self.can_spare(path)) {
             Some(high("deletes a database's file"))
         } else {
             finding
@@ -63,8 +61,8 @@ impl Walk<'_, '_> {
         let name = paths::file_name(path);
         let is_meant_empty = path.starts_with("/dev/") || listed(".gitkeep .keep __init__.py py.typed", name);
         if !is_meant_empty {
-            let is_log = name.rsplit('.').next() == Some("log");
-            self.note(if is_log || self.can_spare(path) { rules::CLEANS } else { high("empties a file") });
+            let is_spared = paths::has_extension(name, "log") || self.can_spare(path);
+            self.note(if is_spared { rules::CLEANS } else { high("empties a file") });
         }
     }
 

@@ -11,7 +11,7 @@ use crate::wire::{Risk, Tier};
 /// The work allowed for one grade in a Worker, which has 10 ms for a whole request.
 const WORKER_BUDGET: usize = 24 * GRADED_BYTES;
 /// The work allowed on a workstation, which has 50 ms.
-const WORKSTATION_BUDGET: usize = 48 * CARD_BYTES;
+const WORKSTATION_BUDGET: usize = 26 * CARD_BYTES;
 
 /// Grades calls. It does no I/O and keeps nothing from one call to the next.
 #[derive(Clone, Debug)]

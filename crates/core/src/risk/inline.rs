@@ -10,9 +10,8 @@ use super::walk::Walk;
 use super::{Finding, RUNS_DOWNLOAD, RUNS_UNKNOWN, listed, rules, sql};
 
 /// Calls that delete a folder with all that is in it. The second kind does so when it is told to be recursive.
-const DELETES_TREE: &str =
-    "RemoveAll emptyDirSync remove_dir remove_entry remove_tree removedirs rimraf rm_r rm_rf rmtree";
-const DELETES_IF_RECURSIVE: &str = "remove removeSync rm rmSync rmdir rmdirSync";
+const DELETES_TREE: &str = "RemoveAll emptyDir emptyDirSync os_removedirs removeSync remove_dir remove_entry remove_tree removedirs rimraf rm_r rm_rf rmtree";
+const DELETES_IF_RECURSIVE: &str = "remove rm rmSync rmdir rmdirSync";
 const SPAWNS: &str = "Popen child_process exec execFileSync execSync execa execv execvp passthru popen shell_exec spawn \
     spawnSync subprocess system";
 const EVALUATES: &str = "Function eval exec";
@@ -26,8 +25,11 @@ const BACKTICKS_RUN: &str = "perl php ruby";
 
 /// Findings for code that has a name from each of two lists.
 const CALLS: &[(&str, &str, Finding)] = &[
-    ("unlink unlinkSync rmSync", "glob iglob iterdir listdir readdirSync rglob scandir walk", rules::DELETES_MANY),
-    ("remove", "glob iglob listdir scandir", rules::DELETES_MANY),
+    (
+        "os_remove unlink unlinkSync rmSync",
+        "glob iglob iterdir listdir readdirSync rglob scandir walk",
+        rules::DELETES_MANY,
+    ),
     (
         "deleteMany delete_all delete_many destroy_all dropDatabase drop_all drop_collection drop_database",
         "",
@@ -50,6 +52,8 @@ impl Walk<'_, '_> {
             return;
         }
         let (outside, literals) = literals::split(code);
+        // A list has a `remove` too.
+        let outside = outside.replace("os.remove", "os_remove");
         let names: BTreeSet<_> = outside.split(|c| !is_name_char(c)).filter(|name| name.len() > 1).collect();
         let calls = |list: &str| list.split_ascii_whitespace().any(|call| names.contains(call));
         let evaluates = calls(EVALUATES) && !outside.contains(".exec(");
@@ -62,6 +66,10 @@ impl Walk<'_, '_> {
         }
         let found = CALLS.iter().find(|(first, second, _)| calls(first) && (second.is_empty() || calls(second)));
         self.note(found.map(|row| row.2));
+        // A module may be called without ever being given a name: `require('rimraf').sync(…)`.
+        let requires_deleter =
+            literals.iter().any(|literal| literal.call == "require" && listed("del rimraf", literal.text));
+        self.note(requires_deleter.then_some(rules::DELETES_TREE));
         let is_recursive = calls("recursive");
         self.tree_deletions(&outside, &literals, |name| {
             listed(DELETES_TREE, name) || (is_recursive && listed(DELETES_IF_RECURSIVE, name))
@@ -79,7 +87,7 @@ impl Walk<'_, '_> {
                 if literal.quote == '`' && (listed(BACKTICKS_RUN, language) || outside.contains("$ ")) {
                     walk.maybe_shell(text);
                 }
-                if (literal.is_printed && only_prints) || !walk.spend(text.len() + 16) {
+                if (literal.is_inert && only_prints) || !walk.spend(text.len() + 16) {
                     continue;
                 }
                 if text.contains('/') || text.starts_with('.') {
@@ -98,7 +106,7 @@ impl Walk<'_, '_> {
             // A command given as several arguments: `run(["git", "push"])`.
             let groups = literals.chunk_by(|a, b| a.group.is_some() && a.group == b.group);
             for group in groups.filter(|group| spawns && group.len() > 1) {
-                let used = group.iter().filter(|literal| !(literal.is_printed && only_prints));
+                let used = group.iter().filter(|literal| !(literal.is_inert && only_prints));
                 walk.program(
                     &used
                         .map(|literal| literal.text.to_owned())

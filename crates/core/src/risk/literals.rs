@@ -3,8 +3,9 @@
 use super::listed;
 use super::parse::is_name_char;
 
-/// Calls that do nothing with a string but show it.
-const PRINTS: &str = "debug echo error info log pprint print printf println puts say warn warning";
+/// Calls that do nothing with a string but show it, or look for it.
+const INERT_CALLS: &str = "count debug echo endsWith endswith error findall includes indexOf info log match pprint print \
+    printf println puts say search startsWith startswith warn warning";
 
 pub struct Literal<'a> {
     pub text: &'a str,
@@ -17,15 +18,15 @@ pub struct Literal<'a> {
     pub group: Option<usize>,
     /// Whether it is all of that call's first argument.
     pub is_first_argument: bool,
-    /// Whether every call around it only prints.
-    pub is_printed: bool,
+    /// Whether it is only compared, or every call around it only prints or searches.
+    pub is_inert: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Bracket<'a> {
     call: &'a str,
     group: usize,
-    prints: bool,
+    is_inert: bool,
 }
 
 /// Returns the code outside strings, and the strings.
@@ -41,15 +42,15 @@ pub fn split(code: &str) -> (String, Vec<Literal<'_>>) {
         rest = after;
         match mark {
             "(" => {
-                let prints = listed(PRINTS, name) && outer.is_none_or(|outer| outer.prints);
-                brackets.push(Bracket { call: name, group: rest.len(), prints });
+                let is_inert = listed(INERT_CALLS, name) && outer.is_none_or(|outer| outer.is_inert);
+                brackets.push(Bracket { call: name, group: rest.len(), is_inert });
             }
-            "[" => brackets.push(outer.unwrap_or(Bracket { call: "", group: rest.len(), prints: false })),
+            "[" => brackets.push(outer.unwrap_or(Bracket { call: "", group: rest.len(), is_inert: false })),
             ")" | "]" => drop(brackets.pop()),
             _ => {
                 // An apostrophe in a comment starts no string.
-                let line = before.rsplit_once('\n').map(|(_, line)| line.trim_start());
-                let is_comment = line.is_some_and(|line| line.starts_with('#') || line.starts_with("//"));
+                let line = before.rsplit('\n').next().unwrap_or_default();
+                let is_comment = line.contains('#') || line.contains("//");
                 let (text, after) = string(from_mark, is_comment);
                 let quote = mark.chars().next().unwrap_or_default();
                 literals.push(Literal {
@@ -60,7 +61,8 @@ pub fn split(code: &str) -> (String, Vec<Literal<'_>>) {
                     group: outer.map(|outer| outer.group),
                     is_first_argument: follows_bracket && before.is_empty() && after.starts_with([',', ')']),
                     // Ruby, Perl and PHP print without brackets.
-                    is_printed: outer.map_or_else(|| listed(PRINTS, name), |outer| outer.prints),
+                    is_inert: is_compared(before, after)
+                        || outer.map_or_else(|| listed(INERT_CALLS, name), |outer| outer.is_inert),
                 });
                 rest = after;
                 outside.push(' ');
@@ -71,6 +73,12 @@ pub fn split(code: &str) -> (String, Vec<Literal<'_>>) {
     }
     outside.push_str(rest);
     (outside, literals)
+}
+
+fn is_compared(before: &str, after: &str) -> bool {
+    let (before, after) = (before.trim_end(), after.trim_start_matches(' '));
+    ["==", "!="].iter().any(|sign| before.ends_with(sign))
+        || ["in ", "not in ", "==", "!="].iter().any(|sign| after.starts_with(sign))
 }
 
 fn last_name(text: &str) -> &str {

@@ -4,11 +4,13 @@ use super::arguments::{Arguments, Token, decode};
 use super::parse::Dialect;
 use super::paths::Access;
 use super::rules::{self, verbs};
-use super::walk::{Context, Walk};
-use super::{HIDDEN, UNPARSED, high, is_hidden, listed, name_words, sql};
+use super::walk::{Context, PROGRAM_COST, Walk};
+use super::{Finding, HIDDEN, UNPARSED, high, is_hidden, listed, name_words, sql};
 
 /// What reading one token of the arguments costs.
 const TOKEN_COST: usize = 16;
+
+const FORCES: Finding = high("forces a change");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -95,13 +97,14 @@ impl Walk<'_, '_> {
     fn mcp_arguments(&mut self, tool: &Tool, json: &str) {
         let (is_database, writes) = (tool.mentions(DATABASES), !verbs::only_reads(&tool.own));
         let forces = writes && tool.does("push reset checkout clean branch ref");
-        let (mut arguments, mut commands) = (Arguments::new(json), Vec::new());
+        let (mut arguments, mut commands, mut named) = (Arguments::new(json), Vec::new(), 0);
         while let Some(token) = arguments.next().filter(|_| self.spend(TOKEN_COST)) {
             let key = arguments.key.as_str();
             match token {
                 Token::Broken => return self.note(UNPARSED),
-                Token::True if forces && listed("force hard", key) => self.note_own(high("forces a change")),
-                Token::Text(quoted) => {
+                Token::True if forces && listed("force hard", key) => self.note_own(FORCES),
+                Token::Text("\"hard\"") if forces => self.note_own(FORCES),
+                Token::Text(quoted) if self.spend(3 * TOKEN_COST) => {
                     let role = ROLES.iter().find(|(_, keys)| listed(keys, key)).map(|(role, _)| *role);
                     let role = role.or_else(|| (is_database && sql::starts_statement(quoted)).then_some(Role::Query));
                     let role = role.filter(|role| match role {
@@ -111,6 +114,11 @@ impl Walk<'_, '_> {
                     });
                     let Some(role) = role else { continue };
                     match self.decoded(quoted) {
+                        // The program comes before its arguments, whatever the order of the keys.
+                        Some(text) if role == Role::Command && listed("cmd command", key) => {
+                            commands.insert(named, text);
+                            named += 1;
+                        }
                         Some(text) if role == Role::Command => commands.push(text),
                         Some(text) => self.mcp_value(role, &text, writes),
                         None => {}
@@ -138,7 +146,10 @@ impl Walk<'_, '_> {
             Role::Code | Role::Command => self.code("", text, ""),
             Role::Path => self.touch(text, if writes { Access::Write } else { Access::Read }),
             Role::Destination => self.touch(text, Access::Write),
-            Role::Action => self.note_own(verbs::grade(&name_words(text))),
+            Role::Action if self.spend(PROGRAM_COST + 32 * text.len().min(128)) => {
+                self.note_own(verbs::grade(&name_words(text)));
+            }
+            Role::Action => {}
             Role::Address if text.starts_with("file:") => self.touch(text, Access::Read),
             Role::Address => self.note(rules::grade_address(text)),
         }
@@ -152,7 +163,9 @@ impl Walk<'_, '_> {
                 self.query(text);
             } else if !self.maybe_shell(text) {
                 self.code("", text, "");
-                self.note(tool.mentions("bash shell terminal").then_some(UNPARSED));
+                if tool.mentions("bash commander shell ssh terminal") {
+                    self.run(Dialect::Posix, text, "");
+                }
             }
         }
         if values.len() > 1 && !first.contains(' ') {

@@ -9,6 +9,7 @@ mod args;
 mod arguments;
 mod batch;
 mod code;
+mod database;
 mod disposable;
 mod expand;
 mod files;
@@ -24,6 +25,7 @@ mod program;
 mod rules;
 mod script;
 mod sql;
+mod table;
 mod value;
 mod variables;
 mod walk;
@@ -31,6 +33,7 @@ mod wrappers;
 
 pub use self::grader::{Grader, Subject, Verdict};
 pub use self::overrules::{MalformedRule, Rule, Rules};
+use self::table::{Index, listed};
 use crate::wire::{Risk, Tier};
 
 /// Grades a POSIX shell command, within the gateway's bounds.
@@ -85,13 +88,6 @@ const fn notable(reason: &'static str) -> Finding {
 /// The first of the findings in the highest tier.
 fn worst(findings: impl IntoIterator<Item = Finding>) -> Option<Finding> {
     findings.into_iter().reduce(|worst, next| if next.tier > worst.tier { next } else { worst })
-}
-
-/// Whether `word` is in a list of words separated by spaces, the form that the tables take.
-fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty()
-        && list.contains(word)
-        && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
 }
 
 /// The words of a name such as `db:migrate`, `deploy-prod.sh` or `publishToMaven`, in lower case.

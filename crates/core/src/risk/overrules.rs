@@ -19,7 +19,7 @@ pub struct Rule {
     /// The line as it was written.
     pub text: String,
     gates: bool,
-    /// The command's words as each shell reads them.
+    /// The command's words as each shell reads them. A gate has the program's name without its folder.
     posix: Vec<String>,
     powershell: Vec<String>,
 }
@@ -87,7 +87,7 @@ impl Rule {
             ("version", _) => return Err("this slopdeck reads only `version 1`: update it"),
             _ => return Err("a rule starts with `gate` or `allow`, then a space and a command"),
         };
-        let posix = words(Dialect::Posix, command)?;
+        let mut posix = words(Dialect::Posix, command)?;
         match posix.first() {
             Some(first) if assignment(first).is_some() => Err("a rule starts with the program: leave out NAME=value"),
             Some(first) if first.contains(' ') => Err("the whole command is in quotes: leave them out"),
@@ -95,7 +95,10 @@ impl Rule {
                 Err("a rule for an MCP tool takes its name and nothing more")
             }
             _ => {
-                let powershell = words(Dialect::PowerShell, command).unwrap_or_else(|_| posix.clone());
+                let mut powershell = words(Dialect::PowerShell, command).unwrap_or_else(|_| posix.clone());
+                for program in [posix.first_mut(), powershell.first_mut()].into_iter().flatten().filter(|_| gates) {
+                    *program = program_name(program);
+                }
                 Ok(Some(Self { line, text: text.into(), gates, posix, powershell }))
             }
         }
@@ -118,7 +121,7 @@ impl Rule {
     /// A gate is read widely: the program in any folder, its options anywhere, and other words in between.
     fn catches(&self, dialect: Dialect, name: &str, words: &[String]) -> bool {
         let Some((program, wanted)) = self.words(dialect).split_first() else { return false };
-        if !fits(&program_name(program), name) {
+        if !fits(program, name) {
             return false;
         }
         let (args, mut rest) = (Args::new(name, words), words.iter());

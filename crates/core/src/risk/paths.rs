@@ -1,5 +1,7 @@
 //! Which files and variables hold keys, start-up code or settings, and what touching them is graded.
 
+use std::sync::LazyLock;
+
 use super::value::UNKNOWN;
 use super::{Finding, firm, high, listed, notable, worst};
 
@@ -95,9 +97,9 @@ pub fn grade(path: &str, access: Access) -> Option<Finding> {
         Kind::PublicKeys => !is_template && !path.ends_with(['*', '?', ']']),
         _ => !is_template,
     };
-    let place =
-        PLACES.iter().find(|(kind, places)| applies(*kind) && places.iter().any(|place| is_at(place, &components)));
-    worst(place.and_then(|(kind, _)| kind.grade(access)).into_iter().chain(grade_system(&path, &components, access)))
+    let names: Vec<_> = components.iter().map(|name| Name::new(name)).collect();
+    let place = SPLIT_PLACES.iter().find(|place| place.holds(&names) && applies(place.kind));
+    worst(place.and_then(|place| place.kind.grade(access)).into_iter().chain(grade_system(&path, &components, access)))
 }
 
 fn grade_system(path: &str, components: &[&str], access: Access) -> Option<Finding> {
@@ -129,41 +131,78 @@ fn components(path: &str) -> Vec<&str> {
     components
 }
 
-fn is_at(place: &str, components: &[&str]) -> bool {
-    let ends_at = |end: usize| {
-        let mut names = components.iter().take(end).rev();
-        // Only after a name that anchors it does a bare `*` count: `.claude/*`, but not `*/*`.
-        let is_anchored = |wanted: &str| wanted.len() < place.trim_end_matches('/').len() && !place.starts_with(wanted);
-        place.rsplit_terminator('/').all(|wanted| names.next().is_some_and(|name| is_named(wanted, name, is_anchored)))
+/// One of [`PLACES`], split into its names.
+struct Place {
+    kind: Kind,
+    names: Vec<Wanted>,
+    takes_in_all: bool,
+}
+
+/// One name of a place, which may start or end with a wildcard.
+struct Wanted {
+    stem: &'static str,
+    any_start: bool,
+    any_end: bool,
+}
+
+/// One name of a path.
+struct Name<'a> {
+    text: &'a str,
+    /// If it has wildcards, the text before the first and after the last.
+    around_wildcards: Option<(&'a str, &'a str)>,
+}
+
+static SPLIT_PLACES: LazyLock<Vec<Place>> = LazyLock::new(|| {
+    let wanted = |name: &'static str| Wanted {
+        stem: name.trim_matches('*'),
+        any_start: name.starts_with('*'),
+        any_end: name.ends_with('*'),
     };
-    if place.ends_with('/') {
-        let last = place.rsplit_terminator('/').next().unwrap_or(place);
-        components.iter().enumerate().any(|(index, name)| is_named(last, name, |_| true) && ends_at(index + 1))
-    } else {
-        ends_at(components.len())
+    let split = |kind, place: &'static str| Place {
+        kind,
+        names: place.split_terminator('/').map(wanted).collect(),
+        takes_in_all: place.ends_with('/'),
+    };
+    PLACES.iter().flat_map(|(kind, places)| places.iter().map(move |place| split(*kind, place))).collect()
+});
+
+impl<'a> Name<'a> {
+    fn new(text: &'a str) -> Self {
+        let before = text.split_once(['*', '?', '[']).map(|(before, _)| before);
+        Self { text, around_wildcards: before.zip(text.rsplit(['*', '?', ']']).next()) }
+    }
+
+    /// Only after a name that anchors it does a bare `*` count: `.claude/*`, but not `*/*`.
+    fn could_be(&self, wanted: &Wanted, is_anchored: bool) -> bool {
+        let stem = wanted.stem;
+        if wanted.any_start {
+            return self.text.ends_with(stem);
+        }
+        let by_wildcard = |(before, after): (&str, &str)| {
+            let is_telling = before.len() >= if before.starts_with('.') { 2 } else { 3 };
+            (is_telling || is_anchored) && stem.starts_with(before) && (wanted.any_end || stem.ends_with(after))
+        };
+        self.text == stem
+            || (wanted.any_end && self.text.starts_with(stem))
+            || self.around_wildcards.is_some_and(by_wildcard)
     }
 }
 
-/// Whether `name`, which may have wildcards in it, could be `wanted`, which may start or end with one.
-fn is_named(wanted: &str, name: &str, is_anchored: impl Fn(&str) -> bool) -> bool {
-    if let Some(suffix) = wanted.strip_prefix('*') {
-        return name.ends_with(suffix);
+impl Place {
+    fn holds(&self, path: &[Name]) -> bool {
+        let skipped = if self.takes_in_all { 0 } else { path.len().saturating_sub(self.names.len()) };
+        path.get(skipped..).unwrap_or_default().windows(self.names.len()).any(|names| {
+            names.iter().zip(&self.names).enumerate().all(|(index, (name, wanted))| name.could_be(wanted, index > 0))
+        })
     }
-    let stem = wanted.trim_end_matches('*');
-    if name == stem || (stem.len() < wanted.len() && name.starts_with(stem)) {
-        return true;
-    }
-    let Some(wildcard) = name.bytes().position(|byte| matches!(byte, b'*' | b'?' | b'[')) else { return false };
-    let before = name.get(..wildcard).unwrap_or_default();
-    let after = name.rsplit(['*', '?', ']']).next().unwrap_or_default();
-    let is_telling = before.len() >= if before.starts_with('.') { 2 } else { 3 };
-    stem.starts_with(before)
-        && (stem.ends_with(after) || stem.len() < wanted.len())
-        && (is_telling || is_anchored(wanted))
 }
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+pub fn has_extension(path: &str, wanted: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case(wanted))
 }
 
 pub fn is_absolute(path: &str) -> bool {
@@ -172,7 +211,8 @@ pub fn is_absolute(path: &str) -> bool {
 
 /// One spelling of a path, with a `/` after each name, so that a folder is a prefix of what is in it.
 pub fn normalised(path: &str) -> String {
-    components(&path.to_ascii_lowercase()).iter().flat_map(|name| [name, "/"]).collect()
+    let root = path.starts_with(['/', '\\']).then_some("/");
+    root.into_iter().chain(components(&path.to_ascii_lowercase()).iter().flat_map(|name| [name, "/"])).collect()
 }
 
 /// The name that the tables know a program by: no folder, no Windows extension, lower case.

@@ -4,10 +4,10 @@ use super::args::{Args, values};
 use super::parse::Dialect;
 use super::paths::{self, Access, program_name};
 use super::rules::{self, plain};
-use super::value::{DOWNLOADED, UNKNOWN, assignment, derived, is_known};
+use super::value::{DOWNLOADED, MANY, UNKNOWN, assignment, derived, is_known, unread};
 use super::walk::{ARGUMENT_COST, Context, PROGRAM_COST, Walk};
-use super::wrappers::{self, COMMAND_OPERANDS, COMMAND_OPTIONS, Style};
-use super::{RUNS_DOWNLOAD, RUNS_UNKNOWN, UNPARSED, listed, notable, sql};
+use super::wrappers::{self, COMMAND_OPERANDS, Style};
+use super::{RUNS_DOWNLOAD, RUNS_UNKNOWN, UNPARSED, listed, notable};
 
 /// What `env` writes, so that searching it for keys can be told from searching anything else.
 const ENVIRONMENT: &str = "\u{1}environment";
@@ -18,6 +18,12 @@ impl Walk<'_, '_> {
     /// Grades a command that is already split into words, and returns what it writes.
     pub fn program(&mut self, line: &[String], input: &str) -> String {
         let Some((path, args)) = line.split_first() else { return String::new() };
+        // Long scripts are mostly made of these, which no table has anything to say about.
+        if matches!(path.as_str(), ":" | "echo" | "false" | "printf" | "pwd" | "true") {
+            self.spend(2 * ARGUMENT_COST);
+            self.check_gates(line);
+            return if matches!(path.as_str(), "echo" | "printf") { printed(path, args) } else { UNKNOWN.into() };
+        }
         if !self.spend(PROGRAM_COST + line.iter().map(|word| word.len() + ARGUMENT_COST).sum::<usize>()) {
             return UNKNOWN.into();
         }
@@ -62,8 +68,7 @@ impl Walk<'_, '_> {
 
     /// Commands given as the value of an option or a setting.
     fn embedded_commands(&mut self, name: &str, args: &[String]) {
-        let options = COMMAND_OPTIONS.iter().filter(|(names, _)| listed(names, name));
-        let mut commands: Vec<_> = options.flat_map(|(_, options)| values(args, options)).collect();
+        let mut commands = wrappers::option_commands(name, args);
         let after_equals = |word| assignment(word).map(|(_, value)| value);
         match name {
             "trap" => commands.extend(args.iter().find(|arg| !arg.starts_with('-')).map(String::as_str)),
@@ -112,6 +117,11 @@ impl Walk<'_, '_> {
                 self.note(notable("prints the environment"));
                 ENVIRONMENT.into()
             }
+            // It is nearly always in a loop, which gives the variable one line after another.
+            ("read", [.., variable]) if !input.contains(DOWNLOADED) => {
+                self.variables.set(variable, MANY.into());
+                String::new()
+            }
             ("printenv", _) => {
                 operands().for_each(|variable| self.note(paths::grade_variable(variable)));
                 UNKNOWN.into()
@@ -125,6 +135,7 @@ impl Walk<'_, '_> {
                 let goes_back = name == "popd" || args == ["-"];
                 let folder = if goes_back { "." } else { operands().next().unwrap_or("~") };
                 self.touch(folder, Access::Look);
+                self.pay_for_path(&self.folder.resolve(folder));
                 self.folder.enter(folder);
                 String::new()
             }
@@ -189,11 +200,24 @@ impl Walk<'_, '_> {
                 args.operands().for_each(|code| self.code(name, code, input));
             }
             // `yarn prisma migrate` runs a program that the project installed.
-            "yarn" | "pnpm" | "bun" if words.first().is_some_and(|word| listed(plain::PROJECT_TOOLS, word)) => {
-                self.program(words, input);
+            "yarn" | "pnpm" | "bun" if args.matches("!~add|~remove|~why|~up|~update|~info|~view|~i|~install") => {
+                let tool = args.positionals().take(3).find(|word| listed(plain::PROJECT_TOOLS, word));
+                let start = words.iter().position(|word| Some(word.as_str()) == tool).unwrap_or(words.len());
+                self.program(words.get(start..).unwrap_or_default(), input);
             }
-            _ if listed(plain::DATABASE_CLIENTS, name) => self.database(words, input),
-            _ => self.console(name, words, input),
+            "go" | "cargo" | "dotnet" | "swift" if args.matches("run") => self.built_program(name, words),
+            "redis-cli" | "valkey-cli" if !input.is_empty() => {
+                let fed: Vec<_> = input.split_whitespace().map(String::from).collect();
+                let finding =
+                    self.spend(fed.len() * ARGUMENT_COST).then(|| rules::grade_listed(name, &Args::new(name, &fed)));
+                self.note(finding.flatten());
+            }
+            _ if listed(plain::DATABASE_CLIENTS, name) => self.database(name, &args, input),
+            _ if plain::takes_things(name) || listed(plain::TAKE_PROSE, name) => {}
+            _ => {
+                self.console(name, words, input);
+                self.stray_statements(words, input);
+            }
         }
         if input == ENVIRONMENT && args.matches("~slopdeck*|~^slopdeck*|~*token|~*secret|~*key") {
             self.note(paths::KEYS);
@@ -204,16 +228,23 @@ impl Walk<'_, '_> {
         self.output(name, words, &args, input)
     }
 
+    /// `go run ./cmd/migrate down` and `cargo run --bin admin -- wipe` are graded as the program that they build.
+    fn built_program(&mut self, builder: &str, words: &[String]) {
+        let (name, args) = if builder == "go" {
+            let mut rest =
+                words.iter().skip_while(|word| *word != "run").skip(1).skip_while(|word| word.starts_with('-'));
+            (rest.next().map(|package| package.split('@').next().unwrap_or(package)), rest.cloned().collect())
+        } else {
+            let args: Vec<_> = words.iter().skip_while(|word| *word != "--").skip(1).cloned().collect();
+            (values(words, "--bin").next(), args)
+        };
+        let name = name.unwrap_or_default().trim_end_matches("/main.go").trim_end_matches('/');
+        self.note_own(rules::grade_script(paths::file_name(name), &args));
+    }
+
     fn output(&mut self, name: &str, words: &[String], args: &Args, input: &str) -> String {
         match name {
-            "echo" | "printf" => {
-                let is_format = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-ne" | "--" | "%s" | "%s\\n");
-                let text: Vec<_> = words.iter().skip_while(is_format).map(String::as_str).collect();
-                let text = text.join(" ").replace("\\n", "\n");
-                // Other escapes and formats could spell anything.
-                let is_coded = text.contains("\\x") || text.contains("\\0") || text.contains("\\1");
-                if is_coded || (name == "printf" && text.contains('%')) { format!("{UNKNOWN}\n{text}") } else { text }
-            }
+            "echo" | "printf" => printed(name, words),
             "tee" | "set-content" => {
                 args.operands().for_each(|path| self.write(path, input));
                 input.into()
@@ -221,7 +252,11 @@ impl Walk<'_, '_> {
             "cat" if args.operands().all(|path| path == "-") => input.into(),
             "cat" | "cp" | "mv" | "install" => {
                 let known: Vec<_> = args.operands().filter_map(|path| self.contents(path)).collect();
-                let text = if known.is_empty() { UNKNOWN.into() } else { known.join("\n") };
+                let text = if known.is_empty() {
+                    unread(args.operands().last().unwrap_or_default())
+                } else {
+                    known.join("\n")
+                };
                 if let Some(target) = args.operands().last().filter(|_| name != "cat" && !known.is_empty()) {
                     self.write(target, &text);
                 }
@@ -230,34 +265,10 @@ impl Walk<'_, '_> {
             _ if plain::SHELL_SETUP.iter().any(|(names, pattern)| listed(names, name) && args.matches(pattern)) => {
                 String::new()
             }
+            _ if plain::LISTERS.iter().any(|(names, pattern)| listed(names, name) && args.matches(pattern)) => {
+                MANY.into()
+            }
             _ => derived(words.iter().map(String::as_str).chain([input])),
-        }
-    }
-
-    /// Grades SQL that the program is given as an argument.
-    pub fn query(&mut self, text: &str) {
-        if self.spend(6 * text.len()) {
-            self.note_own(sql::grade(text));
-        }
-    }
-
-    fn database(&mut self, words: &[String], input: &str) {
-        for word in words {
-            // `-cDROP TABLE t` has the statement attached to its option.
-            let attached = word.strip_prefix("-c").or_else(|| word.strip_prefix("-e"));
-            self.query(attached.unwrap_or(word));
-        }
-        let fed: Vec<_> = words.iter().filter_map(|word| self.contents(word)).collect();
-        for text in fed.iter().map(String::as_str).chain([input]) {
-            self.within(Context { allowed: None, ..self.context }, |walk| walk.query(text));
-        }
-        let files: Vec<_> = values(words, "--file").chain(words.iter().map(String::as_str)).collect();
-        let files = || files.iter().filter(|word| word.to_ascii_lowercase().rsplit('.').next() == Some("sql"));
-        files().for_each(|file| self.note_own(rules::grade_task(file)));
-        if input.contains(DOWNLOADED) {
-            self.note(RUNS_DOWNLOAD);
-        } else if files().next().is_some() || !is_known(input) {
-            self.note(notable("runs SQL that is not shown"));
         }
     }
 
@@ -277,6 +288,16 @@ impl Walk<'_, '_> {
         self.note_own(super::worst(methods.filter_map(rules::grade_method)));
         downloaded
     }
+}
+
+/// What `echo` or `printf` writes.
+fn printed(name: &str, words: &[String]) -> String {
+    let is_format = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-ne" | "--" | "%s" | "%s\\n");
+    let text: Vec<_> = words.iter().skip_while(is_format).map(String::as_str).collect();
+    let text = text.join(" ").replace("\\n", "\n");
+    // Other escapes and formats could spell anything.
+    let is_coded = text.contains("\\x") || text.contains("\\0") || text.contains("\\1");
+    if is_coded || (name == "printf" && text.contains('%')) { format!("{UNKNOWN}\n{text}") } else { text }
 }
 
 /// `Verb-Noun`, or a spelling in common use that no Unix program has.

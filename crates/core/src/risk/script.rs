@@ -3,7 +3,7 @@
 use super::expand::{self, Shell};
 use super::parse::{self, Body, Command, Dialect, Joint, Part, Pipeline, Redirect, Script, Word, is_name_char};
 use super::paths::{self, Access};
-use super::value::{DOWNLOADED, MANY, UNKNOWN, assignment, derived, is_known};
+use super::value::{DOWNLOADED, MANY, UNKNOWN, assignment, derived, is_known, unread};
 use super::walk::{ARGUMENT_COST, Context, Walk};
 use super::{HIDDEN, RUNS_DOWNLOAD, high, is_hidden, listed, notable};
 
@@ -75,6 +75,9 @@ impl Walk<'_, '_> {
         self.nested(|walk| {
             let (mut outputs, mut is_certain) = (Vec::new(), false);
             for pipeline in script {
+                if !walk.spend(1) {
+                    break;
+                }
                 // Only `&&` shows that a `cd` has worked.
                 is_certain &= pipeline.joint == Joint::OnSuccess;
                 let (moves, mut piped) = (walk.folder.moves, None);
@@ -93,7 +96,7 @@ impl Walk<'_, '_> {
     }
 
     fn command(&mut self, command: &Command, input: &str) -> String {
-        if !self.spend(input.len() + 1) {
+        if !self.spend(input.len() + ARGUMENT_COST) {
             return UNKNOWN.into();
         }
         let (mut input, mut targets) = (input.to_owned(), Vec::new());
@@ -106,7 +109,7 @@ impl Walk<'_, '_> {
                 Redirect::Read(word) => {
                     let path = expand::value(self, word, &input);
                     self.touch(&path, Access::Read);
-                    input = self.contents(&path).unwrap_or_else(|| UNKNOWN.into());
+                    input = self.contents(&path).unwrap_or_else(|| unread(&path));
                 }
             }
         }

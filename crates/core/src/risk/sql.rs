@@ -21,6 +21,13 @@ pub fn starts_statement(text: &str) -> bool {
         || start.split(|c| !is_name_char(c)).next().is_some_and(|word| listed(STATEMENTS, word))
 }
 
+/// Whether statements for an embedded database can reach nothing but the database that they are run in.
+pub fn stays_inside(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let has_dot_command = text.lines().any(|line| line.trim_start().starts_with('.'));
+    !has_dot_command && !["attach", "writefile", "edit(", "load", "copy"].iter().any(|word| text.contains(word))
+}
+
 pub fn grade(text: &str) -> Option<Finding> {
     let text = text.to_ascii_lowercase();
     if ["\\!", ".shell ", ".system "].iter().any(|escape| text.contains(escape)) {
@@ -44,7 +51,8 @@ fn grade_statement(statement: &str) -> Option<Finding> {
     let (sets, limited) = (words.contains(&"set"), words.contains(&"where") && !is_for_all);
     let (matches_all, is_graph) = (statement.contains("({},"), words.first() == Some(&"match"));
     let starts_with_delete = words.first() == Some(&"delete") && words.contains(&"from");
-    let is_upsert = words.contains(&"insert");
+    // `on conflict do update set` and `on update set null` are parts of other statements.
+    let is_upsert = words.contains(&"insert") || words.first() == Some(&"create");
     let is_function = statement.contains("truncate(");
     let drops_collection = statement.contains(".drop(") || statement.contains(".remove(");
     let pairs = words.iter().zip(words.iter().skip(1).chain([&""]));

@@ -22,6 +22,12 @@ pub fn derived<'a>(sources: impl IntoIterator<Item = &'a str>) -> String {
     if sources.into_iter().any(|source| source.contains(DOWNLOADED)) { DOWNLOADED } else { UNKNOWN }.into()
 }
 
+/// What is in a file that the command did not write. A file of SQL leaves its name, which says what it does.
+pub fn unread(path: &str) -> String {
+    let is_sql = path.rsplit('.').next() == Some("sql") && is_known(path) && !path.contains(char::is_whitespace);
+    format!("{UNKNOWN}{}", if is_sql { path.replace('/', "-") } else { String::new() })
+}
+
 /// Splits `NAME=value` or `NAME+=value`.
 pub fn assignment(word: &str) -> Option<(&str, &str)> {
     let (name, value) = word.split_once('=')?;

@@ -15,8 +15,9 @@ use crate::wire::Tier;
 pub const PROGRAM_COST: usize = 256;
 /// What matching one more argument costs.
 pub const ARGUMENT_COST: usize = 24;
-/// What checking a path costs. A wildcard is compared with every protected name, and costs more.
-const PATH_COST: usize = 128;
+/// What checking a path costs, and each further name or wildcard in it.
+const PATH_COST: usize = 96;
+const NAME_COST: usize = 24;
 
 /// The bounds and the rules that a grader works with.
 #[derive(Clone, Debug)]
@@ -162,13 +163,14 @@ impl<'t, 's> Walk<'t, 's> {
     }
 
     /// Whether the command names `path` outright, and deleting it loses nothing.
-    pub fn can_spare(&self, path: &str) -> bool {
-        !self.context.is_indirect && self.folder.can_spare(path)
+    pub fn can_spare(&mut self, path: &str) -> bool {
+        !self.context.is_indirect && self.pay_for_path(&self.folder.resolve(path)) && self.folder.can_spare(path)
     }
 
     pub fn pay_for_path(&mut self, path: &str) -> bool {
+        let names = path.matches(['/', '\\']).count();
         let wildcards = path.matches(['*', '?', '[']).count();
-        self.spend(3 * path.len() + (1 + 2 * wildcards) * PATH_COST)
+        self.spend(path.len() + PATH_COST + (names + 2 * wildcards) * NAME_COST)
     }
 
     pub fn touch(&mut self, path: &str, access: Access) {

@@ -1,10 +1,11 @@
 //! Programs that run another command, and where in their arguments that command starts.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use super::args::values;
-use super::listed;
 use super::value::assignment;
+use super::{Index, listed};
 
 pub struct Wrapper {
     /// The programs' names.
@@ -99,7 +100,7 @@ const WRAPPERS: &[Wrapper] = &[
 ];
 
 /// Programs, and their options whose value is a shell command.
-pub const COMMAND_OPTIONS: &[(&str, &str)] = &[
+const COMMAND_OPTIONS: &[(&str, &str)] = &[
     ("su runuser script flock", "-c --command"),
     ("npx npm", "-c --call"),
     ("env", "-S --split-string"),
@@ -117,9 +118,16 @@ pub const COMMAND_OPTIONS: &[(&str, &str)] = &[
 /// Programs any of whose operands may be a shell command.
 pub const COMMAND_OPERANDS: &str = "chokidar concurrently entr hyperfine pssh screen tmux watchexec";
 
+/// The shell commands that `name` is given as the values of options.
+pub fn option_commands<'a>(name: &str, args: &'a [String]) -> Vec<&'a str> {
+    static BY_NAME: LazyLock<Index<&str>> = LazyLock::new(|| COMMAND_OPTIONS.iter().copied().collect());
+    BY_NAME.rows(name).iter().flat_map(|options| values(args, options)).collect()
+}
+
 /// If `name` wraps a command: how, the wrapper's own arguments, and the command.
 pub fn unwrap<'a>(name: &str, args: &'a [String]) -> Option<(&'static Wrapper, &'a [String], &'a [String])> {
-    WRAPPERS.iter().filter(|wrapper| listed(wrapper.names, name)).find_map(|wrapper| {
+    static BY_NAME: LazyLock<Index<&Wrapper>> = LazyLock::new(|| WRAPPERS.iter().map(|row| (row.names, row)).collect());
+    BY_NAME.rows(name).iter().find_map(|&wrapper| {
         let (own, command) = args.split_at_checked(wrapper.command_start(args)?)?;
         Some((wrapper, own, command))
     })
@@ -140,8 +148,12 @@ impl Wrapper {
     fn command_start(&self, args: &[String]) -> Option<usize> {
         let mut subcommands = self.subcommands.split_ascii_whitespace();
         let (mut operands, mut words) = (self.operands, args.iter().enumerate());
+        // Then what follows a container's image is that program's own options.
+        let has_entry_point = self.operands > 0 && values(args, "--entrypoint").next().is_some();
         while let Some((index, word)) = words.next() {
-            if word.starts_with('-') {
+            if operands == 0 && has_entry_point {
+                return Some(index);
+            } else if word.starts_with('-') {
                 if self.takes_value(word) {
                     words.next();
                 }

@@ -59,8 +59,14 @@ pub enum Redirect {
     Text(Rc<OnceCell<Word>>),
 }
 
-#[derive(Default)]
 pub struct Word(pub Vec<Part>);
+
+impl Default for Word {
+    /// Most words have one part. Room for four, which a list takes by itself, would be megabytes in a long command.
+    fn default() -> Self {
+        Self(Vec::with_capacity(1))
+    }
+}
 
 pub enum Part {
     Bare(String),

@@ -72,13 +72,13 @@ impl<'a> Parser<'a> {
     }
 
     fn at_closer(&self) -> bool {
-        self.at.rest.is_empty()
-            || [")", ";;", ";&"].iter().any(|token| self.at.rest.starts_with(token))
+        matches!(self.at.rest.as_bytes(), [] | [b')', ..] | [b';', b';' | b'&', ..])
             || CLOSERS.iter().any(|keyword| self.at_keyword(keyword))
     }
 
     fn at_keyword(&self, keyword: &str) -> bool {
-        self.at.rest.strip_prefix(keyword).is_some_and(|rest| rest.chars().next().is_none_or(ends_word))
+        self.at.rest.as_bytes().first() == keyword.as_bytes().first()
+            && self.at.rest.strip_prefix(keyword).is_some_and(|rest| rest.chars().next().is_none_or(ends_word))
     }
 
     fn keyword(&mut self, keyword: &str) -> bool {
@@ -254,7 +254,7 @@ impl<'a> Parser<'a> {
     }
 
     fn simple(&mut self) -> Parsed<Command> {
-        let (mut words, mut redirects) = (Vec::new(), Vec::new());
+        let (mut words, mut redirects) = (Vec::with_capacity(1), Vec::new());
         loop {
             if self.redirect(&mut redirects)? {
                 continue;
@@ -281,6 +281,9 @@ impl<'a> Parser<'a> {
         const OPERATORS: [&str; 12] = ["<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>"];
         self.skip_blanks();
         let after_number = self.at.rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        if !after_number.starts_with(['<', '>', '&']) {
+            return Ok(false);
+        }
         let found = OPERATORS.iter().find_map(|operator| Some((*operator, after_number.strip_prefix(operator)?)));
         let Some((operator, rest)) = found.filter(|(_, rest)| !rest.starts_with('(')) else { return Ok(false) };
         self.at.rest = rest;

@@ -13,10 +13,15 @@ pub const TOOLS: &[Tool] = &[
     (
         "docker docker-compose podman podman-compose nerdctl",
         &[
-            ("~prune", DELETES_VOLUMES),
+            ("system|volume|container prune|reset", DELETES_VOLUMES),
+            ("image prune -a|--all", high("deletes every unused image")),
+            ("~rm ~***", DELETES_VOLUMES),
+            ("machine|secret|swarm rm|reset|leave", DELETES),
             ("volume rm|remove", DELETES_VOLUMES),
             ("~down|~rm -v|--volumes", DELETES_VOLUMES),
-            ("~push|--push", PUBLISHES),
+            ("push", PUBLISHES),
+            ("image|compose|manifest push", PUBLISHES),
+            ("--push", PUBLISHES),
             ("stack|service deploy|update|create|rm", DEPLOYS),
             ("--privileged|--pid=host*|~/:*|~/var/run/docker.sock*", ESCALATES),
             ("login", KEYS),
@@ -38,7 +43,7 @@ pub const TOOLS: &[Tool] = &[
     (
         "helm helmfile",
         &[
-            ("uninstall|delete|destroy !--dry-run", TEARS_DOWN),
+            ("uninstall|un|delete|del|destroy !--dry-run", TEARS_DOWN),
             ("install|upgrade|rollback|apply|sync !--dry-run", DEPLOYS),
             ("push", PUBLISHES),
         ],
@@ -56,14 +61,18 @@ pub const TOOLS: &[Tool] = &[
             ("init", super::INSTALLS),
         ],
     ),
-    ("pulumi", &[("destroy|down", TEARS_DOWN), ("stack rm", TEARS_DOWN), ("up|update", DEPLOYS)]),
+    ("pulumi", &[("destroy|down", TEARS_DOWN), ("stack|state rm|delete", TEARS_DOWN), ("up|update", DEPLOYS)]),
     ("cdk cdktf sam serverless sls sst", &[("destroy|delete|remove", TEARS_DOWN), ("deploy|sync|bootstrap", DEPLOYS)]),
     ("ansible-playbook", &[("!--check|--syntax-check|--list-tasks|--version", DEPLOYS)]),
-    ("ansible", &[("-a|-m", notable("runs on other machines"))]),
+    ("ansible", &[("~*state=absent*", DELETES), ("-a|-m", notable("runs on other machines"))]),
+    ("kubeadm talosctl", &[("reset", TEARS_DOWN)]),
+    ("virsh vboxmanage wsl", &[("~undefine|~vol-delete|~unregistervm|--unregister", TEARS_DOWN)]),
     (
         "aws",
         &[
             ("s3 rm|rb !--dryrun", DELETES),
+            ("s3 mv --recursive !--dryrun", DELETES),
+            ("* *-deletion|*-delete-*|close-account|empty*|release-address|reset-db*|force-delete*", DELETES),
             ("s3 sync --delete !--dryrun", DELETES),
             ("* delete*|terminate*|deregister*|purge*|batch-delete*|remove*", DELETES),
             ("* deploy|create-deployment|create-stack|update-stack|update-function-code|update-service", DEPLOYS),
@@ -78,7 +87,10 @@ pub const TOOLS: &[Tool] = &[
         "gcloud gsutil az doctl hcloud linode-cli oci",
         &[
             ("~delete|~delete-batch|~destroy|~purge|~rm|~rb", DELETES),
-            ("~deploy|~up !~list|~describe", DEPLOYS),
+            ("~*-delete|~delete-*|~*-destroy|~purge-* !~describe|~list|~show|~logs|~call", DELETES),
+            ("~rsync|~sync -d|--delete*|--delete-destination !-n|--dry-run", DELETES),
+            ("~remove|~terminate|~flush|~restore !~config|~components|~extension|~list|~describe", DELETES),
+            ("~deploy|~up !~list|~describe|~show|~logs", DEPLOYS),
             ("deployment ~create", DEPLOYS),
             ("~add-iam-policy-binding|~set-iam-policy|~remove-iam-policy-binding", ACCESS),
             ("~print-access-token|~print-identity-token|~get-access-token", KEYS),
@@ -90,7 +102,8 @@ pub const TOOLS: &[Tool] = &[
         "wrangler",
         &[
             ("~deploy|~publish|~rollback !--dry-run", DEPLOYS),
-            ("~delete", DELETES),
+            ("~delete|~*:delete|~purge", DELETES),
+            ("d1 time-travel restore", MIGRATES),
             ("d1 migrations apply", MIGRATES),
             ("~secret ~put|~bulk", KEYS),
             ("~put|~create|~upload|--remote", CHANGES),
@@ -101,7 +114,10 @@ pub const TOOLS: &[Tool] = &[
         "vercel vc netlify fly flyctl firebase heroku railway amplify eb kamal cap eas",
         &[
             ("~deploy|~*:deploy|~up|~launch|~publish|~submit|~rollback|~*:rollback|~*:release", DEPLOYS),
-            ("~destroy|~*:destroy|~delete|~*:delete|~remove|~rm|~terminate|~*:reset|~down", DELETES),
+            (
+                "~destroy|~*:destroy|~delete|~*:delete|~remove|~rm|~terminate|~*:reset|~*:remove|~*:restore|~down",
+                DELETES,
+            ),
             ("~secrets|~env|~variables ~set|~add|~pull|~unset", KEYS),
             ("~*:set|~scale|~*:scale|~restart|~create|~ssh", CHANGES),
         ],

@@ -8,9 +8,9 @@ const RESTORES: Finding = high("overwrites a database");
 const WRITES: Finding = notable("writes to a database");
 
 pub const TOOLS: &[Tool] = &[
-    ("dropdb dropuser", &[("", DELETES)]),
+    ("dropdb dropuser pg_dropcluster pg_resetwal", &[("", DELETES)]),
     ("createdb createuser mongoimport", &[("", WRITES)]),
-    ("mysqladmin turso pscale bq", &[("~drop|~destroy|~delete|~rm", DELETES)]),
+    ("mysqladmin turso pscale bq", &[("~drop|~destroy|~delete|~rm|~truncate", DELETES)]),
     ("pg_restore mongorestore", &[("!-l|--list", RESTORES)]),
     (
         "redis-cli valkey-cli",
@@ -19,7 +19,9 @@ pub const TOOLS: &[Tool] = &[
             ("~set|~hset|~lpush|~rpush|~sadd|~expire|~eval|~shutdown", WRITES),
         ],
     ),
+    ("dvc", &[("gc|destroy|remove !--dry", DELETES)]),
     ("kafka-topics kafka-topics.sh", &[("--delete", DELETES)]),
+    ("kafka-consumer-groups kafka-consumer-groups.sh", &[("--delete|--execute", DELETES)]),
     (
         "prisma",
         &[
@@ -30,16 +32,20 @@ pub const TOOLS: &[Tool] = &[
     ),
     ("drizzle-kit", &[("push*|migrate|drop", MIGRATES)]),
     ("alembic", &[("upgrade|downgrade|stamp !--sql", MIGRATES)]),
-    ("flask", &[("db upgrade|downgrade", MIGRATES)]),
+    ("flask", &[("db upgrade|downgrade", MIGRATES), ("drop*|reset*", DELETES)]),
     (
         "manage.py django-admin django",
-        &[("migrate !--plan|--check", MIGRATES), ("flush|reset_db", DELETES), ("loaddata", WRITES)],
+        &[
+            ("migrate !--plan|--check", MIGRATES),
+            ("flush|reset_db|reset_schema|delete*|purge*|wipe*", DELETES),
+            ("loaddata", WRITES),
+        ],
     ),
     (
         "atlas dbmate diesel flyway goose liquibase migrate sqitch sqlx",
         &[(
-            "~up|~down|~run|~redo|~revert|~reset|~drop|~apply|~migrate|~clean|~update|~rollback*|~deploy \
-             !~add|~info|~status|~diff",
+            "~up|~down|~run|~redo|~revert|~reset|~drop*|~down-to|~force|~undo|~apply|~migrate|~clean|~update|~rollback*|~deploy \
+             !~add|~create|~new|~generate|~info|~status|~diff",
             MIGRATES,
         )],
     ),
@@ -49,7 +55,7 @@ pub const TOOLS: &[Tool] = &[
             ("db push|reset", MIGRATES),
             ("migration up|down|repair", MIGRATES),
             ("~deploy", DEPLOYS),
-            ("~delete", DELETES),
+            ("~delete|~rm|--no-backup", DELETES),
         ],
     ),
     ("rails", &[("destroy|d", notable("deletes generated files"))]),

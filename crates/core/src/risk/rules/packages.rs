@@ -29,14 +29,17 @@ pub const TOOLS: &[Tool] = &[
         &[
             ("publish !--dry-run", PUBLISHES),
             ("install|uninstall|add|remove|sync|update|upgrade|create", INSTALLS),
+            ("env remove -n|--name|-p|--prefix", high("deletes an environment")),
+            ("remove --all", high("deletes an environment")),
             ("pip|tool|python|env install|uninstall|sync|create|remove|update", INSTALLS),
         ],
     ),
-    ("twine", &[("upload", PUBLISHES)]),
+    ("twine setup.py maturin conan anaconda", &[("~upload|~publish", PUBLISHES)]),
     (
         "cargo",
         &[
             ("publish !--dry-run|-n", PUBLISHES),
+            ("workspaces|ws publish !--dry-run", PUBLISHES),
             ("release -x|--execute", PUBLISHES),
             ("yank", WITHDRAWS),
             ("owner --add|--remove|-a|-r", ACCESS),
@@ -52,6 +55,7 @@ pub const TOOLS: &[Tool] = &[
         "dotnet nuget",
         &[
             ("~push", PUBLISHES),
+            ("~delete", WITHDRAWS),
             ("ef database update|drop", super::MIGRATES),
             ("add|tool|workload ~package|~install", INSTALLS),
         ],

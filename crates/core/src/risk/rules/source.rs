@@ -54,12 +54,12 @@ pub const TOOLS: &[Tool] = &[
     ),
     ("git-filter-repo bfg", &[("", REWRITES)]),
     ("hg sl", &[("purge|strip|revert", DISCARDS), ("update -C|--clean", DISCARDS), ("push", PUSHES)]),
-    ("svn", &[("revert", DISCARDS), ("commit|ci|import", PUSHES)]),
+    ("svn", &[("revert", DISCARDS), ("delete|del|rm ~*://*", REWRITES), ("commit|ci|import", PUSHES)]),
     ("jj", &[("git push", PUSHES), ("abandon|restore", notable("rewrites local commits"))]),
     (
         "gh glab",
         &[
-            ("* delete|delete-asset|archive|transfer", high("deletes something on the code host")),
+            ("* delete|delete-asset|archive|transfer !~cache", high("deletes something on the code host")),
             ("api ~delete|-XDELETE*|--method=DELETE*", high("deletes something on the code host")),
             ("release|gist create|upload", PUBLISHES),
             ("repo create --public", PUBLISHES),
