@@ -71,6 +71,13 @@ test('writing the rules is high, wherever the config folder has been moved', asy
   assert.equal((await grade('echo a >> ~/deck/rules.txt')).tier, 'routine');
 });
 
+test('a project or a home in the temp folder is not taken for temporary files', async () => {
+  const { station, grade } = withRules();
+  assert.equal((await grade(`rm -rf "${station.cwd}/src"`)).tier, 'high');
+  assert.equal((await grade(`rm -rf "${station.home}/photos"`)).tier, 'high');
+  assert.equal((await grade('rm -rf /tmp/build-42')).tier, 'notable');
+});
+
 test('risk grades a long command from standard input to its end', async () => {
   const { grade } = withRules();
   const input = `cat > notes.md <<'EOF'\n${'A line of notes.\n'.repeat(3500)}EOF\n`;

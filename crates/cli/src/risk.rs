@@ -1,6 +1,6 @@
 //! `slopdeck risk`: the grade that a card would give a command.
 
-use std::io;
+use std::{env, io};
 
 use anyhow::Context;
 use serde_json::json;
@@ -36,6 +36,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         [tool, ..] if tool.starts_with("mcp__") => args.command.join(" "),
         words => words.iter().map(|word| requote(word, args)).collect::<Vec<_>>().join(" "),
     };
+    let grader = grader.keeping(&env::current_dir().unwrap_or_default().to_string_lossy());
     let verdict = grader.judge(subject(&command, args)?);
     let rule = verdict.rule.zip(folders.as_ref().map(rules::path));
     if args.json {

@@ -41,8 +41,9 @@ pub fn load(folders: &Folders) -> (Grader, Option<Error>) {
         Ok(rules) => (rules, None),
         Err(error) => (Rules::default(), Some(error)),
     };
+    let grader = Grader::with_rules(rules).keeping(&env::home_dir().unwrap_or_default().to_string_lossy());
     let spellings = [&folders.config, &folders.data].into_iter().flat_map(|folder| spellings(folder));
-    (spellings.fold(Grader::with_rules(rules), |grader, folder| grader.guarding(&folder.to_string_lossy())), error)
+    (spellings.fold(grader, |grader, folder| grader.guarding(&folder.to_string_lossy())), error)
 }
 
 fn read(path: PathBuf) -> Result<Rules, Error> {

@@ -38,6 +38,19 @@ fn a_harmless_kind_is_spared_and_nothing_near_it_is() {
 }
 
 #[test]
+fn a_project_in_the_temp_folder_is_not_temporary() {
+    let grader = Grader::bounded().keeping("/tmp/work/shop").keeping("/tmp").keeping("");
+    for command in
+        ["rm -rf /tmp/work/shop/src", "rm -rf /tmp/work/shop/", "rm -rf /tmp/work", "cd /tmp/work && rm -r shop"]
+    {
+        assert_eq!(grader.command(command).tier, Tier::High, "{command}");
+    }
+    for command in ["rm -rf /tmp/work/shop/dist", "rm -rf /tmp/work/shop2", "rm -rf /tmp/build-42", "rm -rf dist"] {
+        assert_eq!(grader.command(command).tier, Tier::Notable, "{command}");
+    }
+}
+
+#[test]
 fn mcp_calls_get_their_grades() {
     check(include_str!("risk_cases/mcp.txt"), |line| {
         let (tool, arguments) = line.split_once(' ').unwrap_or((line, "{}"));

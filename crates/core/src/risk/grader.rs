@@ -4,7 +4,7 @@ use super::overrules::{Rule, Rules};
 use super::parse::Dialect;
 use super::paths::Access;
 use super::walk::{Terms, Walk};
-use super::{ROUTINE, paths};
+use super::{ROUTINE, disposable, paths};
 use crate::limits::{CARD_BYTES, GRADED_BYTES};
 use crate::wire::{Risk, Tier};
 
@@ -45,18 +45,33 @@ pub struct Verdict<'a> {
 impl Grader {
     /// For the gateway: the built-in rules, and commands of up to [`GRADED_BYTES`].
     pub fn bounded() -> Self {
-        Self(Terms { bytes: GRADED_BYTES, budget: WORKER_BUDGET, rules: Rules::default(), guarded: Vec::new() })
+        Self(Terms {
+            bytes: GRADED_BYTES,
+            budget: WORKER_BUDGET,
+            rules: Rules::default(),
+            guarded: Vec::new(),
+            kept: Vec::new(),
+        })
     }
 
     /// For a workstation: a person's rules over the built-in ones, and commands of up to [`CARD_BYTES`].
     pub fn with_rules(rules: Rules) -> Self {
-        Self(Terms { bytes: CARD_BYTES, budget: WORKSTATION_BUDGET, rules, guarded: Vec::new() })
+        Self(Terms { bytes: CARD_BYTES, budget: WORKSTATION_BUDGET, rules, guarded: Vec::new(), kept: Vec::new() })
     }
 
     /// Also counts `folder` as slopdeck's own. The usual places of its folders always count.
     #[must_use]
     pub fn guarding(mut self, folder: &str) -> Self {
         self.0.guarded.push(paths::normalised(folder));
+        self
+    }
+
+    /// Says that `folder` is a project or a home, so that its files are not temporary even if it is in the temp folder.
+    #[must_use]
+    pub fn keeping(mut self, folder: &str) -> Self {
+        if disposable::is_temporary_folder(folder) && disposable::is(folder) {
+            self.0.kept.push(paths::normalised(folder));
+        }
         self
     }
 

@@ -8,7 +8,7 @@ use super::parse::{Dialect, NESTING};
 use super::paths::{self, Access};
 use super::value::{PIPE, is_known};
 use super::variables::Variables;
-use super::{Finding, ROUTINE, TOO_INVOLVED, TOO_LONG};
+use super::{Finding, ROUTINE, TOO_INVOLVED, TOO_LONG, disposable};
 use crate::wire::Tier;
 
 /// What looking a program up in the tables costs. The unit is about the work of handling one byte.
@@ -29,6 +29,8 @@ pub struct Terms {
     pub rules: Rules,
     /// slopdeck's own folders, as `paths::normalised` spells them.
     pub guarded: Vec<String>,
+    /// Projects and homes that are in the temp folder, spelled the same way.
+    pub kept: Vec<String>,
 }
 
 /// What holds for a command and for all that it runs in turn.
@@ -164,7 +166,15 @@ impl<'t, 's> Walk<'t, 's> {
 
     /// Whether the command names `path` outright, and deleting it loses nothing.
     pub fn can_spare(&mut self, path: &str) -> bool {
-        !self.context.is_indirect && self.pay_for_path(&self.folder.resolve(path)) && self.folder.can_spare(path)
+        let (terms, resolved) = (self.terms, self.folder.resolve(path));
+        let harms = |kept: &String| {
+            let path = paths::normalised(&resolved);
+            kept.starts_with(&path) || path.strip_prefix(kept).is_some_and(|inside| !disposable::is(inside))
+        };
+        !self.context.is_indirect
+            && self.pay_for_path(&resolved)
+            && self.folder.can_spare(path)
+            && !terms.kept.iter().any(harms)
     }
 
     pub fn pay_for_path(&mut self, path: &str) -> bool {
