@@ -45,6 +45,7 @@ const SHAPES = [
   ['for a in ', 'abcd ', '; do b; done'],
   ['parallel a ::: ', 'a ', ''],
   ['python -c "', "system('a b');", '"'],
+  ['python -c "', "\\'", '"'],
   ["psql -c '", 'a;', "'"],
 ];
 

@@ -76,6 +76,8 @@ impl Walk<'_, '_> {
         });
 
         let (spawns, queries) = (calls(SPAWNS), calls(QUERIES));
+        // Bun and zx run a template that follows `$`.
+        let backticks_run = listed(BACKTICKS_RUN, language) || outside.contains("$ ");
         let only_prints = !REROUTES.iter().any(|mark| outside.contains(mark));
         // A string may be joined to others before it is used, so no path in one is known to be disposable.
         self.indirectly(|walk| {
@@ -84,7 +86,7 @@ impl Walk<'_, '_> {
                 if literal.interpolates {
                     walk.interpolations(language, text, spawns);
                 }
-                if literal.quote == '`' && (listed(BACKTICKS_RUN, language) || outside.contains("$ ")) {
+                if literal.quote == '`' && backticks_run {
                     walk.maybe_shell(text);
                 }
                 if (literal.is_inert && only_prints) || !walk.spend(text.len() + 16) {

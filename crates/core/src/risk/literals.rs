@@ -47,6 +47,8 @@ pub fn split(code: &str) -> (String, Vec<Literal<'_>>) {
             }
             "[" => brackets.push(outer.unwrap_or(Bracket { call: "", group: rest.len(), is_inert: false })),
             ")" | "]" => drop(brackets.pop()),
+            // An escaped quote opens no string. If it did, each one in a long run would be read to the end.
+            _ if before.ends_with('\\') => {}
             _ => {
                 // An apostrophe in a comment starts no string.
                 let line = before.rsplit('\n').next().unwrap_or_default();
