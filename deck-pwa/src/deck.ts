@@ -1,6 +1,8 @@
-// What the deck has been told, and the two things it can do: answer a card and pause.
+// What the deck has been told, and what it can do: answer a card, ask for more time for one, and pause.
 
+import { type Draft, Drafts } from './drafts.ts';
 import { Refusal } from './net/api.ts';
+import { Extension } from './policy/extension.ts';
 import { isSealed, type Seal } from './seal.ts';
 import { Stage } from './stage.ts';
 import type { Answer, Card, CardContent, CardId, CardRef, Message, Sealed, State } from './wire.ts';
@@ -11,6 +13,7 @@ export type Link = 'unpaired' | 'connecting' | 'online' | 'offline' | 'refused' 
 /** Where the deck's requests go: a connection, or the demo. */
 export type Gateway = {
   answer(id: CardId, body: Answer | Sealed): Promise<unknown>;
+  extend(id: CardId): Promise<unknown>;
   pause(paused: boolean): Promise<unknown>;
 };
 
@@ -20,7 +23,15 @@ export type Held = CardRef & { content: CardContent | null; sealed: boolean };
 export type Flash = { colour: 'green' | 'yellow'; serial: number };
 
 type Moments = { flash?: Flash; wave?: true; hello?: true; notice?: string };
-type Opened = { content: CardContent | null; sealed: boolean; unlisted: number; settled?: true };
+type Opened = {
+  content: CardContent | null;
+  sealed: boolean;
+  /** How many states in a row have not listed it. */
+  unlisted: number;
+  extension: Extension;
+  /** Where this deck's own answer stands. */
+  answer?: 'sending' | 'taken';
+};
 
 const MOMENT_MS: Record<keyof Moments, number> = { flash: 1200, wave: 4500, hello: 4500, notice: 7000 };
 const BUZZ = { green: [120], yellow: [90, 70, 90] };
@@ -35,6 +46,7 @@ export class Deck {
   connections = 0;
   /** What shows for a few seconds and then goes. */
   readonly moments: Moments = {};
+  readonly drafts = new Drafts();
   readonly listeners = new Set<() => void>();
   private gateway: Gateway | null = null;
   private seal: Seal | null = null;
@@ -89,7 +101,9 @@ export class Deck {
     if (this.link !== 'online') return [];
     return (this.state?.cards ?? []).flatMap((ref) => {
       const card = this.cards.get(ref.id);
-      return card && !card.settled && ref.expiresAt > this.now() ? [{ ...card, ...ref }] : [];
+      return card && card.answer !== 'taken' && ref.expiresAt > this.now()
+        ? [{ ...ref, content: card.content, sealed: card.sealed }]
+        : [];
     });
   }
 
@@ -97,21 +111,53 @@ export class Deck {
   async answer({ id, content, sealed }: Held, answer: Answer): Promise<void> {
     // Asking decides nothing, and in plain text it tells the workspace that the session now waits in the terminal.
     const challenge = sealed && answer.action !== 'ask' && content?.challenge;
+    const stand = (stands: Opened['answer']): void => {
+      const card = this.cards.get(id);
+      if (card) card.answer = stands;
+    };
+    stand('sending');
     try {
       await this.gateway?.answer(id, challenge && this.seal ? this.seal.close({ challenge, answer }) : answer);
     } catch (error) {
-      if (!(error instanceof Refusal && error.status === 404)) throw error;
+      if (!(error instanceof Refusal && error.status === 404)) {
+        stand(undefined);
+        throw error;
+      }
       this.notify('That card was already settled.');
     }
-    const card = this.cards.get(id);
-    if (card) card.settled = true;
+    stand('taken');
+    this.drafts.forget(id);
     this.changed();
+  }
+
+  revise(id: CardId, changes: Partial<Draft>): void {
+    const card = this.listed(id);
+    if (!card) return;
+    this.drafts.change(card, changes);
+    this.drafts.sweep(this.now());
+  }
+
+  /** A person is working on the card, so it must not time out under them. */
+  touch(id: CardId): void {
+    const [card, extension] = [this.listed(id), this.cards.get(id)?.extension];
+    const wait = card && extension?.touch(this.now(), card.expiresAt);
+    if (typeof wait !== 'number') return;
+    setTimeout(() => {
+      const still = this.listed(id);
+      extension?.asked(this.now(), still?.expiresAt ?? 0);
+      // If this fails, the countdown goes on showing the truth.
+      if (still) this.gateway?.extend(id).catch(() => {});
+    }, wait);
   }
 
   pause(paused: boolean): void {
     this.gateway?.pause(paused).catch((error: Error) => {
       this.notify(`Could not ${paused ? 'pause' : 'resume'}: ${error.message}`);
     });
+  }
+
+  private listed(id: CardId): Held | undefined {
+    return this.held().find((card) => card.id === id);
   }
 
   private onState(state: State): void {
@@ -121,15 +167,24 @@ export class Deck {
     this.state = state;
     this.stage.onState(state);
     for (const [id, card] of this.cards) {
+      card.unlisted = state.cards.some((ref) => ref.id === id) ? 0 : card.unlisted + 1;
       // Content comes ahead of the state that lists it, so one state without it proves nothing.
-      if (!state.cards.some((ref) => ref.id === id) && ++card.unlisted > 1) this.cards.delete(id);
+      if (card.unlisted > 1) this.cards.delete(id);
     }
+    this.drafts.follow(state.cards, this.now());
   }
 
   private onCard({ id, content, alert }: Card): void {
     // Every new connection sends the held cards again. What a person is reading never changes under them.
-    if (this.cards.has(id)) return;
-    this.cards.set(id, { content: this.open(content), sealed: isSealed(content), unlisted: 0 });
+    const known = this.cards.get(id);
+    if (known) {
+      // A card that is sent again is still held, so an answer that the gateway took was lost on its way.
+      if (known.answer === 'taken') known.answer = undefined;
+      known.unlisted = 0;
+      return;
+    }
+    const opened = this.open(content);
+    this.cards.set(id, { content: opened, sealed: isSealed(content), unlisted: 0, extension: new Extension() });
     if (alert) this.alert('yellow');
   }
 

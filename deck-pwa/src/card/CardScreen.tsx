@@ -1,80 +1,29 @@
-// A held card: who asks, what to beware of, and getting the answer sent. It is made anew for each card.
+// A held card: keeping its draft and getting its answer sent. It is made anew for each card.
 
 import type { JSX } from 'preact';
-import { useErrorBoundary, useState } from 'preact/hooks';
+import { useErrorBoundary, useMemo, useReducer, useRef, useState } from 'preact/hooks';
 import type { Deck, Held } from '../deck.ts';
-import { duration } from '../format.ts';
+import { type Draft, entryAt } from '../drafts.ts';
 import { Key } from '../ui/Key.tsx';
 import { Icon, Mascot } from '../ui/Pixels.tsx';
 import { Text } from '../ui/Text.tsx';
-import type { Answer, CardContent, Terminal } from '../wire.ts';
-import { Controls, type Desk } from './controls.tsx';
+import type { Answer, CardContent } from '../wire.ts';
+import { type Compose, Controls, type Desk } from './controls.tsx';
 import { useGuard } from './guard.ts';
+import { Facts, Queue, Who } from './Heading.tsx';
 import { Permission } from './Permission.tsx';
 import { Questions } from './Questions.tsx';
 
-const HURRY_MS = 15_000;
-
-const TERMINAL: Record<Terminal, string> = {
-  mirrors: '',
-  later: 'Not in the terminal',
-  never: 'Unattended: no terminal will ask',
-};
-
-function Heading({
-  project,
-  session,
-  unsealed,
-}: {
-  project: string;
-  session: string;
-  unsealed?: boolean;
-}): JSX.Element {
-  return (
-    <div class="who">
-      <h1 class={project.length > 12 ? 'clip long' : 'clip'}>
-        <Text of={project} />
-      </h1>
-      <code>
-        <Text of={session.slice(0, 8)} />
-      </code>
-      {unsealed && <span class="unsealed">Unsealed</span>}
-    </div>
-  );
-}
+/** A payload with more JSON than this needs the room that the mascot would take at its side. */
+const LONG_PAYLOAD = 400;
 
 function Readable({ content, unsealed, desk }: { content: CardContent; unsealed: boolean; desk: Desk }): JSX.Element {
-  const { body, tool, subagent, risk, cut, terminal } = content;
-  const kind = { plan: 'Plan', questions: 'Question', mcp: 'MCP', input: 'Tool' }[body.type as string] ?? tool;
-  const asking = body.type === 'questions' && !cut;
+  const { body } = content;
+  const asking = body.type === 'questions' && !content.cut;
   return (
     <>
-      <Heading project={content.project || 'Claude Code'} session={content.session} unsealed={unsealed} />
-      <ul class="facts">
-        {!asking && (
-          <li class="tag">
-            <Text of={kind} />
-          </li>
-        )}
-        {risk && (
-          <li class="risk" data-tier={risk.tier}>
-            {risk.tier !== 'routine' && (
-              <b class={`tag ${risk.tier}`}>
-                <Icon name="warning" />
-                {risk.tier === 'high' ? 'High risk' : risk.tier}
-              </b>
-            )}{' '}
-            <Text of={risk.reason} />
-          </li>
-        )}
-        {cut && <li class="warn">Cut short, so it cannot be allowed here</li>}
-        {subagent !== null && (
-          <li class="clip">
-            Subagent <Text of={subagent} />
-          </li>
-        )}
-        {TERMINAL[terminal] && <li class="warn">{TERMINAL[terminal]}</li>}
-      </ul>
+      <Who project={content.project || 'Claude Code'} session={content.session} unsealed={unsealed} />
+      <Facts content={content} tagged={!asking} />
       {asking ? <Questions questions={body.questions} desk={desk} /> : <Permission content={content} desk={desk} />}
     </>
   );
@@ -84,7 +33,7 @@ function Unreadable({ card, desk, pairAgain }: { card: Held; desk: Desk; pairAga
   const locked = card.sealed && !card.content;
   return (
     <>
-      <Heading project={locked ? 'Sealed card' : 'Unknown card'} session={card.session} />
+      <Who project={locked ? 'Sealed card' : 'Unknown card'} session={card.session} />
       <div class="well panel locked">
         <Icon name={locked ? 'lock' : 'warning'} />
         {locked ? (
@@ -106,51 +55,84 @@ function Unreadable({ card, desk, pairAgain }: { card: Held; desk: Desk; pairAga
   );
 }
 
-type Props = { deck: Deck; card: Held; behind: number; now: number; demo: boolean; pairAgain(): void };
+/** An answer that did not arrive. Retry composes it again, from the draft as it is by then. */
+type Unsent = { compose: Compose; action: Answer['action']; step: number; cause: string };
 
-export function CardScreen({ deck, card, behind, now, demo, pairAgain }: Props): JSX.Element {
-  const [page, setPage] = useState(0);
+type Props = {
+  deck: Deck;
+  card: Held;
+  behind: Held[];
+  now: number;
+  demo: boolean;
+  onNext(): void;
+  pairAgain(): void;
+};
+
+export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }: Props): JSX.Element {
+  const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   const [sending, setSending] = useState(false);
-  const [unsent, setUnsent] = useState<{ answer: Answer; cause: string } | null>(null);
+  const [failed, setFailed] = useState<Unsent | null>(null);
   const [undrawable] = useErrorBoundary();
-  const guard = useGuard(page);
-  const left = card.expiresAt - now;
+  const long = useMemo(() => JSON.stringify(card.content?.body ?? '').length > LONG_PAYLOAD, []);
+  const current = (): Draft => deck.drafts.of(card.id);
+  const draft = current();
+  const unsent = failed?.step === draft.step ? failed : null;
 
-  const send = (answer: Answer): void => {
+  // A notice keeps its row until the card leaves, so that its going moves no key under a finger.
+  const { notice } = deck.moments;
+  const noticed = useRef(false);
+  noticed.current ||= notice !== undefined;
+  const guard = useGuard([draft.step, noticed.current, unsent !== null].join());
+
+  const send = (compose: Compose): void => {
+    const answer = compose(current());
+    if (!answer) return;
     setSending(true);
-    setUnsent(null);
     deck.answer(card, answer).catch((error: Error) => {
       setSending(false);
-      setUnsent({ answer, cause: error.message });
+      setFailed({ compose, action: answer.action, step: current().step, cause: error.message });
     });
+  };
+  const change = (changes: Partial<Draft>): void => {
+    deck.revise(card.id, changes);
+    redraw();
   };
   const desk: Desk = {
     off: !guard.ready || sending,
+    draft,
+    change,
+    enter(changes) {
+      const entries = [...current().entries];
+      entries[draft.step] = { ...entryAt(current(), draft.step), ...changes };
+      change({ entries });
+    },
+    scrolled: (scroll) => scroll === current().scroll || deck.revise(card.id, { scroll }),
     send,
     pause: () => deck.pause(true),
-    turnPage: () => {
-      setUnsent(null);
-      setPage(page + 1);
-    },
   };
+  const touch = (): void => deck.touch(card.id);
 
   return (
     <div
-      class="card"
+      class={long ? 'card long' : 'card'}
       data-card={card.id}
       data-tier={card.content?.risk?.tier}
       onClickCapture={guard.onClick}
       onKeyDownCapture={guard.onKey}
+      onPointerDownCapture={touch}
+      onKeyUpCapture={touch}
+      onInputCapture={touch}
+      onWheelCapture={touch}
     >
-      <Mascot expression="alarmed" moving={deck.moments.wave === true} />
-      <div class="queue">
-        {demo && <b class="tag demo">Demo</b>}
-        {behind > 0 && <p class="tag behind">+{behind} waiting</p>}
-        <p class={left < HURRY_MS ? 'left hurry' : 'left'} role="timer" aria-label="Time left">
-          <Icon name="hourglass" />
-          {duration(left + 999)}
-        </p>
+      <div class={noticed.current ? 'news' : 'unseen'} role="status">
+        {notice && (
+          <p class="clip">
+            <Text of={notice} />
+          </p>
+        )}
       </div>
+      <Mascot expression="alarmed" moving={deck.moments.wave === true} />
+      <Queue {...{ card, behind, now, demo, onNext }} off={desk.off} />
       {card.content && !undrawable ? (
         <Readable content={card.content} unsealed={!card.sealed && !demo} desk={desk} />
       ) : (
@@ -161,8 +143,8 @@ export function CardScreen({ deck, card, behind, now, demo, pairAgain }: Props):
           <p role="alert">
             <b>Not sent:</b> {unsent.cause}
           </p>
-          <Key kind="lit" onPress={() => send(unsent.answer)}>
-            Retry {{ ask: 'terminal', choose: 'answer' }[unsent.answer.action as string] ?? unsent.answer.action}
+          <Key kind="lit" off={desk.off || !unsent.compose(draft)} onPress={() => send(unsent.compose)}>
+            Retry {{ ask: 'terminal', choose: 'answer' }[unsent.action as string] ?? unsent.action}
           </Key>
         </div>
       )}

@@ -41,7 +41,7 @@ export function Hold({ ms, off, hint, about, onHeld, onTap, children }: Props): 
   return (
     <button
       type="button"
-      class={`key hold ${down ? 'down' : ''}`}
+      class={`key hold hinted ${down ? 'down' : ''}`}
       style={{ '--hold': `${ms}ms` }}
       aria-disabled={off}
       aria-describedby={about}

@@ -1,36 +1,48 @@
 // What a card asks about, drawn to suit its kind.
 
-import type { JSX } from 'preact';
-import { Text } from '../ui/Text.tsx';
-import type { CardContent } from '../wire.ts';
+import type { ComponentChildren, JSX } from 'preact';
+import { rulesFor } from '../policy/rules.ts';
+import { Prose, Text } from '../ui/Text.tsx';
+import type { CardContent, Field } from '../wire.ts';
+import { Command, Diff, WholeFile } from './Lines.tsx';
 import { Markdown } from './Markdown.tsx';
-
-const DIFF_KINDS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' };
-
-/** Each line has a mark in the gutter, so that a new line cannot pass for a wrapped one. */
-function Lines({ text, kind }: { text: string; kind: 'command' | 'diff' | 'file' }): JSX.Element {
-  const lines = text.replace(/\n$/, '').split('\n');
-  const size = lines.length > 3 || text.length > 160 ? '' : text.length > 56 ? 'medium' : 'short';
-  return (
-    <div class={`code lines ${kind} ${kind === 'command' ? size : lines.length <= 6 ? 'few' : ''}`}>
-      {lines.map((line, at) => {
-        const sign = kind === 'diff' ? line.slice(0, 1) : '';
-        const mark = { command: at ? '>' : '$', diff: sign, file: at + 1 }[kind];
-        return (
-          <div class={DIFF_KINDS[sign]} data-mark={mark}>
-            <Text of={line.slice(sign.length)} />
-          </div>
-        );
-      })}
-    </div>
-  );
-}
 
 function Block({ kind = '', text }: { kind?: string; text: string }): JSX.Element {
   return (
     <p class={`code ${kind}`}>
       <Text of={text} />
     </p>
+  );
+}
+
+/** The whole path, with the file's name standing out. */
+function Path({ path }: { path: string }): JSX.Element {
+  const name = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1;
+  return (
+    <p class="code subject">
+      <span class="folder">
+        <Text of={path.slice(0, name)} />
+      </span>
+      <Text of={path.slice(name)} />
+    </p>
+  );
+}
+
+/** A value of several lines is set off by a bar, so that none of its lines can pass for another field. */
+function Fields({ fields }: { fields: Field[] }): JSX.Element {
+  return (
+    <dl class="fields">
+      {fields.map(({ name, value }) => (
+        <div class={value.includes('\n') || value.length > 40 ? 'block' : undefined}>
+          <dt class="code">
+            <Text of={name} />
+          </dt>{' '}
+          <dd class="code">
+            <Text of={value} />
+          </dd>
+        </div>
+      ))}
+    </dl>
   );
 }
 
@@ -44,61 +56,54 @@ function host(url: string): string {
 }
 
 /** A heading that says what is touched, and the payload itself. */
-function parts({ body, tool }: CardContent): [subject: string, payload: JSX.Element] {
+function parts(content: CardContent): [subject: ComponentChildren, payload: JSX.Element] {
+  const { body, tool, change, document, arguments: named } = content;
+  const subject = (text: string): JSX.Element => <Block kind="subject" text={text} />;
+  const input = (json: string): JSX.Element => (named?.length ? <Fields fields={named} /> : <Block text={json} />);
   switch (body.type) {
     case 'command':
-      return ['', <Lines key="body" kind="command" text={body.command} />];
+      return [null, <Command key="body" text={body.command} />];
     case 'diff':
-      return [body.path, <Lines key="body" kind="diff" text={body.diff} />];
+      return [<Path key="path" path={body.path} />, <Diff key="body" text={body.diff} change={change} />];
     case 'write':
-      return [body.path, <Lines key="body" kind="file" text={body.content} />];
+      return [<Path key="path" path={body.path} />, <WholeFile key="body" text={body.content} />];
     case 'fetch':
-      return [host(body.url), <Block key="body" kind="medium" text={body.url} />];
+      return [subject(host(body.url)), <Block key="body" kind="medium" text={body.url} />];
     case 'mcp':
-      return [`${body.server}: ${body.tool}`, <Block key="body" text={body.arguments} />];
+      return [subject(`${body.server}: ${body.tool}`), input(body.arguments)];
     case 'plan':
-      return ['', <Markdown key="body" source={body.plan} />];
+      return [null, <Markdown key="body" source={body.plan} document={document} />];
     case 'questions':
-      return ['', <Block key="body" text={body.questions.map(({ question }) => question).join('\n')} />];
+      return [null, <Markdown key="body" source={body.questions.map(({ question }) => question).join('\n\n')} />];
     case 'input':
-      return [tool, <Block key="body" text={body.input} />];
+      return [subject(tool), input(body.input)];
   }
 }
 
-/** Whether Allow must wait until the end has been on screen: it does for all that runs, and for any high risk. */
-export const mustBeRead = ({ body, risk }: CardContent): boolean =>
-  risk?.tier === 'high' || !['diff', 'write', 'plan'].includes(body.type);
-
 /** Throws on a kind of payload that this deck does not know. */
 export function Payload({ content }: { content: CardContent }): JSX.Element {
-  const { body, fields, cut } = content;
+  const { body, change, cut } = content;
   const [subject, payload] = parts(content);
-  const rest = fields.length > 0 && (
-    <dl class="fields">
-      {fields.map(({ name, value }) => (
-        <div>
-          <dt>
-            <Text of={name} />
-          </dt>{' '}
-          <dd class="code">
-            <Text of={value} />
-          </dd>
-        </div>
-      ))}
-    </dl>
-  );
+  // The heading already says in how many places.
+  const fields = content.fields.filter(({ name }) => !(name === 'replace_all' && change?.scope));
+  const rest = fields.length > 0 && <Fields fields={fields} />;
   // Fields go first where the end need not be reached, and where they could push a command's end off the screen.
-  const last = mustBeRead(content) && body.type !== 'command';
+  const last = rulesFor(content).mustRead && body.type !== 'command';
   return (
     <>
-      {subject && <Block kind="subject" text={subject} />}
+      {subject}
+      {change?.caveat && (
+        <p class="caveat">
+          <Text of={change.caveat} />
+        </p>
+      )}
       {!last && rest}
       {payload}
       {cut && <p class="cut">The rest was cut.</p>}
       {last && rest}
       {body.type === 'command' && body.description && (
         <p class="claim">
-          Claude says: <Text of={body.description} />
+          Claude says: <Prose of={body.description} />
         </p>
       )}
     </>

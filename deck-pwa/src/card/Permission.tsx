@@ -1,96 +1,119 @@
 // A card that is allowed or denied: a call, or a plan.
 
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo, useRef, useState } from 'preact/hooks';
+import { entryAt } from '../drafts.ts';
+import { rulesFor } from '../policy/rules.ts';
+import { HOLD_MS, MODES } from '../policy/tables.ts';
 import { Key } from '../ui/Key.tsx';
 import { Text } from '../ui/Text.tsx';
-import type { CardContent } from '../wire.ts';
-import { Controls, type Desk, Entry } from './controls.tsx';
+import type { Answer, CardContent } from '../wire.ts';
+import { type Compose, Controls, type Desk, TextField } from './controls.tsx';
 import { Hold } from './Hold.tsx';
-import { mustBeRead, Payload } from './Payload.tsx';
-import { Scroller, useScroll } from './Scroller.tsx';
-
-const HOLD_MS = 500;
-const HIGH_RISK_HOLD_MS = 1500;
+import { Payload } from './Payload.tsx';
+import { pageDown, Scroller } from './Scroller.tsx';
 
 type Props = { content: CardContent; desk: Desk };
 type Holding = { ms: number; off: boolean; hint: string };
 
-function Options({ content, desk, holding }: Props & { holding: Holding }): JSX.Element {
-  const [writing, setWriting] = useState(false);
-  const scroll = useScroll();
+/** Every key that denies sends the message, if one has been typed. */
+const deny: Compose = (draft) => ({ action: 'deny', message: entryAt(draft, 0).text.trim() || undefined });
+
+/** What a grant changes, and the name of its key. */
+function describe({ suggestions }: CardContent, grant: Answer): [words: string, key: string] | null {
+  if (grant.action === 'always') return [suggestions[grant.suggestion] ?? '', 'Always allow'];
+  const [name, meaning] = (grant.action === 'approve' && MODES[grant.mode]) || [];
+  return name && meaning ? [meaning, name] : null;
+}
+
+function Grants({ content, desk, holding }: Props & { holding: Holding }): JSX.Element {
+  const row = (grant: Answer, at: number): JSX.Element | null => {
+    const [words, key] = describe(content, grant) ?? [];
+    if (words === undefined) return null;
+    return (
+      // The key sits at the rule's end, so that it cannot be reached without passing all of the rule.
+      <div class={`rule ${grant.action}`}>
+        <p class="code panel" id={`rule-${at}`}>
+          <Text of={words} />
+        </p>
+        <Hold {...holding} about={`rule-${at}`} onHeld={() => desk.send(() => grant)}>
+          {key}
+        </Hold>
+      </div>
+    );
+  };
+  return <div class={content.modes ? 'grants modes' : 'grants'}>{rulesFor(content).grants.map(row)}</div>;
+}
+
+function More({ content, desk, holding }: Props & { holding: Holding }): JSX.Element {
   const { off, send } = desk;
+  const { text, writing } = entryAt(desk.draft, 0);
+  const label = content.body.type === 'plan' ? 'Tell Claude what to change' : 'Tell Claude why';
   return (
-    <Scroller scroll={scroll} label="More answers" kind="options">
+    <Scroller key={writing} label="More answers" kind="options" off={off}>
       {writing ? (
-        <Entry
-          label="Tell Claude why"
-          action="Deny"
-          off={off}
-          onText={(message) => send({ action: 'deny', message })}
-        />
+        <TextField {...{ label, text, desk }} action="Deny" kind="deny" onSubmit={() => send(deny)} />
       ) : (
-        <div class="keys">
-          <Key kind="deny" off={off} onPress={() => setWriting(true)}>
-            Deny with a message
-          </Key>
-          <Key kind="deny" off={off} onPress={() => send({ action: 'stop' })}>
-            Deny and stop
-          </Key>
-        </div>
-      )}
-      {!content.cut &&
-        !writing &&
-        content.suggestions.map((rule, suggestion) => (
-          // The key sits at the rule's end, so that it cannot be reached without passing all of the rule.
-          <div class="rule">
-            <p class="code panel" id={`rule-${suggestion}`}>
-              <Text of={rule} />
-            </p>
-            <Hold {...holding} about={`rule-${suggestion}`} onHeld={() => send({ action: 'always', suggestion })}>
-              Always allow
-            </Hold>
+        <>
+          <div class="keys">
+            <Key kind="deny" off={off} onPress={() => desk.enter({ writing: true })}>
+              Deny with a message
+            </Key>
+            <Key kind="deny" off={off} onPress={() => send(() => ({ action: 'stop' }))}>
+              Deny and stop
+            </Key>
           </div>
-        ))}
+          <Grants {...{ content, desk, holding }} />
+        </>
+      )}
     </Scroller>
   );
 }
 
 export function Permission({ content, desk }: Props): JSX.Element {
-  const [more, setMore] = useState(false);
-  const scroll = useScroll();
+  const { off, send, draft } = desk;
+  const { more } = draft;
+  const { text, writing } = entryAt(draft, 0);
+  const [end, setEnd] = useState<'unknown' | 'ahead' | 'seen'>('unknown');
+  const box = useRef<HTMLElement>(null);
   // The countdown redraws the card every second, and a payload may have thousands of lines.
   const payload = useMemo(() => <Payload content={content} />, [content]);
-  const { off, send } = desk;
-  const high = content.risk?.tier === 'high';
-  const unread = mustBeRead(content) && !scroll.endSeen;
-  const holding = {
-    ms: high ? HIGH_RISK_HOLD_MS : HOLD_MS,
-    off: off || unread,
-    hint: unread && !scroll.atEnd ? 'scroll to end' : high ? 'hold 1.5 s' : 'hold',
+  const { bar, holdMs, mustRead } = rulesFor(content);
+  const unread = mustRead && end !== 'seen';
+  const hold = holdMs > HOLD_MS ? `hold ${holdMs / 1000} s` : 'hold';
+  const hint = unread && more ? 'read it first' : unread && end === 'ahead' ? 'scroll to end' : hold;
+  const holding = { ms: holdMs, off: off || unread, hint };
+
+  const onMeasured = (top: number, atEnd: boolean): void => {
+    desk.scrolled(top);
+    setEnd((before) => (atEnd || before === 'seen' ? 'seen' : 'ahead'));
   };
   return (
     <>
-      <Scroller scroll={scroll} label="Payload" kind={more ? 'panel covered' : 'panel'}>
-        {payload}
-      </Scroller>
-      {more && <Options content={content} desk={desk} holding={holding} />}
+      {more ? (
+        <More {...{ content, desk, holding }} />
+      ) : (
+        // Only while it is on screen can the payload be scrolled, and its end count as seen.
+        <Scroller label="Payload" kind="payload" top={draft.scroll} {...{ off, box, onMeasured }}>
+          {payload}
+        </Scroller>
+      )}
       <Controls desk={desk}>
-        <Key off={off} onPress={() => setMore(!more)}>
+        <Key off={off} onPress={() => (writing ? desk.enter({ writing: false }) : desk.change({ more: !more }))}>
           {more ? 'Back' : 'More'}
         </Key>
-        <Key kind="deny" off={off} onPress={() => send({ action: 'deny' })}>
+        <Key kind="deny" off={off} hint={text.trim() && 'with message'} onPress={() => send(deny)}>
           Deny
         </Key>
-        {content.cut ? (
+        {bar ? (
           // Deny stays where it always is.
           <span class="no-allow" />
         ) : (
           <Hold
             {...holding}
             off={holding.off || more}
-            onHeld={() => send({ action: 'allow' })}
-            onTap={unread ? scroll.page : undefined}
+            onHeld={() => send(() => ({ action: 'allow' }))}
+            onTap={unread ? () => pageDown(box.current) : undefined}
           >
             Allow
           </Hold>

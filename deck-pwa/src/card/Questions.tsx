@@ -1,122 +1,107 @@
 // Claude's questions, one at a time.
 
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { type Entry, entryAt } from '../drafts.ts';
 import { Key } from '../ui/Key.tsx';
 import { Icon } from '../ui/Pixels.tsx';
-import { Text } from '../ui/Text.tsx';
+import { Prose, Text } from '../ui/Text.tsx';
 import type { Question } from '../wire.ts';
-import { Controls, type Desk, Entry } from './controls.tsx';
-import { Scroller, useScroll } from './Scroller.tsx';
+import { type Compose, Controls, type Desk, TextField } from './controls.tsx';
+import { Scroller, Wide } from './Scroller.tsx';
 
-type StepProps = {
-  question: Question;
-  place: string;
-  earlier: string[];
-  desk: Desk;
-  onAnswer(labels: string[]): void;
-  onBack?(): void;
-};
+/** What an entry answers: its text if the field is open, with whatever ticks can stand beside that. */
+function picks({ options, multiSelect }: Question, { ticks, text, writing }: Entry): string[] {
+  const labels = options.filter((_, at) => ticks.includes(at) && (multiSelect || !writing)).map(({ label }) => label);
+  return [...new Set([...labels, ...(writing && text.trim() ? [text.trim()] : [])])];
+}
 
-function Step({ question: asked, place, earlier, desk, onAnswer, onBack }: StepProps): JSX.Element {
-  const { question, header, options, multiSelect } = asked;
-  const labels = options.map(({ label }) => label);
-  const [chosen, setChosen] = useState(earlier.filter((label) => labels.includes(label)));
-  const typed = earlier.find((label) => !labels.includes(label));
-  const [writing, setWriting] = useState(typed !== undefined);
-  const scroll = useScroll();
-  const { off } = desk;
-  const back = writing ? () => setWriting(false) : onBack;
+type ChoicesProps = { question: Question; ticks: number[]; off: boolean; onChoose(option: number): void };
 
-  const choose = (label: string): void => {
-    if (off) return;
-    if (multiSelect) setChosen(labels.filter((other) => chosen.includes(other) !== (other === label)));
-    else onAnswer([label]);
+function Choices({ question: { options, multiSelect }, ticks, off, onChoose }: ChoicesProps): JSX.Element {
+  return (
+    <div class={options.some(({ preview }) => preview) ? 'choices previewed' : 'choices'}>
+      {options.map(({ label, description, preview }, at) => (
+        <>
+          <button
+            type="button"
+            class={`key choice ${ticks.includes(at) ? 'chosen' : ''}`}
+            aria-disabled={off}
+            aria-pressed={multiSelect ? ticks.includes(at) : undefined}
+            onClick={() => off || onChoose(at)}
+          >
+            {multiSelect && <i class="tick">{ticks.includes(at) && <Icon name="check" />}</i>}
+            <span dir="auto">
+              <b>
+                <Text of={label} prose />
+              </b>{' '}
+              <Prose of={description} />
+            </span>
+          </button>
+          {preview && (
+            <Wide>
+              <pre class="preview">
+                <Text of={preview} prose />
+              </pre>
+            </Wide>
+          )}
+        </>
+      ))}
+    </div>
+  );
+}
+
+export function Questions({ questions, desk }: { questions: Question[]; desk: Desk }): JSX.Element {
+  const { off, draft } = desk;
+  const { step } = draft;
+  const question = questions[step] as Question;
+  const { header, multiSelect } = question;
+  const { ticks, text, writing } = entryAt(draft, step);
+  const place = questions.length > 1 ? `${step + 1}/${questions.length}` : '';
+
+  const compose: Compose = (latest) => {
+    const answers = questions.map((asked, at) => picks(asked, entryAt(latest, at)));
+    return answers.every((answer) => answer.length > 0) ? { action: 'choose', answers } : null;
+  };
+  const goOn = (): void => (step + 1 < questions.length ? desk.change({ step: step + 1 }) : desk.send(compose));
+  const onChoose = (option: number): void => {
+    const toggled = ticks.includes(option) ? ticks.filter((other) => other !== option) : [...ticks, option];
+    desk.enter({ ticks: multiSelect ? toggled : [option] });
+    if (!multiSelect) goOn();
   };
   return (
     <>
-      <Scroller scroll={scroll} label="Question" kind="question">
-        <h2>
+      <Scroller key={step} label="Question" kind="question" off={off}>
+        <h2 dir="auto">
           {(header || place) && (
-            <b class="tag">
-              <Text of={`${place} ${header}`.trim()} />
+            <b class="tag" dir="ltr">
+              {place} <Prose of={header} />
             </b>
           )}{' '}
-          <Text of={question} />
+          <Text of={question.question} prose />
         </h2>
         {writing ? (
-          <Entry
-            label="Your answer"
-            action="Send"
-            off={off}
-            initial={typed}
-            onText={(text) => onAnswer([...new Set([...(multiSelect ? chosen : []), text])])}
-          />
+          <TextField label="Your answer" action="Send" kind="lit" {...{ text, desk }} onSubmit={goOn} />
         ) : (
-          <div class="choices">
-            {options.map(({ label, description }) => (
-              <button
-                type="button"
-                class={`key choice ${chosen.includes(label) ? 'chosen' : ''}`}
-                aria-disabled={off}
-                aria-pressed={multiSelect ? chosen.includes(label) : undefined}
-                onClick={() => choose(label)}
-              >
-                {multiSelect && <i class="tick">{chosen.includes(label) && <Icon name="check" />}</i>}
-                <span>
-                  <b>
-                    <Text of={label} />
-                  </b>{' '}
-                  <Text of={description} />
-                </span>
-              </button>
-            ))}
-          </div>
+          <Choices {...{ question, ticks, off, onChoose }} />
         )}
       </Scroller>
       <Controls desk={desk}>
-        {back && (
-          <Key off={off} onPress={back}>
+        {(writing || step > 0) && (
+          <Key off={off} onPress={() => (writing ? desk.enter({ writing: false }) : desk.change({ step: step - 1 }))}>
             Back
           </Key>
         )}
         {!writing && (
-          <Key off={off} onPress={() => setWriting(true)}>
+          <Key off={off} onPress={() => desk.enter({ writing: true })}>
             Other…
           </Key>
         )}
         {multiSelect && !writing && (
-          <Key kind="lit" off={off || chosen.length === 0} onPress={() => onAnswer(chosen)}>
+          <Key kind="lit" off={off || ticks.length === 0} onPress={goOn}>
             Confirm
           </Key>
         )}
       </Controls>
     </>
-  );
-}
-
-export function Questions({ questions, desk }: { questions: Question[]; desk: Desk }): JSX.Element {
-  const [at, setAt] = useState(0);
-  const [answers, setAnswers] = useState<string[][]>(questions.map(() => []));
-  const go = (step: number): void => {
-    desk.turnPage();
-    setAt(step);
-  };
-  const onAnswer = (labels: string[]): void => {
-    const all = answers.map((earlier, step) => (step === at ? labels : earlier));
-    setAnswers(all);
-    if (at + 1 < questions.length) go(at + 1);
-    else desk.send({ action: 'choose', answers: all });
-  };
-  return (
-    <Step
-      key={at}
-      question={questions[at] as Question}
-      place={questions.length > 1 ? `${at + 1}/${questions.length}` : ''}
-      earlier={answers[at] ?? []}
-      desk={desk}
-      onAnswer={onAnswer}
-      onBack={at ? () => go(at - 1) : undefined}
-    />
   );
 }

@@ -1,32 +1,49 @@
-// The part of a card that scrolls under its controls, and whether its end has been seen.
+// The part of a card that scrolls. What does not fit gets a key of its own beside it, never one on top of it.
 
 import type { ComponentChildren, JSX, RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { Icon } from '../ui/Pixels.tsx';
+import { Key } from '../ui/Key.tsx';
 
 /** Scroll offsets are rounded, and the panel's padding lies past the last line. */
 const SLACK_PX = 6;
 
-export type Scroll = { ref: RefObject<HTMLElement | null>; atEnd: boolean; endSeen: boolean; page(): void };
+type Props = {
+  label: string;
+  kind: string;
+  off: boolean;
+  /** How far down to start. */
+  top?: number;
+  box?: RefObject<HTMLElement | null>;
+  /** Told how far down it is and whether the end is on screen, whenever either may have changed. */
+  onMeasured?(top: number, atEnd: boolean): void;
+  children: ComponentChildren;
+};
 
-export function useScroll(): Scroll {
-  const ref = useRef<HTMLElement>(null);
+export const pageDown = (box: HTMLElement | null): void => box?.scrollBy(0, box.clientHeight * 0.8);
+
+export function Scroller({ label, kind, off, top = 0, box: given, onMeasured, children }: Props): JSX.Element {
+  const own = useRef<HTMLElement>(null);
+  const ref = given ?? own;
+  const [overflows, setOverflows] = useState(false);
   const [atEnd, setAtEnd] = useState(true);
-  const [endSeen, setEndSeen] = useState(false);
+  const start = useRef(top);
+
   useLayoutEffect(() => {
     const box = ref.current;
     if (!box) return;
     let fontsIn = false;
     const measure = (): void => {
-      const reached = box.scrollHeight - box.scrollTop - box.clientHeight <= SLACK_PX;
+      const hidden = box.scrollHeight - box.clientHeight;
+      const reached = hidden - box.scrollTop <= SLACK_PX;
+      setOverflows(hidden > SLACK_PX);
       setAtEnd(reached);
       // Text that fits in the fallback font may not fit in the real one.
-      if (reached && fontsIn && box.clientHeight > 0) setEndSeen(true);
+      if (fontsIn && box.clientHeight > 0) onMeasured?.(box.scrollTop, reached);
     };
     const observer = new ResizeObserver(measure);
     for (const element of [box, ...box.children]) observer.observe(element);
     box.addEventListener('scroll', measure);
-    box.focus();
+    if (!box.contains(document.activeElement)) box.focus();
     measure();
     document.fonts.ready.then(() => {
       fontsIn = true;
@@ -34,23 +51,35 @@ export function useScroll(): Scroll {
     });
     return () => observer.disconnect();
   }, []);
-  return { ref, atEnd, endSeen, page: () => ref.current?.scrollBy(0, ref.current.clientHeight * 0.8) };
-}
 
-type Props = { scroll: Scroll; label: string; kind?: string; children: ComponentChildren };
+  // The key takes room, which moves every line, so the old place is found only once the key is there.
+  useLayoutEffect(() => {
+    if (!overflows) return;
+    if (start.current) ref.current?.scrollTo(0, start.current);
+    start.current = 0;
+  }, [overflows]);
 
-export function Scroller({ scroll, label, kind = 'panel', children }: Props): JSX.Element {
   return (
     <div class={`well ${kind}`}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
-      <section class="scroller" ref={scroll.ref} tabIndex={0} aria-label={label}>
+      <section class="scroller" ref={ref} tabIndex={0} aria-label={label}>
         <div class="contents">{children}</div>
       </section>
-      {!scroll.atEnd && (
-        <span class="more">
-          <Icon name="down" />
-        </span>
+      {overflows && (
+        <Key kind="square down-key" icon="down" off={off || atEnd} untabbed onPress={() => pageDown(ref.current)}>
+          Scroll down
+        </Key>
       )}
+    </div>
+  );
+}
+
+/** Something that must not wrap, such as a table or a mock-up, and so scrolls sideways. */
+export function Wide({ children }: { children: ComponentChildren }): JSX.Element {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <div class="wide" tabIndex={0}>
+      {children}
     </div>
   );
 }

@@ -1,20 +1,28 @@
 // What every kind of card shares: the row of keys, and the line of text that some answers need.
 
 import type { ComponentChildren, JSX } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Draft, Entry } from '../drafts.ts';
 import { Key } from '../ui/Key.tsx';
 import type { Answer } from '../wire.ts';
 
 /** Keeps four such answers, sealed, inside the gateway's limit on a body. */
 const TEXT_LIMIT = 2000;
 
+/** Makes an answer from the draft as it is at the moment of sending, or null if the draft is not complete. */
+export type Compose = (draft: Draft) => Answer | null;
+
 export type Desk = {
   /** True while touches are ignored or an answer is on its way. */
   off: boolean;
-  send(answer: Answer): void;
+  draft: Draft;
+  change(changes: Partial<Draft>): void;
+  /** Changes the entry of the question that is up. */
+  enter(changes: Partial<Entry>): void;
+  /** Notes how far down the payload is, which needs no redraw. */
+  scrolled(top: number): void;
+  send(compose: Compose): void;
   pause(): void;
-  /** Says that the card now shows something else, so that touches are ignored for a moment again. */
-  turnPage(): void;
 };
 
 export function Controls({ desk, children }: { desk: Desk; children?: ComponentChildren }): JSX.Element {
@@ -24,7 +32,7 @@ export function Controls({ desk, children }: { desk: Desk; children?: ComponentC
         <Key kind="square" icon="pause" off={desk.off} onPress={desk.pause}>
           Pause
         </Key>
-        <Key kind="ask" off={desk.off} onPress={() => desk.send({ action: 'ask' })}>
+        <Key kind="ask" off={desk.off} onPress={() => desk.send(() => ({ action: 'ask' }))}>
           Ask in terminal
         </Key>
       </div>
@@ -33,29 +41,30 @@ export function Controls({ desk, children }: { desk: Desk; children?: ComponentC
   );
 }
 
-type Props = { label: string; action: string; off: boolean; initial?: string; onText(text: string): void };
+type Props = { label: string; action: string; kind: string; text: string; desk: Desk; onSubmit(): void };
 
-export function Entry({ label, action, off, initial = '', onText }: Props): JSX.Element {
-  const [text, setText] = useState(initial);
+export function TextField({ label, action, kind, text, desk, onSubmit }: Props): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => input.current?.focus(), []);
-  const blocked = off || !text.trim();
+  const blocked = desk.off || !text.trim();
   const submit = (event: Event): void => {
     event.preventDefault();
-    if (!blocked) onText(text.trim());
+    if (!blocked) onSubmit();
   };
   return (
     <form class="entry" onSubmit={submit}>
       <input
         ref={input}
+        dir="auto"
         aria-label={label}
         placeholder={label}
         maxLength={TEXT_LIMIT}
+        autocomplete="off"
         enterkeyhint="send"
         value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
+        onInput={(event) => desk.enter({ text: event.currentTarget.value })}
       />
-      <Key kind="lit" off={blocked}>
+      <Key kind={kind} off={blocked}>
         {action}
       </Key>
     </form>

@@ -1,8 +1,7 @@
 // Ignores touches that were meant for whatever was on screen before.
 
 import { useLayoutEffect, useState } from 'preact/hooks';
-
-const GUARD_MS = 500;
+import { GUARD_MS } from '../policy/tables.ts';
 
 let pressedAt = 0;
 addEventListener('pointerdown', (event) => (pressedAt = event.timeStamp), true);

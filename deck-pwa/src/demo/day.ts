@@ -1,6 +1,6 @@
 // The demo's script: a day's work in about two minutes.
 
-import type { Activity, Body, CardContent, Phase } from '../wire.ts';
+import type { Activity, Body, CardContent, Change, Node, Phase } from '../wire.ts';
 
 /** Each beat changes one thing and then lasts for some seconds. A card lasts until it is answered, at most. */
 export type Beat = [
@@ -37,11 +37,28 @@ const DIFF = ` export function total(items) {
 +  return sum(items) * (1 + rate);
  }`;
 
-const PLAN = `# Move orders to the new schema
-1. Add \`orders_v2\` beside the old table
-2. Write to **both** for a day
-3. Copy the history across in batches
-4. Switch reads over, then drop the old table`;
+const CHANGE: Change = {
+  added: 2,
+  removed: 1,
+  scope: null,
+  caveat: null,
+  numbers: [41, 42, 42, 43, 44],
+  words: [
+    [1, 22, 26],
+    [3, 22, 32],
+  ],
+};
+
+const STEPS: Node[][] = [
+  ['Add ', ['code', ['orders_v2']], ' beside the old table'],
+  ['Write to ', ['strong', ['both']], ' for a day'],
+  ['Copy the history across in batches'],
+  ['Switch reads over, then drop the old table'],
+];
+const PLAN: Node[] = [
+  ['title', ['Move orders to the new schema']],
+  ['list', STEPS.map((step, at): Node => ['item', [`${at + 1}.`, ...step]])],
+];
 
 export const DAY: Beat[] = [
   [4, { clock: [9, 2] }],
@@ -58,7 +75,7 @@ export const DAY: Beat[] = [
     ),
   ],
   [3, { project: 'shop', phase: 'running', activity: ran('npm test -- checkout') }],
-  [12, card('shop', 'Edit', { type: 'diff', path: 'src/cart.ts', diff: DIFF })],
+  [12, card('shop', 'Edit', { type: 'diff', path: 'src/cart.ts', diff: DIFF }, { change: CHANGE })],
   [6, { project: 'shop', phase: 'done' }],
   [4, { clock: [13, 37] }],
   [3, { project: 'api', phase: 'running', age: 131, activity: ran('cargo add sqlx', 'notable') }],
@@ -80,7 +97,15 @@ export const DAY: Beat[] = [
     }),
   ],
   [2, { project: 'docs', phase: 'running', age: 48, activity: touched('edit', 'install.md') }],
-  [12, card('api', 'ExitPlanMode', { type: 'plan', plan: PLAN })],
+  [
+    12,
+    card(
+      'api',
+      'ExitPlanMode',
+      { type: 'plan', plan: '' },
+      { document: PLAN, modes: ['auto', 'acceptEdits', 'default'] },
+    ),
+  ],
   [5, { project: 'docs', phase: 'waiting' }],
   [6, { project: 'docs', phase: 'done' }],
   [

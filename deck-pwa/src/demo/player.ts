@@ -5,6 +5,9 @@ import { isOver } from '../stage.ts';
 import type { CardRef, Session } from '../wire.ts';
 import { type Beat, DAY } from './day.ts';
 
+/** The time that a touch gives a card. */
+const EXTENDED_MS = 20_000;
+
 export function playDemo(deck: Deck): void {
   /** The one that reported last comes first. */
   let sessions: Session[] = [];
@@ -64,6 +67,12 @@ export function playDemo(deck: Deck): void {
     paused = wanted;
     advance();
   };
-  deck.attach({ answer: async () => advance(), pause }, null);
+  const extend = async (): Promise<void> => {
+    clearTimeout(timer);
+    timer = window.setTimeout(advance, EXTENDED_MS);
+    cards = cards.map((card) => ({ ...card, expiresAt: now() + EXTENDED_MS }));
+    publish();
+  };
+  deck.attach({ answer: async () => advance(), extend, pause }, null);
   advance();
 }

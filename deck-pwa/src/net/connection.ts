@@ -38,6 +38,10 @@ export class Connection implements Gateway {
     return call(`cards/${encodeURIComponent(id)}/answer`, this.key, body);
   }
 
+  extend(id: CardId): Promise<unknown> {
+    return call(`cards/${encodeURIComponent(id)}/extend`, this.key, {});
+  }
+
   pause(paused: boolean): Promise<unknown> {
     return call('pause', this.key, { paused });
   }

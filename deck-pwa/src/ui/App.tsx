@@ -9,6 +9,7 @@ import type { Pairer } from '../pairing.ts';
 import { Ambient } from './Ambient.tsx';
 import { Pair } from './Pair.tsx';
 import { direct } from './scene.ts';
+import { Text } from './Text.tsx';
 
 /** Steps round a small loop, one a minute, so that nothing burns into an OLED. */
 const DRIFT = ['0,0', '2px,-2px', '4px,0', '2px,2px', '0,3px', '-2px,2px', '-4px,0', '-2px,-2px'];
@@ -22,7 +23,11 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
   const now = deck.now();
   const cards = deck.held();
   const scene = direct(deck, now, cards.length > 0);
-  const [card] = cards;
+  // The card on screen stays there until it leaves or Next is tapped. After a reload it is the one last worked on.
+  const front = useRef(deck.drafts.latest());
+  const card = cards.find(({ id }) => id === front.current) ?? cards[0];
+  front.current = card?.id ?? front.current;
+  const behind = cards.filter((other) => other !== card);
   const { flash, notice } = deck.moments;
   const pairing = pairer && (scene.state === 'unpaired' || replacing === pairer.current);
   if (card) hadCard.current = true;
@@ -42,13 +47,14 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
     return () => clearTimeout(timer);
   });
 
+  const onNext = (): void => {
+    front.current = cards[(cards.findIndex(({ id }) => id === front.current) + 1) % cards.length]?.id;
+    redraw();
+  };
   const pairAgain = (): void => setReplacing(pairer?.current);
   return (
     <>
-      <main
-        class={notice && 'noticed'}
-        style={{ transform: `translate(${DRIFT[Math.floor(now / 60_000) % DRIFT.length]})` }}
-      >
+      <main style={{ transform: `translate(${DRIFT[Math.floor(now / 60_000) % DRIFT.length]})` }}>
         {pairing ? (
           <Pair
             why={scene.state === 'unpaired' ? deck.link : 'online'}
@@ -56,12 +62,18 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
             onDone={() => setReplacing(undefined)}
           />
         ) : card ? (
-          <CardScreen key={card.id} {...{ deck, card, now, pairAgain }} behind={cards.length - 1} demo={!pairer} />
+          <CardScreen key={card.id} {...{ deck, card, behind, now, onNext, pairAgain }} demo={!pairer} />
         ) : (
           <Ambient {...{ deck, scene, now, pairer, pairAgain }} afterCard={hadCard.current} />
         )}
       </main>
-      <div role="status">{notice && <p class="notice">{notice}</p>}</div>
+      <div role="status">
+        {notice && (pairing || !card) && (
+          <p class="notice">
+            <Text of={notice} />
+          </p>
+        )}
+      </div>
       {flash && <div key={flash.serial} class="flash" data-flash={flash.colour} />}
     </>
   );

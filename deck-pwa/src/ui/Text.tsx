@@ -1,16 +1,29 @@
 // Text from outside, with nothing in it left invisible.
 
 import type { JSX } from 'preact';
-
-// Controls, formats, lone surrogates, separators, whatever fonts draw as nothing, and every space but the plain one.
-const HIDDEN = /((?:(?![ \t\n])[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])+)/u;
+import { splitHidden } from '../policy/marking.ts';
 
 function spell(character: string): string {
   const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
   return character === '\r' ? '\\r' : `\\u{${code.padStart(4, '0')}}`;
 }
 
-export function Text({ of }: { of: string }): JSX.Element {
-  const parts = of.split(HIDDEN);
-  return <>{parts.map((part, at) => (at % 2 ? <mark class="escape">{[...part].map(spell).join('')}</mark> : part))}</>;
+/** `prose` leaves alone what is an ordinary part of an emoji or a script. Commands, paths and code are never prose. */
+export function Text({ of, prose = false }: { of: string; prose?: boolean }): JSX.Element {
+  const runs = splitHidden(of, prose);
+  const mark = (run: string): JSX.Element => (
+    <mark class="escape" dir="ltr">
+      {[...run].map(spell).join('')}
+    </mark>
+  );
+  return <>{runs.map((run, at) => (at % 2 ? mark(run) : run))}</>;
+}
+
+/** A sentence or a label, which reads in the direction of its own script. */
+export function Prose({ of }: { of: string }): JSX.Element {
+  return (
+    <bdi>
+      <Text of={of} prose />
+    </bdi>
+  );
 }
