@@ -1,14 +1,16 @@
-//! What the console remembers, and what each key does. The guards against a blind approval are all here.
+//! What the console remembers, and what each key does. Core's policy is enforced here.
 
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use slopdeck_client::deck::{Card, Link, View};
-use slopdeck_core::wire::{Answer, Body, CardContent, Question, Tier};
+use slopdeck_client::deck::{Card, Link, Queue, View};
+use slopdeck_core::{
+    Millis,
+    policy::{self, Bar, Deck, Gesture},
+    wire::{Answer, Body, CardContent, CardId, Question},
+};
 
-/// A key this soon after the card changed was meant for something else. It outlasts a keyboard's delay before it
-/// repeats, so that a held key cannot run through a queue.
-const GUARD: Duration = Duration::from_millis(700);
+const GUARD: Duration = Duration::from_millis(Deck::Console.guard());
 const NOTICE: Duration = Duration::from_secs(6);
 const MOST_TYPED: usize = 4000;
 
@@ -27,11 +29,15 @@ pub struct App {
     /// The session that `i` stops.
     pub target: Option<slopdeck_steer::Session>,
     pub reading: Reading,
+    /// The card that left while someone was typing on it. The rest of their sentence must not act as keys.
+    pub stranded: Option<CardId>,
+    card: Option<Card>,
+    queue: Queue<Reading>,
     notice: Option<(String, Instant)>,
     guarded_until: Option<Instant>,
 }
 
-/// How far the person has got with the card on screen. None of it carries over to the next.
+/// How far the person has got with one card. It is kept for as long as that card may be held.
 #[derive(Default)]
 pub struct Reading {
     pub mode: Mode,
@@ -43,6 +49,8 @@ pub struct Reading {
     pub answers: Vec<Vec<String>>,
     /// The labels ticked in the question on screen.
     pub ticked: Vec<String>,
+    /// A deny message, or a question's free text.
+    pub text: String,
 }
 
 #[derive(Default, PartialEq)]
@@ -50,15 +58,23 @@ pub enum Mode {
     #[default]
     Keys,
     Confirm(Answer),
-    /// A deny message, or a question's free text.
-    Typing(String),
-    /// The card left while someone was typing. The rest of their sentence must not act as keys.
-    Stranded,
+    Typing,
 }
 
 impl App {
     pub fn card(&self) -> Option<&Card> {
-        self.view.cards.first()
+        self.card.as_ref()
+    }
+
+    /// The time left to a card behind this one that is about to expire.
+    pub fn urgent(&self) -> Option<Millis> {
+        self.queue.urgent(&self.view.cards.iter().collect::<Vec<_>>(), self.view.now())
+    }
+
+    /// The card to ask more time for, if it is time to ask.
+    pub fn take_extension(&mut self) -> Option<CardId> {
+        let card = self.card.as_ref()?;
+        self.queue.extension().take_due(self.view.now(), card.expires_at).then(|| card.id.clone())
     }
 
     pub fn question(&self) -> Option<&Question> {
@@ -78,17 +94,52 @@ impl App {
     }
 
     pub fn show(&mut self, view: View, now: Instant) {
-        if view.cards.first() != self.card() {
-            let typing = matches!(self.reading.mode, Mode::Typing(_) | Mode::Stranded);
-            let mode = if typing { Mode::Stranded } else { Mode::Keys };
-            (self.reading, self.guarded_until) = (Reading { mode, ..Reading::default() }, Some(now + GUARD));
-        }
         self.view = view;
+        let typing_on = self.card().filter(|_| self.reading.mode == Mode::Typing).map(|card| card.id.clone());
+        if !self.follow(now) {
+            return;
+        }
+        self.stranded = self.stranded.take().or(typing_on);
+        // The card is back after a lost connection, so the sentence can go on where it stopped.
+        if self.stranded.take_if(|id| self.card.as_ref().is_some_and(|card| card.id == *id)).is_some()
+            && self.reading.mode == Mode::Typing
+        {
+            self.guarded_until = None;
+        }
+    }
+
+    /// Shows the card that the queue has in front, and says whether that is another than before.
+    fn follow(&mut self, now: Instant) -> bool {
+        let front = self.queue.follow(&self.view.cards.iter().collect::<Vec<_>>(), self.view.now()).cloned();
+        let before = std::mem::replace(&mut self.card, front);
+        match (&before, &self.card) {
+            (None, None) => return false,
+            (Some(before), Some(card)) if before.is_same(card) => return false,
+            _ => {}
+        }
+        let mut left = std::mem::take(&mut self.reading);
+        if matches!(left.mode, Mode::Confirm(_)) {
+            left.mode = Mode::Keys;
+        }
+        if let Some(before) = before {
+            self.queue.shelve(before, left);
+        }
+        self.reading = self.card.as_ref().and_then(|card| self.queue.unshelve(card)).unwrap_or_default();
+        self.guarded_until = Some(now + GUARD);
+        true
+    }
+
+    fn touch(&mut self) {
+        if let Some(card) = &self.card {
+            self.queue.extension().touch(self.view.now(), card.expires_at);
+        }
     }
 
     pub fn paste(&mut self, pasted: &str) {
-        if let Mode::Typing(text) = &mut self.reading.mode {
+        if self.reading.mode == Mode::Typing && self.stranded.is_none() {
+            let text = &mut self.reading.text;
             text.extend(pasted.chars().take(MOST_TYPED.saturating_sub(text.chars().count())));
+            self.touch();
         }
     }
 
@@ -98,13 +149,14 @@ impl App {
         if chord {
             return (key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char('c')).then_some(Effect::Quit);
         }
-        if self.reading.mode == Mode::Stranded {
+        if self.stranded.is_some() {
             if matches!(key.code, KeyCode::Esc | KeyCode::Enter) {
-                (self.reading.mode, self.guarded_until) = (Mode::Keys, Some(now + GUARD));
+                (self.stranded, self.guarded_until) = (None, Some(now + GUARD));
             }
             return None;
         }
-        if !matches!(self.reading.mode, Mode::Typing(_)) && self.scroll(key.code) {
+        self.touch();
+        if self.reading.mode != Mode::Typing && self.scroll(key.code) {
             return None;
         }
         if self.is_guarded(now) {
@@ -114,7 +166,12 @@ impl App {
         self.notice = None;
         let answer = match (std::mem::take(&mut self.reading.mode), key.code) {
             (Mode::Confirm(answer), code) => (code == KeyCode::Char('y')).then_some(answer),
-            (Mode::Typing(text), code) => self.type_key(text, code, now),
+            (Mode::Typing, code) => self.type_key(code, now),
+            (_, KeyCode::Char('n')) => {
+                self.queue.advance(&self.view.cards.iter().collect::<Vec<_>>());
+                self.follow(now);
+                None
+            }
             (_, KeyCode::Char('q')) => return Some(Effect::Quit),
             (_, KeyCode::Char('i')) => return Some(Effect::Interrupt),
             (_, KeyCode::Char('p')) if self.view.link == Link::Online => return Some(Effect::Pause(!self.view.paused)),
@@ -147,65 +204,72 @@ impl App {
         let content = self.card()?.content.clone()?;
         let digit = code.as_char().and_then(|key| key.to_digit(10)?.checked_sub(1)).map(|index| index as usize);
         match (code, self.question().cloned()) {
-            (KeyCode::Char('d'), _) => return Some(Answer::Deny { message: None }),
+            (KeyCode::Char('d'), _) => return Some(self.denial()),
             (KeyCode::Char('s'), _) => return Some(Answer::Stop),
             (_, Some(_)) if content.cut => {}
-            (KeyCode::Char('o'), Some(_)) | (KeyCode::Char('m'), None) => {
-                self.reading.mode = Mode::Typing(String::new());
-            }
-            (KeyCode::Enter, Some(_)) => return self.next_question(now),
+            (KeyCode::Char('o'), Some(_)) | (KeyCode::Char('m'), None) => self.reading.mode = Mode::Typing,
+            (KeyCode::Enter, Some(_)) => return self.next_question(self.reading.ticked.clone(), now),
             (_, Some(question)) => {
                 let label = &question.options.get(digit?)?.label;
+                if !question.multi_select {
+                    return self.next_question(vec![label.clone()], now);
+                }
                 if self.reading.ticked.extract_if(.., |ticked| ticked == label).count() == 0 {
                     self.reading.ticked.push(label.clone());
                 }
-                if !question.multi_select {
-                    return self.next_question(now);
-                }
             }
             (KeyCode::Char('a'), None) => return self.approve(&content, Answer::Allow, now),
-            (_, None) => {
-                let suggestion = digit.filter(|index| *index < content.suggestions.len())?;
-                return self.approve(&content, Answer::Always { suggestion }, now);
-            }
+            (_, None) => return self.approve(&content, policy::grants(&content).get(digit?)?.answer.clone(), now),
         }
         None
     }
 
     fn approve(&mut self, content: &CardContent, answer: Answer, now: Instant) -> Option<Answer> {
-        if content.cut {
-            self.notify("This card was cut, so it cannot be allowed here.".into(), now);
-        } else if !self.reading.end_seen {
+        if let Some(bar) = Bar::of(content) {
+            self.notify(format!("{}.", bar.sentence()), now);
+        } else if Deck::Console.must_read(content) && !self.reading.end_seen {
             self.notify("Read to the end first: space scrolls.".into(), now);
-        } else if answer != Answer::Allow || content.risk.as_ref().is_some_and(|risk| risk.tier == Tier::High) {
-            self.reading.mode = Mode::Confirm(answer);
-        } else {
+        } else if Deck::Console.gesture(content, &answer) == Gesture::Press {
             return Some(answer);
+        } else {
+            self.reading.mode = Mode::Confirm(answer);
         }
         None
     }
 
-    fn type_key(&mut self, mut text: String, code: KeyCode, now: Instant) -> Option<Answer> {
+    /// The deny message, if one has been typed. Every key that denies sends it.
+    pub fn message(&self) -> Option<&str> {
+        Some(self.reading.text.as_str()).filter(|text| self.question().is_none() && !text.trim().is_empty())
+    }
+
+    fn denial(&self) -> Answer {
+        Answer::Deny { message: self.message().map(Into::into) }
+    }
+
+    fn type_key(&mut self, code: KeyCode, now: Instant) -> Option<Answer> {
         match code {
             KeyCode::Esc => return None,
-            KeyCode::Enter if text.trim().is_empty() => {}
+            KeyCode::Enter if self.reading.text.trim().is_empty() => {}
             KeyCode::Enter if self.question().is_some() => {
-                self.reading.ticked.retain(|ticked| *ticked != text);
-                self.reading.ticked.push(text);
-                return self.next_question(now);
+                let Reading { ticked, text, .. } = &self.reading;
+                let picks = ticked.iter().filter(|ticked| *ticked != text).chain([text]).cloned().collect();
+                return self.next_question(picks, now);
             }
-            KeyCode::Enter => return Some(Answer::Deny { message: Some(text) }),
-            KeyCode::Backspace => _ = text.pop(),
-            KeyCode::Char(character) if text.chars().count() < MOST_TYPED => text.push(character),
+            KeyCode::Enter => return Some(self.denial()),
+            KeyCode::Backspace => _ = self.reading.text.pop(),
+            KeyCode::Char(character) if self.reading.text.chars().count() < MOST_TYPED => {
+                self.reading.text.push(character);
+            }
             _ => {}
         }
-        self.reading.mode = Mode::Typing(text);
+        self.reading.mode = Mode::Typing;
         None
     }
 
-    /// Takes what is ticked, and returns the answer once that was the last question.
-    fn next_question(&mut self, now: Instant) -> Option<Answer> {
-        let picks = Some(std::mem::take(&mut self.reading.ticked)).filter(|picks| !picks.is_empty())?;
+    /// Returns the answer once `picks` are for the last question. That one keeps its ticks and its text, in case the
+    /// answer is not sent.
+    fn next_question(&mut self, picks: Vec<String>, now: Instant) -> Option<Answer> {
+        let picks = Some(picks).filter(|picks| !picks.is_empty())?;
         let answers = [self.reading.answers.clone(), vec![picks]].concat();
         if answers.len() == questions(self.card()?.content.as_ref()?).len() {
             return Some(Answer::Choose { answers });

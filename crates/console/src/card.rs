@@ -1,139 +1,145 @@
-//! A card's payload as lines of the terminal's width. All of a payload's text passes through [`Lines::add`].
+//! A card's payload, laid out to suit its kind.
 
-use ratatui::{
-    style::{Style, Stylize},
-    text::{Line, Span},
+use ratatui::{style::Style, text::Line};
+use slopdeck_client::{marked_line, visible_line};
+use slopdeck_core::{
+    markdown,
+    policy::{self, Bar, marking::Marking},
+    wire::{Answer, Body, CardContent, Change, Field, Question},
 };
-use slopdeck_client::visible_line;
-use slopdeck_core::wire::{Body, CardContent, Question};
 
 use crate::{
     app::{Reading, questions},
+    lines::{Lines, QUOTED, Run},
+    plan,
     theme::{self, ATTENTION, DANGER, DONE, QUIET},
 };
 
-pub struct Lines {
-    width: usize,
-    pub lines: Vec<Line<'static>>,
-}
-
-impl Lines {
-    pub fn new(width: u16) -> Self {
-        Self { width: width.into(), lines: Vec::new() }
-    }
-
-    /// Adds text with its hidden characters spelled out. It breaks after a space where it can, and drops nothing.
-    pub fn add(&mut self, text: &str, style: impl Into<Style>) {
-        self.add_under(["", ""], text, style.into());
-    }
-
-    /// `margins` start each of the text's own lines, and each line that only continues one.
-    fn add_under(&mut self, margins: [&str; 2], text: &str, style: Style) {
-        let room = self.width.saturating_sub(Span::raw(margins[0]).width()).max(2);
-        for line in text.split('\n') {
-            for (index, row) in wrap(&visible_line(line), room).into_iter().enumerate() {
-                let margin = margins[index.min(1)].to_owned();
-                self.lines.push(Line::from(vec![margin.fg(QUIET), Span::styled(row, style)]));
-            }
-        }
-    }
-
-    /// A margin tells the payload from our own words, and a new line from a wrapped one.
-    fn quote(&mut self, text: &str, style: impl Into<Style>) {
-        self.add_under(["│ ", "↳ "], text, style.into());
-    }
-
-    fn label(&mut self, name: &str, value: &str) {
-        self.add_under(["", "  "], &format!("{name}: {value}").replace('\n', "\\n"), QUIET.into());
-    }
-
-    fn gap(&mut self) {
-        self.lines.push(Line::default());
-    }
-}
-
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    let (mut rows, mut row, mut used) = (Vec::new(), String::new(), 0);
-    for word in text.split_inclusive(' ') {
-        let word = Span::raw(word);
-        let fits_alone = word.width() <= width;
-        for (index, grapheme) in word.styled_graphemes(Style::new()).enumerate() {
-            let size = Span::raw(grapheme.symbol).width();
-            if used + if index == 0 && fits_alone { word.width() } else { size } > width {
-                rows.push(std::mem::take(&mut row));
-                used = 0;
-            }
-            // A mark with nothing to sit on would get no cell.
-            if size == 0 {
-                row.push('◌');
-            }
-            row.push_str(grapheme.symbol);
-            used += size.max(1);
-        }
-    }
-    rows.push(row);
-    rows
-}
-
 pub fn payload(content: &CardContent, reading: &Reading, width: u16) -> Vec<Line<'static>> {
     let mut out = Lines::new(width);
-    let bold = Style::new().bold();
     if let Some(risk) = &content.risk {
         let (name, colour) = theme::tier(risk.tier);
         out.add(&format!("{name}: {}", risk.reason), colour);
         out.gap();
     }
+    body(&mut out, content, reading);
+    fields(&mut out, &content.fields);
+    if let Some(bar) = Bar::of(content) {
+        out.gap();
+        out.add(&format!("{}.", bar.sentence()), DANGER);
+    }
+    for (index, grant) in policy::grants(content).iter().enumerate().take(9) {
+        if index == 0 {
+            out.gap();
+        }
+        let verb = if matches!(grant.answer, Answer::Approve { .. }) { "Approve into" } else { "Always allow:" };
+        let line = visible_line(&format!("{}  {verb} {}", index + 1, grant.words));
+        out.add_under(["", "  "], &[Run::strict(&line, QUIET)]);
+    }
+    out.lines
+}
+
+fn body(out: &mut Lines, content: &CardContent, reading: &Reading) {
+    let bold = Style::new().bold();
+    let input = |out: &mut Lines, json: &str| match &content.arguments {
+        Some(arguments) if !arguments.is_empty() => fields(out, arguments),
+        _ => out.quote(json, Style::new()),
+    };
     match &content.body {
         Body::Command { command, description } => {
             out.quote(command, bold);
             if let Some(description) = description {
                 out.gap();
-                out.label("Claude says", description);
+                let claim = marked_line(description, Marking::Prose);
+                out.add_under(["", "  "], &[Run::prose(&format!("Claude says: {claim}"), QUIET)]);
             }
         }
-        Body::Diff { path, diff } => {
-            out.add(&visible_line(path), bold);
-            for line in diff.split_terminator('\n') {
-                let colour =
-                    [('+', DONE), ('-', DANGER), ('@', QUIET)].into_iter().find(|(mark, _)| line.starts_with(*mark));
-                out.quote(line, colour.map_or_else(Style::new, |(_, colour)| colour.into()));
-            }
+        Body::Diff { path, diff: text } => {
+            file_heading(out, path, content.change.as_ref());
+            diff(out, text, content.change.as_ref().unwrap_or(&Change::default()));
         }
-        Body::Write { path, content } => {
-            out.add(&visible_line(path), bold);
-            out.quote(content, Style::new());
+        Body::Write { path, content: text } => {
+            file_heading(out, path, content.change.as_ref());
+            out.quote(text, Style::new());
         }
         Body::Fetch { url } => out.quote(url, bold),
         Body::Mcp { server, tool, arguments } => {
             out.add(&visible_line(&format!("{server}: {tool}")), bold);
-            out.quote(arguments, Style::new());
+            input(out, arguments);
         }
-        Body::Plan { plan: text } | Body::Input { input: text } => out.quote(text, Style::new()),
+        Body::Input { input: json } => input(out, json),
+        // The console has the parser itself, so it does not need the card's tree, which an older hook leaves out.
+        Body::Plan { plan: source } => match markdown::parse(source) {
+            Some(document) => plan::draw(out, &document),
+            None => out.add_under(QUOTED, &[Run::prose(source, Style::new())]),
+        },
         Body::Questions { .. } => {
             let all = questions(content);
             if let Some(current) = all.get(reading.answers.len()) {
-                question(&mut out, current, reading, all.len());
+                question(out, current, reading, all.len());
             }
         }
     }
-    for field in &content.fields {
-        out.label(&field.name, &field.value);
-    }
-    if content.cut {
-        out.gap();
-        out.add("Cut: the rest is too long for a card. Read it in the terminal.", DANGER);
-    } else if !content.suggestions.is_empty() {
-        out.gap();
-        for (index, rule) in content.suggestions.iter().enumerate().take(9) {
-            out.label(&format!("{}  Always allow", index + 1), rule);
+}
+
+/// A value of several lines is set off by a margin, so that none of its lines can pass for another field.
+fn fields(out: &mut Lines, fields: &[Field]) {
+    for Field { name, value } in fields {
+        let name = Run::strict(&format!("{}: ", visible_line(name)), QUIET);
+        if value.contains('\n') {
+            out.add_under(["", "  "], &[name]);
+            out.quote(value, Style::new());
+        } else {
+            out.add_under(["", "  "], &[name, Run::strict(value, Style::new())]);
         }
     }
-    out.lines
+}
+
+fn file_heading(out: &mut Lines, path: &str, change: Option<&Change>) {
+    out.add(&visible_line(path), Style::new().bold());
+    let Some(Change { added, removed, scope, caveat, .. }) = change else { return };
+    let scope = Run::strict(&visible_line(scope.as_deref().unwrap_or_default()), QUIET);
+    out.add_under(
+        ["", ""],
+        &[Run::strict(&format!("+{added} "), DONE), Run::strict(&format!("−{removed} "), DANGER), scope],
+    );
+    if let Some(caveat) = caveat {
+        out.add(&visible_line(caveat), QUIET);
+    }
+}
+
+fn diff(out: &mut Lines, text: &str, change: &Change) {
+    let digits = change.numbers.iter().max().map_or(0, |last| last.to_string().len() + 1);
+    for (index, line) in text.split_terminator('\n').enumerate() {
+        let style = match line.chars().next() {
+            Some('+') => DONE.into(),
+            Some('-') => DANGER.into(),
+            Some('@') => QUIET.into(),
+            _ => Style::new(),
+        };
+        let number = change.numbers.get(index).filter(|number| **number > 0).map(|number| format!("{number} "));
+        let margins = [(number.unwrap_or_default(), QUOTED[0]), (String::new(), QUOTED[1])]
+            .map(|(number, mark)| format!("{number:>digits$}{mark}"));
+        let mut characters = line.chars();
+        let mut runs = Vec::new();
+        // The words' places do not count the sign.
+        let mut taken = 0;
+        for &(_, start, end) in change.words.iter().filter(|(line, ..)| *line == index) {
+            for (edge, style) in [(start, style), (end, style.reversed())] {
+                let count = edge.saturating_add(1).saturating_sub(taken);
+                runs.push(Run::strict(&characters.by_ref().take(count).collect::<String>(), style));
+                taken += count;
+            }
+        }
+        runs.push(Run::strict(characters.as_str(), style));
+        out.add_under([&margins[0], &margins[1]], &runs);
+    }
 }
 
 fn question(out: &mut Lines, question: &Question, reading: &Reading, of: usize) {
-    out.add(format!("{} of {of}  {}", reading.answers.len() + 1, question.header).trim_end(), QUIET);
-    out.add(&question.question, Style::new().bold());
+    let place = format!("{} of {of}  {}", reading.answers.len() + 1, question.header);
+    out.add_under(["", ""], &[Run::prose(place.trim_end(), QUIET)]);
+    out.add_under(["", ""], &[Run::prose(&question.question, Style::new().bold())]);
     for (index, choice) in question.options.iter().enumerate() {
         let tick = match (question.multi_select, reading.ticked.contains(&choice.label)) {
             (false, _) => "",
@@ -141,9 +147,13 @@ fn question(out: &mut Lines, question: &Question, reading: &Reading, of: usize) 
             (true, true) => "[x] ",
         };
         out.gap();
-        out.add(&format!("{}  {tick}{}", index + 1, visible_line(&choice.label)), ATTENTION);
+        let label = format!("{}  {tick}{}", index + 1, marked_line(&choice.label, Marking::Prose));
+        out.add_under(["", ""], &[Run::prose(&label, ATTENTION)]);
         if !choice.description.is_empty() {
-            out.add_under(["   ", "   "], &choice.description, QUIET.into());
+            out.add_under(["   ", "   "], &[Run::prose(&choice.description, QUIET)]);
+        }
+        if let Some(preview) = &choice.preview {
+            out.add_under(["   │ ", "   ↳ "], &[Run::prose(preview, Style::new())]);
         }
     }
 }

@@ -11,13 +11,17 @@ use ratatui::{
 };
 use slopdeck_client::{
     deck::{Card, Link},
-    visible_line,
+    marked_line, visible_line,
 };
-use slopdeck_core::wire::{Answer, Body, Terminal, Tier};
+use slopdeck_core::{
+    policy::{self, Bar, marking::Marking},
+    wire::{Answer, Body, Terminal},
+};
 
 use crate::{
     app::{App, Mode},
-    card::{self, Lines},
+    card,
+    lines::{Lines, Run},
     status,
     theme::{self, ATTENTION, DANGER, INK, QUIET},
 };
@@ -25,12 +29,14 @@ use crate::{
 pub fn screen(frame: &mut Frame<'_>, app: &mut App, now: Instant) {
     let (word, mut colour) = status::state(&app.view);
     let card = app.card().cloned();
-    if card.as_ref().and_then(|card| card.content.as_ref()?.risk.as_ref()).is_some_and(|risk| risk.tier == Tier::High) {
+    if card.as_ref().and_then(|card| card.content.as_ref()).is_some_and(policy::is_high_risk) {
         colour = DANGER;
     }
     let counts = [(app.view.cards.len().saturating_sub(1), "more held"), (app.view.running(app.view.now()), "running")];
     let counts =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(" {count} {what} ").fg(QUIET));
+    let urgent = app.urgent().map(|left| format!(" one ends in {} s ", left.div_ceil(1000)).fg(INK).bg(DANGER).bold());
+    let counts = urgent.into_iter().chain(counts);
     let block = Block::bordered()
         .border_type(BorderType::Rounded)
         .border_style(colour)
@@ -86,9 +92,15 @@ fn heading(app: &App, card: &Card, width: u16) -> Vec<Line<'static>> {
     };
     let left = theme::clock(Duration::from_millis(card.expires_at.saturating_sub(app.view.now())));
     let session: String = content.session.chars().take(8).collect();
-    let asker = content.subagent.as_ref().map(|kind| format!(" · subagent {kind}")).unwrap_or_default();
     out.add(&visible_line(&format!("{} · {}", content.project, content.tool)), Style::new().bold());
-    out.add(&visible_line(&format!("{session}{asker} · {left} left")), QUIET);
+    out.add(&visible_line(&format!("{session} · {left} left")), QUIET);
+    if let Some(kind) = &content.subagent {
+        let task = content.task.as_ref().map(|task| format!(": {task}")).unwrap_or_default();
+        out.add_under(
+            ["", "  "],
+            &[Run::prose(&marked_line(&format!("Subagent {kind}{task}"), Marking::Prose), QUIET)],
+        );
+    }
     match content.terminal {
         Terminal::Mirrors => {}
         Terminal::Later => out.add("Not in the terminal until you send it there.", ATTENTION),
@@ -107,23 +119,25 @@ fn footer(app: &App, width: u16, now: Instant) -> Vec<Line<'static>> {
         out.add(notice, ATTENTION);
     }
     let keys = match &app.reading.mode {
+        _ if app.stranded.is_some() => {
+            out.add("The card left before your text was sent.", ATTENTION);
+            vec![("esc", "go on".into())]
+        }
         Mode::Keys => keys(app),
         Mode::Confirm(answer) => {
             let question = match answer {
                 Answer::Always { suggestion } => {
                     format!("Allow this, and add rule {} for later calls?", suggestion + 1)
                 }
+                Answer::Approve { mode } => format!("Approve this plan into {}?", mode.name()),
                 _ => "This is high risk. Allow it?".into(),
             };
             out.add(&question, Style::new().fg(DANGER).bold());
             vec![("y", "yes".into()), ("n", "no".into())]
         }
-        Mode::Stranded => {
-            out.add("The card left before your text was sent.", ATTENTION);
-            vec![("esc", "go on".into())]
-        }
-        Mode::Typing(text) => {
-            out.add(&format!("> {}▏", visible_line(text)), Style::new());
+        Mode::Typing => {
+            let typed = marked_line(&app.reading.text, Marking::Prose);
+            out.add_under(["", ""], &[Run::prose(&format!("> {typed}▏"), Style::new())]);
             out.lines.drain(..out.lines.len().saturating_sub(3));
             vec![("enter", if app.question().is_some() { "answer" } else { "deny" }.into()), ("esc", "back".into())]
         }
@@ -147,18 +161,27 @@ fn keys(app: &App) -> Vec<(&'static str, String)> {
     if let Some(content) = app.card().and_then(|card| card.content.as_ref()) {
         let plan = matches!(content.body, Body::Plan { .. });
         match app.question() {
-            _ if content.cut => {}
+            _ if Bar::of(content).is_some() => {}
             Some(question) if question.multi_select => {
                 keys.extend([("1-9", "tick"), ("enter", "confirm"), ("o", "other")]);
             }
             Some(_) => keys.extend([("1-9", "choose"), ("o", "other")]),
             None => keys.push(("a", if plan { "approve" } else { "allow" })),
         }
-        keys.push(("d", if plan { "send back" } else { "deny" }));
-        keys.extend(app.question().is_none().then_some(("m", "with a message")));
+        keys.extend((Bar::of(content).is_none() && !content.modes.is_empty()).then_some(("1-3", "into a mode")));
+        if app.message().is_some() {
+            keys.extend([
+                ("d", if plan { "send back with your message" } else { "deny with your message" }),
+                ("m", "edit it"),
+            ]);
+        } else {
+            keys.push(("d", if plan { "send back" } else { "deny" }));
+            keys.extend(app.question().is_none().then_some(("m", "with a message")));
+        }
         keys.push(("s", "deny and stop"));
     }
     keys.extend(app.card().map(|_| ("t", "ask in terminal")));
+    keys.extend((app.view.cards.len() > 1).then_some(("n", "next")));
     match app.view.link {
         Link::Online => keys.push(("p", if app.view.paused { "resume" } else { "pause" })),
         Link::Unpaired | Link::Displaced => keys.push(("r", "reconnect")),

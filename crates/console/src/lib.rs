@@ -3,6 +3,8 @@
 mod app;
 mod card;
 mod draw;
+mod lines;
+mod plan;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -66,6 +68,11 @@ fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) 
     loop {
         app.target = steer.target().ok();
         terminal.draw(|frame| draw::screen(frame, &mut app, Instant::now()))?;
+        if let Some(card) = app.take_extension() {
+            let controls = deck.controls().clone();
+            // If this fails, the countdown goes on showing the truth.
+            thread::spawn(move || controls.extend(&card));
+        }
         let input = match inputs.recv_timeout(REDRAW) {
             Ok(input) => input,
             Err(RecvTimeoutError::Timeout) => continue,

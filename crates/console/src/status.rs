@@ -11,7 +11,7 @@ use slopdeck_client::{
 use slopdeck_core::wire::{Phase, Verb};
 
 use crate::{
-    card::Lines,
+    lines::Lines,
     theme::{self, ATTENTION, DANGER, DONE, PAUSED, QUIET, RUNNING},
 };
 

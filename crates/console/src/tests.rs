@@ -12,8 +12,8 @@ use slopdeck_core::wire::{self, Answer, Body, CardContent, Choice, Question, Ris
 
 use crate::{
     app::{App, Effect},
-    card::Lines,
     draw,
+    lines::Lines,
 };
 
 fn command(command: &str) -> CardContent {

@@ -11,6 +11,7 @@ pub const DONE: Color = Color::Indexed(78);
 pub const ATTENTION: Color = Color::Indexed(220);
 pub const PAUSED: Color = Color::Indexed(141);
 pub const DANGER: Color = Color::Indexed(203);
+pub const CODE: Color = Color::Indexed(117);
 pub const INK: Color = Color::Indexed(16);
 
 pub fn tier(tier: Tier) -> (&'static str, Color) {

@@ -25,6 +25,7 @@ pub enum Action {
     Mode,
     Fork,
     Archive,
+    Next,
 }
 
 /// How an action is presented.
@@ -42,11 +43,11 @@ const fn entry(action: Action, name: &'static str, icon: &'static str, colour: C
 
 /// In the order of [`Action`], which is that of the host's list.
 #[rustfmt::skip]
-pub const ACTIONS: [Entry; 16] = [
+pub const ACTIONS: [Entry; 17] = [
     entry(Action::Status, "Status", "eye", Colour::ORANGE, "What Claude is doing, or what it asks. Press to page through a card, or else to send the draft."),
     entry(Action::Approve, "Approve", "check", Colour::GREEN, "Allows the card that Status shows. Hold it for high risk."),
     entry(Action::Deny, "Deny", "cross", Colour::RED, "Denies the card, or leaves a question to the terminal."),
-    entry(Action::Choice, "Choice", "list", Colour::YELLOW, "Answers a question with one of its options."),
+    entry(Action::Choice, "Choice", "list", Colour::YELLOW, "Answers a question with one of its options. Hold it to approve a plan into a mode."),
     entry(Action::Stop, "Stop", "stop", Colour::RED, "Denies the card and stops its turn. With no card, stops the steered session."),
     entry(Action::Pause, "Pause", "pause", Colour::PURPLE, "Sends prompts straight to the terminal, until pressed again."),
     entry(Action::Sessions, "Sessions", "stack", Colour::ORANGE, "How many sessions are running. Press to steer the next one."),
@@ -59,6 +60,7 @@ pub const ACTIONS: [Entry; 16] = [
     entry(Action::Mode, "Mode", "shield", Colour::PURPLE, "Claude Desktop's next permission mode, never Bypass. Experimental."),
     entry(Action::Fork, "Fork", "fork", Colour::CYAN, "Branches the steered session's conversation."),
     entry(Action::Archive, "Archive", "archive", Colour::YELLOW, "Hold to archive the session that Claude Desktop shows. Experimental."),
+    entry(Action::Next, "Next", "play", Colour::YELLOW, "Shows the next card that waits, and decides nothing."),
 ];
 
 /// The colours that a Keycap or Dispatch key can be given.
@@ -101,7 +103,10 @@ impl Action {
 
     /// Whether it shows or changes the workspace.
     pub fn needs_gateway(self) -> bool {
-        matches!(self, Self::Status | Self::Approve | Self::Deny | Self::Choice | Self::Pause | Self::Sessions)
+        matches!(
+            self,
+            Self::Status | Self::Approve | Self::Deny | Self::Choice | Self::Pause | Self::Sessions | Self::Next
+        )
     }
 
     /// Whether it can work Claude Desktop when no session has the mod.

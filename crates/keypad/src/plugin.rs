@@ -125,6 +125,7 @@ impl Plugin {
             |key, sent: Result<(), _>| sent.unwrap_or_else(|failure| inbox.outcome(key, Outcome::Failed(failure)));
         match effect {
             Effect::Answer(card, answer) => self.gateway.answer(key, card, answer),
+            Effect::Extend(card) => self.gateway.extend(card),
             Effect::Pause(paused) => self.gateway.pause(key, paused),
             Effect::Rejoin => self.gateway.rejoin(),
             Effect::Steer { session, action } => self.steering.act(key, session, action),

@@ -1,5 +1,6 @@
 //! A deck's connection: it picks the transport, stays connected, opens content and seals answers.
 
+mod queue;
 mod socket;
 mod sse;
 mod view;
@@ -14,7 +15,10 @@ use slopdeck_core::{
     wire::{Answer, CardId, Response, SessionId},
 };
 
-pub use self::view::{Card, Link, Session, View};
+pub use self::{
+    queue::Queue,
+    view::{Card, Link, Session, View},
+};
 use crate::{
     Config, Gateway, Key,
     gateway::{Error, ErrorKind},
@@ -93,6 +97,14 @@ impl Controls {
             }
             _ => self.gateway.answer(&self.key, &card.id, &answer),
         }
+    }
+
+    /// Restarts a card's time-out, because a person is working on it.
+    ///
+    /// # Errors
+    /// `Refused(404, _)` if the card is already settled, or as any call to the gateway.
+    pub fn extend(&self, card: &CardId) -> Result<(), Error> {
+        self.gateway.extend(&self.key, card)
     }
 
     /// Pauses or resumes the workspace.

@@ -85,6 +85,13 @@ pub struct Card {
     pub sealed: bool,
 }
 
+impl Card {
+    /// Whether this is the same card with the same content. Its time-out may have been extended since.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.id == other.id && self.sealed == other.sealed && self.content == other.content
+    }
+}
+
 /// A card's content if it can be read, and whether it was sealed.
 pub(super) type Opened = (Option<CardContent>, bool);
 

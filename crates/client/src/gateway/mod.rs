@@ -120,6 +120,11 @@ impl Gateway {
         self.tell(&format!("/api/cards/{card}/answer"), deck_key, answer)
     }
 
+    /// Restarts a card's time-out.
+    pub fn extend(&self, deck_key: &Key, card: &CardId) -> Result<(), Error> {
+        self.tell(&format!("/api/cards/{card}/extend"), deck_key, &serde_json::json!({}))
+    }
+
     /// Sends a report with a card, and returns as soon as the gateway says whether the card is up.
     pub fn hold(&self, hook_key: &Key, report: &Report) -> Result<Hold, Error> {
         let request =

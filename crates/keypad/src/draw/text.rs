@@ -1,5 +1,7 @@
 //! Text on a key: every character leaves a visible mark, and wrapping loses none.
 
+use slopdeck_core::policy::marking::{self, Marking};
+use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_width::UnicodeWidthChar;
 
 use super::{
@@ -41,18 +43,25 @@ impl Cell {
     }
 }
 
-/// Whether a font can be trusted to draw something for it. The Hangul fillers are letters that draw nothing.
+/// Whether a font can be trusted to draw something for it. A key's few pixels rule out more than the policy does.
 fn is_visible(character: char) -> bool {
     let punctuation =
         matches!(character, '¡'..='¬' | '®'..='¿' | '\u{2010}'..='\u{2027}' | '←'..='⇿' | '、'..='〠' | '！'..='～');
-    let letter = character.is_alphanumeric() && !matches!(character, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}');
-    (punctuation || letter) && character.width().is_some_and(|width| width > 0)
+    (punctuation || character.is_alphanumeric())
+        && !marking::is_hidden(character)
+        && character.width().is_some_and(|width| width > 0)
 }
 
 fn cells(text: &str, exact: bool, colour: Option<Colour>) -> Line {
     let odd = Some(Colour::CYAN).filter(|_| exact);
     let mut line = Vec::new();
-    for character in text.chars() {
+    for (character, spelled) in if exact { Marking::Strict } else { Marking::Prose }.apply(text) {
+        // What is ordinary in prose is a wide space, or a part of an emoji or a word that draws nothing by itself.
+        let character = match character {
+            _ if spelled || !marking::is_hidden(character) => character,
+            _ if character.is_whitespace() => ' ',
+            _ => continue,
+        };
         // In a payload, only wide scripts are borrowed: a Cyrillic `а` would pass for the Latin one.
         let borrowed = is_visible(character) && (!exact || character.width() == Some(2));
         match character {
@@ -122,9 +131,20 @@ pub fn fit(text: &str, room: i32) -> Line {
     (1..whole.len()).map(shortened).take_while(|line| width(line) <= room).last().unwrap_or_default()
 }
 
+/// The line from left to right. Hebrew and Arabic in prose run the other way, and a payload is never reordered.
+fn in_visual_order(line: &[Cell]) -> Line {
+    let text = spell(line);
+    let info = ParagraphBidiInfo::new(&text, None);
+    if !info.has_rtl() || line.iter().any(|cell| cell.exact) {
+        return line.to_vec();
+    }
+    let levels: Vec<Level> = info.reordered_levels_per_char(0..text.len());
+    ParagraphBidiInfo::reorder_visual(&levels).into_iter().map(|at| line[at]).collect()
+}
+
 impl Canvas {
     pub fn write(&mut self, line: &[Cell], left: i32, top: i32, ink: Colour) {
-        let mut x = left;
+        let (line, mut x) = (&in_visual_order(line), left);
         for cell in line {
             let colour = cell.colour.unwrap_or(ink);
             match cell.bitmap() {

@@ -13,7 +13,7 @@ use slopdeck_client::{
     files,
     gateway::{Error, ErrorKind},
 };
-use slopdeck_core::wire::Answer;
+use slopdeck_core::wire::{Answer, CardId};
 
 use super::Inbox;
 use crate::{
@@ -120,6 +120,12 @@ impl GatewayLink {
                 }
             }
         });
+    }
+
+    /// If this fails, the countdown goes on showing the truth.
+    pub fn extend(&self, card: CardId) {
+        let controls = self.reporter.shared().controls.clone();
+        thread::spawn(move || controls.map(|controls| controls.extend(&card)));
     }
 
     pub fn pause(&self, key: String, paused: bool) {

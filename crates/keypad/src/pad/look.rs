@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use slopdeck_core::wire::{Answer, Tier};
+use slopdeck_core::{
+    Millis,
+    wire::{Answer, Mode, Tier},
+};
 use slopdeck_steer::Session;
 
 use super::{
-    Key, LONG_PRESS, Notice, Pad, Route, Run, Voice, pages,
+    Key, Notice, Pad, Route, Run, Voice, pages,
     review::{Bar, Review},
     status::stopwatch,
 };
@@ -51,6 +54,7 @@ impl Pad {
             (Action::Approve, ..) => self.over_card(resting, Self::approve_face),
             (Action::Deny, ..) => self.over_card(resting, Self::deny_face),
             (Action::Choice, ..) => self.choice_face(key.settings.option()),
+            (Action::Next, ..) => self.next_face(resting),
             (Action::Pause, _, Ok(view)) if view.paused => {
                 Button::new("play", "RESUME", Colour::PURPLE).finish(Finish::Lit)
             }
@@ -78,7 +82,7 @@ impl Pad {
             (Action::Status | Action::Pause, ..) => resting,
         };
         let filled =
-            key.held_since.and_then(|since| u8::try_from((self.now - since).min(LONG_PRESS) * 100 / LONG_PRESS).ok());
+            key.held_since.and_then(|since| u8::try_from((self.now - since).min(key.hold) * 100 / key.hold).ok());
         // In tenths, since each step is a picture for the host to push.
         filled.into_iter().fold(button, |button, percent| button.finish(Finish::Filling(percent / 10 * 10 + 10))).into()
     }
@@ -120,20 +124,38 @@ impl Pad {
 
     fn deny_face(&self, review: &Review, resting: Button) -> Button {
         let left = stopwatch(review.card.expires_at.saturating_sub(self.workspace.clock(self.now)));
-        let caption = match self.workspace.cards(self.now).count() {
+        let caption = match self.workspace.cards(self.now).len() {
             0 | 1 => left,
-            held => format!("{left}  +{}", held - 1),
+            held => format!("{left}  +{}{}", held - 1, if self.urgent().is_some() { "!" } else { "" }),
         };
         let button =
             if review.refusal() == Answer::Ask { Button::new("terminal", "TERMINAL", Colour::GREY) } else { resting };
         button.caption(caption).finish(Finish::Lit)
     }
 
+    /// The time left to a card behind this one that is about to expire.
+    fn urgent(&self) -> Option<Millis> {
+        self.queue.urgent(&self.workspace.cards(self.now), self.workspace.clock(self.now))
+    }
+
+    fn next_face(&self, resting: Button) -> Button {
+        let behind = self.workspace.cards(self.now).len().saturating_sub(1);
+        let counted = resting.clone().picture(Picture::Large(format!("+{behind}")));
+        match self.urgent() {
+            _ if behind == 0 => resting.finish(Finish::Dark),
+            Some(left) => Button { colour: Colour::RED, ..counted }
+                .caption(format!("ends {}", stopwatch(left)))
+                .finish(Finish::Lit),
+            None => counted.caption("waiting"),
+        }
+    }
+
     fn choice_face(&self, option: usize) -> Button {
         let resting = Action::Choice.button().picture(Picture::Large((option + 1).to_string()));
         self.over_card(resting, |pad, review, resting| {
             let question = review.question();
-            let label = question.and_then(|question| pages::choice_label(&question.options.get(option)?.label));
+            let offered = question.and_then(|question| Some(question.options.get(option)?.label.as_str()));
+            let label = offered.or(review.mode(option).map(Mode::name)).and_then(pages::choice_label);
             let several = question.is_some_and(|question| question.multi_select);
             let (finish, colour) = match pad.bar(review) {
                 None if review.ticked.contains(&option) => (Finish::Lit, Colour::GREEN),
@@ -142,7 +164,9 @@ impl Pad {
                 Some(_) => return resting.finish(Finish::Dark),
             };
             label.map_or(resting.finish(Finish::Dark), |lines| {
-                Button::new("", "", colour).picture(Picture::Lines(lines)).finish(finish)
+                Button::new("", if question.is_some() { "" } else { "HOLD" }, colour)
+                    .picture(Picture::Lines(lines))
+                    .finish(finish)
             })
         })
     }

@@ -104,6 +104,8 @@ pub enum Input {
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     Answer(Box<Card>, Answer),
+    /// Ask for more time for a card.
+    Extend(CardId),
     Pause(bool),
     /// Connect again after being displaced.
     Rejoin,

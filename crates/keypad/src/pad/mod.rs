@@ -14,7 +14,8 @@ mod workspace;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::json;
-use slopdeck_core::Millis;
+use slopdeck_client::deck::Queue;
+use slopdeck_core::{Millis, policy::Deck};
 use slopdeck_steer::Session;
 
 use self::{dial::Choosing, review::Review, workspace::Workspace};
@@ -27,9 +28,7 @@ use crate::{
     host::{Event, Kind},
 };
 
-/// How long presses are ignored after the card changes.
-const SETTLE: Millis = 500;
-/// How long a high-risk approval, an archive or a cancel must be held.
+/// How long an archive or a cancel must be held.
 const LONG_PRESS: Millis = 1500;
 /// Past this between two ticks the plugin was stalled, and a release may not have been heard yet.
 const STALL: Millis = 300;
@@ -45,6 +44,8 @@ struct Key {
     /// A step of a multi-action, which has no face of its own.
     hidden: bool,
     held_since: Option<Millis>,
+    /// How long the press that is being held must last.
+    hold: Millis,
     notice: Option<Notice>,
 }
 
@@ -67,8 +68,9 @@ pub struct Pad {
     keys: BTreeMap<String, Key>,
     unplugged: HashSet<String>,
     workspace: Workspace,
-    /// The oldest card.
+    /// The card in front.
     review: Option<Review>,
+    queue: Queue<Review>,
     /// Until when the card's keys ignore presses.
     settled_at: Millis,
     /// Until when Status sends no draft.
@@ -94,6 +96,7 @@ impl Default for Pad {
             unplugged: HashSet::new(),
             workspace: Workspace::default(),
             review: None,
+            queue: Queue::default(),
             settled_at: 0,
             sendable_at: 0,
             forkable_at: 0,
@@ -147,10 +150,15 @@ impl Pad {
         for (id, key) in &mut self.keys {
             key.notice.take_if(|notice| notice.until <= now);
             key.held_since = key.held_since.map(|since| now.min(since + stalled));
-            completed.extend(key.held_since.take_if(|since| *since + LONG_PRESS <= now).map(|_| id.clone()));
+            completed.extend(key.held_since.take_if(|since| *since + key.hold <= now).map(|_| id.clone()));
         }
         for id in completed {
             self.held(&id);
+        }
+        if let Some(Review { card, sent: false, .. }) = &self.review
+            && self.queue.extension().take_due(self.workspace.clock(now), card.expires_at)
+        {
+            self.effects.push((String::new(), Effect::Extend(card.id.clone())));
         }
         std::mem::take(&mut self.effects)
     }
@@ -196,7 +204,10 @@ impl Pad {
                     Settings::default()
                 });
                 let hidden = payload.is_in_multi_action;
-                self.keys.insert(id, Key { action, settings, device, hidden, held_since: None, notice: None });
+                self.keys.insert(
+                    id,
+                    Key { action, settings, device, hidden, held_since: None, hold: LONG_PRESS, notice: None },
+                );
                 self.rearranged(action);
             }
             Kind::WillDisappear => {
@@ -231,22 +242,37 @@ impl Pad {
     }
 
     fn follow_cards(&mut self) {
-        let front = self.workspace.cards(self.now).next();
-        if front.map(|card| &card.id) != self.review.as_ref().map(|review| &review.card.id) {
-            self.review = front.cloned().map(Review::new);
-            self.sendable_at = self.now + AFTER_CARD;
-            self.unsettle();
-            // A word about the last card must not hide the next.
-            for key in self.keys.values_mut().filter(|key| key.action.needs_gateway()) {
-                key.notice.take_if(|_| self.review.is_some());
+        let front = self.queue.follow(&self.workspace.cards(self.now), self.workspace.clock(self.now));
+        match (front, &mut self.review) {
+            (None, None) => return,
+            (Some(card), Some(review)) if card.id == review.card.id => return review.card.expires_at = card.expires_at,
+            _ => {}
+        }
+        if let Some(mut review) = self.review.take() {
+            // If the card is shown again it is still held, whatever became of an answer.
+            review.reopen();
+            self.queue.shelve(review.card.clone(), review);
+        }
+        self.review = front.map(|card| match self.queue.unshelve(card) {
+            Some(mut review) => {
+                review.card.expires_at = card.expires_at;
+                review
             }
+            None => Review::new(card.clone()),
+        });
+        self.sendable_at = self.now + AFTER_CARD;
+        self.unsettle();
+        // A word about the last card must not hide the next.
+        for key in self.keys.values_mut().filter(|key| key.action.needs_gateway()) {
+            key.notice.take_if(|_| self.review.is_some());
         }
     }
 
     /// What the keys would answer has changed: no press made for the old thing may count for the new.
     fn unsettle(&mut self) {
-        self.settled_at = self.now + SETTLE;
-        self.keys.values_mut().filter(|key| key.action == Action::Approve).for_each(|key| key.held_since = None);
+        self.settled_at = self.now + Deck::Keypad.guard();
+        let agreeing = self.keys.values_mut().filter(|key| matches!(key.action, Action::Approve | Action::Choice));
+        agreeing.for_each(|key| key.held_since = None);
     }
 
     fn conclude(&mut self, id: &str, outcome: Outcome) {

@@ -1,6 +1,6 @@
 //! Lays a card out as the pages that Status steps through.
 
-use slopdeck_core::wire::{Body, CardContent, Question, Terminal};
+use slopdeck_core::wire::{Body, CardContent, Change, Field, Question, Terminal};
 
 use crate::draw::{
     BODY_WIDTH, Colour, PAGE_LINES,
@@ -17,42 +17,46 @@ impl Pages {
     /// Everything that approval would let happen. The model's own description of a command is left out.
     pub fn of_call(card: &CardContent) -> Self {
         let path = |path: &str| text::exact(path, Some(Colour::YELLOW));
+        let input = |json: &str| match &card.arguments {
+            Some(arguments) if !arguments.is_empty() => arguments.iter().map(field).collect(),
+            _ => vec![text::exact(json, None)],
+        };
+        let file = |file: &str| [path(file)].into_iter().chain(card.change.as_ref().map(summary));
         let mut blocks = match &card.body {
             // Only its name says what this input does, and the foot of a page has no room for a long one.
-            Body::Input { input } if card.tool.len() > 5 => vec![path(&card.tool), text::exact(input, None)],
-            Body::Command { command: payload, .. } | Body::Fetch { url: payload } | Body::Input { input: payload } => {
-                vec![text::exact(payload, None)]
-            }
-            Body::Write { path: file, content } => vec![path(file), text::exact(content, None)],
+            Body::Input { input: json } if card.tool.len() > 5 => [vec![path(&card.tool)], input(json)].concat(),
+            Body::Input { input: json } => input(json),
+            Body::Command { command: payload, .. } | Body::Fetch { url: payload } => vec![text::exact(payload, None)],
+            Body::Write { path, content } => file(path).chain([text::exact(content, None)]).collect(),
             Body::Mcp { server, tool, arguments } => {
-                vec![path(&format!("{server}/{tool}")), text::exact(arguments, None)]
+                [vec![path(&format!("{server}/{tool}"))], input(arguments)].concat()
             }
-            Body::Diff { path: file, diff } => {
-                [path(file)].into_iter().chain(diff.split('\n').map(diff_line)).collect()
-            }
+            Body::Diff { path, diff } => file(path).chain(diff_lines(diff, card.change.as_ref())).collect(),
             Body::Plan { plan } => vec![text::prose(plan, None)],
             Body::Questions { .. } => Vec::new(),
         };
-        for field in &card.fields {
-            blocks.push(
-                [text::exact(&format!("{}:", field.name), Some(Colour::PURPLE)), text::exact(&field.value, None)]
-                    .concat(),
-            );
-        }
-        let asker = card.subagent.as_ref().map(|kind| format!("Asked by subagent {kind}"));
+        blocks.extend(card.fields.iter().map(field));
+        let task = card.task.as_ref().map(|task| format!(": {task}")).unwrap_or_default();
+        let asker = card.subagent.as_ref().map(|kind| format!("Asked by subagent {kind}{task}"));
+        let caveat = card.change.as_ref().and_then(|change| change.caveat.as_deref());
         let terminal = match card.terminal {
             Terminal::Mirrors => None,
             Terminal::Later => Some("Not in the terminal"),
             Terminal::Never => Some("No terminal will ask"),
         };
-        let notes = asker.as_deref().into_iter().chain(terminal).map(|note| text::prose(note, Some(Colour::GREY)));
+        let notes = [caveat, asker.as_deref(), terminal]
+            .into_iter()
+            .flatten()
+            .map(|note| text::prose(note, Some(Colour::GREY)));
         Self::new(&blocks, &notes.collect::<Vec<_>>())
     }
 
     pub fn of_question(question: &Question) -> Self {
-        let described = question.options.iter().filter(|choice| !choice.description.is_empty());
+        let described =
+            question.options.iter().filter(|choice| !choice.description.is_empty() || choice.preview.is_some());
         let notes = described.flat_map(|choice| {
-            [text::prose(&choice.label, Some(Colour::YELLOW)), text::prose(&choice.description, None)]
+            let preview = text::prose(choice.preview.as_deref().unwrap_or_default(), Some(Colour::GREY));
+            [text::prose(&choice.label, Some(Colour::YELLOW)), text::prose(&choice.description, None), preview]
         });
         Self::new(&[text::prose(&question.question, None)], &notes.collect::<Vec<_>>())
     }
@@ -77,6 +81,31 @@ impl Pages {
     pub fn page(&self, number: usize) -> Vec<Line> {
         self.lines.chunks(PAGE_LINES).nth(number).unwrap_or_default().to_vec()
     }
+}
+
+fn field(Field { name, value }: &Field) -> Line {
+    [text::exact(&format!("{name}:"), Some(Colour::PURPLE)), text::exact(value, None)].concat()
+}
+
+fn summary(Change { added, removed, scope, .. }: &Change) -> Line {
+    text::prose(&format!("+{added} -{removed} {}", scope.as_deref().unwrap_or_default()), Some(Colour::PURPLE))
+}
+
+/// A page holds about forty characters, and every page must be seen. So where the lines have numbers, each run of
+/// changed lines is placed by its number and the unchanged ones are left out.
+fn diff_lines(diff: &str, change: Option<&Change>) -> Vec<Line> {
+    let (mut lines, mut in_run) = (Vec::new(), false);
+    for (index, line) in diff.split('\n').enumerate() {
+        match change.and_then(|change| change.numbers.get(index)).filter(|number| **number > 0) {
+            Some(_) if line.starts_with(' ') => in_run = false,
+            Some(number) if !in_run => {
+                lines.extend([text::prose(&format!("line {number}"), Some(Colour::GREY)), diff_line(line)]);
+                in_run = true;
+            }
+            _ => lines.push(diff_line(line)),
+        }
+    }
+    lines
 }
 
 fn diff_line(line: &str) -> Line {

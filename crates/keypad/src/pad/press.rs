@@ -3,7 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use slopdeck_core::wire::{Answer, Tier};
+use slopdeck_core::{
+    Millis,
+    policy::{Deck, Gesture},
+    wire::Answer,
+};
 use slopdeck_steer as steer;
 
 use super::{AFTER_CARD, Effect, Failure, LONG_PRESS, Outage, Outcome, Pad, Route, Run, review::Review};
@@ -22,14 +26,19 @@ impl Pad {
         let Some(key) = self.keys.get_mut(id) else { return };
         (key.notice, key.held_since) = (None, None);
         let (action, settings) = (key.action, key.settings.clone());
+        let hidden = key.hidden;
+        if let (Action::Status | Action::Choice, Some(review)) = (action, &self.review) {
+            self.queue.extension().touch(self.workspace.clock(self.now), review.card.expires_at);
+        }
         let result = match action {
-            _ if key.hidden && matches!(action, Action::Approve | Action::Choice | Action::Status) => {
+            _ if hidden && matches!(action, Action::Approve | Action::Choice | Action::Status) => {
                 Err(plainly("A card cannot be read or approved from a multi-action."))
             }
             Action::Status => self.status_pressed(),
             Action::Approve => self.approve(id),
             Action::Deny => self.answerable().map(|review| Some(review.send(review.refusal()))),
-            Action::Choice => self.choice(settings.option()),
+            Action::Choice => self.choice(id, settings.option()),
+            Action::Next => self.next_card(),
             Action::Stop => self.stop(),
             Action::Pause => self.online().map(|paused| Some(Effect::Pause(!paused))),
             Action::Sessions => self.next_session(),
@@ -41,7 +50,7 @@ impl Pad {
             Action::Voice => self.dictate(),
             Action::Mode => Ok(Some(Effect::Desktop(json!({ "do": "cycle" })))),
             Action::Fork => self.fork(),
-            Action::Archive => self.desktop.clone().map(|_| self.hold(id)),
+            Action::Archive => self.desktop.clone().map(|_| self.hold(id, LONG_PRESS)),
         };
         self.finish(id, result);
     }
@@ -59,6 +68,10 @@ impl Pad {
     pub(super) fn held(&mut self, id: &str) {
         let result = match self.keys[id].action {
             Action::Approve => self.readable().map(|review| Some(review.send(Answer::Allow))),
+            Action::Choice => {
+                let option = self.keys[id].settings.option();
+                self.readable().map(|review| review.mode(option).map(|mode| review.send(Answer::Approve { mode })))
+            }
             Action::Archive => Ok(Some(Effect::Desktop(json!({ "do": "archive", "heldMs": LONG_PRESS })))),
             _ => Ok(Some(Effect::CancelDispatch)),
         };
@@ -72,8 +85,9 @@ impl Pad {
         }
     }
 
-    fn hold(&mut self, id: &str) -> Option<Effect> {
-        self.keys.get_mut(id)?.held_since = Some(self.now);
+    fn hold(&mut self, id: &str, span: Millis) -> Option<Effect> {
+        let key = self.keys.get_mut(id)?;
+        (key.held_since, key.hold) = (Some(self.now), span);
         None
     }
 
@@ -125,11 +139,34 @@ impl Pad {
             let ticked = review.ticked.clone();
             return if ticked.is_empty() { Err(plainly("Press a Choice key first.")) } else { self.choose(&ticked) };
         }
-        if review.risk(Tier::High).is_some() { Ok(self.hold(id)) } else { Ok(Some(review.send(Answer::Allow))) }
+        self.agree(id, Answer::Allow)
     }
 
-    fn choice(&mut self, option: usize) -> Pressed {
+    /// Sends an answer that lets the call run, or starts the long press that will.
+    fn agree(&mut self, id: &str, answer: Answer) -> Pressed {
         let review = self.readable()?;
+        match review.card.content.as_ref().map(|content| Deck::Keypad.gesture(content, &answer)) {
+            Some(Gesture::Press) => Ok(Some(review.send(answer))),
+            Some(Gesture::Hold(span)) => Ok(self.hold(id, span)),
+            Some(Gesture::Confirm) | None => Err(plainly("The card cannot be allowed from the keys.")),
+        }
+    }
+
+    fn next_card(&mut self) -> Pressed {
+        self.online()?;
+        let cards = self.workspace.cards(self.now);
+        if cards.len() < 2 {
+            return Err(plainly("No other card is waiting."));
+        }
+        self.queue.advance(&cards);
+        Ok(None)
+    }
+
+    fn choice(&mut self, id: &str, option: usize) -> Pressed {
+        let review = self.readable()?;
+        if let Some(mode) = review.mode(option) {
+            return self.agree(id, Answer::Approve { mode });
+        }
         let question = review.question().filter(|question| option < question.options.len());
         if !question.ok_or_else(|| plainly("No question has this option."))?.multi_select {
             return self.choose(&[option].into());
@@ -201,7 +238,7 @@ impl Pad {
 
     fn dispatch(&mut self, id: &str, settings: Settings) -> Pressed {
         match self.runs.iter().find(|(_, run)| matches!(run, Run::Running { .. })) {
-            Some((running, _)) if running == id => Ok(self.hold(id)),
+            Some((running, _)) if running == id => Ok(self.hold(id, LONG_PRESS)),
             Some(_) => Err(Failure::new("BUSY", "Another Dispatch key's run has not ended.")),
             None if settings.prompt.trim().is_empty() || settings.folder.trim().is_empty() => {
                 Err(plainly("The key needs a prompt and a folder. Give it them in its inspector."))

@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 
 use slopdeck_client::deck::Card;
-use slopdeck_core::wire::{Answer, Body, CardContent, Question, Risk, Terminal, Tier};
+use slopdeck_core::{
+    policy::{self, Deck},
+    wire::{Answer, Body, CardContent, Mode, Question, Risk, Terminal, Tier},
+};
 
 use super::{
     Effect, Failure, Pad,
@@ -29,7 +32,7 @@ pub struct Review {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bar {
     Sealed,
-    Cut,
+    Policy(policy::Bar),
     NoStatus,
     /// The question has more options, or longer ones, than the Choice keys can show.
     NoRoom,
@@ -43,7 +46,10 @@ impl Bar {
     pub fn failure(self) -> Failure {
         match self {
             Self::Sealed => Failure::new("SEALED", "The card is sealed with another workstation's secret."),
-            Self::Cut => Failure::new("CUT SHORT", "The card is too long to show whole. Deny it, or use the terminal."),
+            Self::Policy(bar) => {
+                let brief = if bar == policy::Bar::Cut { "CUT SHORT" } else { "TERMINAL" };
+                Failure::new(brief, format!("{}. Deny it, or use the terminal.", bar.sentence()))
+            }
             Self::NoStatus => Failure::new("NO STATUS", "No Status key is showing the card. Add one beside Approve."),
             Self::NoRoom => {
                 Failure::new("USE PHONE", "The question does not fit the Choice keys. Use the phone or terminal.")
@@ -92,6 +98,11 @@ impl Review {
 
     pub fn question(&self) -> Option<&Question> {
         self.questions().get(self.step())
+    }
+
+    /// The mode that a Choice key approves this plan into.
+    pub fn mode(&self, option: usize) -> Option<Mode> {
+        self.card.content.as_ref()?.modes.get(option).copied()
     }
 
     pub fn risk(&self, tier: Tier) -> Option<&Risk> {
@@ -146,12 +157,12 @@ impl Pad {
             !question.options.is_empty()
                 && options.all(|(at, choice)| has_key(at) && pages::choice_label(&choice.label).is_some())
         };
-        match &review.card.content {
-            None => Some(Bar::Sealed),
-            Some(content) if content.cut => Some(Bar::Cut),
+        let Some(content) = &review.card.content else { return Some(Bar::Sealed) };
+        match policy::Bar::of(content) {
+            Some(bar) => Some(Bar::Policy(bar)),
             _ if !self.shows(Action::Status) => Some(Bar::NoStatus),
             _ if !review.questions().iter().all(fits) => Some(Bar::NoRoom),
-            _ if review.seen < review.pages.required => {
+            _ if Deck::Keypad.must_read(content) && review.seen < review.pages.required => {
                 Some(Bar::Unread { seen: review.seen, of: review.pages.required })
             }
             _ => None,

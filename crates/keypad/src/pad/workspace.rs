@@ -67,9 +67,9 @@ impl Workspace {
     }
 
     /// The cards that this keypad can answer, oldest first.
-    pub fn cards(&self, now: Millis) -> impl Iterator<Item = &Card> {
+    pub fn cards(&self, now: Millis) -> Vec<&Card> {
         let held = self.view.iter().flat_map(|view| &view.cards);
-        held.filter(move |card| self.deck && card.expires_at > self.clock(now))
+        held.filter(|card| self.deck && card.expires_at > self.clock(now)).collect()
     }
 
     pub fn running(&self, now: Millis) -> usize {

@@ -1,0 +1,84 @@
+//! Working through the held cards: which one is in front, and what a person has done on the others.
+
+use slopdeck_core::{
+    Millis,
+    policy::{self, Extension},
+    wire::CardId,
+};
+
+use super::Card;
+
+/// A deck's place in the queue. `Draft` is whatever a person has read, ticked and typed on one card.
+#[derive(Debug)]
+pub struct Queue<Draft> {
+    /// The card that a person is looking at. It is kept while no card is listed, as when the link has dropped.
+    front: Option<CardId>,
+    extension: Extension,
+    /// The drafts of cards that are not in front.
+    shelved: Vec<(Card, Draft)>,
+}
+
+impl<Draft> Default for Queue<Draft> {
+    fn default() -> Self {
+        Self { front: None, extension: Extension::default(), shelved: Vec::new() }
+    }
+}
+
+impl<Draft> Queue<Draft> {
+    /// The card to show: the one in front for as long as it is listed, and then the oldest. Also forgets the drafts
+    /// of cards that have expired by `now`.
+    pub fn follow<'a>(&mut self, cards: &[&'a Card], now: Millis) -> Option<&'a Card> {
+        self.shelved.retain_mut(|(shelved, _)| {
+            let listed = cards.iter().find(|card| card.id == shelved.id);
+            shelved.expires_at = listed.map_or(shelved.expires_at, |card| card.expires_at);
+            listed.is_some() || shelved.expires_at > now
+        });
+        let card = *cards.get(self.position(cards).unwrap_or(0))?;
+        self.turn_to(card);
+        Some(card)
+    }
+
+    /// Puts the following card in front, or the oldest after the newest. This decides nothing.
+    pub fn advance(&mut self, cards: &[&Card]) {
+        if let Some(card) = self.position(cards).and_then(|at| cards.iter().cycle().nth(at + 1)) {
+            self.turn_to(card);
+        }
+    }
+
+    /// The time left to the card behind that expires first, if it is about to.
+    pub fn urgent(&self, cards: &[&Card], now: Millis) -> Option<Millis> {
+        let behind = cards.iter().filter(|card| Some(&card.id) != self.front.as_ref());
+        behind.map(|card| card.expires_at.saturating_sub(now)).min().filter(|left| *left < policy::HURRY)
+    }
+
+    /// Keeps the draft of a card that is no longer shown.
+    pub fn shelve(&mut self, card: Card, draft: Draft) {
+        self.forget(&card.id);
+        self.shelved.push((card, draft));
+    }
+
+    /// The draft that was shelved for this very card.
+    pub fn unshelve(&mut self, card: &Card) -> Option<Draft> {
+        self.shelved.extract_if(.., |(shelved, _)| shelved.is_same(card)).next().map(|(_, draft)| draft)
+    }
+
+    /// Drops the draft of a card that is settled.
+    pub fn forget(&mut self, id: &CardId) {
+        self.shelved.retain(|(card, _)| card.id != *id);
+    }
+
+    /// When to ask for more time for the card in front.
+    pub fn extension(&mut self) -> &mut Extension {
+        &mut self.extension
+    }
+
+    fn position(&self, cards: &[&Card]) -> Option<usize> {
+        cards.iter().position(|card| Some(&card.id) == self.front.as_ref())
+    }
+
+    fn turn_to(&mut self, card: &Card) {
+        if self.front.as_ref() != Some(&card.id) {
+            (self.front, self.extension) = (Some(card.id.clone()), Extension::default());
+        }
+    }
+}
