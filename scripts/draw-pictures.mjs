@@ -114,7 +114,7 @@ const browser = await launchChromium({ args: ['--disable-lcd-text'] });
 /** @type {(name: string, sizes: object[]) => Promise<Picture[]>} One screen, at each size. */
 async function photograph(name, sizes) {
   const workspace = await gateway.workspace();
-  const station = new Workstation(workspace);
+  const station = new Workstation(workspace, gateway);
   const deck = await openDeck(browser, station.link, { reducedMotion: 'reduce' });
   await SCENES[name]({ workspace, station, deck });
   await deck.page.locator('[data-flash]').waitFor({ state: 'detached' });

@@ -122,6 +122,38 @@ onBothTransports('cards', (desk) => {
     assert.deepEqual(await held.answer, { action: 'deny' });
   });
 
+  test('Retry sends the ticks as they are now', async (t) => {
+    const { station, deck } = await desk.dock(t);
+    const asked = question('Which?', { Red: '', Green: '', Blue: '' }, { multiSelect: true });
+    const held = await station.hold({ type: 'questions', questions: [asked] });
+    await deck.page.route('**/answer', (route) => route.abort(), { times: 1 });
+    await deck.choose('Red', 'Green');
+    await deck.waitForText('Not sent');
+    for (const name of ['Red', 'Blue', 'Retry']) await deck.tap(name);
+    assert.deepEqual(await held.answer, { action: 'choose', answers: [['Green', 'Blue']] });
+  });
+
+  test('the red Deny sends a message that has been typed, and says that it will', async (t) => {
+    const { station, deck } = await desk.dock(t);
+    const held = await station.hold(command('npm test'));
+    for (const name of ['More', 'Deny with a message']) await deck.tap(name);
+    await deck.page.getByRole('textbox').fill('Use pnpm');
+    await deck.tap('Deny with message');
+    assert.deepEqual(await held.answer, { action: 'deny', message: 'Use pnpm' });
+  });
+
+  test("a plan is approved into a mode, and an older hook's plan offers none", async (t) => {
+    const { workspace, station, deck } = await desk.dock(t);
+    const held = await workspace.hold(payload('PermissionRequest.ExitPlanMode'));
+    await deck.tap('More');
+    await deck.hold('Accept edits');
+    const change = { type: 'setMode', mode: 'acceptEdits', destination: 'session' };
+    assert.deepEqual((await decided(held)).updatedPermissions, [change]);
+    await station.hold({ type: 'plan', plan: 'Do it' });
+    await deck.tap('More');
+    assert.equal(await deck.button('Auto mode').count(), 0);
+  });
+
   test('an answer that came too late says so, and is not offered again', async (t) => {
     const { workspace, station, deck } = await desk.dock(t);
     const held = await station.hold(command('ls'));

@@ -46,7 +46,7 @@ export function useDesk(vars = {}) {
 
     async station() {
       const workspace = await desk.gateway.workspace();
-      return { workspace, station: new Workstation(workspace) };
+      return { workspace, station: new Workstation(workspace, desk.gateway) };
     },
 
     async dock(t, options) {

@@ -138,6 +138,11 @@ onBothTransports('guards', (desk) => {
     await page.mouse.move(5, 5);
     await deck.release();
     await deck.tap('More');
+    // Neither the dark Allow nor a larger screen may bring the end of a payload that is not being shown.
+    for (let tap = 0; tap < 12; tap++) await deck.button('Allow').click({ force: true });
+    await page.setViewportSize({ width: 740, height: 2000 });
+    await pass(100);
+    await page.setViewportSize({ width: 740, height: 360 });
     assert.equal(await deck.button('Always allow').isEnabled(), false);
     await deck.tap('Back');
     assert.equal(await sent(), 0);
@@ -150,6 +155,19 @@ onBothTransports('guards', (desk) => {
     await deck.press('Allow');
     await pass(550);
     assert.deepEqual(await held.answer, { action: 'allow' });
+  });
+
+  test('the scroll key only scrolls, however often it is tapped', async (t) => {
+    const { deck, page, show, sent } = await dock(t, { viewport: { width: 568, height: 320 } });
+    const options = Object.fromEntries(Array.from({ length: 9 }, (_, at) => [`Option ${at}`, 'What it means']));
+    await show({ type: 'questions', questions: [question('Which?', options)] });
+    const { x, y, width, height } = await (await deck.armed('Scroll down')).boundingBox();
+    for (let tap = 0; tap < 8; tap++) await page.mouse.click(x + width / 2, y + height - 8);
+    const [last, frame] = await Promise.all(
+      [deck.button('Option 8'), page.getByRole('region')].map((one) => one.boundingBox()),
+    );
+    assert.ok(last.y + last.height <= frame.y + frame.height);
+    assert.equal(await sent(), 0);
   });
 
   test('a command padded with spaces cannot hide its end', async (t) => {

@@ -1,5 +1,6 @@
 // The deck's pure parts, with seeded random input.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
@@ -7,7 +8,9 @@ import { root } from '../support/paths.mjs';
 
 const { outputFiles } = await build({
   stdin: {
-    contents: ['stage', 'link', 'format', 'seal'].map((name) => `export * from './${name}.ts';`).join(''),
+    contents: ['stage', 'link', 'format', 'seal', 'policy/rules', 'policy/marking', 'policy/extension']
+      .map((name) => `export * from './${name}.ts';`)
+      .join(''),
     resolveDir: join(root, 'deck-pwa/src'),
   },
   bundle: true,
@@ -113,4 +116,60 @@ test('durations and models are written the short way', () => {
     ].map(deck.modelName),
     ['Opus 5.6', 'Sonnet 4', 'Haiku 4.5', 'Opus 5.6', 'other'],
   );
+});
+
+/** The examples with this key that core generated from its policy. */
+function examples(key) {
+  const lines = readFileSync(join(root, 'tests/deck/policy-examples.jsonl'), 'utf8').trim().split('\n');
+  const found = lines.map((line) => JSON.parse(line)).filter((example) => key in example);
+  assert.ok(found.length > 0);
+  return found;
+}
+
+test('the rules for allowing a card are those of core', () => {
+  for (const { card, rules } of examples('card')) assert.deepEqual(deck.rulesFor(card), rules, JSON.stringify(card));
+});
+
+test('the characters that are spelled out are those of core', () => {
+  for (const example of examples('text')) {
+    const text = String.fromCodePoint(...example.text);
+    for (const marking of ['strict', 'prose']) {
+      const runs = deck.splitHidden(text, marking === 'prose');
+      const spelled = runs.flatMap((run, at) => [...run].map(() => at % 2 === 1));
+      assert.equal(runs.join(''), text);
+      assert.deepEqual(
+        spelled.flatMap((is, at) => (is ? [at] : [])),
+        example[marking],
+        `${marking} ${example.text}`,
+      );
+    }
+  }
+});
+
+test("core's table holds every character that Unicode calls a control, a format, a separator or ignorable", () => {
+  const hidden = /[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}]/u;
+  for (let point = 0; point <= 0x10ffff; point++) {
+    const character = String.fromCodePoint(point);
+    if (hidden.test(character) && !' \t\n'.includes(character)) {
+      assert.equal(deck.splitHidden(character, false).length, 3, point.toString(16));
+    }
+  }
+});
+
+test('more time is asked for at the moments that core names', () => {
+  for (const { timeout, ceiling, touchedFor, requests } of examples('requests')) {
+    const extension = new deck.Extension();
+    const asked = [];
+    let [expiresAt, due] = [timeout, Infinity];
+    for (let now = 0; now < ceiling; now += 100) {
+      const touched = now < expiresAt && now <= touchedFor && now % 1000 === 0;
+      const wait = touched ? extension.touch(now, expiresAt) : null;
+      if (wait !== null) due = now + wait;
+      if (now < due) continue;
+      extension.asked(now, expiresAt);
+      asked.push(now);
+      [expiresAt, due] = [Math.min(ceiling, now + timeout), Infinity];
+    }
+    assert.deepEqual(asked, requests);
+  }
 });

@@ -18,16 +18,55 @@ export async function resize(page, cdp, { width, height, insets }) {
 }
 
 const LONG_NAME = 'a-project-with-a-name-that-goes-on-and-on-and-on';
-const DIFF = ` export function total(items) {
+const DIFF = ` import { taxRate } from './rates';
+ 
+ export function total(items, customer) {
 -  return sum(items) * 1.19;
-+  const rate = taxRate(customer.country);
-+  return sum(items) * (1 + rate);
- }`;
++  return sum(items) * taxRate(customer);
+ }
+@ 96 unchanged lines
+ export const limits = {
+-  retries: 5,
++  retries: 50,
+ };`;
+const CHANGE = {
+  added: 2,
+  removed: 2,
+  scope: 'replaces 240 lines',
+  caveat: null,
+  numbers: [2, 3, 4, 5, 5, 6, 0, 103, 104, 104, 105],
+  words: [
+    [3, 22, 26],
+    [4, 22, 39],
+    [8, 11, 12],
+    [9, 11, 13],
+  ],
+};
 const PLAN = `# Move orders to the new schema
-1. Add \`orders_v2\` beside the old table
-2. Write to **both** for a day
-3. Copy the history across in batches
-4. Switch reads over, then drop the old table`;
+1. Add \`orders_v2\` beside the old table, and write to **both** for a day
+2. Clear build/**/cache, as [the guide](https://docs.example) says
+
+| Table | Rows | Kept when |
+| --- | --: | --- |
+| \`orders\` | 1,250,000 | \`paid \\| shipped\` |
+| \`order_lines_by_warehouse\` | 9,400,000 | ~~always~~ for a year |
+
+## Checks
+- [x] Back up
+- [ ] Compare the counts
+  - on the replica first
+
+\`\`\`\`sql
+select count(*) from orders where state != 'new'; -- expect 0
+\`\`\`\`
+
+> Nothing is dropped until the counts agree.`;
+const HEBREW = `# תוכנית העבודה
+1. להוסיף את \`orders_v2\` ליד הטבלה הישנה.
+2. هل نحذف الجدول القديم؟
+
+你好\u3000世界 ❤️ 👨‍👩‍👧`;
+const WORDY = 'It goes on for long enough to need a second line, and then a third one on a small phone.';
 const STORAGE = question(
   'Where should orders live?',
   { PostgreSQL: 'Scales up, and needs a server', SQLite: 'One file, nothing to run' },
@@ -57,6 +96,15 @@ const card =
     await station.hold(body, rest);
     await deck.armed('Ask in terminal');
   };
+
+/** A card as core makes it from a hook's payload. */
+const hooked = (tool_name, tool_input, rest) => async (desk) => {
+  const request = { session_id: '7c41e9d2', cwd: '/home/dev/shop', hook_event_name: 'PermissionRequest' };
+  const content = await desk.station.cardOf({ ...request, tool_name, tool_input });
+  await card(content.body, { ...content, ...rest })(desk);
+};
+
+const plan = hooked('ExitPlanMode', { plan: PLAN });
 
 const tests = card(command('npm test -- checkout', 'Run the checkout tests'), {
   suggestions: ['Bash(npm test *) in this project'],
@@ -137,13 +185,59 @@ export const SCENES = {
     await deck.card('+1 waiting');
     await deck.armed('Deny');
   },
-  diff: card({ type: 'diff', path: 'src/cart.ts', diff: DIFF }, { tool: 'Edit' }),
+  diff: card({ type: 'diff', path: '/home/dev/shop/src/cart.ts', diff: DIFF }, { tool: 'Write', change: CHANGE }),
+  fragment: hooked(
+    'Edit',
+    { file_path: '/home/dev/shop/a.ts', old_string: 'retries != 5', new_string: 'retries != 50', replace_all: true },
+    { subagent: 'general-purpose', task: 'Find out why the checkout tests fail on a slow network', terminal: 'later' },
+  ),
   cut: card(
     { type: 'write', path: 'src/rates.ts', content: 'export const RATES = {\n  de: 0.19,' },
     { tool: 'Write', cut: true, terminal: 'never' },
   ),
-  mcp: card({ type: 'mcp', server: 'tracker', tool: 'close_ticket', arguments: '{\n  "id": 412\n}' }),
-  plan: card({ type: 'plan', plan: PLAN }),
+  mcp: hooked('mcp__tracker__create_issue', {
+    title: 'Tax rate is out of date',
+    labels: ['bug', 'billing'],
+    body: 'cart.ts uses 19%.\nIt should ask the rates table.',
+    draft: false,
+  }),
+  barred: hooked('mcp__bank__transfer', { amount: 120 }, { terminalOnly: true }),
+  plan,
+  async table(desk) {
+    await plan(desk);
+    await desk.deck.page.locator('table').evaluate((table) => table.scrollIntoView());
+  },
+  async modes(desk) {
+    await plan(desk);
+    await desk.deck.tap('More');
+  },
+  scripts: hooked('ExitPlanMode', { plan: HEBREW }),
+  options: card({
+    type: 'questions',
+    questions: [
+      question(
+        'איזו דרך עדיפה עבור orders_v2?',
+        { ראשונה: 'מהירה, אבל יקרה.', Two: WORDY, Three: WORDY, Four: WORDY, Five: WORDY },
+        { header: 'דרך' },
+      ),
+    ],
+  }),
+  previews: hooked('AskUserQuestion', {
+    questions: [
+      {
+        question: 'Which layout?',
+        options: [
+          {
+            label: 'Sidebar',
+            description: 'Links on the left',
+            preview:
+              '+------+----------------------------------------+\n| menu | orders                                 |\n+------+----------------------------------------+',
+          },
+          { label: 'Tabs', description: 'Links on top', preview: '[ Orders ] [ Rates ]' },
+        ],
+      },
+    ],
+  }),
   question: card({ type: 'questions', questions: [STORAGE] }),
   async several(desk) {
     await card({ type: 'questions', questions: [STORAGE, CHECKS] })(desk);
@@ -153,11 +247,21 @@ export const SCENES = {
     await tests(desk);
     await desk.deck.tap('More');
   },
+  async rules(desk) {
+    const suggestions = [1, 2, 3, 4].map((count) => `Bash(${'npm run build && '.repeat(count)}ls) in this project`);
+    await card(command('npm run build'), { suggestions })(desk);
+    await desk.deck.tap('More');
+  },
+  async message(desk) {
+    await tests(desk);
+    for (const name of ['More', 'Deny with a message']) await desk.deck.tap(name);
+    await desk.deck.page.getByRole('textbox').fill('Use pnpm');
+  },
   async unsent(desk) {
     await tests(desk);
     await desk.deck.page.route('**/answer', (route) => route.abort());
     await desk.deck.tap('Deny');
-    await desk.deck.waitForText('Not sent');
+    await desk.deck.armed('Retry');
   },
   async locked(desk) {
     desk.station.secret.reverse();

@@ -2,12 +2,16 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { startGateway } from '../support/gateway.mjs';
 import { scratch } from '../support/paths.mjs';
 import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
 import { request } from '../support/workspace.mjs';
+import { audit } from './audit.mjs';
+import { SCENES, SIZES } from './scenes.mjs';
 import { command, Workstation } from './workstation.mjs';
 
 const home = scratch('webkit');
@@ -25,7 +29,7 @@ const evaluate = (script) => drive('/execute/sync', { script: `return ${script}`
 
 before(async () => {
   gateway = await startGateway();
-  const display = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1024x600x24', '-nolisten', 'tcp'], {
+  const display = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1024x900x24', '-nolisten', 'tcp'], {
     detached: true,
     stdio: ['ignore', 'pipe', 'ignore'],
   });
@@ -49,13 +53,63 @@ after(async () => {
   await gateway?.stop();
 });
 
+/** Pairs the browser with a new workspace. */
+async function dock() {
+  const station = new Workstation(await gateway.workspace(), gateway);
+  await drive('/url', { url: 'about:blank' });
+  await drive('/url', { url: station.link });
+  await station.workspace.untilState(({ decks }) => decks === 1);
+  return station;
+}
+
+/** As much of page.mjs as the scenes of cards use. */
+const deck = {
+  armed: (name) =>
+    until(() =>
+      evaluate(`[...document.querySelectorAll('button:not([aria-disabled=true])')]
+        .find((button) => button.textContent.startsWith(${JSON.stringify(name)}))`),
+    ),
+  tap: async (name) => drive(`/element/${Object.values(await deck.armed(name))[0]}/click`, {}),
+  card: (text) => until(async () => (await evaluate('document.body.textContent')).includes(text)),
+};
+
+/** Sizes the window so that the page itself has this size. */
+async function resize({ width, height }) {
+  const inner = () => evaluate('[innerWidth, innerHeight]');
+  await until(
+    async () => {
+      const [[across, down], window] = [await inner(), await drive('/window/rect')];
+      if (across === width && down === height) return true;
+      await drive('/window/rect', { width: window.width + width - across, height: window.height + height - down });
+    },
+    { describe: () => `a page of ${width} by ${height}` },
+  );
+}
+
+// SLOPDECK_TEST_PICTURES names a folder for a screenshot of each.
+test('WebKit lays out every kind of card at the sizes of a phone', async () => {
+  const cards = 'risky busy diff fragment cut mcp barred plan modes scripts options previews several rules'.split(' ');
+  for (const name of cards) {
+    const station = await dock();
+    await SCENES[name]({ workspace: station.workspace, station, deck });
+    for (const size of ['phone', 'small', 'portrait']) {
+      await resize(SIZES[size]);
+      let faults;
+      const settled = async () => {
+        faults = await evaluate(`(${audit})({})`);
+        return faults.length === 0;
+      };
+      await until(settled, { describe: () => `${name} at ${size}: ${faults}` });
+      const folder = process.env.SLOPDECK_TEST_PICTURES;
+      if (folder) writeFileSync(join(folder, `${size}-${name}.png`), await drive('/screenshot'), 'base64');
+    }
+  }
+});
+
 for (const transport of ['sse', 'socket']) {
   test(`WebKit pairs and approves a sealed card, over ${transport}`, async () => {
     if (transport !== 'sse') await gateway.restart({ TRANSPORT: transport });
-    const station = new Workstation(await gateway.workspace());
-    await drive('/url', { url: 'about:blank' });
-    await drive('/url', { url: station.link });
-    await station.workspace.untilState(({ decks }) => decks === 1);
+    const station = await dock();
     await station.report('prompt');
     await until(async () => (await evaluate('document.documentElement.dataset.state')) === 'running');
 

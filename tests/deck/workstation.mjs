@@ -31,7 +31,9 @@ export const cardContent = (body, rest) => ({
 export class Workstation {
   secret = randomBytes(32);
 
-  constructor(workspace) {
+  /** `gateway` is needed only for `cardOf`. */
+  constructor(workspace, gateway) {
+    this.gateway = gateway;
     this.workspace = workspace;
     this.link = `${workspace.link}&seal=${this.secret.toString('base64url')}`;
   }
@@ -52,6 +54,17 @@ export class Workstation {
     const body = { envelope: { kind, session: project, sealed: true, ...rest }, content: this.seal(content) };
     const { status, text } = await this.workspace.asHook('POST', '/api/report', body);
     assert.equal(status, 200, text);
+  }
+
+  /** The content that core makes of a hook's payload. The gateway makes it, in another workspace. */
+  async cardOf(payload) {
+    const other = await this.gateway.workspace();
+    const deck = await other.connect();
+    const held = await other.hold(payload);
+    const { content } = await deck.next('card');
+    held.hangUp();
+    deck.close();
+    return { ...content, challenge: randomUUID() };
   }
 
   /** Puts up a card. `answer` resolves to what the deck sealed, or to null for no decision. */

@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
-use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode};
+use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode, style::Modifier};
 use slopdeck_client::{
     deck::{Card, Link, View},
     visible_line,
 };
-use slopdeck_core::wire::{self, Answer, Body, CardContent, Choice, Question, Risk, Tier};
+use slopdeck_core::wire::{self, Answer, Body, CardContent, Change, Choice, Field, Mode, Question, Risk, Tier};
 
 use crate::{
     app::{App, Effect},
@@ -38,6 +38,29 @@ fn command(command: &str) -> CardContent {
     }
 }
 
+fn held(id: &str, content: CardContent, left: u64) -> Card {
+    let expires_at = slopdeck_client::now() + left;
+    Card { id: id.into(), session: "s".into(), expires_at, content: Some(content), sealed: true }
+}
+
+fn plan(source: &str) -> CardContent {
+    CardContent {
+        body: Body::Plan { plan: source.into() },
+        modes: Mode::ALL.into(),
+        suggestions: Vec::new(),
+        ..command("")
+    }
+}
+
+/// A question with one answer, and then one with several.
+fn two_questions() -> CardContent {
+    let choice = |label: &str| Choice { label: label.into(), description: String::new(), preview: Some("+-+".into()) };
+    let options: Vec<_> = ["A", "B"].map(choice).into();
+    let question =
+        |multi_select| Question { question: "?".into(), header: String::new(), options: options.clone(), multi_select };
+    CardContent { body: Body::Questions { questions: vec![question(false), question(true)] }, ..command("") }
+}
+
 struct Console {
     app: App,
     now: Instant,
@@ -52,8 +75,23 @@ impl Console {
     }
 
     fn show(&mut self, id: &str, content: CardContent) {
-        let card = Card { id: id.into(), session: "s".into(), expires_at: 0, content: Some(content), sealed: true };
-        self.app.show(View { link: Link::Online, cards: vec![card], ..View::default() }, self.now);
+        self.hold(&[held(id, content, 500_000)]);
+    }
+
+    fn hold(&mut self, cards: &[Card]) {
+        self.app.show(View { link: Link::Online, cards: cards.to_vec(), ..View::default() }, self.now);
+    }
+
+    /// The screen's rows inside its frame.
+    fn rows(&mut self, width: u16) -> Vec<String> {
+        let screen: Vec<_> = self.draw(width, 40).chars().collect();
+        let inside = |row: &[char]| String::from_iter(&row[2..row.len() - 1]).trim_end().to_owned();
+        screen.chunks(width.into()).map(inside).collect()
+    }
+
+    fn assert_shows(&mut self, width: u16, wanted: &[&str]) {
+        let rows = self.rows(width);
+        assert!(rows.windows(wanted.len()).any(|window| window == wanted), "{}", rows.join("\n"));
     }
 
     fn wait(&mut self, millis: u64) {
@@ -135,16 +173,106 @@ fn a_cut_card_can_only_be_denied_or_sent_to_the_terminal() {
 
 #[test]
 fn questions_take_choices_and_free_text() {
-    let options: Vec<_> =
-        ["A", "B"].map(|label| Choice { label: label.into(), description: String::new(), preview: None }).into();
-    let question =
-        |multi_select| Question { question: "?".into(), header: String::new(), options: options.clone(), multi_select };
-    let body = Body::Questions { questions: vec![question(false), question(true)] };
-    let mut console = Console::with(CardContent { body, ..command("") });
+    let mut console = Console::with(two_questions());
+    console.assert_shows(80, &["1  A", "   │ +-+"]);
     assert_eq!(console.press("a\n92"), None);
     console.wait(1000);
     let answers = vec![vec!["B".into()], vec!["B".into(), "quit".into()]];
     assert_eq!(console.press("121oquit\n"), Some(Answer::Choose { answers }));
+}
+
+#[test]
+fn a_call_that_only_the_terminal_can_allow_offers_no_allow() {
+    let mut console = Console::with(CardContent { terminal_only: true, ..command("ls") });
+    assert_eq!(console.press("a1y"), None);
+    assert!(console.draw(80, 24).contains("own dialog"));
+}
+
+#[test]
+fn a_plan_is_approved_as_it_is_or_into_a_mode() {
+    let mut console = Console::with(plan("Do it"));
+    assert_eq!(console.press("a"), Some(Answer::Allow));
+    assert_eq!(console.press("2y"), Some(Answer::Approve { mode: Mode::AcceptEdits }));
+    assert_eq!(console.press("4y"), None);
+}
+
+#[test]
+fn a_plan_is_drawn_as_markdown_and_a_wide_table_breaks_no_word() {
+    let source = "# Title\n1. Clear **build** in a/**/b and c/**/d\n   - [x] ~~old~~\n\n| Step | Rows |\n|-|-|\n| backfill_orders | 1,250,000 |";
+    let mut console = Console::with(plan(source));
+    let list = ["│ Title", "│", "│ 1. Clear build in a/**/b and c/**/d", "│    [x] ~~old~~", "│"];
+    console.assert_shows(80, &[&list[..], &["│ Step             Rows", "│ backfill_orders  1,250,000"]].concat());
+    console.assert_shows(30, &["│ • Step: backfill_orders", "│   Rows: 1,250,000"]);
+}
+
+#[test]
+fn a_diff_has_its_heading_and_line_numbers() {
+    let body = Body::Diff { path: "a.js".into(), diff: " a\n-x = 5\n+x = 50".into() };
+    let (scope, numbers) = (Some("1 place".into()), vec![9, 10, 10]);
+    let change = Change { added: 1, removed: 1, scope, caveat: None, numbers, words: vec![(1, 4, 5), (2, 4, 6)] };
+    let content = CardContent { body, change: Some(change), ..command("") };
+    let lines = crate::card::payload(&content, &crate::app::Reading::default(), 80);
+    let marked = lines.iter().flat_map(|line| &line.spans).filter(|span| span.style.has_modifier(Modifier::REVERSED));
+    assert_eq!(marked.map(ToString::to_string).collect::<Vec<_>>(), ["5", "50"]);
+    Console::with(content).assert_shows(80, &["a.js", "+1 −1 1 place", " 9 │  a", "10 │ -x = 5", "10 │ +x = 50"]);
+}
+
+#[test]
+fn arguments_have_real_line_ends_and_a_subagent_has_its_task() {
+    let arguments = Some(vec![Field { name: "body".into(), value: "one\ntwo".into() }]);
+    let (body, subagent, task) = (Body::Input { input: "{}".into() }, Some("Explore".into()), Some("Find it".into()));
+    let mut console = Console::with(CardContent { body, arguments, subagent, task, ..command("") });
+    console.assert_shows(80, &["Subagent Explore: Find it", "", "body:", "│ one", "│ two"]);
+}
+
+#[test]
+fn prose_is_not_marked_but_a_command_is() {
+    let text = "❤\u{fe0f} 你\u{3000}好";
+    assert!(!Console::with(plan(text)).draw(80, 24).contains("<U+"));
+    assert_eq!(Console::with(command(text)).draw(80, 24).matches("<U+").count(), 2);
+}
+
+#[test]
+fn next_shows_the_following_card_and_each_keeps_what_was_done_on_it() {
+    let mut console = Console::with(command("ls"));
+    console.hold(&[held("asks", two_questions(), 500_000), held("urgent", command("pwd"), 14_000)]);
+    assert!(console.draw(80, 24).contains("one ends in"));
+    for keys in ["2", "1n"] {
+        console.wait(1000);
+        assert_eq!(console.press(keys), None);
+    }
+    assert_eq!((console.press("a"), console.app.card().unwrap().id.as_str()), (None, "urgent"));
+    console.wait(1000);
+    console.press("n");
+    console.wait(1000);
+    let answer = Some(Answer::Choose { answers: vec![vec!["B".into()], vec!["A".into()]] });
+    // If the first is not sent, the ticks are still there for the second.
+    assert_eq!([console.press("\n"), console.press("\n")], [answer.clone(), answer]);
+}
+
+#[test]
+fn a_sentence_goes_on_after_a_lost_connection_or_an_extension() {
+    let mut console = Console::with(command("ls"));
+    console.press("muse ");
+    console.app.show(View { link: Link::Offline("gone".into()), ..View::default() }, console.now);
+    console.wait(2000);
+    console.show("first", command("ls"));
+    console.press("pn");
+    console.hold(&[held("first", command("ls"), 540_000)]);
+    console.press("pm");
+    console.app.press(KeyCode::Esc.into(), console.now);
+    assert_eq!(console.press("d"), Some(Answer::Deny { message: Some("use pnpm".into()) }));
+}
+
+#[test]
+fn only_a_card_that_is_worked_on_asks_for_more_time() {
+    let mut console = Console::with(command("ls"));
+    console.hold(&[held("first", command("ls"), 60_000)]);
+    console.app.view.skew += 20_000;
+    assert_eq!(console.app.take_extension(), None);
+    console.press("mno");
+    console.app.view.skew += 1000;
+    assert_eq!([console.app.take_extension(), console.app.take_extension()], [Some("first".into()), None]);
 }
 
 proptest! {
@@ -155,7 +283,7 @@ proptest! {
         text in "(\\PC|[\\x00-\\x1f\\x7f-\\x9f\u{202e}]){0,200}", width in 0..100u16, height in 0..30u16,
     ) {
         let content = CardContent { project: text.clone(), tool: text.clone(), suggestions: vec![text.clone()], ..command(&text) };
-        let screen = Console::with(content).draw(width, height);
+        let screen = Console::with(content).draw(width, height) + &Console::with(plan(&text)).draw(width, height);
         let hidden = |character: char| character.is_control() || character == '\u{202e}';
         prop_assert!(!screen.contains(hidden));
     }

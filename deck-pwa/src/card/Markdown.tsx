@@ -23,6 +23,7 @@ const ELEMENTS: Partial<Record<Tag, string>> = {
   strong: 'strong',
   del: 'del',
 };
+const CLASSES: Partial<Record<Tag, string>> = { aside: 'unprinted', right: 'right' };
 /** These are marked strictly, and run from left to right. */
 const VERBATIM: Tag[] = ['pre', 'code', 'aside'];
 
@@ -48,8 +49,7 @@ function draw(node: Node, parent?: Tag): ComponentChildren {
   }
   // Each outermost block takes its direction from its first letter that is not code.
   const dir = VERBATIM.includes(tag) ? 'ltr' : parent ? undefined : 'auto';
-  const kind = tag === 'aside' || tag === 'right' ? tag : undefined;
-  return h(parent === 'head' ? 'th' : (ELEMENTS[tag] ?? 'span'), { dir, class: kind }, children);
+  return h(parent === 'head' ? 'th' : (ELEMENTS[tag] ?? 'span'), { dir, class: CLASSES[tag] }, children);
 }
 
 /** A plan from an older hook, or a very long one, comes without its tree and is drawn as it was written. */

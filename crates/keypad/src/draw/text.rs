@@ -196,6 +196,12 @@ mod tests {
     }
 
     #[test]
+    fn prose_in_other_scripts_is_not_spelt_out_and_reads_in_its_own_direction() {
+        assert_eq!(spell(&prose("你\u{3000}好", None)), "你 好");
+        assert_eq!(spell(&in_visual_order(&prose("שלום 12?", None))), "?12 םולש");
+    }
+
+    #[test]
     fn long_names_that_differ_at_the_end_stay_different() {
         assert_ne!(fit("storefront-checkout-api", 54), fit("storefront-checkout-web", 54));
     }

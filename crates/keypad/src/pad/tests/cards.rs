@@ -108,6 +108,7 @@ fn a_card_that_cannot_be_shown_whole_can_only_be_refused() {
     let deny = Answer::Deny { message: None };
     let cases = [
         (command_with("a", "ls", &json!({ "cut": true })), &KEYS[..], "CUT SHORT", deny.clone()),
+        (command_with("a", "ls", &json!({ "terminalOnly": true })), &KEYS[..], "TERMINAL", deny.clone()),
         (command("a", "ls"), &KEYS[1..], "NO STATUS", deny),
         (Card { content: None, ..command("a", "ls") }, &KEYS[..], "SEALED", Answer::Ask),
     ];
@@ -191,6 +192,79 @@ fn only_an_approve_key_that_can_be_seen_makes_a_deck() {
     assert_eq!(desk.pad.needs().gateway, Presence::Absent);
 }
 
+#[test]
+fn next_shows_the_following_card_and_ticks_outlast_it_and_a_lost_connection() {
+    let mut desk = Desk::new(&[&KEYS[..], &["next"]].concat());
+    let cards =
+        [questions(&[("Add?", &["Tests", "Docs"], true)]), Card { expires_at: EPOCH + 20_000, ..command("b", "pwd") }];
+    desk.show(&cards);
+    assert_eq!(desk.reads("next"), "waiting|+1|NEXT");
+    desk.wait(5000);
+    assert!(desk.reads("next").contains("ends 0:14") && desk.reads("deny").contains("+1!"));
+    for key in ["choice.2", "next", "approve"] {
+        desk.press(key);
+    }
+    assert!(desk.reads("status").contains("pwd") && desk.answers().is_empty());
+    desk.press("next");
+    desk.take(Input::Gateway(Feed::Lost(Outage::Offline)));
+    desk.wait(2000);
+    desk.show(&cards);
+    desk.press("approve");
+    assert_eq!(desk.answers(), [("q", Answer::Choose { answers: vec![vec!["Docs".into()]] })]);
+}
+
+#[test]
+fn a_card_whose_answer_was_lost_with_the_gateway_can_be_answered_again() {
+    let mut desk = Desk::new(&KEYS);
+    for _ in 0..2 {
+        desk.show(&[command("a", "ls")]);
+        desk.press("approve");
+        desk.take(Input::Gateway(Feed::Lost(Outage::Offline)));
+    }
+    assert_eq!(desk.answers().len(), 2);
+}
+
+#[test]
+fn paging_asks_once_for_more_time_and_the_new_time_is_shown() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[Card { expires_at: EPOCH + 60_000, ..command("a", LONG) }]);
+    desk.wait(20_000);
+    assert_eq!(desk.deeds(), []);
+    desk.press("status");
+    desk.press("status");
+    desk.wait(1500);
+    assert_eq!(desk.deeds(), [Effect::Extend("a".into())]);
+    let page = desk.face("status");
+    desk.hold(&[Card { expires_at: EPOCH + desk.now + 60_000, ..command("a", LONG) }]);
+    assert!(desk.reads("deny").contains("1:00") && desk.face("status") == page);
+}
+
+#[test]
+fn a_held_choice_key_approves_a_plan_into_its_mode() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[plan("a")]);
+    assert!(desk.reads("choice.2").contains("Accept"));
+    desk.press("choice.2");
+    desk.send("keyDown", "choice.1");
+    desk.show(&[plan("b")]);
+    desk.wait(2000);
+    assert_eq!(desk.answers(), []);
+    desk.send("keyDown", "choice.2");
+    desk.wait(500);
+    assert_eq!(desk.answers(), [("b", Answer::Approve { mode: Mode::AcceptEdits })]);
+}
+
+#[test]
+fn a_diff_is_placed_by_its_line_number_and_costs_no_pages_of_context() {
+    let mut desk = Desk::new(&KEYS);
+    let body = json!({ "type": "diff", "path": "a.js", "diff": " before\n-x=5\n+x=50\n after" });
+    let more = json!({ "change": { "added": 1, "removed": 1, "numbers": [8, 9, 9, 10] } });
+    desk.show(&[card("a", "Edit", &body, &more)]);
+    assert!(desk.reads("status").contains("a.js|+1 -1|line 9|-x=5"), "{}", desk.reads("status"));
+    desk.press("status");
+    assert!(desk.reads("status").contains("+x=50") && !desk.reads("status").contains("after"));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(6), ..ProptestConfig::default() })]
 
@@ -199,12 +273,12 @@ proptest! {
     fn whatever_is_pressed_nothing_is_allowed_unseen_or_too_soon(steps in prop::collection::vec((0..12usize, 0..900u64), 0..80)) {
         let cards = [command("short", "ls"), command("long", LONG), risky("risky"), command_with("cut", "ls", &json!({ "cut": true }))];
         let mut desk = Desk::new(&KEYS);
-        let (mut front, mut since, mut down, mut read_to_end) = (None, 0, None, false);
+        let (mut front, mut since, mut down, mut read_to_end) = (None, 0, None, [false; 4]);
         for (step, pause) in steps {
             match step {
                 0..4 if front != Some(step) => {
-                    desk.hold(&cards[step..]);
-                    (front, since, down, read_to_end) = (Some(step), desk.now, None, false);
+                    desk.hold(&cards[step..=step]);
+                    (front, since, down) = (Some(step), desk.now, None);
                 }
                 4..8 => desk.press("status"),
                 8..11 if down.is_none() => {
@@ -218,11 +292,11 @@ proptest! {
                 _ => {}
             }
             if let Face::Page { place, .. } = desk.face("status") {
-                read_to_end |= place.split_once('/').is_none_or(|(page, of)| page == of);
+                read_to_end[front.unwrap()] |= place.split_once('/').is_none_or(|(page, of)| page == of);
             }
             desk.wait(pause);
             for (id, _) in desk.answers() {
-                prop_assert!(id != "cut" && read_to_end && Some(id) == front.map(|at| cards[at].id.as_str()));
+                prop_assert!(id != "cut" && front.is_some_and(|at| read_to_end[at] && cards[at].id.as_str() == id));
                 prop_assert!(down.is_some_and(|down| down >= since + 500 && (id != "risky" || desk.now >= down + 1500)));
             }
             desk.deeds();

@@ -7,13 +7,14 @@ use crate::{
     pad::{Outage, Outcome, Run, Voice},
 };
 
-const KEYS: [&str; 20] = [
+const KEYS: [&str; 21] = [
     "status",
     "approve",
     "deny",
     "stop",
     "choice.1",
     "choice.2",
+    "next",
     "pause",
     "sessions",
     "usage",
@@ -42,7 +43,9 @@ impl Gallery {
 
     fn cards(&mut self) {
         self.desk.show(&[command("a", "npm run build -- --watch"), command("b", "ls")]);
-        self.snap("approve status deny stop");
+        self.snap("approve status deny stop next");
+        self.desk.show(&[plan("p"), Card { expires_at: EPOCH + self.desk.now + 13_000, ..command("b", "ls") }]);
+        self.snap("choice.1 choice.2 next");
         self.desk.show(&[risky("b")]);
         self.snap("status approve");
         self.desk.send("keyDown", "approve");

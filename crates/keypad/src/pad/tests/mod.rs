@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use slopdeck_client::deck::{self, Card, Link, View};
 use slopdeck_core::{
     Millis,
-    wire::{Answer, Phase, SessionContent},
+    wire::{Answer, Mode, Phase, SessionContent},
 };
 use slopdeck_steer::{Limit, Session, Usage};
 
@@ -152,6 +152,10 @@ fn risky(id: &str) -> Card {
         "git push -f origin main",
         &json!({ "risk": { "tier": "high", "reason": "rewrites remote history" } }),
     )
+}
+
+fn plan(id: &str) -> Card {
+    card(id, "ExitPlanMode", &json!({ "type": "plan", "plan": "Add the index" }), &json!({ "modes": Mode::ALL }))
 }
 
 /// Each question is its text, its options, and whether several may be chosen.
