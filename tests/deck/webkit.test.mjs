@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import { createServer, request as forward } from 'node:http';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { startGateway } from '../support/gateway.mjs';
@@ -53,15 +54,6 @@ after(async () => {
   await gateway?.stop();
 });
 
-/** Pairs the browser with a new workspace. */
-async function dock() {
-  const station = new Workstation(await gateway.workspace(), gateway);
-  await drive('/url', { url: 'about:blank' });
-  await drive('/url', { url: station.link });
-  await station.workspace.untilState(({ decks }) => decks === 1);
-  return station;
-}
-
 /** As much of page.mjs as the scenes of cards use. */
 const deck = {
   armed: (name) =>
@@ -73,27 +65,44 @@ const deck = {
   card: (text) => until(async () => (await evaluate('document.body.textContent')).includes(text)),
 };
 
-/** Sizes the window so that the page itself has this size. */
-async function resize({ width, height }) {
-  const inner = () => evaluate('[innerWidth, innerHeight]');
-  await until(
-    async () => {
-      const [[across, down], window] = [await inner(), await drive('/window/rect')];
-      if (across === width && down === height) return true;
-      await drive('/window/rect', { width: window.width + width - across, height: window.height + height - down });
-    },
-    { describe: () => `a page of ${width} by ${height}` },
-  );
+/**
+ * The browser's toolbar keeps its window wider than a phone, so the deck is put in a frame. This passes the gateway's
+ * replies on without the headers that forbid that, and resolves to the address of a page that holds the frame.
+ */
+async function startFramer(t) {
+  const server = createServer((incoming, outgoing) => {
+    if (incoming.url === '/frame') return outgoing.end('<!doctype html><iframe style="border:0" width=740 height=360>');
+    const passed = forward(
+      gateway.url + incoming.url,
+      { method: incoming.method, headers: incoming.headers },
+      (reply) => {
+        const { 'content-security-policy': _, 'x-frame-options': __, ...headers } = reply.headers;
+        reply.on('error', () => outgoing.destroy()).pipe(outgoing.writeHead(reply.statusCode, headers));
+      },
+    );
+    outgoing.on('close', () => passed.destroy());
+    incoming.pipe(passed.on('error', () => outgoing.destroy()));
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  t.after(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}/frame`;
 }
 
 // SLOPDECK_TEST_PICTURES names a folder for a screenshot of each.
-test('WebKit lays out every kind of card at the sizes of a phone', async () => {
+test('WebKit lays out every kind of card at the sizes of a phone', async (t) => {
+  const page = await startFramer(t);
+  await drive('/window/rect', { width: 800, height: 880 });
   const cards = 'risky busy diff fragment cut mcp barred plan modes scripts options previews several rules'.split(' ');
   for (const name of cards) {
-    const station = await dock();
+    const station = new Workstation(await gateway.workspace(), gateway);
+    await drive('/url', { url: page });
+    await evaluate(`document.querySelector('iframe').src = '/${new URL(station.link).hash}'`);
+    await station.workspace.untilState(({ decks }) => decks === 1);
+    await drive('/frame', { id: 0 });
     await SCENES[name]({ workspace: station.workspace, station, deck });
     for (const size of ['phone', 'small', 'portrait']) {
-      await resize(SIZES[size]);
+      await evaluate(`void Object.assign(frameElement, ${JSON.stringify(SIZES[size])})`);
+      await until(async () => (await evaluate('innerWidth')) === SIZES[size].width);
       let faults;
       const settled = async () => {
         faults = await evaluate(`(${audit})({})`);
@@ -109,7 +118,10 @@ test('WebKit lays out every kind of card at the sizes of a phone', async () => {
 for (const transport of ['sse', 'socket']) {
   test(`WebKit pairs and approves a sealed card, over ${transport}`, async () => {
     if (transport !== 'sse') await gateway.restart({ TRANSPORT: transport });
-    const station = await dock();
+    const station = new Workstation(await gateway.workspace());
+    await drive('/url', { url: 'about:blank' });
+    await drive('/url', { url: station.link });
+    await station.workspace.untilState(({ decks }) => decks === 1);
     await station.report('prompt');
     await until(async () => (await evaluate('document.documentElement.dataset.state')) === 'running');
 

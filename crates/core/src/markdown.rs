@@ -11,9 +11,11 @@ use crate::wire::{Node, Tag};
 
 /// A deck in Rust could not read JSON that nests much deeper.
 const DEEPEST: usize = 24;
+/// Several times what a long plan has. It keeps a plan of nothing but markup within the Worker's 10 ms.
+const MOST_EVENTS: usize = 6000;
 
-/// The tree of `source`, or `None` if it is better drawn as it was written: it nests too deeply, or has control
-/// characters, some of which the parser would drop as white space.
+/// The tree of `source`, or `None` if it is better drawn as it was written: it nests too deeply, has thousands of
+/// elements, or has control characters, some of which the parser would drop as white space.
 pub fn parse(source: &str) -> Option<Vec<Node>> {
     let source = &source.replace("\r\n", "\n");
     if source.contains(|char: char| char.is_control() && !matches!(char, '\n' | '\t')) {
@@ -21,9 +23,9 @@ pub fn parse(source: &str) -> Option<Vec<Node>> {
     }
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut tree = Tree { source, read: 0, nodes: Vec::new(), open: Vec::new(), columns: Vec::new() };
-    for (event, range) in Parser::new_ext(source, options).into_offset_iter() {
+    for (count, (event, range)) in Parser::new_ext(source, options).into_offset_iter().enumerate() {
         tree.take(event, range);
-        if tree.open.len() > DEEPEST {
+        if tree.open.len() > DEEPEST || count > MOST_EVENTS {
             return None;
         }
     }

@@ -89,9 +89,10 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
         modes,
         terminal_only: suggestion::needs_the_terminal(&call.tool, asker.payload),
     };
+    // A tree and named fields repeat the body's text, so a longer body leaves no room for them.
     match &card.body {
-        Body::Plan { plan } if plan.len() < CARD_BYTES => card.document = markdown::parse(plan),
-        Body::Mcp { arguments: json, .. } | Body::Input { input: json } if json.len() < CARD_BYTES => {
+        Body::Plan { plan } if plan.len() < CARD_BYTES / 2 => card.document = markdown::parse(plan),
+        Body::Mcp { arguments: json, .. } | Body::Input { input: json } if json.len() < CARD_BYTES / 2 => {
             card.arguments = arguments::fields(&call.input);
         }
         _ => {}

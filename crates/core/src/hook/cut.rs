@@ -25,14 +25,15 @@ pub fn fit(card: &mut CardContent) {
     let mut taken: Vec<_> = texts(card).into_iter().map(mem::take).collect();
     let mut by_size: Vec<_> = taken.iter_mut().map(|text| (size(text), text)).collect();
     by_size.sort_by_key(|(size, _)| *size);
-    let frame = |card: &CardContent| Opaque::new(card).as_str().len() + CHALLENGE_BYTES;
-    if frame(card) + by_size.iter().map(|(size, _)| size).sum::<usize>() > CARD_BYTES {
+    let room_in = |card: &CardContent| CARD_BYTES.saturating_sub(Opaque::new(card).as_str().len() + CHALLENGE_BYTES);
+    let mut room = room_in(card);
+    if by_size.iter().map(|(size, _)| size).sum::<usize>() >= room {
         (card.document, card.arguments) = (None, None);
         if let Some(change) = &mut card.change {
             (change.numbers, change.words) = (Vec::new(), Vec::new());
         }
+        room = room_in(card);
     }
-    let mut room = CARD_BYTES.saturating_sub(frame(card));
     let count = by_size.len();
     for (done, (_, text)) in by_size.into_iter().enumerate() {
         let (end, used) = prefix(text, room / (count - done));

@@ -14,13 +14,13 @@ use crate::{limits::CARD_BYTES, wire::Change};
 
 const CONTEXT: usize = 3;
 /// The most lines, of both sides together, from a file's first change to its last.
-const MOST_FILE_LINES: usize = 120_000;
+const MOST_FILE_LINES: usize = 30_000;
 /// The same for all of a call's own texts, which the Worker compares within its 10 ms. Past it, the old lines are all
 /// removed and the new ones all added.
-const MOST_FRAGMENT_LINES: usize = 1500;
+const MOST_FRAGMENT_LINES: usize = 800;
 /// The most words that are compared in one run of changed lines, and in a whole diff.
 const MOST_RUN_WORDS: usize = 600;
-const MOST_WORDS: usize = 6000;
+const MOST_WORDS: usize = 3000;
 /// A file's unchanged line only shows where the change is, so a long one is shortened.
 const CONTEXT_CHARS: usize = 160;
 
