@@ -85,7 +85,8 @@ export function Queue({ card, behind, now, demo, off, onNext }: QueueProps): JSX
           <span class={soonest < HURRY_MS ? 'face hurry' : 'face'}>
             Next{' '}
             <small>
-              +{behind.length} {soonest < HURRY_MS ? `ends in ${Math.ceil(soonest / 1000)} s` : 'waiting'}
+              +{behind.length}{' '}
+              {soonest < HURRY_MS ? `ends in ${Math.ceil(soonest / 1000)} s` : <span class="waiting">waiting</span>}
             </small>
           </span>
         </button>
