@@ -6,7 +6,7 @@ use slopdeck_core::{
     keys::Key,
     settings::BadSetting,
     tenancy::RetryAfter,
-    wire::{Failure, Opaque},
+    wire::{Closing, Failure, Opaque},
 };
 use worker::{Request, Response, ResponseBuilder, console_error};
 
@@ -44,6 +44,13 @@ impl Refusal {
     pub fn unavailable(what: &str, error: &worker::Error) -> Self {
         console_error!("{what} failed: {error}");
         Self::new(503, format!("{what} is unavailable: try again shortly")).with_header("retry-after", "5")
+    }
+
+    /// The same refusal, as the last message of a socket.
+    pub fn into_closing(self) -> Closing {
+        let retry_after =
+            self.header.filter(|(name, _)| *name == "retry-after").and_then(|(_, wait)| wait.parse().ok());
+        Closing { status: self.status, error: self.cause, retry_after }
     }
 
     pub fn into_response(self) -> worker::Result<Response> {

@@ -2,8 +2,8 @@
 
 use slopdeck_core::{
     keys::Scope,
-    limits::{ANSWER_BYTES, HOOK_BYTES, REPORT_BYTES},
-    wire::{CardId, WorkspaceId},
+    limits::{ANSWER_BYTES, HOOK_BYTES, LINK_BYTES, REPORT_BYTES, STOP_BYTES},
+    wire::{CardId, SessionId, WorkspaceId},
 };
 use worker::{Method, Request};
 
@@ -24,10 +24,15 @@ pub enum Call {
     Report,
     Hold,
     HookCheck,
+    LinkSocket,
+    LinkUpdate,
+    LinkWait,
     Stream,
     Socket,
     State,
     Answer(CardId),
+    Extend(CardId),
+    Stop(SessionId),
     Pause,
     Rotate,
     Remove,
@@ -49,10 +54,15 @@ impl Route {
             ["report"] => (Post, Workspace(Call::Report)),
             ["hold"] => (Post, Workspace(Call::Hold)),
             ["hook-check"] => (Get, Workspace(Call::HookCheck)),
+            ["link", "socket"] => (Get, Workspace(Call::LinkSocket)),
+            ["link", "update"] => (Post, Workspace(Call::LinkUpdate)),
+            ["link", "wait"] => (Post, Workspace(Call::LinkWait)),
             ["stream"] => (Get, Workspace(Call::Stream)),
             ["socket"] => (Get, Workspace(Call::Socket)),
             ["state"] => (Get, Workspace(Call::State)),
             ["cards", id, "answer"] => (Post, Workspace(Call::Answer(id.into()))),
+            ["cards", id, "extend"] => (Post, Workspace(Call::Extend(id.into()))),
+            ["sessions", id, "stop"] => (Post, Workspace(Call::Stop(id.into()))),
             ["pause"] => (Post, Workspace(Call::Pause)),
             ["rotate"] => (Post, Workspace(Call::Rotate)),
             ["remove"] => (Post, Workspace(Call::Remove)),
@@ -70,10 +80,22 @@ impl Call {
     /// The key that it needs. `None` is either.
     pub fn scope(&self) -> Option<Scope> {
         match self {
-            Self::Event | Self::Permission | Self::Report | Self::Hold | Self::HookCheck => Some(Scope::Hook),
-            Self::Stream | Self::Socket | Self::State | Self::Answer(_) | Self::Rotate | Self::Remove => {
-                Some(Scope::Deck)
-            }
+            Self::Event
+            | Self::Permission
+            | Self::Report
+            | Self::Hold
+            | Self::HookCheck
+            | Self::LinkSocket
+            | Self::LinkUpdate
+            | Self::LinkWait => Some(Scope::Hook),
+            Self::Stream
+            | Self::Socket
+            | Self::State
+            | Self::Answer(_)
+            | Self::Extend(_)
+            | Self::Stop(_)
+            | Self::Rotate
+            | Self::Remove => Some(Scope::Deck),
             Self::Pause => None,
         }
     }
@@ -82,6 +104,8 @@ impl Call {
         match self {
             Self::Event | Self::Permission => HOOK_BYTES,
             Self::Report | Self::Hold => REPORT_BYTES,
+            Self::LinkUpdate => LINK_BYTES,
+            Self::Stop(_) => STOP_BYTES,
             _ => ANSWER_BYTES,
         }
     }

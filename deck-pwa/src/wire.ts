@@ -355,7 +355,7 @@ answer: Answer, };
 /**
  * One message to a deck. Over SSE `event` and `data` are the event's fields; over a socket this is the frame.
  */
-export type Message = { "event": "state", "data": State } | { "event": "card", "data": Card } | { "event": "ended", "data": Ended } | { "event": "handshake", "data": Handshake } | { "event": "renew", "data": Record<symbol, never> } | { "event": "bye", "data": Bye };
+export type Message = { "event": "state", "data": State } | { "event": "card", "data": Card } | { "event": "left", "data": Left } | { "event": "ended", "data": Ended } | { "event": "handshake", "data": Handshake } | { "event": "renew", "data": Record<symbol, never> } | { "event": "bye", "data": Bye };
 
 /**
  * All that is true of a workspace.
@@ -415,7 +415,7 @@ startedAt: number | null,
  */
 endedAt: number | null, 
 /**
- * When a turn that has not ended stops being believed, if nothing more is heard.
+ * When it stops being believed, if nothing more is heard. After a turn's end, a later turn may go unseen from then.
  */
 staleAt: number | null, 
 /**
@@ -462,9 +462,27 @@ id: CardId,
  */
 content: CardContent | Sealed, 
 /**
- * Whether to flash. False for a card that was already held when the deck connected.
+ * Whether to flash. False for a card that comes late or again, or was held before the deck connected.
  */
 alert: boolean, };
+
+/**
+ * A card that has left the queue.
+ */
+export type Left = { 
+/**
+ * The card.
+ */
+id: CardId, 
+/**
+ * Why.
+ */
+why: Leaving, };
+
+/**
+ * Why a card has left the queue.
+ */
+export type Leaving = "answered" | "asked" | "terminal" | "expired" | "paused" | "away";
 
 /**
  * The end of a turn.
@@ -475,7 +493,7 @@ export type Ended = {
  */
 session: Session, 
 /**
- * Whether to flash: it finished, it ran for the threshold, and this is no replay.
+ * Whether to flash: it finished, it ran for the threshold, and this is neither late nor a replay.
  */
 alert: boolean, };
 
@@ -524,7 +542,11 @@ mint: Minting,
 /**
  * Whether there is a standing workspace.
  */
-standing: boolean, };
+standing: boolean, 
+/**
+ * What it can do beyond the protocol's first version.
+ */
+features: Array<string>, };
 
 /**
  * How decks connect.
@@ -535,3 +557,12 @@ export type Transport = "sse" | "socket";
  * Who may mint a workspace.
  */
 export type Minting = "open" | "token" | "closed";
+
+/**
+ * What a deck seals to stop a turn: the body of `POST /api/sessions/{id}/stop`.
+ */
+export type Stop = { 
+/**
+ * The `stop` token of the session's content. It names one turn, and works once.
+ */
+stop: string, };

@@ -7,12 +7,12 @@ use slopdeck_core::{
     hook::{self, Origin},
     keys::{Key, Scope, Tenure},
     settings::Settings,
-    wire::{BothKeys, Pause, Report, Transport, WorkspaceId},
+    wire::{BothKeys, Pause, Report, SessionId, Transport, WorkspaceId},
     workspace::{self, Rejected},
 };
 use worker::Request;
 
-use super::Object;
+use super::{Object, link};
 use crate::{
     directory::Directory,
     http::{self, Refusal, Reply},
@@ -44,6 +44,9 @@ impl Object {
                 _ => Err(Refusal::new(400, "only a sealed report is held here: send a raw hook to /api/permission")),
             },
             Call::HookCheck => http::reply(200, &json!({ "ok": true })),
+            Call::LinkSocket => self.link_socket(request),
+            Call::LinkUpdate => http::reply(200, &self.link_update(&link::station(request)?, body)?),
+            Call::LinkWait => self.link_wait(request, body, settings).await,
             Call::Stream if settings.transport == Transport::Socket => Err(Refusal::new(409, SSE_REFUSED)),
             Call::Stream => self.stream(request, settings.stream_lifetime),
             Call::Socket if settings.transport == Transport::Sse => {
@@ -57,11 +60,9 @@ impl Object {
                 })?;
                 http::reply(200, &state)
             }
-            Call::Answer(card) => match self.awake(|live, now| live.workspace.answer(now, &card, body))? {
-                Ok(()) => http::nothing(),
-                Err(gone @ Rejected::Gone) => Err(Refusal::new(404, gone.to_string())),
-                Err(Rejected::Misfit(why)) => Err(Refusal::new(400, why)),
-            },
+            Call::Answer(card) => settled(self.awake(|live, now| live.workspace.answer(now, &card, body))?),
+            Call::Extend(card) => settled(self.awake(|live, now| live.workspace.extend(now, &card))?),
+            Call::Stop(session) => self.stop(&session, body),
             Call::Pause => {
                 let pause: Pause = http::parse(body, r#"{"paused": true or false}"#)?;
                 self.awake(|live, now| live.workspace.pause(now, pause.paused))?;
@@ -79,6 +80,15 @@ impl Object {
     fn report(&self, report: &Report) -> Reply {
         self.awake(|live, now| live.workspace.report(now, report))?;
         http::nothing()
+    }
+
+    fn stop(&self, session: &SessionId, body: &[u8]) -> Reply {
+        let sealed = http::parse(body, r#"{"sealed": "v1.…"}"#)?;
+        if self.awake(|live, now| live.workspace.stop(now, session, sealed))? {
+            http::nothing()
+        } else {
+            Err(Refusal::new(404, "no station that is in touch runs this session"))
+        }
     }
 
     /// The minted workspace whose hook key is in the body. The deck key has been checked already.
@@ -109,9 +119,17 @@ impl Object {
         stored?;
         self.awake(|live, now| {
             live.lock = lock;
-            live.workspace.revoke(now);
+            live.revoke(now);
         })?;
         http::reply(200, &minted)
+    }
+}
+
+fn settled(outcome: Result<(), Rejected>) -> Reply {
+    match outcome {
+        Ok(()) => http::nothing(),
+        Err(gone @ Rejected::Gone) => Err(Refusal::new(404, gone.to_string())),
+        Err(Rejected::Misfit(why)) => Err(Refusal::new(400, why)),
     }
 }
 

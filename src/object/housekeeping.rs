@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use slopdeck_core::{Millis, tenancy::Lease, wire::WorkspaceId};
 
-use super::Object;
+use super::{Live, Object};
 use crate::{directory::Directory, http::Refusal, runtime};
 
 const KEY: &str = "housekeeping-v1";
@@ -81,7 +81,9 @@ impl Object {
             self.ring_by(deadline).await?;
         }
         // Pings never wake the object, so this is where a docked deck renews the lease.
-        if let Ok(seen_at) = self.awake(|live, now| if live.sockets.is_empty() { live.deck_seen_at } else { now }) {
+        if let Ok(seen_at) =
+            self.awake(|live, now| if live.sockets.decks().next().is_none() { live.deck_seen_at } else { now })
+        {
             self.touch(seen_at).await?;
         }
         let Some(lease) = self.read_housekeeping().await?.lease else { return Ok(()) };
@@ -96,7 +98,7 @@ impl Object {
     pub async fn remove(&self, workspace: &WorkspaceId) -> Result<(), Refusal> {
         Directory::of(&self.env)?.remove(workspace).await?;
         self.wake(None, None).await?;
-        let _was_asleep = self.awake(|live, now| live.workspace.revoke(now));
+        let _was_asleep = self.awake(Live::revoke);
         self.removed.set(true);
         self.live.take();
         self.housekeeping.take();

@@ -2,19 +2,21 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use futures::channel::oneshot;
 use slopdeck_core::{
     Millis,
     keys::{KeyHash, Lock, Scope, Tenure},
+    limits::STATIONS,
     settings::Settings,
     tenancy::Bucket,
-    wire::CardId,
+    wire::{CardId, Opaque, StationId},
     workspace::{Link, Output, Workspace},
 };
-use worker::State;
+use worker::{State, WebSocket};
 
 use super::{
     outlet::Outlet,
-    sockets::{self, Kept, Socket},
+    sockets::{self, Kept, Peer, Sockets},
     streams,
 };
 use crate::http::Refusal;
@@ -24,7 +26,9 @@ pub struct Live {
     pub workspace: Workspace,
     pub hooks: HashMap<CardId, Outlet>,
     pub streams: BTreeMap<Link, Outlet>,
-    pub sockets: BTreeMap<Link, Socket>,
+    pub sockets: Sockets,
+    /// The stations whose requests wait for news. Dropping one's entry ends its wait.
+    pub waiting: HashMap<StationId, oneshot::Sender<()>>,
     /// The last sign of life from any deck.
     pub deck_seen_at: Millis,
     /// One for each key, so that a flood of hooks cannot stop a person answering.
@@ -33,12 +37,12 @@ pub struct Live {
 
 impl Live {
     pub fn new(lock: Lock, workspace: Workspace) -> Self {
-        let (hooks, streams, sockets, buckets) = Default::default();
-        Self { lock, workspace, hooks, streams, sockets, deck_seen_at: 0, buckets }
+        let (hooks, streams, sockets, waiting, buckets) = Default::default();
+        Self { lock, workspace, hooks, streams, sockets, waiting, deck_seen_at: 0, buckets }
     }
 
-    pub fn resume(&mut self, now: Millis, sockets: BTreeMap<Link, Socket>, kept: &Kept) {
-        self.workspace.restore(now, &kept.snapshot, &sockets.keys().copied().collect::<Vec<_>>());
+    pub fn resume(&mut self, now: Millis, sockets: Sockets, kept: &Kept) {
+        self.workspace.restore(now, &kept.snapshot, &sockets.decks().collect::<Vec<_>>());
         (self.sockets, self.buckets) = (sockets, kept.buckets);
     }
 
@@ -57,6 +61,11 @@ impl Live {
                 format!("this route takes the {} key, not the {} key", needed.name(), scope.name()),
             ));
         }
+        self.spend(now, scope, settings)
+    }
+
+    /// Counts a request or a station's message against a stranger's rate limit.
+    pub fn spend(&mut self, now: Millis, scope: Scope, settings: &Settings) -> Result<(), Refusal> {
         if Tenure::of(&self.lock.workspace) != Tenure::Open {
             return Ok(());
         }
@@ -67,24 +76,39 @@ impl Live {
             .map_err(|wait| Refusal::too_many("too many requests for this workspace", wait))
     }
 
-    pub fn disconnect(&mut self, now: Millis, link: Link) {
-        self.close(link);
-        self.workspace.disconnect(now, link);
+    /// Takes a station's socket, in place of its last one. One station too many displaces the oldest.
+    pub fn admit_station(&mut self, now: Millis, station: StationId, socket: WebSocket) {
+        self.sockets.insert(now, Peer::Station(station), socket);
+        for oldest in self.sockets.stations().iter().rev().skip(STATIONS) {
+            self.disconnect(now, oldest);
+        }
+    }
+
+    pub fn disconnect(&mut self, now: Millis, peer: &Peer) {
+        self.close(peer);
+        match peer {
+            Peer::Deck(link) => self.workspace.disconnect(now, *link),
+            Peer::Station(station) => self.workspace.unlink(now, station),
+        }
+    }
+
+    /// Ends every hold, stream and link, as the keys are no more.
+    pub fn revoke(&mut self, now: Millis) {
+        self.workspace.revoke(now);
+        self.waiting.clear();
+        let closing = Opaque::new(&Refusal::unknown_key().into_closing());
+        for station in self.sockets.stations() {
+            self.sockets.send(&station, closing.as_str());
+            self.sockets.close(&station);
+        }
     }
 
     pub fn drop_the_dead(&mut self, now: Millis, state: &State) {
-        let mut dead: Vec<_> =
-            self.streams.iter().filter(|(_, outlet)| !outlet.is_open()).map(|(link, _)| *link).collect();
-        if !self.streams.is_empty() {
-            self.deck_seen_at = now;
-        }
-        for (link, socket) in &self.sockets {
-            let seen_at = socket.seen_at(state);
-            self.deck_seen_at = self.deck_seen_at.max(seen_at);
-            dead.extend(socket.is_dead(now, seen_at).then_some(*link));
-        }
-        for link in dead {
-            self.disconnect(now, link);
+        let (mut dead, seen_at) = self.sockets.find_the_dead(now, state);
+        dead.extend(self.streams.iter().filter(|(_, outlet)| !outlet.is_open()).map(|(link, _)| Peer::Deck(*link)));
+        self.deck_seen_at = if self.streams.is_empty() { self.deck_seen_at.max(seen_at) } else { now };
+        for peer in dead {
+            self.disconnect(now, &peer);
         }
     }
 
@@ -97,12 +121,13 @@ impl Live {
                     for link in to {
                         if let Some(outlet) = self.streams.get(&link) {
                             outlet.write(event.get_or_insert_with(|| streams::event(&message, id.as_deref())));
-                        } else if let Some(socket) = self.sockets.get_mut(&link) {
-                            socket.send(frame.get_or_insert_with(|| sockets::frame(&message, id.as_deref())));
+                        } else {
+                            let frame = frame.get_or_insert_with(|| sockets::frame(&message, id.as_deref()));
+                            self.sockets.send(&Peer::Deck(link), frame);
                         }
                     }
                 }
-                Output::Close(link) => self.close(link),
+                Output::Close(link) => self.close(&Peer::Deck(link)),
                 Output::Settle { card, reply } => {
                     if let Some(hook) = self.hooks.remove(&card) {
                         hook.write(&reply);
@@ -111,19 +136,21 @@ impl Live {
                 }
             }
         }
+        for (station, receipt) in self.workspace.news(now) {
+            self.waiting.remove(&station);
+            self.sockets.send(&Peer::Station(station), Opaque::new(&receipt).as_str());
+        }
         // The runtime gives no warning before it wipes memory, so the sockets always hold what is current.
         if !self.sockets.is_empty() {
-            let kept = Kept { lock: self.lock.clone(), buckets: self.buckets, snapshot: self.workspace.snapshot(now) };
-            sockets::keep(&self.sockets, &kept);
+            let snapshot = self.workspace.snapshot(now);
+            self.sockets.keep(&Kept { lock: self.lock.clone(), buckets: self.buckets, snapshot });
         }
     }
 
-    fn close(&mut self, link: Link) {
-        if let Some(outlet) = self.streams.remove(&link) {
+    fn close(&mut self, peer: &Peer) {
+        if let Some(outlet) = if let Peer::Deck(link) = peer { self.streams.remove(link) } else { None } {
             outlet.end();
         }
-        if let Some(socket) = self.sockets.remove(&link) {
-            socket.close();
-        }
+        self.sockets.close(peer);
     }
 }

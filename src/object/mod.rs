@@ -2,6 +2,7 @@
 
 mod calls;
 mod housekeeping;
+mod link;
 mod live;
 mod outlet;
 mod sockets;
@@ -15,7 +16,11 @@ use std::{
 use slopdeck_core::{Millis, keys::KeyHash, wire::WorkspaceId, workspace::Workspace};
 use worker::{DurableObject, Env, Request, Response, State, Stub, WebSocket, WebSocketIncomingMessage, durable_object};
 
-use self::{housekeeping::Housekeeping, live::Live};
+use self::{
+    housekeeping::Housekeeping,
+    live::Live,
+    sockets::{Peer, Sockets},
+};
 use crate::{
     directory::Directory,
     http::{self, Refusal, Reply},
@@ -67,14 +72,16 @@ struct Object {
     housekeeping: RefCell<Option<Housekeeping>>,
     /// When the alarm is set for, if it was set since waking.
     alarm: Cell<Option<Millis>>,
+    /// Whether a timer keeps the object awake for the cards of stations.
+    minding_queue: Cell<bool>,
     rotating: Cell<bool>,
     removed: Cell<bool>,
 }
 
 impl DurableObject for WorkspaceObject {
     fn new(state: State, env: Env) -> Self {
-        let (live, housekeeping, alarm, rotating, removed) = Default::default();
-        Self(Rc::new(Object { state, env, live, housekeeping, alarm, rotating, removed }))
+        let (live, housekeeping, alarm, minding_queue, rotating, removed) = Default::default();
+        Self(Rc::new(Object { state, env, live, housekeeping, alarm, minding_queue, rotating, removed }))
     }
 
     async fn fetch(&self, mut request: Request) -> worker::Result<Response> {
@@ -93,9 +100,12 @@ impl DurableObject for WorkspaceObject {
         Response::empty()
     }
 
-    /// The runtime answers pings itself. Anything else would wake the object past every rate limit.
-    async fn websocket_message(&self, socket: WebSocket, _: WebSocketIncomingMessage) -> worker::Result<()> {
-        Ok(self.0.on_socket_end(&socket).await?)
+    /// The runtime answers a deck's pings itself. Anything else from a deck would wake the object past every rate limit.
+    async fn websocket_message(&self, socket: WebSocket, message: WebSocketIncomingMessage) -> worker::Result<()> {
+        match sockets::peer_of(&socket) {
+            Some(Peer::Station(station)) => Ok(self.0.on_link_message(&station, &socket, &message).await?),
+            _ => Ok(self.0.on_socket_end(&socket).await?),
+        }
     }
 
     async fn websocket_close(&self, socket: WebSocket, _: usize, _: String, _: bool) -> worker::Result<()> {
@@ -136,7 +146,7 @@ impl Object {
         }
         let settings = runtime::settings(&self.env)?;
         let paused = self.read_housekeeping().await?.paused;
-        let (sockets, kept) = sockets::recall(&self.state, closing);
+        let (sockets, kept) = Sockets::recall(&self.state, closing);
         let lock = match (&kept, key) {
             (Some(kept), _) => Some(kept.lock.clone()),
             (None, None) => None,
@@ -170,9 +180,9 @@ impl Object {
 
     async fn on_socket_end(&self, socket: &WebSocket) -> Result<(), Refusal> {
         self.wake(None, Some(socket)).await?;
-        let link = sockets::link_of(socket);
+        let peer = sockets::peer_of(socket);
         sockets::close(socket);
-        match link.and_then(|link| self.awake(|live, now| live.disconnect(now, link)).ok()) {
+        match peer.and_then(|peer| self.awake(|live, now| live.disconnect(now, &peer)).ok()) {
             Some(()) => self.touch(runtime::now()).await,
             None => Ok(()),
         }

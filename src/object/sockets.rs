@@ -1,14 +1,17 @@
 //! Hibernating sockets, whose attachments are all that a sleeping workspace remembers. The runtime keeps those in
 //! memory, so no activity reaches storage.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{collections::HashMap, rc::Rc};
 
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use slopdeck_core::{
     Millis,
     keys::Lock,
     tenancy::Bucket,
-    wire::{DECK_HEADER, Message, Opaque, PING, PONG, SOCKET_PROTOCOL},
+    wire::{DECK_HEADER, Message, Opaque, PING, PONG, SOCKET_PROTOCOL, StationId},
     workspace::Link,
 };
 use wasm_bindgen::prelude::*;
@@ -20,10 +23,10 @@ use worker::{
 use super::Object;
 use crate::http::{self, Refusal, Reply};
 
-/// Three pings.
+/// Three of a deck's pings.
 const SILENCE: Millis = 30_000;
-/// The runtime buffers without bound for a client that pings but never reads, and does not say how much. So a
-/// socket is closed after this much, and a real deck opens another.
+/// The runtime buffers without bound for a client that writes but never reads, and does not say how much. So a
+/// socket is closed after this much, and a real client opens another.
 const MOST_SENT: usize = 16 * 1024 * 1024;
 
 #[wasm_bindgen]
@@ -32,6 +35,13 @@ extern "C" {
 
     #[wasm_bindgen(method, js_name = getWebSocketAutoResponseTimestamp)]
     fn last_ping(this: &Hibernation, socket: &web_sys::WebSocket) -> Option<js_sys::Date>;
+}
+
+/// Who is at the other end of a socket.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Peer {
+    Deck(Link),
+    Station(StationId),
 }
 
 /// What every socket of a workspace holds for it.
@@ -49,48 +59,114 @@ struct Tally {
     sent: usize,
 }
 
-type Attachment = (Link, Tally, Kept);
-
-pub struct Socket {
-    socket: WebSocket,
+struct Socket {
+    wire: WebSocket,
     tally: Tally,
+    /// Whether its attachment has this tally.
+    is_kept: bool,
+}
+
+/// A workspace's open sockets.
+#[derive(Default)]
+pub struct Sockets {
+    open: HashMap<Peer, Socket>,
+    /// What their attachments hold.
+    kept: Opaque,
+}
+
+impl Sockets {
+    /// The open sockets and what they kept. If the last one is just closing, it still knows.
+    pub fn recall(state: &State, closing: Option<&WebSocket>) -> (Self, Option<Kept>) {
+        let mut kept = closing.and_then(attachment).map(|(.., kept)| kept);
+        let mut sockets = Self::default();
+        let is_open = |socket: &WebSocket| socket.as_ref().ready_state() == web_sys::WebSocket::OPEN;
+        for socket in state.get_websockets().into_iter().filter(is_open) {
+            if let Some((peer, tally, its)) = attachment(&socket) {
+                sockets.open.insert(peer, Socket { wire: socket, tally, is_kept: true });
+                kept = Some(its);
+            }
+        }
+        sockets.kept = Opaque::new(&kept);
+        (sockets, kept)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub fn decks(&self) -> impl Iterator<Item = Link> {
+        self.open.keys().filter_map(|peer| if let Peer::Deck(link) = peer { Some(*link) } else { None })
+    }
+
+    /// Oldest first.
+    pub fn stations(&self) -> Vec<Peer> {
+        let mut stations: Vec<_> = self.open.iter().filter(|(peer, _)| matches!(peer, Peer::Station(_))).collect();
+        stations.sort_by_key(|(_, socket)| socket.tally.opened_at);
+        stations.into_iter().map(|(peer, _)| peer.clone()).collect()
+    }
+
+    /// Adds a socket, in place of any that the peer had.
+    pub fn insert(&mut self, now: Millis, peer: Peer, socket: WebSocket) {
+        self.close(&peer);
+        self.open.insert(peer, Socket { wire: socket, tally: Tally { opened_at: now, sent: 0 }, is_kept: false });
+    }
+
+    pub fn send(&mut self, peer: &Peer, frame: &str) {
+        if let Some(Socket { wire, tally, is_kept }) = self.open.get_mut(peer) {
+            let sent = wire.send_with_str(frame).is_ok();
+            (tally.sent, *is_kept) = (if sent { tally.sent.saturating_add(frame.len()) } else { MOST_SENT }, false);
+        }
+    }
+
+    pub fn close(&mut self, peer: &Peer) {
+        if let Some(socket) = self.open.remove(peer) {
+            close(&socket.wire);
+        }
+    }
+
+    /// The peers that are gone, and the last sign of life from any deck. A station's silence is the workspace's to judge.
+    pub fn find_the_dead(&self, now: Millis, state: &State) -> (Vec<Peer>, Millis) {
+        let (mut dead, mut deck_seen_at) = (Vec::new(), 0);
+        for (peer, socket) in &self.open {
+            let seen_at = matches!(peer, Peer::Deck(_)).then(|| socket.seen_at(state));
+            deck_seen_at = deck_seen_at.max(seen_at.unwrap_or(0));
+            if seen_at.is_some_and(|at| at + SILENCE < now) || socket.tally.sent >= MOST_SENT {
+                dead.push(peer.clone());
+            }
+        }
+        (dead, deck_seen_at)
+    }
+
+    /// Writes the attachments that are out of date.
+    pub fn keep(&mut self, kept: &Kept) {
+        let before = std::mem::replace(&mut self.kept, Opaque::new(kept));
+        for (peer, socket) in self.open.iter_mut().filter(|(_, socket)| !socket.is_kept || before != self.kept) {
+            // As bytes: one character outside Latin-1 would double a string's size.
+            let bytes = js_sys::Uint8Array::from(Opaque::new(&(peer, socket.tally, &self.kept)).as_str().as_bytes());
+            let _closed_meanwhile = socket.wire.as_ref().serialize_attachment(bytes.into());
+            socket.is_kept = true;
+        }
+    }
 }
 
 impl Socket {
-    pub fn send(&mut self, frame: &str) {
-        let sent = self.socket.send_with_str(frame).is_ok();
-        self.tally.sent = if sent { self.tally.sent.saturating_add(frame.len()) } else { MOST_SENT };
-    }
-
     #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "a date is a whole number of ms")]
-    pub fn seen_at(&self, state: &State) -> Millis {
-        let ping = state.as_raw().unchecked_ref::<Hibernation>().last_ping(self.socket.as_ref());
+    fn seen_at(&self, state: &State) -> Millis {
+        let ping = state.as_raw().unchecked_ref::<Hibernation>().last_ping(self.wire.as_ref());
         ping.map_or(self.tally.opened_at, |ping| ping.get_time() as Millis)
-    }
-
-    pub fn is_dead(&self, now: Millis, seen_at: Millis) -> bool {
-        seen_at + SILENCE < now || self.tally.sent >= MOST_SENT
-    }
-
-    pub fn close(&self) {
-        close(&self.socket);
     }
 }
 
 impl Object {
     pub fn socket(self: &Rc<Self>, request: &Request) -> Reply {
-        if !http::header(request, "upgrade").is_some_and(|upgrade| upgrade.eq_ignore_ascii_case("websocket")) {
-            return Err(Refusal::new(426, "this route takes a WebSocket").with_header("upgrade", "websocket"));
-        }
         let deck = http::offered(request, "deck.").or_else(|| http::header(request, DECK_HEADER)).map(Into::into);
         let last_event = http::offered(request, "last.").or_else(|| http::header(request, "last-event-id"));
-        let WebSocketPair { client, server } = WebSocketPair::new()?;
+        let (client, server) = self.accept_socket(request)?;
         self.state
             .set_websocket_auto_response(&WebSocketRequestResponsePair::new(PING, PONG).map_err(worker::Error::from)?);
-        self.state.accept_web_socket(&server);
         self.awake(|live, now| {
             let link = live.workspace.connect(now, deck, last_event.as_deref());
-            live.sockets.insert(link, Socket { socket: server, tally: Tally { opened_at: now, sent: 0 } });
+            live.sockets.insert(now, Peer::Deck(link), server);
         })?;
         let mut response = Response::builder().with_status(101).with_websocket(client);
         if http::offered(request, SOCKET_PROTOCOL).is_some_and(|rest| rest.is_empty()) {
@@ -98,9 +174,19 @@ impl Object {
         }
         Ok(response.empty())
     }
+
+    /// The client's end of a new socket, and ours.
+    pub fn accept_socket(&self, request: &Request) -> Result<(WebSocket, WebSocket), Refusal> {
+        if !http::header(request, "upgrade").is_some_and(|upgrade| upgrade.eq_ignore_ascii_case("websocket")) {
+            return Err(Refusal::new(426, "this route takes a WebSocket").with_header("upgrade", "websocket"));
+        }
+        let WebSocketPair { client, server } = WebSocketPair::new()?;
+        self.state.accept_web_socket(&server);
+        Ok((client, server))
+    }
 }
 
-/// A message as a socket's frame.
+/// A message as a deck's frame.
 pub fn frame(message: &Message, id: Option<&str>) -> String {
     #[derive(Serialize)]
     struct Frame<'a> {
@@ -112,31 +198,9 @@ pub fn frame(message: &Message, id: Option<&str>) -> String {
     serde_json::to_string(&Frame { message, id }).unwrap_or_default()
 }
 
-pub fn keep(sockets: &BTreeMap<Link, Socket>, kept: &Kept) {
-    for (link, Socket { socket, tally }) in sockets {
-        // As bytes: one character outside Latin-1 would double a string's size.
-        let bytes = js_sys::Uint8Array::from(Opaque::new(&(link, tally, kept)).as_str().as_bytes());
-        let _closed_meanwhile = socket.as_ref().serialize_attachment(bytes.into());
-    }
-}
-
-/// The open sockets and what they kept. If the last one is just closing, it still knows.
-pub fn recall(state: &State, closing: Option<&WebSocket>) -> (BTreeMap<Link, Socket>, Option<Kept>) {
-    let mut kept = closing.and_then(attachment).map(|(.., kept)| kept);
-    let mut sockets = BTreeMap::new();
-    for socket in
-        state.get_websockets().into_iter().filter(|socket| socket.as_ref().ready_state() == web_sys::WebSocket::OPEN)
-    {
-        if let Some((link, tally, its)) = attachment(&socket) {
-            sockets.insert(link, Socket { socket, tally });
-            kept = Some(its);
-        }
-    }
-    (sockets, kept)
-}
-
-pub fn link_of(socket: &WebSocket) -> Option<Link> {
-    attachment(socket).map(|(link, ..)| link)
+/// `None` for a socket that we have closed.
+pub fn peer_of(socket: &WebSocket) -> Option<Peer> {
+    attachment(socket).map(|(peer, _, IgnoredAny)| peer)
 }
 
 /// A socket whose peer has vanished stays listed for a while, so it first forgets what it kept.
@@ -145,7 +209,7 @@ pub fn close(socket: &WebSocket) {
     let _closed_already = socket.close(Some(1000), None::<&str>);
 }
 
-fn attachment(socket: &WebSocket) -> Option<Attachment> {
+fn attachment<K: DeserializeOwned>(socket: &WebSocket) -> Option<(Peer, Tally, K)> {
     let bytes: js_sys::Uint8Array = socket.as_ref().deserialize_attachment().ok()?.dyn_into().ok()?;
     serde_json::from_slice(&bytes.to_vec()).ok()
 }

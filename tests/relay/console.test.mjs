@@ -90,7 +90,7 @@ for (const TRANSPORT of ['sse', 'socket']) {
       const station = configure('https://gateway.test', workspace);
 
       await station.hook(payload('Stop'), [], { HTTPS_PROXY: proxy.url });
-      assert.match(station.lastError(), /certificate/i);
+      await until(() => /certificate/i.test(station.lastError()));
       const env = { https_proxy: proxy.url, SSL_CERT_FILE: tls.certificate };
       const deck = await openConsole(context, station, env);
       const decision = station.hook(bashRequest('ls'), ['--hold'], env);
@@ -102,6 +102,7 @@ for (const TRANSPORT of ['sse', 'socket']) {
       const tunnels = asked.length;
       const local = configure(gateway.url, workspace);
       await local.hook(payload('Stop'), [], { HTTP_PROXY: proxy.url, ALL_PROXY: proxy.url });
+      await until(async () => (await local.status()).station.link === 'socket');
       assert.deepEqual([local.lastError(), asked.length], [null, tunnels], 'loopback goes to no proxy');
     });
 

@@ -103,7 +103,7 @@ test('a Yes in the terminal removes the card while the command still runs', asyn
   await tui.pressUntil('Enter', () => station.has('started-secret-go'));
   await deck.cardGone(card);
   await phase('running');
-  await until(() => !station.processes().some((command) => command.includes('--hold')));
+  await until(() => !station.hooks().some((command) => command.includes('--hold')));
   station.touch('secret-go');
   await phase('done');
 });
@@ -128,13 +128,13 @@ test("a subagent's card outlives its parent's stop, and the clock runs until its
   assert.ok(station.has('secret-inner'));
 });
 
-test('Esc stops the clock though no hook fires, and then nothing of ours runs', async () => {
+test('Esc stops the clock though no hook fires, and then no hook of ours runs', async () => {
   await tui.submit('play:think');
   await deck.waitForState('running');
   assert.ok((await phase('running')).active.startedAt);
   tui.press('Escape');
   await deck.waitForText('Interrupted');
-  await until(() => station.processes().length === 0);
+  await until(() => station.hooks().length === 0);
   tui.press('C-u');
 });
 
@@ -158,19 +158,19 @@ test('an API error ends the turn as failed', async () => {
   await phase('failed');
 });
 
-test('a killed Claude Code stops the clock, takes its card away and leaves no process', async () => {
+test('a killed Claude Code stops the clock, takes its card away and leaves no hook', async () => {
   await tui.submit('play:ask');
   await deck.card('secret-asked');
   assert.doesNotMatch(tui.screen(), /hook error/i);
   process.kill(tui.pid, 'SIGKILL');
   await deck.cardGone();
   await phase('interrupted');
-  await until(() => station.processes().length === 0);
+  await until(() => station.hooks().length === 0);
   assert.equal(station.lastError(), null);
 });
 
 test('no prompt, reply, command, output, path or project name crossed the gateway', async () => {
-  assert.match(recorder.up, /POST \/api\/hold[\s\S]*POST \/api\/cards\//);
+  assert.match(recorder.up, /"cards":\[\{"id"[\s\S]*POST \/api\/cards\//);
   assert.match(recorder.down, /event: card/);
   const seal = new URLSearchParams(new URL(station.link).hash.slice(1)).get('seal');
   for (const text of ['secret-', 'play:', 'touch ', station.home, '"Bash"', seal]) {
@@ -185,7 +185,7 @@ test('a card from `claude -p` says that no terminal will ask, and the run ends a
   const { result } = await run;
   await workspace.untilState(({ active }) => active.session === result.session_id && active.phase === 'done');
   assert.ok(station.has('unattended'));
-  await until(() => station.processes().length === 0);
+  await until(() => station.hooks().length === 0);
 });
 
 test('a deck without the secret says to pair again, and still shows a direct card, as unsealed', async () => {

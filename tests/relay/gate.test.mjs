@@ -72,7 +72,7 @@ test('deny and stop ends the turn', async () => {
   await deck.card('touch stopped');
   await deck.denyAndStop();
   await phase('interrupted');
-  await until(() => station.processes().length === 0);
+  await until(() => station.hooks().length === 0);
   assert.equal((await workspace.state()).active.phase, 'interrupted');
   assert.ok(!station.has('stopped') && !tui.screen().includes('after-stopped'));
 });
@@ -83,7 +83,7 @@ test('Esc takes a held call and its card away', async () => {
   tui.press('Escape');
   await deck.cardGone();
   await phase('interrupted');
-  await until(() => station.processes().length === 0);
+  await until(() => station.hooks().length === 0);
   assert.ok(!station.has('escaped'));
   tui.press('C-u');
 });
@@ -94,7 +94,7 @@ test('Ask in terminal brings up the dialog, and no second card', async () => {
   await deck.card('touch asked');
   await deck.ask();
   await tui.waitFor(/Do you want to proceed/);
-  await until(() => !station.processes().some((command) => command.includes('--hold')));
+  await until(() => !station.hooks().some((command) => command.includes('--hold')));
   await phase('waiting');
   assert.equal(witness.of('card').length, 1);
   await refuseInTerminal('asked');

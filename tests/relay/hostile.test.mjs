@@ -1,54 +1,54 @@
 // A stand-in gateway that forges, replays, stalls and talks nonsense gets no decision, and the terminal sees nothing.
 import assert from 'node:assert/strict';
-import { hkdfSync, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
-import { xchacha20poly1305 } from '@noble/ciphers/chacha.js';
+import { WebSocketServer } from 'ws';
 import { bashRequest, captured, payload, payloadNames } from '../support/payloads.mjs';
+import { sealer } from '../support/seal.mjs';
 import { until } from '../support/until.mjs';
 import { listen } from './proxy.mjs';
 import { configure, nowhere } from './workstation.mjs';
 
 const ALLOW = { action: 'allow' };
-const CARD_UP = { 'slopdeck-card': 'card' };
 const gated = payload('PreToolUse.Bash');
 
-/** A deck's part, written apart from ours. */
-function deckOf(secret) {
-  const cipher = (purpose, nonce) =>
-    xchacha20poly1305(new Uint8Array(hkdfSync('sha256', secret, '', `slopdeck v1 ${purpose}`, 32)), nonce);
-  const open = ({ sealed }) => {
-    const bytes = Buffer.from(sealed.slice('v1.'.length), 'base64url');
-    return JSON.parse(Buffer.from(cipher('content', bytes.subarray(0, 24)).decrypt(bytes.subarray(24))));
-  };
-  const seal = (value, purpose = 'answer') => {
-    const nonce = randomBytes(24);
-    const ciphertext = cipher(purpose, nonce).encrypt(Buffer.from(JSON.stringify(value)));
-    return { sealed: `v1.${Buffer.concat([nonce, ciphertext]).toString('base64url')}` };
-  };
-  return { open, seal, answer: (report, answer = ALLOW) => seal({ challenge: open(report.card).challenge, answer }) };
+/** Puts each card up, and then gives it the verdict that `behave(card, deck, socket)` resolves to, if any. */
+async function standIn(behave) {
+  const updates = [];
+  const server = createServer();
+  new WebSocketServer({ server }).on('connection', (socket) => {
+    const verdicts = new Map();
+    let version;
+    const tell = () =>
+      socket.send(JSON.stringify({ now: Date.now(), version, news: 0, decks: 1, cards: [...verdicts] }));
+    socket.on('error', () => {});
+    socket.on('message', (text) => {
+      const update = JSON.parse(text);
+      updates.push(update);
+      version = update.version;
+      for (const card of update.cards ?? []) verdicts.set(card.id, { up: Date.now() + 60_000 });
+      tell();
+      for (const card of update.cards ?? []) {
+        Promise.resolve(behave(card, deck, socket)).then(
+          (verdict) => verdict && verdicts.set(card.id, verdict) && tell(),
+        );
+      }
+    });
+  });
+  const { url, close } = await listen(server);
+  after(close);
+  const station = configure(url);
+  const deck = sealer(station.secret);
+  return { ...station, updates, deck, cards: () => updates.flatMap(({ cards = [] }) => cards) };
 }
 
-/** `behave(report, response, deck)` returns the JSON that ends a hold, or uses the response itself. */
-async function standIn(behave) {
-  const reports = [];
-  const server = await listen(
-    createServer(async (request, response) => {
-      reports.push(JSON.parse(Buffer.concat(await request.toArray())));
-      const reply = await behave(reports.at(-1), response, deck);
-      if (reply) response.writeHead(200, CARD_UP).end(`  ${JSON.stringify(reply)}`);
-    }),
-  );
-  after(server.close);
-  const station = configure(server.url);
-  const deck = deckOf(station.secret);
-  return { ...station, reports, deck };
-}
+const answering = (answer) => standIn(async (...parts) => ({ answered: await answer(...parts) }));
 
 test('an answer sealed for its card decides, so the stand-in is a fair one', async () => {
-  const station = await standIn((report, _, deck) => deck.answer(report));
+  const station = await answering((card, deck) => deck.answer(card));
   assert.deepEqual((await station.hook(bashRequest('ls'), ['--hold'])).decision, { behavior: 'allow' });
   assert.equal((await station.hook(gated, ['--hold'])).permissionDecision, 'allow');
   const plan = await station.hook(payload('PermissionRequest.ExitPlanMode'), ['--hold']);
@@ -57,47 +57,58 @@ test('an answer sealed for its card decides, so the stand-in is a fair one', asy
 });
 
 const flip = ({ sealed }) => ({ sealed: sealed.slice(0, 50) + (sealed[50] === 'A' ? 'B' : 'A') + sealed.slice(51) });
+const asText = (value) => ({ sealed: JSON.stringify(value) });
 const forgeries = {
-  "Claude Code's own decision": () => ({
-    hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } },
-  }),
-  'a plain answer': () => ALLOW,
-  'a plain answer with the right challenge': (report, _, deck) => ({
-    challenge: deck.open(report.card).challenge,
-    answer: ALLOW,
-  }),
-  'the card sent back': (report) => report.card,
-  'an answer under another secret': (report, _, deck) =>
-    deckOf(randomBytes(32)).seal({ ...deck.open(report.card), answer: ALLOW }),
-  'an answer under the content key': (report, _, deck) =>
-    deck.seal({ ...deck.open(report.card), answer: ALLOW }, 'content'),
-  'an answer to a card of its own making': (_, __, deck) => deck.seal({ challenge: '', answer: ALLOW }),
-  'an altered answer': (report, _, deck) => flip(deck.answer(report, { action: 'deny' })),
-  'an answer that the card did not offer': (report, _, deck) =>
-    deck.answer(report, { action: 'always', suggestion: 9 }),
-  'an endless reply': (_, response) => void response.writeHead(200, CARD_UP).write(' '.repeat(1 << 20)),
-  'a reply cut short': (_, response) => void response.writeHead(200, CARD_UP).write('{"sea', () => response.destroy()),
+  "Claude Code's own decision": () =>
+    asText({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } }),
+  'a plain answer': () => asText(ALLOW),
+  'a plain answer with the right challenge': (card, deck) =>
+    asText({ challenge: deck.open(card.content).challenge, answer: ALLOW }),
+  'the card sent back': (card) => card.content,
+  'an answer under another secret': (card, deck) =>
+    sealer(randomBytes(32)).seal({ ...deck.open(card.content), answer: ALLOW }),
+  'an answer under the content key': (card, deck) =>
+    deck.seal({ ...deck.open(card.content), answer: ALLOW }, 'content'),
+  'an answer to a card of its own making': (_, deck) => deck.seal({ challenge: '', answer: ALLOW }),
+  'an altered answer': (card, deck) => flip(deck.answer(card, { action: 'deny' })),
+  'an answer that the card did not offer': (card, deck) => deck.answer(card, { action: 'always', suggestion: 9 }),
 };
-for (const [name, behave] of Object.entries(forgeries)) {
+for (const [name, forge] of Object.entries(forgeries)) {
   test(`${name} gets no decision, and sends a gated call to the terminal`, async () => {
-    const station = await standIn(behave);
+    const station = await answering(forge);
     assert.equal(await station.hook(bashRequest('ls'), ['--hold']), null);
     assert.equal((await station.hook(gated, ['--hold'])).permissionDecision, 'ask');
-    assert.ok(station.lastError());
+    assert.match(station.lastError(), /ignored/);
+  });
+}
+
+const breakages = {
+  garbage: (socket) => socket.send('{"hookSpecificOutput":{"permissionDecision":"allow"}}'),
+  'a 100 MB frame': (socket) => socket.send(Buffer.alloc(100 << 20, ' '), { binary: false }),
+  'a frame cut short': (socket) => socket._socket.end(Buffer.from([0x81, 0x7e, 0x10])),
+};
+for (const [name, breakIt] of Object.entries(breakages)) {
+  test(`${name} costs that link, and the card comes back the same on the next`, async () => {
+    const station = await standIn((card, deck, socket) =>
+      station.cards().length === 1 ? void breakIt(socket) : { answered: deck.answer(station.cards()[0] ?? card) },
+    );
+    assert.deepEqual((await station.hook(bashRequest('ls'), ['--hold'])).decision, { behavior: 'allow' });
+    const [first, second] = station.cards();
+    assert.deepEqual([second.id, first.news, second.news], [first.id, true, false]);
   });
 }
 
 test('a real answer replayed for the very same call gets no decision', async () => {
   let answer;
-  const station = await standIn((report, _, deck) => (answer ??= deck.answer(report)));
+  const station = await answering((card, deck) => (answer ??= deck.answer(card)));
   assert.ok(await station.hook(bashRequest('ls'), ['--hold']));
   assert.equal(await station.hook(bashRequest('ls'), ['--hold']), null);
   assert.match(station.lastError(), /not sealed for its card/);
 });
 
 test('two real answers, swapped, get no decision', async () => {
-  const station = await standIn(async (report, _, deck) =>
-    deck.answer(await until(() => station.reports.find((other) => other !== report))),
+  const station = await answering(async (card, deck) =>
+    deck.answer(await until(() => station.cards().find(({ id }) => id !== card.id))),
   );
   const decisions = await Promise.all(
     ['ls', 'rm -rf x'].map((command) => station.hook(bashRequest(command), ['--hold'])),
@@ -106,7 +117,7 @@ test('two real answers, swapped, get no decision', async () => {
 });
 
 test('not even a real answer allows a card that was cut', async () => {
-  const station = await standIn((report, _, deck) => deck.answer(report));
+  const station = await answering((card, deck) => deck.answer(card));
   assert.equal(await station.hook(bashRequest(`echo ${'x'.repeat(100_000)}`), ['--hold']), null);
   assert.match(station.lastError(), /cut/);
 });
@@ -119,17 +130,26 @@ const troubles = [
   ['a redirect', refuse(307, '', { location: '/elsewhere' }), /redirects/],
   ['an error with control codes', refuse(400, '{"error":"\\u001b[2J"}'), /400: \\e\[2J/],
   ['a login page', refuse(200, '<html>Sign in</html>'), /does not answer as a slopdeck gateway/],
+  ['JSON that is no receipt', refuse(200, '{}'), /does not answer as a slopdeck gateway/],
+  ['a gateway that knows no stations', refuse(404, '{"error":"no such route"}'), /upgrade the gateway/],
   ['bytes that are not HTTP', (_, response) => void response.socket.end('\0\0nonsense\r\n\r\n'), /does not answer as/],
   ['silence', () => {}, /took too long/],
 ];
-describe('Claude Code sees nothing, the gate is off and the cause is kept, after', { concurrency: true }, () => {
+describe('a gate by name is off, one on high risk asks, and the cause is kept, after', { concurrency: true }, () => {
   for (const [name, behave, cause] of troubles) {
-    test(name, async () => {
-      const station = await standIn(behave);
-      const holds = await Promise.all([bashRequest('ls'), gated].map((hook) => station.hook(hook, ['--hold'])));
-      assert.deepEqual([...holds, await station.hook(payload('Stop'))], [null, null, null]);
-      assert.match(station.lastError(), cause);
-      assert.equal(station.reports.length, 3);
+    test(name, async (t) => {
+      const server = await listen(createServer(behave));
+      t.after(server.close);
+      const station = configure(server.url);
+      const risky = payload('PreToolUse.Bash', { tool_use_id: 'other', tool_input: { command: 'rm -rf ~' } });
+      const [subagents, named, high] = await Promise.all([
+        station.hook(payload('PermissionRequest.Bash.subagent'), ['--hold']),
+        station.hook(gated, ['--hold']),
+        station.hook(risky, ['--hold', '--high-risk']),
+      ]);
+      assert.deepEqual([subagents, named, high.permissionDecision], [null, null, 'ask']);
+      assert.match(high.permissionDecisionReason, /slopdeck grades this as high risk/);
+      await until(() => cause.test(station.lastError()), { describe: station.lastError });
     });
   }
 });
@@ -137,21 +157,24 @@ describe('Claude Code sees nothing, the gate is off and the cause is kept, after
 test('with the gateway down, status tells the error', async () => {
   const station = configure(nowhere);
   assert.equal(await station.hook(gated, ['--hold']), null);
-  assert.ok((await station.slopdeck(['status', '--json'])).stdout.includes(station.lastError()));
+  const { checks, station: running } = await station.status();
+  assert.equal(running.link, 'down');
+  assert.match(checks.find(({ name }) => name === 'link').detail, /cannot reach the gateway/);
 });
 
 test('a broken config is noted, and a missing one leaves no trace', async () => {
-  const station = await standIn(() => ({}));
+  const station = await standIn(() => 'refused');
   writeFileSync(join(station.folder, 'config.json'), '{\n  "version": 1,\n  oops');
   assert.equal(await station.hook(gated, ['--hold']), null);
   assert.match(station.lastError(), /config.json is not valid JSON at line 3/);
-  rmSync(station.folder, { recursive: true });
+  rmSync(station.folder, { recursive: true, maxRetries: 5 });
   assert.equal(await station.hook(gated, ['--hold', '--from-a-later-release']), null);
+  await until(() => station.stations().length === 0);
   assert.ok(!existsSync(station.folder));
 });
 
 test('a payload that is not understood, or too large, is noted and not sent', async () => {
-  const station = await standIn(() => ({}));
+  const station = await standIn(() => 'refused');
   for (const [input, cause] of [
     ['', /not valid JSON/],
     ['["private"]', /not a JSON object of at most 1024 fields$/],
@@ -160,26 +183,20 @@ test('a payload that is not understood, or too large, is noted and not sent', as
     assert.equal(await station.hook(input, ['--hold']), null);
     assert.match(station.lastError(), cause);
   }
-  assert.deepEqual(station.reports, []);
+  assert.deepEqual(station.updates, []);
 });
 
 test('even sealed, no prompt, reply, output or file is sent for any captured event', async () => {
-  const station = await standIn(() => ({}));
+  const station = await standIn(() => 'refused');
   const marked = (name) => {
     const hidden = ['prompt', 'last_assistant_message', 'tool_response', 'error', 'message', 'transcript_path'];
     return { ...JSON.parse(captured(name)), ...Object.fromEntries(hidden.map((key) => [key, 'private'])) };
   };
   for (const name of payloadNames)
     await station.hook(marked(name), name.startsWith('PermissionRequest') ? ['--hold'] : []);
-  const opened = station.reports.map(({ envelope, content, card }) => [
-    envelope,
-    ...[content, card].filter(Boolean).map(station.deck.open),
-  ]);
-  assert.ok(opened.length > 40);
-  assert.doesNotMatch(JSON.stringify(opened), /private/);
-  const nonces = station.reports
-    .flatMap(({ content, card }) => [content, card])
-    .filter(Boolean)
-    .map(({ sealed }) => sealed.slice(0, 35));
-  assert.equal(new Set(nonces).size, nonces.length);
+  const sealed = station.updates.flatMap(({ sessions = [], cards = [] }) => [...sessions, ...cards]);
+  assert.ok(sealed.length > 20);
+  const opened = sealed.map(({ content }) => station.deck.open(content));
+  assert.doesNotMatch(JSON.stringify([station.updates, opened]), /private/);
+  assert.equal(new Set(sealed.map(({ content }) => content.sealed.slice(0, 35))).size, sealed.length, 'fresh nonces');
 });

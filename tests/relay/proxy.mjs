@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
+import { Receiver } from 'ws';
 import { scratch } from '../support/paths.mjs';
 
 /** Listens on a free port. `close` also ends what is connected. */
@@ -40,13 +41,24 @@ export function pipeTo(port, client, { delayMs = 0, onData } = {}) {
   }
 }
 
-/** Records every byte that crosses the gateway, `up` to it and `down` from it. */
+/** Records every byte that crosses the gateway, `up` to it and `down` from it, and a station's `updates`. */
 export async function startRecorder(port, { delayMs } = {}) {
-  const seen = { up: '', down: '' };
-  const onData = (chunk, up) => {
-    seen[up ? 'up' : 'down'] += chunk.toString('latin1');
+  const seen = { up: '', down: '', updates: [] };
+  const record = (client) => {
+    // What a client sends over a socket is masked, so it is recorded as the gateway reads it.
+    let frames;
+    const onData = (chunk, up) => {
+      if (up && frames) return frames.write(Buffer.from(chunk));
+      seen[up ? 'up' : 'down'] += chunk.toString('latin1');
+      if (up || frames || !chunk.toString().startsWith('HTTP/1.1 101')) return;
+      frames = new Receiver({ isServer: true }).on('message', (text) => {
+        seen.up += text;
+        if (`${text}`.startsWith('{')) seen.updates.push(JSON.parse(text));
+      });
+    };
+    pipeTo(port, client, { delayMs, onData });
   };
-  return Object.assign(seen, await listen(createServer((client) => pipeTo(port, client, { delayMs, onData }))));
+  return Object.assign(seen, await listen(createServer(record)));
 }
 
 /** Puts TLS in front of a port, for 127.0.0.1 and gateway.test. `certificate` is the file to trust. */

@@ -12,6 +12,7 @@ mod package;
 mod risk;
 mod serve;
 mod settings;
+mod station;
 mod status;
 mod steering;
 mod ui;
@@ -61,6 +62,9 @@ enum Command {
     Canary(canary::Args),
     /// Grade a shell command as a card would, without running it
     Risk(risk::Args),
+    /// What hooks start when no station runs
+    #[command(hide = true)]
+    Station(station::Args),
     #[command(flatten)]
     Steering(steering::Command),
     #[command(flatten)]
@@ -86,6 +90,7 @@ impl Command {
             }
             Self::Canary(args) => canary::run(&args),
             Self::Risk(args) => risk::run(&args),
+            Self::Station(args) => station::run(args),
             Self::Steering(command) => steering::run(command),
             Self::Companions(command) => companions::run(&command),
         }

@@ -3,10 +3,10 @@
 use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use slopdeck_client::{Folders, visible_line};
+use slopdeck_client::{Config, Folders, visible_line};
 use slopdeck_steer::{Action, Error, Session, Steer, TEXT_BYTES, bridge, plugin};
 
-use crate::{claude, install::program, settings::Settings};
+use crate::{claude, install::program, settings::Settings, versions};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -197,6 +197,12 @@ fn list(sessions: &[Session]) -> String {
 }
 
 fn install(folders: &Folders) -> Result<String> {
+    // The copy of the program is also the one that hooks run, and it must not be too new for their gateway.
+    if let Some((config, Ok(health))) =
+        Config::load(folders).ok().map(|config| (config.clone(), config.connect().health()))
+    {
+        versions::check(&config.gateway, &health)?;
+    }
     program::copy(folders)?;
     let path = plugin::install(folders, &claude::folder()?, &program::path(folders))?;
     let next = obstacle().map_or("Restart Claude Code to load it.".into(), |why| format!("But {why}."));

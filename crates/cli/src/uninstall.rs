@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use slopdeck_client::{Config, Folders, config::Install, gateway::ErrorKind};
+use slopdeck_client::{Config, Folders, config::Install, gateway::ErrorKind, station::Place};
 use slopdeck_steer::plugin;
 
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     keys,
     serve::local::Local,
     settings::{Settings, hooks},
-    ui,
+    station, ui,
 };
 
 #[derive(clap::Args)]
@@ -69,8 +69,11 @@ pub fn run(args: &Args) -> Result<()> {
         if plugin::remove(&folders.data)? {
             ui::done("Removed the steering mod");
         }
+        station::dismiss(&folders);
         program::remove(&folders)?;
-        _ = fs::remove_dir_all(folders.relay());
+        for folder in [folders.relay(), Place::folder(&folders.data)] {
+            _ = fs::remove_dir_all(folder);
+        }
     } else if args.project.is_none() {
         plugin::remove_from(&folders.data, &claude::folder()?)?;
     }

@@ -4,22 +4,20 @@ use std::cmp::Ordering;
 
 use anyhow::{Result, bail};
 use slopdeck_client::Address;
-use slopdeck_core::wire::{Health, PROTOCOL};
+pub use slopdeck_client::version_numbers as numbers;
+use slopdeck_core::wire::{Health, PROTOCOL, STATIONS};
 
 /// This command's version.
 pub const OURS: &str = env!("CARGO_PKG_VERSION");
 
-/// A version's leading numbers, which sort as versions do.
-pub fn numbers(version: &str) -> Vec<u64> {
-    version.trim().trim_start_matches('v').split(['.', '-', '+']).map_while(|part| part.parse().ok()).collect()
-}
-
-/// Versions may differ as long as the protocol is the same.
+/// Versions may differ as long as the protocol is the same and the gateway takes stations.
 pub fn check(gateway: &Address, health: &Health) -> Result<()> {
     let theirs = slopdeck_client::visible_line(&health.version);
     match health.protocol.cmp(&PROTOCOL) {
-        Ordering::Equal => Ok(()),
+        Ordering::Equal if health.features.iter().any(|feature| feature == STATIONS) => Ok(()),
         Ordering::Greater => bail!("{gateway} runs slopdeck {theirs}, too new for {OURS}: upgrade this command"),
-        Ordering::Less => bail!("{gateway} runs slopdeck {theirs}, too old for {OURS}: upgrade the gateway"),
+        _ => bail!(
+            "{gateway} runs slopdeck {theirs}, too old for {OURS}: upgrade the gateway, with `slopdeck deploy` or by restarting `slopdeck serve`"
+        ),
     }
 }

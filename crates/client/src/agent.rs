@@ -11,6 +11,7 @@ use ureq::{
 use crate::Address;
 
 pub(crate) const CONNECT: Duration = Duration::from_secs(5);
+pub(crate) const USER_AGENT: &str = concat!("slopdeck/", env!("CARGO_PKG_VERSION"));
 
 /// How every slopdeck program speaks HTTP to `address`.
 pub fn config(address: &Address) -> Config {
@@ -19,13 +20,13 @@ pub fn config(address: &Address) -> Config {
     let builder = Config::builder()
         .http_status_as_error(false)
         .max_redirects(0)
-        .user_agent(concat!("slopdeck/", env!("CARGO_PKG_VERSION")))
+        .user_agent(USER_AGENT)
         .proxy(proxy)
         .timeout_connect(Some(CONNECT))
         .input_buffer_size(32 * 1024)
         .output_buffer_size(32 * 1024)
         .max_response_header_size(16 * 1024);
-    // Reading the system's certificates costs more than all the rest of a hook.
+    // Reading the system's certificates takes several milliseconds.
     if address.is_secure() || secure_proxy { builder.tls_config(tls()).build() } else { builder.build() }
 }
 

@@ -1,6 +1,7 @@
 //! This machine's files, for the cards that show a change against one.
 
 use std::{
+    borrow::Cow,
     fs,
     io::{self, Read},
     path::{Component, Path, PathBuf, Prefix},
@@ -12,6 +13,7 @@ use std::{
 use slopdeck_core::{
     hook::{File, Machine, Unread},
     limits::FILE_BYTES,
+    risk::Grader,
 };
 
 /// A network drive that has gone away blocks a read for minutes. The card then goes up without the file.
@@ -30,6 +32,20 @@ impl Machine for Disk {
         let (sender, outcome) = mpsc::channel();
         thread::Builder::new().spawn(move || sender.send(read(&path))).map_err(|_| Unread::Failed)?;
         outcome.recv_timeout(PATIENCE).unwrap_or(Err(Unread::Failed))
+    }
+}
+
+/// This machine's files, and the person's own rules for grading calls.
+#[derive(Clone)]
+pub struct Workstation(pub Grader);
+
+impl Machine for Workstation {
+    fn read(&self, path: &str) -> Result<File, Unread> {
+        Disk.read(path)
+    }
+
+    fn grader(&self) -> Cow<'_, Grader> {
+        Cow::Borrowed(&self.0)
     }
 }
 

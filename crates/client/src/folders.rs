@@ -50,7 +50,7 @@ impl Folders {
         self.config.join("config.json")
     }
 
-    /// Where the relay notes its last error and each session's turn.
+    /// Where hooks and the station note their last error.
     pub fn relay(&self) -> PathBuf {
         self.data.join("relay")
     }

@@ -9,7 +9,7 @@ pub const COMMAND: &str = "hook";
 pub const HOLD: &str = "--hold";
 /// The relay's flag for holding only high-risk calls.
 pub const HIGH_RISK: &str = "--high-risk";
-/// Seconds that Claude Code gives a held hook. The gateway gives up at 540 and the relay at 570.
+/// Seconds that Claude Code gives a held hook. The gateway gives up at 540 and the hook at 570.
 pub const HOLD_SECONDS: u64 = 600;
 
 /// Matches the tools that ask a person something other than permission.
@@ -75,8 +75,9 @@ pub fn relay(program: &str, options: &Options) -> Vec<(&'static str, Value)> {
         entries.push(("PermissionRequest", group(Some(QUESTIONS), &tell)));
     }
     entries.extend([
-        ("PostToolUse", group(Some(NOT_READS), &tell)),
-        ("PostToolUseFailure", group(Some(NOT_READS), &tell)),
+        // When several dialogs are open, a call's result is the only sign of which one was answered, so reads count too.
+        ("PostToolUse", group(None, &tell)),
+        ("PostToolUseFailure", group(None, &tell)),
         ("Notification", group(Some("permission_prompt|elicitation_dialog|idle_prompt"), &tell)),
         ("SubagentStop", group(None, &tell)),
         ("Stop", group(None, &tell)),

@@ -1,4 +1,4 @@
-//! The relay's last error. It never prints one, so it leaves it here for `slopdeck status`.
+//! The last error of a hook or the station. They never print one, so they leave it here for `slopdeck status`.
 
 use std::{fmt::Display, fs, io::Write};
 
@@ -35,11 +35,20 @@ pub fn read(folders: &Folders) -> Option<LastError> {
 /// Notes an error. Failing to has nowhere left to be told.
 pub fn record(folders: &Folders, error: &dyn Display) {
     let error = LastError { version: 1, at: crate::now(), message: error.to_string(), over: false };
-    // Every hook comes here while the gateway is down, so it does not wait for the disk.
+    // A hook may come here, so it does not wait for the disk.
     _ = files::create_private_dir(&folders.relay()).and_then(|()| {
         let mut file = files::private().create(true).truncate(true).open(folders.relay().join(CURRENT))?;
         file.write_all(&serde_json::to_vec(&error)?)
     });
+}
+
+/// Has a panic noted instead of printed. Its message could quote a payload, so only its place is kept.
+pub fn record_panics(folders: &Folders, who: &'static str) {
+    let folders = folders.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        record(&folders, &format_args!("{who} crashed at {place}: please report this"));
+    }));
 }
 
 /// Notes that a report got through.

@@ -1,6 +1,8 @@
-//! What slopdeck's workstation programs share: folders, the config, calls to the gateway and a deck's connection.
+//! What slopdeck's workstation programs share: folders, the config, calls to the gateway and to the station, and a
+//! deck's connection.
 
 mod agent;
+mod clock;
 pub mod companion;
 pub mod config;
 pub mod deck;
@@ -11,7 +13,9 @@ pub mod gateway;
 pub mod hooks;
 pub mod last_error;
 pub mod link;
+pub mod log;
 pub mod rules;
+pub mod station;
 mod visible;
 
 use std::time::{Duration, SystemTime};
@@ -20,8 +24,9 @@ use slopdeck_core::Millis;
 
 pub use self::{
     agent::config as http_config,
+    clock::uptime,
     config::{Config, Key},
-    disk::Disk,
+    disk::{Disk, Workstation},
     folders::{Folders, claude_folder},
     gateway::Gateway,
     link::Address,
@@ -43,13 +48,12 @@ pub fn random_id() -> String {
     format!("{:032x}", u128::from_le_bytes(random()))
 }
 
-/// This machine's clock, in milliseconds since the Unix epoch.
+/// This machine's time of day, in milliseconds since the Unix epoch. For a duration, use [`uptime`].
 pub fn now() -> Millis {
-    stamp() / 1000
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or(Duration::ZERO).as_millis().try_into().unwrap_or(Millis::MAX)
 }
 
-/// This machine's clock in microseconds, which orders a session's reports.
-pub fn stamp() -> u64 {
-    let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or(Duration::ZERO);
-    since_epoch.as_micros().try_into().unwrap_or(u64::MAX)
+/// A version's leading numbers, which sort as versions do.
+pub fn version_numbers(version: &str) -> Vec<u64> {
+    version.trim().trim_start_matches('v').split(['.', '-', '+']).map_while(|part| part.parse().ok()).collect()
 }

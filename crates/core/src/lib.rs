@@ -2,6 +2,7 @@
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
 pub mod decision;
+pub mod gate;
 pub mod hook;
 pub mod keys;
 pub mod limits;
@@ -10,9 +11,11 @@ pub mod policy;
 pub mod risk;
 pub mod seal;
 pub mod settings;
+pub mod station;
 pub mod tenancy;
+pub mod tracker;
 pub mod wire;
 pub mod workspace;
 
-/// A time in milliseconds since the Unix epoch, or a span of milliseconds.
+/// A span of milliseconds, or a time: since the Unix epoch on the gateway, and since the machine started on a station.
 pub type Millis = u64;

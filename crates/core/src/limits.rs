@@ -1,5 +1,13 @@
 //! The sizes and counts past which input is refused or cut.
 
+/// Milliseconds that a card may be held. Claude Code gives up after 600 s, and an alarm can be a minute late.
+pub const LONGEST_HOLD: crate::Millis = 540_000;
+/// Bytes in a message between a station and its workspace.
+pub const LINK_BYTES: usize = 512 * 1024;
+/// Stations linked to a workspace. One more displaces the one that has been silent longest.
+pub const STATIONS: usize = 16;
+/// Bytes in a request to stop a turn.
+pub const STOP_BYTES: usize = 1024;
 /// Bytes in a raw hook payload.
 pub const HOOK_BYTES: usize = 8 * 1024 * 1024;
 /// Fields in an object, or items in a list, of a hook. Reading millions would take a Worker's whole memory.

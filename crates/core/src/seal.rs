@@ -9,7 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
-use crate::wire::{Answer, Opaque, Response, Sealed};
+use crate::wire::{Answer, Opaque, Response, Sealed, Stop};
 
 const VERSION: &str = "v1.";
 
@@ -39,7 +39,8 @@ impl Secret {
     /// Derives one key for each purpose.
     pub fn keys(&self) -> Keys {
         let derive = |purpose: &str| expand(&self.0, format!("slopdeck v1 {purpose}").as_bytes());
-        Keys { content: derive("content"), answer: derive("answer"), fingerprint: derive("fingerprint") }
+        let [content, answer, stop, fingerprint] = ["content", "answer", "stop", "fingerprint"].map(derive);
+        Keys { content, answer, stop, fingerprint }
     }
 }
 
@@ -54,6 +55,7 @@ impl fmt::Debug for Secret {
 pub struct Keys {
     content: [u8; 32],
     answer: [u8; 32],
+    stop: [u8; 32],
     fingerprint: [u8; 32],
 }
 
@@ -83,6 +85,16 @@ impl Keys {
     pub fn open_answer(&self, sealed: &Sealed, challenge: &str) -> Option<Answer> {
         let response: Response = open(&self.answer, sealed)?;
         bool::from(response.challenge.as_bytes().ct_eq(challenge.as_bytes())).then_some(response.answer)
+    }
+
+    /// Seals a deck's request to stop the turn whose content held `token`.
+    pub fn seal_stop(&self, token: &str, nonce: Nonce) -> Sealed {
+        seal(&self.stop, &Stop { stop: token.into() }, nonce)
+    }
+
+    /// The token of the turn that a deck with the secret asks to stop.
+    pub fn open_stop(&self, sealed: &Sealed) -> Option<String> {
+        open(&self.stop, sealed).map(|Stop { stop }| stop)
     }
 
     /// Keys a call's hash, so that the gateway cannot test guesses of the call against it.

@@ -5,13 +5,12 @@ use std::{fmt, ops::RangeInclusive};
 use crate::{
     Millis,
     keys::{Key, KeyHash, Lock, Tenure},
-    wire::{Health, Minting, PROTOCOL, Transport},
+    limits::LONGEST_HOLD,
+    wire::{Health, Minting, PROTOCOL, STATIONS, Transport},
     workspace::Timing,
 };
 
 const SHORTEST_TOKEN: usize = 16;
-/// Claude Code gives up after 600 s, and an alarm can be a minute late.
-const LONGEST_HOLD: Millis = 540_000;
 /// A phone that has vanished still takes writes, so only the end of its stream stops it counting.
 const LONGEST_STREAM: Millis = 300_000;
 const DAY: Millis = 24 * 60 * 60 * 1000;
@@ -117,6 +116,7 @@ impl Settings {
                 (false, None) => Minting::Closed,
             },
             standing: self.standing.is_some(),
+            features: vec![STATIONS.into()],
         }
     }
 }

@@ -1,54 +1,84 @@
-//! The relay, `slopdeck hook`. Each hook is a process of its own; one more, the watcher, lives as long as a turn.
+//! The relay, `slopdeck hook`. Claude Code runs it for each hook, and it is only a messenger to the station.
 
 mod claude;
-mod hold;
-mod hook;
-mod journal;
-mod store;
-mod uplink;
-mod watcher;
+mod errand;
 
 use std::{
     ffi::OsString,
-    io::{self, IsTerminal},
+    io::{self, IsTerminal, Read, Write},
     panic,
+    sync::Arc,
 };
 
-use slopdeck_client::{Folders, config, hooks, last_error, stamp};
-
-type Failure = Box<dyn std::error::Error + Send + Sync>;
+use slopdeck_client::{
+    Folders, hooks, last_error, random_id, rules,
+    station::{Holding, HookCall},
+    uptime,
+};
+use slopdeck_core::{
+    decision::NO_DECISION,
+    gate,
+    hook::{self, BadHook, Origin},
+    limits::HOOK_BYTES,
+};
 
 /// Runs the relay with the arguments that follow `hook`.
 ///
 /// Claude Code shows whatever a hook prints and takes some exit codes as a veto. So this prints nothing but a
 /// decision, ignores flags that it does not know, and leaves any failure for `slopdeck status`.
 pub fn run(arguments: impl Iterator<Item = OsString>) {
-    let stamp = stamp();
+    let at = uptime();
     let arguments: Vec<_> = arguments.collect();
     if io::stdin().is_terminal() {
         eprintln!("Claude Code runs this command, with a hook's payload as input. To set that up: slopdeck install");
         return;
     }
     let Some(folders) = Folders::noted().or_else(|| Folders::find().ok()) else { return };
-    let folders_on_panic = folders.clone();
-    panic::set_hook(Box::new(move |panic| {
-        // A panic's message could quote the payload.
-        let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        last_error::record(&folders_on_panic, &format_args!("the relay crashed at {place}: please report this"));
-    }));
+    last_error::record_panics(&folders, "a hook");
 
-    let outcome = panic::catch_unwind(|| match arguments.as_slice() {
-        [flag, session] if flag == watcher::FLAG => watcher::run(&folders, &session.to_string_lossy().as_ref().into()),
-        flags => {
-            let has = |flag: &str| flags.iter().any(|given| given == flag);
-            hook::run(&folders, stamp, has(hooks::HOLD), has(hooks::HIGH_RISK))
-        }
+    let has = |flag: &str| arguments.iter().any(|given| given == flag);
+    let hold = has(hooks::HOLD).then(|| Holding {
+        card: random_id()[..16].into(),
+        challenge: random_id(),
+        only_high_risk: has(hooks::HIGH_RISK),
+        was_held: false,
     });
-    match outcome {
-        // Hooks that outlive an uninstall must not bring its folders back.
-        Ok(Err(failure)) if !matches!(failure.downcast_ref(), Some(config::Error::Missing(_))) => {
-            last_error::record(&folders, &failure);
-        }
-        _ => {}
+    let call = claude::call(at, hold);
+    if let Ok(Some(decision)) = panic::catch_unwind(|| relay(&folders, call))
+        && decision != NO_DECISION
+    {
+        _ = writeln!(io::stdout(), "{decision}");
     }
+    // Claude Code reports a broken pipe if its payload is left unread.
+    _ = io::copy(&mut io::stdin().lock(), &mut io::sink());
+}
+
+fn relay(folders: &Folders, call: HookCall) -> Option<String> {
+    let mut payload = Vec::new();
+    let read = io::stdin().lock().take(HOOK_BYTES as u64 + 1).read_to_end(&mut payload);
+    // Hooks that outlive an uninstall must not bring its folders back.
+    if !folders.config_file().exists() {
+        return None;
+    }
+    if let Err(error) = read {
+        last_error::record(folders, &format_args!("cannot read the hook's payload: {error}"));
+        return None;
+    }
+    if payload.len() > HOOK_BYTES {
+        last_error::record(folders, &BadHook::TooLarge);
+        return call.hold.and_then(|_| gate::unread(io::BufReader::new(payload.as_slice().chain(io::stdin()))));
+    }
+    let (call, payload) = (HookCall { bytes: payload.len(), ..call }, Arc::new(payload));
+    errand::run(folders, &call, &payload).unwrap_or_else(|error| {
+        last_error::record(folders, &error);
+        without_a_station(folders, &call, &payload)
+    })
+}
+
+/// A gate that only worked while a station runs would vanish when it is needed most.
+fn without_a_station(folders: &Folders, call: &HookCall, payload: &[u8]) -> Option<String> {
+    let only_high_risk = call.hold.as_ref()?.only_high_risk;
+    let origin = Origin { holds: true, unattended: call.unattended, ..Origin::default() };
+    let (grader, _) = rules::load(folders);
+    gate::screen(payload, hook::read_on(payload, origin, &grader).ok().flatten().as_ref(), only_high_risk).reply()
 }

@@ -1,7 +1,7 @@
 //! Stops, prompts and switches the live Claude Code sessions of this workstation.
 //!
 //! Hooks cannot do that, but a mod can. Ours ([`plugin`]) starts one [`bridge`] for each session, which posts the
-//! session's state in a private folder and takes actions on a socket beside it. [`Steer`] is the other end.
+//! session's state to the station and takes actions from it. [`Steer`] is the other end.
 
 pub mod bridge;
 mod channel;
@@ -124,7 +124,8 @@ impl Steer {
     }
 
     fn posts(&self) -> Vec<Post> {
-        let mut posts = channel::posts(&self.data);
+        // A session keeps its bridge for a moment after the mod is removed.
+        let mut posts = if plugin::is_installed(&self.data) { channel::posts(&self.data) } else { Vec::new() };
         posts.sort_by_key(|post| post.started);
         let is_alone = posts.len() == 1;
         let last = posts.iter_mut().filter(|post| is_alone || post.chosen.is_some()).max_by_key(|post| post.chosen);

@@ -11,8 +11,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use slopdeck_client::{Folders, files::write_private};
 
-use crate::channel;
-
 /// The first Claude Code that loads mods.
 const FIRST_VERSION: [u32; 3] = [2, 1, 287];
 /// Claude Code's name for the plugin.
@@ -33,7 +31,11 @@ struct Record {
 }
 
 fn record_path(data: &Path) -> PathBuf {
-    channel::folder(data).join("installed.json")
+    folder(data).join("installed.json")
+}
+
+fn folder(data: &Path) -> PathBuf {
+    data.join("steer")
 }
 
 fn installed(data: &Path) -> Vec<PathBuf> {
@@ -84,7 +86,7 @@ fn named(verb: &str, path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot {verb} {}: {error}", path.display()))
 }
 
-/// Removes the mod wherever it was installed, and the channel. Returns whether there was a mod.
+/// Removes the mod wherever it was installed, and the record of that. Returns whether there was a mod.
 ///
 /// # Errors
 /// If a file cannot be removed. The error names it.
@@ -93,11 +95,11 @@ pub fn remove(data: &Path) -> io::Result<bool> {
     for claude in installed(data) {
         remove_copy(&claude)?;
     }
-    remove_folder(&channel::folder(data))?;
+    remove_folder(&folder(data))?;
     Ok(was_installed)
 }
 
-/// Removes the mod from one of Claude Code's config folders, and the channel if no other has it. Returns whether
+/// Removes the mod from one of Claude Code's config folders, and the record if no other has it. Returns whether
 /// there was a mod.
 ///
 /// # Errors
@@ -108,7 +110,7 @@ pub fn remove_from(data: &Path, claude: &Path) -> io::Result<bool> {
         remove_copy(claude)?;
     }
     if !is_installed(data) {
-        remove_folder(&channel::folder(data))?;
+        remove_folder(&folder(data))?;
     }
     Ok(was_installed)
 }
@@ -123,14 +125,9 @@ fn remove_copy(claude: &Path) -> io::Result<()> {
 }
 
 fn remove_folder(path: &Path) -> io::Result<()> {
-    // A running session may post a file between the emptying and the removal. It never makes the folder again.
-    let mut tries = 0..100;
-    loop {
-        match fs::remove_dir_all(path) {
-            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty && tries.next().is_some() => {}
-            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(named("remove", path, &error)),
-            _ => return Ok(()),
-        }
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(named("remove", path, &error)),
+        _ => Ok(()),
     }
 }
 

@@ -30,6 +30,12 @@ pub fn find() -> Result<PathBuf> {
 
 pub struct Sandbox(TempDir);
 
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        crate::station::dismiss(&self.folders());
+    }
+}
+
 impl Sandbox {
     pub fn new() -> Result<Self> {
         let home =
@@ -59,8 +65,8 @@ impl Sandbox {
         over: impl Future<Output = ()> + Send + 'static,
         patience: Duration,
     ) -> Result<()> {
-        let folder = self.0.path().join("slopdeck");
-        config.save(&Folders { config: folder.clone(), data: folder.clone() })?;
+        let folders = self.folders();
+        config.save(&folders)?;
         let mut events = Map::new();
         for (event, group) in hooks::relay(&env::current_exe()?.to_string_lossy(), &hooks::Options::default()) {
             if let Value::Array(groups) = events.entry(event).or_insert(json!([])) {
@@ -72,7 +78,7 @@ impl Sandbox {
         let mut command = self.command(claude);
         command
             .args(FLAGS.split(' '))
-            .env(Folders::VARIABLE, folder)
+            .env(Folders::VARIABLE, folders.data)
             .env("ANTHROPIC_BASE_URL", config.gateway.to_string());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         let mut input = child.stdin.take().context("Claude Code has no input")?;
@@ -90,6 +96,11 @@ impl Sandbox {
         let complaint: String = String::from_utf8_lossy(&output.stderr).trim().chars().take(300).collect();
         ensure!(output.status.success(), "it ended with {}: {}", output.status, visible_line(&complaint));
         Ok(())
+    }
+
+    fn folders(&self) -> Folders {
+        let folder = self.0.path().join("slopdeck");
+        Folders { config: folder.clone(), data: folder }
     }
 
     fn settings(&self) -> PathBuf {

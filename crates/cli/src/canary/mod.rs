@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
-use slopdeck_core::wire::{Answer, Kind};
+use slopdeck_core::wire::Answer;
 
 use self::{
     client::Sandbox,
@@ -67,10 +67,7 @@ impl Check {
     fn judge(self, seen: &Seen, written: bool) -> Result<()> {
         let told = |text| seen.tool_result.as_ref().is_some_and(|result| result.contains(text));
         ensure!(seen.asked_model, "Claude Code never called the mock model");
-        ensure!(
-            seen.reports.iter().any(|kind| kind.is_held()),
-            "no card came: Claude Code did not run the permission hook"
-        );
+        ensure!(seen.had_card, "no card came: Claude Code did not run the permission hook");
         match self {
             Self::Allow => ensure!(written, "the call was allowed, but did not run"),
             Self::Deny => {
@@ -79,7 +76,7 @@ impl Check {
             }
             Self::Question => ensure!(told(CHOICE), "the model was not told the answer"),
         }
-        ensure!(seen.reports.contains(&Kind::Finish), "the turn's end was not reported");
+        ensure!(seen.finished, "the turn's end was not reported");
         Ok(())
     }
 
@@ -88,7 +85,7 @@ impl Check {
         let file = sandbox.project().join("canary.txt");
         let (config, seen) = stand_in::start(self.script(&file)).await?;
         let mut finished = seen.clone();
-        let reported = async move { drop(finished.wait_for(|seen| seen.reports.contains(&Kind::Finish)).await) };
+        let reported = async move { drop(finished.wait_for(|seen| seen.finished).await) };
         let ran = sandbox.play(claude, &config, reported, patience).await;
         let verdict = self.judge(&seen.borrow(), file.exists());
         match (verdict, ran) {

@@ -1,6 +1,7 @@
 //! One server on loopback that plays the model, which makes one call, and a gateway whose deck answers it.
+//! The gateway is a real workspace, which a station reaches by plain requests.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use http_body_util::{BodyExt, Full, Limited};
@@ -12,11 +13,13 @@ use hyper::{
 };
 use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
-use slopdeck_client::{Config, random, random_id};
+use slopdeck_client::{Config, now, random, random_id};
 use slopdeck_core::{
     limits::HOOK_BYTES,
     seal::Keys,
-    wire::{self, Answer, CARD_HEADER, CardContent, Kind, Report},
+    settings::Settings,
+    wire::{self, Answer, CardContent, Opaque, Phase, Receipt, StationId, Update},
+    workspace::Workspace,
 };
 use tokio::{net::TcpListener, sync::watch};
 
@@ -32,12 +35,14 @@ pub struct Seen {
     pub asked_model: bool,
     /// What the model was told of its call.
     pub tool_result: Option<String>,
-    pub reports: Vec<Kind>,
+    pub had_card: bool,
+    pub finished: bool,
 }
 
 struct StandIn {
     script: Script,
     keys: Keys,
+    workspace: Mutex<Workspace>,
     seen: watch::Sender<Seen>,
 }
 
@@ -47,7 +52,9 @@ pub async fn start(script: Script) -> Result<(Config, watch::Receiver<Seen>)> {
     let config =
         Config::new(format!("http://{}", listener.local_addr()?).parse()?, random_id().into(), random_id().into());
     let (seen, watching) = watch::channel(Seen::default());
-    let stand_in = Arc::new(StandIn { script, keys: config.keys(), seen });
+    let mut workspace = Workspace::new(Settings::read(|_| None)?.timing, "canary", false);
+    workspace.connect(now(), None, None);
+    let stand_in = Arc::new(StandIn { script, keys: config.keys(), workspace: workspace.into(), seen });
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {
             let stand_in = Arc::clone(&stand_in);
@@ -67,21 +74,36 @@ impl StandIn {
             "/v1/messages" => {
                 (reply.header("content-type", "text/event-stream"), self.model(&serde_json::from_slice(&body)?))
             }
-            "/api/report" | "/api/hold" => {
-                (reply.header(CARD_HEADER, "canary"), self.deck(&serde_json::from_slice(&body)?)?)
-            }
+            "/api/link/update" => (reply, json!(self.gateway(Some(&serde_json::from_slice(&body)?))?).to_string()),
+            "/api/link/wait" => (reply, json!(self.gateway(None)?).to_string()),
             _ => (reply.status(StatusCode::NOT_FOUND), "{}".into()),
         };
         Ok(reply.body(text.into())?)
     }
 
-    fn deck(&self, report: &Report) -> Result<String> {
-        self.seen.send_modify(|seen| seen.reports.push(report.envelope.kind));
-        let Some(card) = &report.card else { return Ok("{}".into()) };
-        let card: CardContent = self.keys.open_content(&card.parse()?).context("the card does not open")?;
-        let response =
-            wire::Response { challenge: card.challenge.unwrap_or_default(), answer: self.script.answer.clone() };
-        Ok(serde_json::to_string(&self.keys.seal_answer(&response, random()))?)
+    fn gateway(&self, update: Option<&Update>) -> Result<Receipt> {
+        let (now, station) = (now(), StationId::from("canary"));
+        let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(update) = update {
+            workspace.sync(now, &station, update);
+            for card in &update.cards {
+                let content: CardContent =
+                    self.keys.open_content(&card.content.parse()?).context("the card does not open")?;
+                let response = wire::Response {
+                    challenge: content.challenge.unwrap_or_default(),
+                    answer: self.script.answer.clone(),
+                };
+                _ = workspace.answer(
+                    now,
+                    &card.id,
+                    Opaque::new(&self.keys.seal_answer(&response, random())).as_str().as_bytes(),
+                );
+                self.seen.send_modify(|seen| seen.had_card = true);
+            }
+        }
+        let finished = workspace.state(now).active.is_some_and(|session| session.phase == Phase::Done);
+        self.seen.send_modify(|seen| seen.finished |= finished);
+        Ok(workspace.receipt(now, &station))
     }
 
     /// The Messages API's stream: the call until it has a result, and a last word after.

@@ -22,7 +22,11 @@ const TELL_SECONDS: u64 = 5;
 /// The relay's entries as http hooks, so that both modes hear and hold the same calls.
 pub fn direct(config: &Config, options: &Options) -> Vec<Entry> {
     let mut entries = hooks::relay("", options);
-    // With no relay to watch the session, this is the only sign that the terminal has answered a read or said No.
+    // An http hook blocks and uploads the call's whole result, which is too much to pay for each read.
+    for (_, group) in entries.iter_mut().filter(|(event, _)| event.starts_with("PostToolUse")) {
+        *group = json!({ "matcher": hooks::NOT_READS, "hooks": group["hooks"] });
+    }
+    // With no station to watch the session, this is the only sign that the terminal has answered a read or said No.
     entries.push(("PostToolBatch", json!({ "hooks": [{}] })));
     for hook in entries.iter_mut().filter_map(|(_, group)| group["hooks"].as_array_mut()).flatten() {
         let holds = hook["args"].as_array().is_some_and(|args| args.contains(&HOLD.into()));
@@ -58,6 +62,17 @@ pub fn is_old(hook: &Value) -> bool {
 /// How many of the file's hooks pass `test`.
 pub fn count(settings: &Value, test: fn(&Value) -> bool) -> usize {
     groups(settings).flat_map(|(_, _, group)| members(&group["hooks"])).filter(|hook| test(hook)).count()
+}
+
+/// Whether two files run the same hooks of ours for the same events, though perhaps for different tools.
+pub fn run_the_same(one: &Value, other: &Value) -> bool {
+    let ours = |settings| {
+        let hooks =
+            groups(settings).flat_map(|(event, _, group)| members(&group["hooks"]).map(move |hook| (event, hook)));
+        hooks.filter(|(_, hook)| is_ours(hook)).collect::<Vec<_>>()
+    };
+    let (one, other) = (ours(one), ours(other));
+    one.len() == other.len() && one.iter().all(|hook| other.contains(hook))
 }
 
 /// Leaves exactly `wanted` of the hooks that pass `test`. One that is already there keeps its place.

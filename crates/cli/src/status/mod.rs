@@ -1,6 +1,7 @@
 //! `slopdeck status`: every link of the chain on one screen, each failure with its fix.
 
 mod gateway;
+mod station;
 mod workstation;
 
 use anyhow::{Result, ensure};
@@ -42,6 +43,7 @@ struct Status {
     gateway: Option<Address>,
     decks: Option<usize>,
     paused: Option<bool>,
+    station: Option<station::Summary>,
     checks: Vec<Check>,
 }
 
@@ -97,7 +99,9 @@ pub fn run(args: &Args) -> Result<()> {
     workstation::claude(&mut status, claude_version.as_deref());
     if let Some(config) = &config {
         gateway::check(&mut status, config);
-        workstation::relay(&mut status, &folders);
+    }
+    station::check(&mut status, &folders);
+    if config.is_some() {
         workstation::steering(&mut status, &folders, claude_version.as_deref())?;
     }
     workstation::keypad(&mut status, &folders);

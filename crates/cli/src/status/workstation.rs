@@ -1,10 +1,10 @@
-//! The checks of this machine: the config, the hooks, Claude Code, the relay, the mod and the keypad.
+//! The checks of this machine: the config, the hooks, Claude Code, the mod and the keypad.
 
 use std::{env, path::Path, process::Command};
 
 use anyhow::Result;
 use serde_json::Value;
-use slopdeck_client::{Config, Folders, config::Install, hooks::Gate, last_error};
+use slopdeck_client::{Config, Folders, config::Install, hooks::Gate};
 use slopdeck_steer::{Steer, plugin};
 
 use super::Status;
@@ -68,6 +68,11 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
     let (path, again) = (install.settings.display(), plan::command(install));
     match plan::edited(folders, config, install) {
         Err(error) => return status.fail("hooks", format!("{error:#}"), format!("mend that file, then {again}")),
+        Ok(settings)
+            if settings.is_changed() && hooks::run_the_same(&read(&install.settings), settings.edit.value()) =>
+        {
+            return status.warn("hooks", format!("an earlier release wrote those in {path}; they still work"), again);
+        }
         Ok(settings) if settings.is_changed() => {
             return status.fail("hooks", format!("missing or out of date in {path}"), again);
         }
@@ -108,17 +113,6 @@ pub fn claude(status: &mut Status, version: Option<&str>) {
     }
 }
 
-pub fn relay(status: &mut Status, folders: &Folders) {
-    let Some(error) = last_error::read(folders) else { return };
-    let detail =
-        format!("last error {} ago: {}", age(slopdeck_client::now().saturating_sub(error.at) / 1000), error.message);
-    if error.over {
-        status.pass("relay", format!("working again; {detail}"));
-    } else {
-        status.warn("relay", detail, "mend any failure above; this clears with the next hook that gets through");
-    }
-}
-
 pub fn steering(status: &mut Status, folders: &Folders, claude_version: Option<&str>) -> Result<()> {
     if !plugin::is_installed(&folders.data) {
         status.pass("steering", "left out; `slopdeck mod install` adds it");
@@ -141,13 +135,4 @@ pub fn keypad(status: &mut Status, folders: &Folders) {
 /// A settings file's content, or null if it has none that can be read.
 fn read(path: &Path) -> Value {
     Settings::open(path, &[]).map(|settings| settings.edit.value().clone()).unwrap_or_default()
-}
-
-fn age(seconds: u64) -> String {
-    match seconds {
-        0..120 => format!("{seconds} s"),
-        120..7200 => format!("{} min", seconds / 60),
-        7200..172_800 => format!("{} h", seconds / 3600),
-        _ => format!("{} days", seconds / 86_400),
-    }
 }

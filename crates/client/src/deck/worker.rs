@@ -86,7 +86,7 @@ impl Worker {
                 // The old stream closes only once the new one is open, so the workspace never lacks this deck.
                 Ok(Message::Renew {}) => feed = self.open(transport)?,
                 Ok(Message::Bye(bye)) => return Ok(Some(bye)),
-                Err(_) => {}
+                Ok(Message::Left(_)) | Err(_) => {}
             }
         }
     }

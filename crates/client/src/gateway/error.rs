@@ -26,6 +26,8 @@ pub enum ErrorKind {
     Limited(Duration),
     /// 503: try again. Never a reason to forget a key.
     Unavailable,
+    /// The same, and how long to wait.
+    UnavailableFor(Duration),
     /// Any other refusal, with its status and the gateway's words. 404 from an answer means that the card is settled.
     Refused(u16, String),
     /// What answered does not speak as a slopdeck gateway does.
@@ -37,16 +39,26 @@ impl ErrorKind {
         Self::Unreachable(brief(cause.to_string().trim_start_matches("io: ")))
     }
 
+    /// How long the gateway asked to be left alone.
+    pub fn retry_after(&self) -> Option<Duration> {
+        if let Self::Limited(wait) | Self::UnavailableFor(wait) = self { Some(*wait) } else { None }
+    }
+
     pub(crate) fn of_refusal<B>(response: &ureq::http::Response<B>, body: &[u8]) -> Self {
-        match (response.status().as_u16(), serde_json::from_slice(body)) {
-            (429, _) => {
-                let seconds = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
-                Self::Limited(Duration::from_secs(seconds.unwrap_or(60).clamp(1, 3600)))
-            }
-            (503, _) => Self::Unavailable,
+        let retry_after = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
+        let cause = serde_json::from_slice(body).ok().map(|Failure { error }| error);
+        Self::of_status(response.status().as_u16(), cause.as_deref(), retry_after)
+    }
+
+    /// Only a slopdeck gateway gives a `cause`.
+    pub(crate) fn of_status(status: u16, cause: Option<&str>, retry_after: Option<u64>) -> Self {
+        let wait = retry_after.map(|seconds| Duration::from_secs(seconds.clamp(1, 3600)));
+        match (status, cause) {
+            (429, _) => Self::Limited(wait.unwrap_or(Duration::from_mins(1))),
+            (503, _) => wait.map_or(Self::Unavailable, Self::UnavailableFor),
             // A login page in front of the gateway also says 401, which is no reason to give up a key.
-            (401, Ok(Failure { .. })) => Self::Unauthorized,
-            (status, Ok(Failure { error })) => Self::Refused(status, brief(&error)),
+            (401, Some(_)) => Self::Unauthorized,
+            (status, Some(cause)) => Self::Refused(status, brief(cause)),
             (status @ 300..=399, _) => Self::Refused(status, "it redirects elsewhere, so use the final address".into()),
             (status, _) => Self::Refused(status, "the reply is not a slopdeck gateway's".into()),
         }
@@ -74,7 +86,9 @@ impl fmt::Display for Error {
             ErrorKind::Limited(wait) => {
                 write!(formatter, "the gateway at {address} is limiting requests: try again in {} s", wait.as_secs())
             }
-            ErrorKind::Unavailable => write!(formatter, "the gateway at {address} is unavailable for now: try again"),
+            ErrorKind::Unavailable | ErrorKind::UnavailableFor(_) => {
+                write!(formatter, "the gateway at {address} is unavailable for now: try again")
+            }
             ErrorKind::Refused(status, why) => write!(formatter, "the gateway at {address} answered {status}: {why}"),
             ErrorKind::Nonsense => {
                 write!(formatter, "{address} does not answer as a slopdeck gateway does: check the address")

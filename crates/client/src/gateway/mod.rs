@@ -2,27 +2,31 @@
 #![expect(clippy::missing_errors_doc, reason = "every call fails in the ways that `ErrorKind` lists")]
 
 mod error;
+mod line;
+mod link;
+mod socket;
 
 use std::time::Duration;
 
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Map, Value};
+use serde_json::Map;
 use slopdeck_core::{
-    limits::{ANSWER_BYTES, REPORT_BYTES},
-    seal::Keys,
-    wire::{
-        BothKeys, CARD_HEADER, CardId, DECK_HEADER, Envelope, Health, Minted, Opaque, Pause, Report, Sealed, State,
-    },
+    limits::REPORT_BYTES,
+    wire::{BothKeys, CardId, DECK_HEADER, Health, Minted, Opaque, Pause, Sealed, SessionId, State},
 };
-use ureq::{Agent, Body, http::Response};
+use ureq::{Agent, Body, RequestBuilder, http::Response, typestate::WithBody};
 
-pub use self::error::{Error, ErrorKind};
-use crate::{Address, Key, agent, random};
+pub(crate) use self::socket::Unopened;
+pub use self::{
+    error::{Error, ErrorKind},
+    line::Waker,
+    link::Uplink,
+    socket::Socket,
+};
+use crate::{Address, Key, agent};
 
-/// The gateway drips whitespace or heartbeats every few seconds, so this much silence is a dead connection.
+/// The gateway sends a heartbeat every few seconds, so this much silence is a dead connection.
 const SILENCE: Duration = Duration::from_secs(15);
-/// Between the gateway's own 540 s and Claude Code's 600 s.
-const LONGEST_HOLD: Duration = Duration::from_secs(570);
 
 /// A client of one gateway. Clones share their connections.
 #[derive(Clone, Debug)]
@@ -32,38 +36,13 @@ pub struct Gateway {
     patience: Duration,
 }
 
-/// A hold that the gateway has accepted.
-pub struct Hold {
-    /// Whether a card went up.
-    pub shown: bool,
-    gateway: Gateway,
-    body: Body,
-}
-
-impl Hold {
-    /// Waits for the hold to end. `None` is no answer; an answer has yet to be opened and checked.
-    pub fn wait(mut self) -> Result<Option<Sealed>, Error> {
-        let reply: Map<String, Value> = self.gateway.parse(&mut self.body, ANSWER_BYTES * 2)?;
-        if reply.is_empty() {
-            return Ok(None);
-        }
-        serde_json::from_value(reply.into()).map(Some).map_err(|_| self.gateway.error(ErrorKind::Nonsense))
-    }
-}
-
-/// A report whose content, a `SessionContent` or a `Gauge`, is sealed under a fresh nonce.
-pub fn seal_report(keys: &Keys, envelope: Envelope, content: &impl Serialize) -> Report {
-    let content = Opaque::new(&keys.seal_content(content, random()));
-    Report { envelope: Envelope { sealed: true, ..envelope }, content, card: None }
-}
-
 impl Gateway {
     /// Connects at the first call. Each call gives up after ten seconds.
     pub fn new(address: Address) -> Self {
         Self { agent: agent::config(&address).new_agent(), address, patience: Duration::from_secs(10) }
     }
 
-    /// Sets how long a call may take. For a hold, it is how long the card may take to go up.
+    /// Sets how long a call may take.
     #[must_use]
     pub fn with_timeout(self, patience: Duration) -> Self {
         Self { patience, ..self }
@@ -110,11 +89,6 @@ impl Gateway {
         self.tell("/api/pause", key, &Pause { paused })
     }
 
-    /// Sends a report that is not held.
-    pub fn report(&self, hook_key: &Key, report: &Report) -> Result<(), Error> {
-        self.tell("/api/report", hook_key, report)
-    }
-
     /// Answers a card with an `Answer` or a `Sealed` response.
     pub fn answer(&self, deck_key: &Key, card: &CardId, answer: &impl Serialize) -> Result<(), Error> {
         self.tell(&format!("/api/cards/{card}/answer"), deck_key, answer)
@@ -125,14 +99,9 @@ impl Gateway {
         self.tell(&format!("/api/cards/{card}/extend"), deck_key, &serde_json::json!({}))
     }
 
-    /// Sends a report with a card, and returns as soon as the gateway says whether the card is up.
-    pub fn hold(&self, hook_key: &Key, report: &Report) -> Result<Hold, Error> {
-        let request =
-            authorise(self.agent.post(self.url("/api/hold")), Some(hook_key)).content_type("application/json");
-        let request = self.long(request).config().timeout_global(Some(LONGEST_HOLD)).build();
-        let response = self.accept(request.send(Opaque::new(report).as_str()))?;
-        let shown = response.headers().contains_key(CARD_HEADER);
-        Ok(Hold { shown, gateway: self.clone(), body: response.into_body() })
+    /// Passes a sealed request to stop a turn on to the session's station.
+    pub fn stop(&self, deck_key: &Key, session: &SessionId, stop: &Sealed) -> Result<(), Error> {
+        self.tell(&format!("/api/sessions/{session}/stop"), deck_key, stop)
     }
 
     /// Any GET that answers JSON.
@@ -143,9 +112,7 @@ impl Gateway {
 
     /// Any POST that takes and answers JSON.
     pub fn post<T: DeserializeOwned>(&self, path: &str, key: Option<&Key>, body: &impl Serialize) -> Result<T, Error> {
-        let request = authorise(self.agent.post(self.url(path)), key).content_type("application/json");
-        let request = request.config().timeout_global(Some(self.patience)).build();
-        self.parse(self.accept(request.send(Opaque::new(body).as_str()))?.body_mut(), REPORT_BYTES)
+        self.send(authorise(self.agent.post(self.url(path)), key), body, self.patience, REPORT_BYTES)
     }
 
     /// Opens a deck's SSE stream.
@@ -161,6 +128,17 @@ impl Gateway {
         Error { address: self.address.clone(), kind }
     }
 
+    fn send<T: DeserializeOwned>(
+        &self,
+        request: RequestBuilder<WithBody>,
+        body: &impl Serialize,
+        patience: Duration,
+        limit: usize,
+    ) -> Result<T, Error> {
+        let request = request.content_type("application/json").config().timeout_global(Some(patience)).build();
+        self.parse(self.accept(request.send(Opaque::new(body).as_str()))?.body_mut(), limit)
+    }
+
     fn tell(&self, path: &str, key: &Key, body: &impl Serialize) -> Result<(), Error> {
         self.post(path, Some(key), body).map(|_: Map<_, _>| ())
     }
@@ -170,7 +148,7 @@ impl Gateway {
     }
 
     /// For a reply whose head comes at once and whose body takes its time.
-    fn long<B>(&self, request: ureq::RequestBuilder<B>) -> ureq::RequestBuilder<B> {
+    fn long<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
         let soon = Some(self.patience);
         let config = request.config().timeout_resolve(soon).timeout_connect(soon).timeout_recv_response(soon);
         config.timeout_per_write(soon).timeout_per_read(Some(SILENCE)).build()
@@ -200,7 +178,7 @@ impl Gateway {
     }
 }
 
-fn authorise<B>(request: ureq::RequestBuilder<B>, key: Option<&Key>) -> ureq::RequestBuilder<B> {
+fn authorise<B>(request: RequestBuilder<B>, key: Option<&Key>) -> RequestBuilder<B> {
     match key {
         Some(key) => request.header("authorization", format!("Bearer {}", key.reveal())),
         None => request,

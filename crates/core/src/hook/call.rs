@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::{cut, json::Object, place::file_name};
 use crate::{
-    risk,
+    risk::Grader,
     seal::Keys,
     wire::{Activity, Fingerprint, Risk, Tier, Verb},
 };
@@ -77,23 +77,24 @@ impl<'a> Call<'a> {
         }
     }
 
-    pub fn risk(&self) -> Option<Risk> {
+    pub fn risk(&self, grader: &Grader) -> Option<Risk> {
         match (self.tool.as_str(), self.input.text("command")) {
-            ("PowerShell", Some(command)) => Some(risk::grade_powershell(&command)),
-            ("Bash" | "Monitor", Some(command)) => Some(risk::grade(&command)),
+            ("PowerShell", Some(command)) => Some(grader.powershell(&command)),
+            ("Bash" | "Monitor", Some(command)) => Some(grader.command(&command)),
             ("Bash" | "PowerShell", None) => Some(Risk { tier: Tier::High, reason: "has no readable command".into() }),
-            _ => self.file().and_then(|(key, verb)| risk::grade_file(&self.input.text(key)?, verb.is_some())),
+            (tool, _) if tool.starts_with("mcp__") => Some(grader.mcp(tool, &self.input.written())),
+            _ => self.file().and_then(|(key, verb)| grader.file(&self.input.text(key)?, verb.is_some())),
         }
     }
 
-    pub fn activity(&self) -> Option<Activity> {
+    pub fn activity(&self, grader: &Grader) -> Option<Activity> {
         let (verb, text) = if let Some(command) = self.command() {
             (Verb::Run, cut::line(command.trim(), ACTIVITY_CHARS))
         } else {
             let (key, verb) = self.file()?;
             (verb?, cut::line(file_name(&self.input.text(key)?), ACTIVITY_CHARS))
         };
-        Some(Activity { verb, text, tier: self.risk().map_or(Tier::Routine, |risk| risk.tier) })
+        Some(Activity { verb, text, tier: self.risk(grader).map_or(Tier::Routine, |risk| risk.tier) })
     }
 }
 

@@ -1,6 +1,9 @@
 //! What only the workstation can tell: its files, and what Claude Code keeps in them.
 
+use std::borrow::Cow;
+
 use super::{cut, json::Object, place::SEPARATORS};
+use crate::risk::Grader;
 
 const TASK_CHARS: usize = 120;
 
@@ -11,6 +14,11 @@ pub trait Machine {
     /// # Errors
     /// If there is no such file, or it is not text of at most [`FILE_BYTES`](crate::limits::FILE_BYTES).
     fn read(&self, path: &str) -> Result<File, Unread>;
+
+    /// What grades its calls.
+    fn grader(&self) -> Cow<'_, Grader> {
+        Cow::Owned(Grader::bounded())
+    }
 }
 
 /// A text file.
@@ -39,12 +47,14 @@ pub enum Unread {
     Elsewhere,
 }
 
-/// The gateway, which cannot see a workstation's files.
-pub struct Elsewhere;
-
-impl Machine for Elsewhere {
+/// A grader alone sees no files, as the gateway cannot see a workstation's.
+impl Machine for Grader {
     fn read(&self, _: &str) -> Result<File, Unread> {
         Err(Unread::Elsewhere)
+    }
+
+    fn grader(&self) -> Cow<'_, Grader> {
+        Cow::Borrowed(self)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Turns a Claude Code hook payload into a report. The relay and the Worker both run this.
+//! Claude Code's adapter: turns a hook's payload into a report and an offer. The station and the Worker both run this.
 
 mod arguments;
 mod call;
@@ -19,6 +19,7 @@ use self::{call::Call, json::Object, place::Place};
 use crate::{
     decision::Offer,
     limits::{CARDS, HOOK_BYTES, HOOK_ENTRIES},
+    risk::Grader,
     seal::{Keys, Nonce},
     wire::{CardContent, Envelope, Kind, Opaque, Report, SessionContent, Terminal},
 };
@@ -100,7 +101,7 @@ impl std::error::Error for BadHook {}
 /// # Errors
 /// If the payload is too large, or is no JSON object.
 pub fn read(payload: &[u8], origin: Origin<'_>) -> Result<Option<Hook>, BadHook> {
-    read_on(payload, origin, &machine::Elsewhere)
+    read_on(payload, origin, &Grader::bounded())
 }
 
 /// Reads a hook's payload on the machine that it came from, so that a card can show a change against the file and
@@ -146,7 +147,7 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
             envelope.calls = vec![call.fingerprint(origin.keys)];
             // A command that fails has still run; an edit that fails has changed nothing.
             let ran = event == "PostToolUse" || (event == "PostToolUseFailure" && call.command().is_some());
-            content.activity = if ran { call.activity() } else { None };
+            content.activity = if ran { call.activity(&machine.grader()) } else { None };
             if content.activity.is_some() && envelope.kind == Kind::Progress {
                 envelope.kind = Kind::Activity;
             }

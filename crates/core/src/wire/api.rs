@@ -34,6 +34,9 @@ pub struct Health {
     pub mint: Minting,
     /// Whether there is a standing workspace.
     pub standing: bool,
+    /// What it can do beyond the protocol's first version.
+    #[serde(default)]
+    pub features: Vec<String>,
 }
 
 /// How decks connect.

@@ -63,6 +63,8 @@ ids! {
     CardId,
     /// One running deck, named at random by itself.
     DeckId,
+    /// A station. It stays the same until its machine restarts.
+    StationId,
     /// A workspace.
     WorkspaceId,
     /// A hash of a call's tool and normalised input.

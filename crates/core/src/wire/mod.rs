@@ -5,6 +5,7 @@ mod api;
 mod content;
 mod document;
 mod ids;
+mod link;
 mod report;
 mod stream;
 #[cfg(test)]
@@ -15,5 +16,6 @@ pub use api::*;
 pub use content::*;
 pub use document::*;
 pub use ids::*;
+pub use link::*;
 pub use report::*;
 pub use stream::*;

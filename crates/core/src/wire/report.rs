@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
-use super::{AgentId, Fingerprint, SessionId, TurnId};
+use super::{AgentId, Fingerprint, SessionId, Terms, TurnId};
 use crate::Millis;
 
 /// JSON that the workspace carries but never reads: content or an answer, plain or [`Sealed`].
@@ -92,6 +92,12 @@ impl Envelope {
     pub fn new(kind: Kind, session: SessionId) -> Self {
         let calls = Vec::new();
         Self { kind, session, turn: None, agent: None, calls, sealed: false, unattended: false, stamp: None, age: None }
+    }
+
+    /// For a report that is held, what decides its card's time-out.
+    pub fn terms(&self) -> Terms {
+        let mirrored = self.agent.is_none() && !self.unattended && self.kind != Kind::Gate;
+        Terms { question: self.kind == Kind::Question, mirrored }
     }
 }
 

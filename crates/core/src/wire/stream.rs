@@ -14,6 +14,8 @@ pub enum Message {
     State(State),
     /// A card's content, sent once a connection and before the first state that lists the card.
     Card(Card),
+    /// A card has left the queue. Sent before the first state that no longer lists it.
+    Left(Left),
     /// A turn ended.
     Ended(Ended),
     /// An installer tested the chain.
@@ -61,7 +63,7 @@ pub struct Session {
     pub started_at: Option<Millis>,
     /// When the turn ended.
     pub ended_at: Option<Millis>,
-    /// When a turn that has not ended stops being believed, if nothing more is heard.
+    /// When it stops being believed, if nothing more is heard. After a turn's end, a later turn may go unseen from then.
     pub stale_at: Option<Millis>,
     /// What to draw. Null if a sleep left no room for it.
     #[cfg_attr(test, ts(type = "SessionContent | Sealed | null"))]
@@ -110,8 +112,37 @@ pub struct Card {
     /// What to draw.
     #[cfg_attr(test, ts(type = "CardContent | Sealed"))]
     pub content: Opaque,
-    /// Whether to flash. False for a card that was already held when the deck connected.
+    /// Whether to flash. False for a card that comes late or again, or was held before the deck connected.
     pub alert: bool,
+}
+
+/// A card that has left the queue.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Left {
+    /// The card.
+    pub id: CardId,
+    /// Why.
+    pub why: Leaving,
+}
+
+/// Why a card has left the queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Leaving {
+    /// A deck answered it.
+    Answered,
+    /// A deck sent it to the terminal.
+    Asked,
+    /// It was answered in the terminal, or its turn or session ended there.
+    Terminal,
+    /// Its time ran out.
+    Expired,
+    /// The workspace was paused.
+    Paused,
+    /// Its station is out of touch. It comes back under the same id if its hook still waits then.
+    Away,
 }
 
 /// The end of a turn.
@@ -120,7 +151,7 @@ pub struct Card {
 pub struct Ended {
     /// The session as it ended.
     pub session: Session,
-    /// Whether to flash: it finished, it ran for the threshold, and this is no replay.
+    /// Whether to flash: it finished, it ran for the threshold, and this is neither late nor a replay.
     pub alert: bool,
 }
 

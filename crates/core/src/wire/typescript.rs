@@ -15,8 +15,8 @@ macro_rules! declarations {
 fn the_decks_types_are_current() {
     let types = declarations! {
         SessionId, CardId, Sealed, SessionContent, Activity, Verb, Gauge, Tier, Risk, CardContent, Terminal, Field,
-        Change, Node, Tag, Body, Question, Choice, Answer, Mode, Response, Message, State, Session, Phase, CardRef, Card, Ended, Handshake, Bye,
-        Health, Transport, Minting
+        Change, Node, Tag, Body, Question, Choice, Answer, Mode, Response, Message, State, Session, Phase, CardRef, Card, Left, Leaving, Ended, Handshake, Bye,
+        Health, Transport, Minting, Stop
     };
     let wanted =
         format!("// Generated from crates/core/src/wire by `UPDATE_TYPES=1 cargo test -p slopdeck-core`.\n\n{types}");

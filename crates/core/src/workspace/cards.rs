@@ -1,29 +1,17 @@
-//! Cards: how a hook comes to be held, and each way in which it is let go.
+//! The queue of cards: how one joins it, and each way in which it leaves.
 
-use std::{collections::VecDeque, fmt};
+use std::fmt;
 
-use super::{Output, Timing, Workspace};
+use super::{LATE, Timing, Workspace, hooks::HeldHook};
 use crate::{
     Millis,
-    decision::{Decision, NO_DECISION, Offer, Sequel},
-    limits::CARDS,
-    wire::{Answer, Card, CardId, CardRef, Envelope, Kind, Message, Opaque, Report, Sealed},
+    limits::{CARDS, LONGEST_HOLD},
+    wire::{
+        Answer, Card, CardId, CardRef, Leaving, Left, Message, Opaque, Sealed, SessionId, StationId, Terms, Verdict,
+    },
 };
 
-/// How long after a gated card its call's PermissionRequest is expected.
-const FOLLOW_UP: Millis = 30_000;
-
-/// What became of a hook that asked to be held.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[must_use]
-pub enum Hold {
-    /// Its card is up, and an [`Output::Settle`] will follow.
-    Up(CardId),
-    /// Reply with no decision, at once.
-    NoDecision,
-}
-
-/// Why an answer settled nothing.
+/// Why a deck's request did nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Rejected {
     /// The card is settled already, or never was.
@@ -43,207 +31,123 @@ impl fmt::Display for Rejected {
 
 #[derive(Debug)]
 pub struct Held {
-    id: CardId,
-    envelope: Envelope,
-    content: Opaque,
-    /// A direct hook's. The relay keeps its own.
-    offer: Option<Offer>,
+    pub id: CardId,
+    pub session: SessionId,
+    pub content: Opaque,
+    pub terms: Terms,
+    pub raised_at: Millis,
     pub expires_at: Millis,
+    pub holder: Holder,
 }
 
+/// Who waits for a card's answer.
 #[derive(Debug)]
-pub struct Cards {
-    epoch: String,
-    made: u64,
-    /// Oldest first.
-    held: Vec<Held>,
-    /// Gated calls that have had their card, and until when that is remembered.
-    gated: VecDeque<(Envelope, Millis)>,
+pub enum Holder {
+    /// A request that the gateway keeps open.
+    Hook(HeldHook),
+    Station(StationId),
 }
 
-impl Cards {
-    pub fn new(epoch: &str) -> Self {
-        Self { epoch: epoch.into(), made: 0, held: Vec::new(), gated: VecDeque::new() }
+impl Held {
+    pub fn brief(&self) -> CardRef {
+        CardRef { id: self.id.clone(), session: self.session.clone(), expires_at: self.expires_at }
     }
 
-    pub fn refs(&self) -> Vec<CardRef> {
-        let brief = |card: &Held| CardRef {
-            id: card.id.clone(),
-            session: card.envelope.session.clone(),
-            expires_at: card.expires_at,
+    pub fn full(&self, alert: bool) -> Card {
+        Card { id: self.id.clone(), content: self.content.clone(), alert }
+    }
+
+    pub fn is_from(&self, station: &StationId) -> bool {
+        matches!(&self.holder, Holder::Station(holder) if holder == station)
+    }
+}
+
+impl Timing {
+    /// When a card expires if its time-out starts now.
+    pub(super) fn expiry(self, now: Millis, terms: Terms, raised_at: Millis) -> Millis {
+        let timeout = match (terms.question, terms.mirrored) {
+            (true, false) => self.question_timeout.min(self.blocking_timeout),
+            (true, true) => self.question_timeout,
+            (false, false) => self.blocking_timeout,
+            (false, true) => self.permission_timeout,
         };
-        self.held.iter().map(brief).collect()
-    }
-
-    pub fn contents(&self) -> impl Iterator<Item = Card> {
-        self.held.iter().map(|card| Card { id: card.id.clone(), content: card.content.clone(), alert: false })
-    }
-
-    pub fn first_expiry(&self) -> Option<Millis> {
-        self.held.iter().map(|card| card.expires_at).min()
-    }
-
-    /// Whether the thread that reports has a card up.
-    pub fn holds_for(&self, report: &Envelope) -> bool {
-        self.held.iter().any(|card| same_thread(&card.envelope, report))
-    }
-
-    /// Whether this request is the one that Claude Code makes after a gated card for the same call.
-    fn follows_gate(&mut self, now: Millis, request: &Envelope) -> bool {
-        self.gated.retain(|(_, until)| *until > now);
-        let gate = self.gated.iter().position(|(gate, _)| same_thread(gate, request) && gate.calls == request.calls);
-        gate.and_then(|index| self.gated.remove(index)).is_some() && request.kind == Kind::Permission
+        (now + timeout).min(raised_at + LONGEST_HOLD)
     }
 }
 
 impl Workspace {
-    /// Takes a report that waits for a person. `offer` is given for a direct hook.
-    pub fn hold(&mut self, now: Millis, report: Report, offer: Option<Offer>) -> Hold {
-        self.step(now, |this| {
-            this.note(now, &report);
-            let Report { envelope, card, .. } = report;
-            let Some(content) = card.filter(|_| envelope.kind.is_held()) else { return Hold::NoDecision };
-            // A gated call would run on no decision, so it gets its card however late.
-            if envelope.kind != Kind::Gate && this.sessions.have_outlived(now, &envelope) {
-                return Hold::NoDecision;
-            }
-            let had_its_card = this.cards.follows_gate(now, &envelope);
-            if had_its_card || this.paused || this.decks.count() == 0 || this.cards.held.len() >= CARDS {
-                // With no card up, a gated call just runs.
-                if envelope.kind != Kind::Gate {
-                    this.sessions.send_to_terminal(now, &envelope);
-                }
-                return Hold::NoDecision;
-            }
-            this.cards.made += 1;
-            let id = CardId::from(format!("{}-{}", this.cards.epoch, this.cards.made));
-            let card = Card { id: id.clone(), content: content.clone(), alert: true };
-            this.decks.broadcast(Message::Card(card), &mut this.outputs);
-            let expires_at = now + timeout(&envelope, this.timing);
-            this.cards.held.push(Held { id: id.clone(), envelope, content, offer, expires_at });
-            Hold::Up(id)
-        })
-    }
-
     /// Takes a deck's answer, as the JSON that it sent.
     ///
     /// # Errors
     /// If the card is not held, or the answer does not fit it.
     pub fn answer(&mut self, now: Millis, id: &CardId, answer: &[u8]) -> Result<(), Rejected> {
         self.step(now, |this| {
-            let (index, card) =
-                this.cards.held.iter().enumerate().find(|(_, card)| card.id == *id).ok_or(Rejected::Gone)?;
-            let decision = card.decide(answer).map_err(Rejected::Misfit)?;
-            let card = this.cards.held.remove(index);
-            this.settle(now, card, decision);
+            let card = this.cards.iter().find(|card| card.id == *id).ok_or(Rejected::Gone)?;
+            let asked = serde_json::from_slice(answer).is_ok_and(|answer: Answer| answer == Answer::Ask);
+            match &card.holder {
+                _ if asked => this.release(now, Leaving::Asked, |card| card.id == *id),
+                Holder::Hook(hook) => {
+                    let decision = hook.decide(answer)?;
+                    for card in this.take(Leaving::Answered, |card| card.id == *id) {
+                        this.reply(now, card, Some(decision.clone()));
+                    }
+                }
+                Holder::Station(station) => {
+                    this.stations.settle(station, id, Verdict::Answered(sealed(answer)?));
+                    this.take(Leaving::Answered, |card| card.id == *id);
+                }
+            }
             Ok(())
         })
     }
 
-    /// Notes that a held hook has closed its request.
-    pub fn hang_up(&mut self, now: Millis, id: &CardId) {
+    /// Starts a card's time-out again, as a person is at work on it.
+    ///
+    /// # Errors
+    /// If the card is not held.
+    pub fn extend(&mut self, now: Millis, id: &CardId) -> Result<(), Rejected> {
         self.step(now, |this| {
-            let card = this.cards.held.extract_if(.., |card| card.id == *id).next();
-            if let Some(card) = card {
-                // Claude Code hangs up on Esc or a plain No, and both stop the turn. The relay reports that itself.
-                let sequel = if card.offer.is_some() { Sequel::Stops } else { Sequel::Continues };
-                let decision = Decision { sequel, ..card.fallback() };
-                this.settle(now, card, decision);
+            let card = this.cards.iter_mut().find(|card| card.id == *id).ok_or(Rejected::Gone)?;
+            card.expires_at = this.timing.expiry(now, card.terms, card.raised_at).max(card.expires_at);
+            if let Holder::Station(station) = &card.holder {
+                this.stations.tell(station);
             }
-        });
+            Ok(())
+        })
+    }
+
+    /// Whether the queue would take another card, given a deck.
+    pub(super) fn has_room(&self) -> bool {
+        !self.paused && self.cards.len() < CARDS
+    }
+
+    pub(super) fn enqueue(&mut self, now: Millis, card: Held, news: bool) {
+        self.broadcast(Message::Card(card.full(news && now <= card.raised_at + LATE)));
+        self.cards.insert(self.cards.partition_point(|other| other.raised_at <= card.raised_at), card);
+    }
+
+    /// Takes cards out of the queue, and tells the decks why.
+    pub(super) fn take(&mut self, why: Leaving, leaves: impl Fn(&Held) -> bool) -> Vec<Held> {
+        let cards: Vec<_> = self.cards.extract_if(.., |card| leaves(card)).collect();
+        for card in &cards {
+            self.broadcast(Message::Left(Left { id: card.id.clone(), why }));
+        }
+        cards
     }
 
     /// Sends cards to the terminal.
-    pub(super) fn release(&mut self, now: Millis, due: impl Fn(&Held) -> bool) {
-        for card in self.cards.held.extract_if(.., |card| due(card)).collect::<Vec<_>>() {
-            let decision = card.fallback();
-            self.settle(now, card, decision);
-        }
-    }
-
-    /// Withdraws the cards that a report shows to be over.
-    pub(super) fn retire(&mut self, report: &Envelope) {
-        if !report.kind.is_held() {
-            self.cards.gated.retain(|(gate, _)| !(same_thread(gate, report) && shares_call(gate, &report.calls)));
-        }
-        // One result answers one request, even if the same call is held twice.
-        let mut results = report.calls.clone();
-        let over = |card: &mut Held| {
-            let held = &card.envelope;
-            let later = held.stamp.zip(report.stamp).is_none_or(|(held, report)| report > held);
-            let same_thread = same_thread(held, report);
-            (later && held.session == report.session)
-                && match report.kind {
-                    Kind::End => true,
-                    Kind::Finish | Kind::Background | Kind::Fail | Kind::Interrupt | Kind::AgentEnd => same_thread,
-                    // A prompt typed during a turn carries that turn's id.
-                    Kind::Prompt => same_thread && held.turn != report.turn,
-                    Kind::Activity | Kind::Progress if same_thread => {
-                        results.iter().position(|call| held.calls.contains(call)).map(|at| results.remove(at)).is_some()
-                    }
-                    _ => false,
-                }
-        };
-        for card in self.cards.held.extract_if(.., over) {
-            self.outputs.push(Output::Settle { reply: card.fallback().json, card: card.id });
-        }
-    }
-
-    fn settle(&mut self, now: Millis, card: Held, decision: Decision) {
-        self.outputs.push(Output::Settle { card: card.id, reply: decision.json });
-        match decision.sequel {
-            Sequel::Continues => {}
-            Sequel::Waits => self.sessions.send_to_terminal(now, &card.envelope),
-            Sequel::Stops => {
-                let ending = self.sessions.interrupt(now, &card.envelope);
-                self.announce(ending);
+    pub(super) fn release(&mut self, now: Millis, why: Leaving, due: impl Fn(&Held) -> bool) {
+        for card in self.take(why, due) {
+            match &card.holder {
+                Holder::Hook(_) => self.reply(now, card, None),
+                Holder::Station(station) => self.stations.settle(station, &card.id, Verdict::Released),
             }
         }
-        if card.envelope.kind == Kind::Gate {
-            if self.cards.gated.len() >= CARDS {
-                self.cards.gated.pop_front();
-            }
-            self.cards.gated.push_back((card.envelope, now + FOLLOW_UP));
-        }
     }
 }
 
-impl Held {
-    fn fallback(&self) -> Decision {
-        self.offer
-            .as_ref()
-            .map_or_else(|| Decision { json: NO_DECISION.into(), sequel: Sequel::Waits }, Offer::fallback)
-    }
-
-    fn decide(&self, json: &[u8]) -> Result<Decision, String> {
-        let plain = serde_json::from_slice::<Answer>(json);
-        if let Some(offer) = &self.offer {
-            let answer = plain.map_err(|error| format!("the answer is not understood: {error}"))?;
-            return offer.decide(&answer).map_err(|misfit| misfit.0);
-        }
-        match (serde_json::from_slice::<Sealed>(json), plain) {
-            (Ok(sealed), _) => Ok(Decision { json: Opaque::new(&sealed).as_str().into(), sequel: Sequel::Continues }),
-            // It decides nothing, so even a deck that lacks the secret may say it.
-            (_, Ok(Answer::Ask)) => Ok(self.fallback()),
-            _ => Err("this card is sealed, so it takes only a sealed answer or \"ask\"".into()),
-        }
-    }
-}
-
-fn timeout(envelope: &Envelope, timing: Timing) -> Millis {
-    let blocks = envelope.agent.is_some() || envelope.unattended || envelope.kind == Kind::Gate;
-    match (envelope.kind == Kind::Question, blocks) {
-        (true, true) => timing.question_timeout.min(timing.blocking_timeout),
-        (true, false) => timing.question_timeout,
-        (false, true) => timing.blocking_timeout,
-        (false, false) => timing.permission_timeout,
-    }
-}
-
-fn same_thread(one: &Envelope, other: &Envelope) -> bool {
-    one.session == other.session && one.agent == other.agent
-}
-
-fn shares_call(envelope: &Envelope, calls: &[crate::wire::Fingerprint]) -> bool {
-    envelope.calls.iter().any(|call| calls.contains(call))
+/// The answer to a sealed card.
+pub fn sealed(answer: &[u8]) -> Result<Sealed, Rejected> {
+    serde_json::from_slice(answer)
+        .map_err(|_| Rejected::Misfit("this card is sealed, so it takes only a sealed answer or \"ask\"".into()))
 }

@@ -11,6 +11,11 @@ use crate::{
     wire::{Bye, DeckId, Ended, Handshake, Message},
 };
 
+/// How long cards outlast the last deck: enough for a reload, or a blip of the network.
+const GRACE: Millis = 12_000;
+/// How long they wait for decks after an outage: longer than a deck's longest pause between two tries.
+const COMEBACK: Millis = 20_000;
+
 /// One connection of a deck.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Link(u64);
@@ -25,7 +30,8 @@ pub struct Roll {
 #[derive(Debug)]
 pub struct Decks {
     pub roll: Roll,
-    last_left_at: Millis,
+    /// Until when a deck is expected, if none is connected.
+    expected_until: Millis,
     epoch: String,
     sent: u64,
     /// Each event as it is replayed: with no alert.
@@ -34,7 +40,7 @@ pub struct Decks {
 
 impl Decks {
     pub fn new(epoch: &str) -> Self {
-        Self { roll: Roll::default(), last_left_at: 0, epoch: epoch.into(), sent: 0, ring: VecDeque::new() }
+        Self { roll: Roll::default(), expected_until: 0, epoch: epoch.into(), sent: 0, ring: VecDeque::new() }
     }
 
     pub fn count(&self) -> usize {
@@ -45,9 +51,13 @@ impl Decks {
         self.roll.decks.iter().map(|(link, _)| *link).collect()
     }
 
-    /// Since when no deck has been connected, if none is.
-    pub fn none_since(&self) -> Option<Millis> {
-        self.roll.decks.is_empty().then_some(self.last_left_at)
+    /// When to stop waiting for a deck, if none is connected.
+    pub fn given_up_at(&self) -> Option<Millis> {
+        self.roll.decks.is_empty().then_some(self.expected_until)
+    }
+
+    pub fn expect_comeback(&mut self, now: Millis) {
+        self.expected_until = now + COMEBACK;
     }
 
     pub fn admit(&mut self, id: Option<DeckId>, last_event: Option<&str>, outputs: &mut Vec<Output>) -> Link {
@@ -71,7 +81,7 @@ impl Decks {
 
     pub fn remove(&mut self, now: Millis, link: Link) {
         if self.roll.decks.extract_if(.., |(other, _)| *other == link).count() > 0 {
-            self.last_left_at = now;
+            self.expected_until = now + GRACE;
         }
     }
 
@@ -79,7 +89,7 @@ impl Decks {
         for (link, _) in self.roll.decks.drain(..) {
             dismiss(link, why, outputs);
         }
-        self.last_left_at = now;
+        self.expected_until = now;
         self.ring.clear();
     }
 

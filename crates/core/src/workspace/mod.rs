@@ -1,27 +1,30 @@
-//! The workspace: the one place that decides what is true. Inputs are methods that take the time; what must then be
-//! done comes out of [`Workspace::outputs`]. It knows no transport, and never looks inside content.
+//! The workspace: the sessions that it was told of, the queue of cards, the pause switch and the decks. Inputs are
+//! methods that take the time; what must then be done comes out of [`Workspace::outputs`]. It knows no transport, and
+//! never looks inside content.
 
 mod cards;
 mod decks;
+mod hooks;
 mod session;
 mod sessions;
 mod snapshot;
+mod stations;
 
 use std::mem;
 
-use self::{cards::Cards, decks::Decks, sessions::Sessions};
-pub use self::{
-    cards::{Hold, Rejected},
-    decks::Link,
-};
+use self::{cards::Held, decks::Decks, session::Ending, sessions::Sessions, stations::Stations};
+pub use self::{cards::Rejected, decks::Link, hooks::Hold};
 use crate::{
     Millis,
-    limits::{SEALED_CARD_BYTES, SESSION_CONTENT_BYTES},
-    wire::{Bye, CardId, DeckId, Ended, Handshake, Kind, Message, Report, State},
+    limits::{CARDS, SEALED_CARD_BYTES, SESSION_CONTENT_BYTES},
+    wire::{
+        Bye, CardId, DeckId, Ended, Handshake, Leaving, Message, Opaque, Receipt, Report, SessionId, State, StationId,
+        Update,
+    },
 };
 
-/// How long cards outlast the last deck: enough for a reload, or a blip of the network.
-const DECKLESS_GRACE: Millis = 12_000;
+/// What happened longer ago than this is shown, but no deck flashes or buzzes for it.
+const LATE: Millis = 3000;
 
 /// Thresholds and time-outs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +53,7 @@ pub enum Output {
     },
     /// End a deck's connection.
     Close(Link),
-    /// Reply to a held hook. Comes exactly once for each card.
+    /// Reply to a held hook. Comes exactly once for each card that is not a station's.
     Settle {
         /// The card.
         card: CardId,
@@ -63,9 +66,13 @@ pub enum Output {
 #[derive(Debug)]
 pub struct Workspace {
     timing: Timing,
+    epoch: String,
     paused: bool,
     sessions: Sessions,
-    cards: Cards,
+    /// Oldest first.
+    cards: Vec<Held>,
+    cards_made: u64,
+    stations: Stations,
     decks: Decks,
     outputs: Vec<Output>,
     /// The state that the decks last heard, with no time.
@@ -75,27 +82,35 @@ pub struct Workspace {
 impl Workspace {
     /// An empty workspace. `epoch` must be new each time, as it keeps the ids of cards and events from recurring.
     pub fn new(timing: Timing, epoch: &str, paused: bool) -> Self {
-        let (cards, decks) = (Cards::new(epoch), Decks::new(epoch));
-        Self { timing, paused, sessions: Sessions::default(), cards, decks, outputs: Vec::new(), published: None }
+        let (sessions, cards, cards_made, stations, outputs, published) = Default::default();
+        let (decks, epoch) = (Decks::new(epoch), epoch.into());
+        Self { timing, epoch, paused, sessions, cards, cards_made, stations, decks, outputs, published }
     }
 
-    /// Takes what the inputs so far require, in order.
+    /// Takes what the inputs so far require for decks and hooks, in order.
     pub fn outputs(&mut self) -> Vec<Output> {
         mem::take(&mut self.outputs)
+    }
+
+    /// Takes a receipt for each station that has news which it did not ask for.
+    pub fn news(&mut self, now: Millis) -> Vec<(StationId, Receipt)> {
+        let stations = self.stations.take_those_with_news();
+        stations.into_iter().map(|station| (station.clone(), self.receipt(now, &station))).collect()
     }
 
     /// What is true, as of the last input or tick.
     pub fn state(&self, now: Millis) -> State {
         let running_until = self.sessions.running_until(now);
         let (active, next) = self.sessions.shown(now);
-        let (paused, decks, cards) = (self.paused, self.decks.count(), self.cards.refs());
+        let (paused, decks, cards) = (self.paused, self.decks.count(), self.cards.iter().map(Held::brief).collect());
         State { now, paused, decks, running: running_until.len(), running_until, active, next, cards }
     }
 
-    /// When a held hook next needs a [`Self::tick`].
+    /// When a held card next needs a [`Self::tick`]. `None` while the queue is empty.
     pub fn next_deadline(&self) -> Option<Millis> {
-        let expiry = self.cards.first_expiry()?;
-        Some(self.decks.none_since().map_or(expiry, |since| expiry.min(since + DECKLESS_GRACE)))
+        let deadlines = self.cards.iter().flat_map(|card| [Some(card.expires_at), self.station_lapses_at(card)]);
+        let first = deadlines.flatten().min()?;
+        Some(self.decks.given_up_at().map_or(first, |at| first.min(at)))
     }
 
     /// Lets time pass.
@@ -103,17 +118,12 @@ impl Workspace {
         self.step(now, |_| ());
     }
 
-    /// Takes a report that waits for nothing.
-    pub fn report(&mut self, now: Millis, report: &Report) {
-        self.step(now, |this| this.note(now, report));
-    }
-
     /// Switches Pause on or off.
     pub fn pause(&mut self, now: Millis, paused: bool) {
         self.step(now, |this| {
             this.paused = paused;
             if paused {
-                this.release(now, |_| true);
+                this.release(now, Leaving::Paused, |_| true);
             }
         });
     }
@@ -121,8 +131,11 @@ impl Workspace {
     /// Admits a deck, and tells it what it missed since `last_event`, every held card and the state.
     pub fn connect(&mut self, now: Millis, deck: Option<DeckId>, last_event: Option<&str>) -> Link {
         self.step(now, |this| {
+            if this.decks.count() == 0 {
+                this.stations.tell_all();
+            }
             let link = this.decks.admit(deck, last_event, &mut this.outputs);
-            let cards = this.cards.contents().map(Message::Card);
+            let cards = this.cards.iter().map(|card| Message::Card(card.full(false)));
             this.outputs.extend(cards.map(|card| Output::Send { to: vec![link], id: None, message: card.into() }));
             this.published = None;
             link
@@ -134,44 +147,48 @@ impl Workspace {
         self.step(now, |this| this.decks.remove(now, link));
     }
 
-    /// Ends every hold and every connection, as the keys are no more. What was sealed for them is forgotten.
+    /// Ends every hold and every deck's connection, as the keys are no more. What was sealed for them is forgotten.
     pub fn revoke(&mut self, now: Millis) {
         self.step(now, |this| {
-            this.release(now, |_| true);
             this.decks.dismiss_all(now, Bye::Revoked, &mut this.outputs);
-            this.sessions = Sessions::default();
+            this.release(now, Leaving::Paused, |_| true);
+            (this.sessions, this.stations) = Default::default();
         });
     }
 
     /// Runs one input: deadlines first, so that nothing overdue can be answered, and the new state last.
     fn step<T>(&mut self, now: Millis, input: impl FnOnce(&mut Self) -> T) -> T {
-        let deserted = self.decks.none_since().is_some_and(|since| since + DECKLESS_GRACE <= now);
-        self.release(now, |card| deserted || card.expires_at <= now);
+        let deserted = self.is_deserted(now);
+        self.release(now, Leaving::Expired, |card| deserted || card.expires_at <= now);
+        self.drop_cards_of_lapsed_stations(now);
         let result = input(self);
+        self.retire_hooks();
         let state = State { now: 0, ..self.state(now) };
         if self.published.as_ref() != Some(&state) {
-            self.decks.broadcast(Message::State(State { now, ..state.clone() }), &mut self.outputs);
+            self.broadcast(Message::State(State { now, ..state.clone() }));
             self.published = Some(state);
         }
         result
     }
 
-    fn note(&mut self, now: Millis, report: &Report) {
-        let envelope = &report.envelope;
-        if envelope.kind == Kind::Handshake {
-            let handshake = Handshake { session: envelope.session.clone(), alert: true };
-            return self.decks.broadcast(Message::Handshake(handshake), &mut self.outputs);
-        }
-        self.retire(envelope);
-        let on_deck = self.cards.holds_for(envelope);
-        let ending = self.sessions.apply(now, envelope, &report.content, on_deck);
-        self.announce(ending);
+    /// Whether no deck is connected and none is expected.
+    fn is_deserted(&self, now: Millis) -> bool {
+        self.decks.given_up_at().is_some_and(|at| at <= now)
     }
 
-    fn announce(&mut self, ending: Option<session::Ending>) {
-        if let Some(session::Ending { session, finished_after }) = ending {
-            let alert = finished_after.is_some_and(|span| span >= self.timing.alert_threshold);
-            self.decks.broadcast(Message::Ended(Ended { session, alert }), &mut self.outputs);
+    fn broadcast(&mut self, message: Message) {
+        self.decks.broadcast(message, &mut self.outputs);
+    }
+
+    fn greet(&mut self, session: &SessionId) {
+        self.broadcast(Message::Handshake(Handshake { session: session.clone(), alert: true }));
+    }
+
+    fn announce(&mut self, now: Millis, ending: Option<Ending>) {
+        if let Some(Ending { session, finished_after }) = ending {
+            let in_time = session.ended_at.is_some_and(|at| now <= at + LATE);
+            let alert = in_time && finished_after.is_some_and(|span| span >= self.timing.alert_threshold);
+            self.broadcast(Message::Ended(Ended { session, alert }));
         }
     }
 }
@@ -181,15 +198,37 @@ impl Workspace {
 /// # Errors
 /// Names the part that is too large.
 pub fn check_size(report: &Report) -> Result<(), String> {
-    let card = report.card.as_ref().map_or(0, |card| card.as_str().len());
     let parts = [
-        ("content", report.content.as_str().len(), SESSION_CONTENT_BYTES),
-        ("card", card, SEALED_CARD_BYTES),
-        ("list of calls", report.envelope.calls.len(), crate::limits::CARDS),
+        ("content", size(&report.content), SESSION_CONTENT_BYTES),
+        ("card", report.card.as_ref().map_or(0, size), SEALED_CARD_BYTES),
+        ("list of calls", report.envelope.calls.len(), CARDS),
     ];
+    check_parts("report", parts)
+}
+
+/// Checks an update against the bounds that a station keeps to.
+///
+/// # Errors
+/// Names the part that is too large.
+pub fn check_update(update: &Update) -> Result<(), String> {
+    let contents = update.sessions.iter().flat_map(|state| state.gauge.iter().chain([&state.content]));
+    let parts = [
+        ("content", contents.map(size).max().unwrap_or(0), SESSION_CONTENT_BYTES),
+        ("card", update.cards.iter().map(|card| size(&card.content)).max().unwrap_or(0), SEALED_CARD_BYTES),
+        ("list of cards", update.held.len().max(update.cards.len()), CARDS),
+        ("list of sessions", update.sessions.len().max(update.handshakes.len()), crate::limits::SESSIONS),
+    ];
+    check_parts("update", parts)
+}
+
+fn size(part: &Opaque) -> usize {
+    part.as_str().len()
+}
+
+fn check_parts<const N: usize>(whole: &str, parts: [(&str, usize, usize); N]) -> Result<(), String> {
     match parts.iter().find(|(_, size, limit)| size > limit) {
         Some((part, size, limit)) => {
-            Err(format!("the report's {part} is too large: {size}, against a limit of {limit}"))
+            Err(format!("the {whole}'s {part} is too large: {size}, against a limit of {limit}"))
         }
         None => Ok(()),
     }

@@ -1,122 +1,88 @@
-//! One session: what starts its turn, what ends it, and when it waits for the terminal.
+//! One session of a workspace: what its station says of it, or else what the tracker makes of its hooks.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::{
     Millis,
-    wire::{self, AgentId, Envelope, Kind, Opaque, Phase, SessionId},
+    tracker::{Asked, Fate, Mark, PromptId, Timer, Tracker},
+    wire::{self, Envelope, Kind, Opaque, Outcome, Phase, Report, SessionId, SessionState, Turn},
 };
 
-/// Three of the relay's keep-alives.
-const KEPT_ALIVE_SILENCE: Millis = 150_000;
-/// With nothing but hooks to go by: longer than the longest Bash call or hold.
-const RUNNING_SILENCE: Millis = 15 * 60_000;
-/// A dialog waits for as long as the person is away. This only clears one whose Claude Code was killed.
-const WAITING_SILENCE: Millis = 8 * 60 * 60_000;
-/// Differences in time up to this are the network's doing.
-const JITTER: Millis = 2000;
-const MOST_WAITS: usize = 3;
-
-/// Stands for a turn's or an agent's id, so that 64 sessions fit a snapshot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mark(u32);
-
-impl Mark {
-    const MAIN_THREAD: Self = Self(0);
-
-    fn of(id: &str) -> Self {
-        let [a, b, c, ..]: [u8; 32] = Sha256::digest(id).into();
-        Self(u32::from_be_bytes([0, a, b, c]) + 1)
-    }
-
-    fn thread(agent: Option<&AgentId>) -> Self {
-        agent.map_or(Self::MAIN_THREAD, |agent| Self::of(agent.as_str()))
-    }
-
-    /// A subagent may outlive its turn, so its reports say nothing of which turn is current.
-    fn turn(report: &Envelope) -> Option<Self> {
-        report.turn.as_ref().filter(|_| report.agent.is_none()).map(|turn| Self::of(turn.as_str()))
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Turn {
-    pub mark: Option<Mark>,
-    /// When it began if `start_known`; else when it was first seen.
-    pub since: Millis,
-    pub start_known: bool,
-    /// Whether only subagents are at work.
-    pub background: bool,
-    pub end: Option<(Phase, Millis)>,
-}
+/// Three keep-alives of a relay that has no station.
+const RELAY_SILENCE: Millis = 150_000;
+/// Such a relay gives up on a report after a minute, so a stamp further back means that its clock was set.
+const LATEST_REPORT: Millis = 90_000;
 
 #[derive(Clone, Debug)]
 pub struct Session {
     pub id: SessionId,
-    pub turn: Option<Turn>,
-    pub previous_turn: Option<Mark>,
-    /// The threads whose prompt is in the terminal.
-    pub waits: Vec<Mark>,
-    pub heard_at: Millis,
-    /// The newest stamp.
-    pub stamp: Option<u64>,
-    pub kept_alive: bool,
+    pub facts: Facts,
     pub content: Option<Opaque>,
-    /// The stamp of the call that `content` tells of.
-    pub activity_stamp: Option<u64>,
     pub gauge: Option<Opaque>,
 }
 
-/// Whether a report makes its session the one that reported last.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Heard {
-    Moved,
-    Quietly,
+/// All but a session's id and content.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Facts {
+    pub tracker: Tracker,
+    /// A relay's newest stamp, and the time on our clock that it stands for.
+    stamp: Option<(u64, Millis)>,
+    told: Option<Told>,
+    /// Until when its station or relay has vouched for it.
+    valid_until: Option<Millis>,
+}
+
+/// A station's word, which stands in place of the tracker's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Told {
+    station: Mark,
+    /// Whether the station has sent it in its present round. If not, the station may have lost it.
+    current: bool,
+    turn: Turn,
+}
+
+/// What a change to a session calls for.
+#[derive(Default)]
+pub struct Change {
+    /// Whether it is now the one that did something last.
+    pub moved: bool,
+    pub ending: Option<Ending>,
 }
 
 /// A turn that has just ended.
 pub struct Ending {
     pub session: wire::Session,
-    /// For a finish: how long it is known to have run.
+    /// For a finish that is news: how long it is known to have run.
     pub finished_after: Option<Millis>,
 }
 
 impl Session {
     pub fn new(id: SessionId) -> Self {
-        let waits = Vec::new();
-        Self {
-            id,
-            turn: None,
-            previous_turn: None,
-            waits,
-            heard_at: 0,
-            stamp: None,
-            kept_alive: false,
-            content: None,
-            activity_stamp: None,
-            gauge: None,
-        }
+        Self { id, facts: Facts::default(), content: None, gauge: None }
+    }
+
+    pub fn turn(&self) -> Option<Turn> {
+        let turn = self.facts.told.as_ref().map(|told| told.turn).or_else(|| self.facts.tracker.turn())?;
+        Some(Turn { silent_at: turn.silent_at.into_iter().chain(self.facts.valid_until).min(), ..turn })
     }
 
     /// `None` if there is nothing to show: no turn yet, or one that has been silent for too long.
     pub fn phase(&self, now: Millis) -> Option<Phase> {
-        let fresh = now < self.stale_at();
-        match self.turn.as_ref()?.end {
-            _ if fresh && !self.waits.is_empty() => Some(Phase::Waiting),
-            Some((phase, _)) => Some(phase),
-            None => fresh.then_some(Phase::Running),
-        }
+        self.turn()?.phase(now)
     }
 
-    pub fn stale_at(&self) -> Millis {
-        let without_relay = if self.waits.is_empty() { RUNNING_SILENCE } else { WAITING_SILENCE };
-        self.heard_at + if self.kept_alive { KEPT_ALIVE_SILENCE } else { without_relay }
+    pub fn moved_at(&self) -> Millis {
+        self.turn().map_or(0, |turn| turn.moved_at)
+    }
+
+    pub fn holds(&self, prompt: PromptId) -> bool {
+        self.facts.tracker.holds(prompt)
     }
 
     /// Ranks sessions for when there is no room for all.
     pub fn worth(&self, now: Millis) -> u8 {
         match self.phase(now) {
+            _ if self.facts.tracker.holds_any() => 3,
             Some(Phase::Waiting) => 2,
             Some(Phase::Running) => 1,
             _ => 0,
@@ -124,237 +90,124 @@ impl Session {
     }
 
     pub fn view(&self, now: Millis) -> Option<wire::Session> {
-        let (phase, turn) = (self.phase(now)?, self.turn.as_ref()?);
-        let live = matches!(phase, Phase::Running | Phase::Waiting);
+        let turn = self.turn()?;
+        let live = turn.is_live(now);
+        // Only a station says that it is still there between turns.
+        let unless_closed = self.facts.valid_until.filter(|_| self.facts.told.is_some() && !turn.closed);
         Some(wire::Session {
             session: self.id.clone(),
-            phase,
+            phase: turn.phase(now)?,
             started_at: turn.start_known.then_some(turn.since),
             ended_at: turn.end.filter(|_| !live).map(|(_, at)| at),
-            stale_at: live.then(|| self.stale_at()),
+            stale_at: if live { turn.silent_at } else { unless_closed },
             content: self.content.clone().unwrap_or_default(),
             gauge: self.gauge.clone(),
         })
     }
 
-    /// Whether nothing shows the report to be of another turn than the latest.
-    pub fn is_in(&self, report: &Envelope) -> bool {
-        self.turn.as_ref().is_some_and(|turn| turn.mark.zip(Mark::turn(report)).is_none_or(|(ours, its)| ours == its))
-    }
-
-    /// Whether a request of the main thread was overtaken by the end of its turn.
-    pub fn has_outlived(&self, now: Millis, request: &Envelope) -> bool {
-        let over = if self.is_in(request) { !self.is_open() } else { Mark::turn(request) == self.previous_turn };
-        request.agent.is_none() && over && self.is_late(now, request)
-    }
-
-    pub fn wait(&mut self, now: Millis, agent: Option<&AgentId>) {
-        let thread = Mark::thread(agent);
-        if !self.waits.contains(&thread) && self.waits.len() < MOST_WAITS {
-            self.waits.push(thread);
-        }
-        self.heard_at = now;
-    }
-
-    pub fn interrupt(&mut self, now: Millis) -> Option<Ending> {
-        self.waits.clear();
-        if self.is_open() { self.end(now, Phase::Interrupted) } else { None }
-    }
-
-    pub fn apply(
-        &mut self,
-        now: Millis,
-        report: &Envelope,
-        content: &Opaque,
-        on_deck: bool,
-    ) -> (Heard, Option<Ending>) {
-        if report.kind == Kind::Gauge {
+    /// Takes a hook's report, and sets `asked` if it waits for a person.
+    pub fn hear(&mut self, now: Millis, report: &Report, asked: &mut Option<Asked>) -> Change {
+        let Report { envelope, content, .. } = report;
+        if envelope.kind == Kind::Gauge {
             self.gauge = Some(content.clone());
-            return (Heard::Quietly, None);
+            return Change::default();
         }
-        if self.content.is_none() {
+        let (at, facts) = (self.facts.time_of(now, envelope), &mut self.facts);
+        facts.told.take_if(|told| told.turn.closed || facts.valid_until.is_none_or(|until| until <= now));
+        let is_ours = facts.told.is_none();
+        if is_ours && facts.stamp.is_none_or(|(newest, _)| envelope.stamp == Some(newest)) {
+            // A relay's reports have an age only while it watches the session and sends keep-alives.
+            let watched = envelope.stamp.is_some() && envelope.age.is_some();
+            facts.tracker.set_watched(watched);
+            facts.valid_until = watched.then_some(now + RELAY_SILENCE);
+        }
+        let before = self.tracked_end();
+        let heard = self.facts.tracker.hear(at, envelope);
+        if is_ours && (heard.shows || self.content.is_none()) {
             self.content = Some(content.clone());
         }
-        if self.is_late(now, report) {
-            if self.is_in(report) && report.stamp > self.activity_stamp {
-                self.take_activity(report, content);
-            }
-            return (Heard::Quietly, self.apply_late(report));
-        }
-        let last_heard_at = std::mem::replace(&mut self.heard_at, now);
-        self.stamp = report.stamp;
-        self.kept_alive = report.stamp.is_some() && report.age.is_some();
-        let thread = Mark::thread(report.agent.as_ref());
-
-        let ending = match report.kind {
-            Kind::Prompt | Kind::Resume => {
-                self.prompt(now, report, content);
-                None
-            }
-            Kind::Finish => self.stop(now, report, content, Phase::Done),
-            Kind::Fail => self.stop(now, report, content, Phase::Failed),
-            Kind::End | Kind::Interrupt => self.interrupt(now),
-            // No hook tells of Esc, so this is the first word of it, and the last report is the best time for it.
-            Kind::Idle if self.is_in(report) && self.turn.as_ref().is_some_and(|turn| !turn.background) => {
-                self.interrupt(last_heard_at)
-            }
-            Kind::AgentEnd => {
-                self.waits.retain(|waiting| *waiting != thread);
-                None
-            }
-            Kind::Idle | Kind::Gauge | Kind::Handshake | Kind::Unknown => None,
-            Kind::Dialog | Kind::AliveWaiting => {
-                self.work(now, report, content);
-                // Claude Code's own word of a dialog does not say whose it is, and it also comes for a mirrored card.
-                if !on_deck && (self.waits.is_empty() || report.agent.is_some()) {
-                    self.wait(now, report.agent.as_ref());
-                }
-                None
-            }
-            Kind::Alive => {
-                self.work(now, report, content);
-                self.waits.clear();
-                None
-            }
-            Kind::Activity
-            | Kind::Progress
-            | Kind::Background
-            | Kind::Permission
-            | Kind::Question
-            | Kind::Plan
-            | Kind::Gate => {
-                self.work(now, report, content);
-                self.waits.retain(|waiting| *waiting != thread);
-                None
-            }
-        };
-        let quiet = matches!(report.kind, Kind::Alive | Kind::AliveWaiting | Kind::Idle | Kind::AgentEnd);
-        (if ending.is_some() || (self.is_open() && !quiet) { Heard::Moved } else { Heard::Quietly }, ending)
+        *asked = heard.asked;
+        self.tracked_change(now, before, heard.moved)
     }
 
-    fn is_open(&self) -> bool {
-        self.turn.as_ref().is_some_and(|turn| turn.end.is_none())
+    pub fn settle(&mut self, now: Millis, prompt: PromptId, fate: Fate) -> Change {
+        let before = self.tracked_end();
+        self.facts.tracker.settle(now, prompt, fate);
+        self.tracked_change(now, before, false)
     }
 
-    /// Direct hooks block, so they come in order. The relay's are separate processes.
-    fn is_late(&self, now: Millis, report: &Envelope) -> bool {
-        // Stamps are trusted only for a while, so that a workstation whose clock is set back is soon heard again.
-        let recent = now < self.heard_at + KEPT_ALIVE_SILENCE;
-        let overtaken = recent && report.stamp.zip(self.stamp).is_some_and(|(its, newest)| its < newest);
-        let of_previous_turn =
-            Mark::turn(report).is_some_and(|mark| Some(mark) == self.previous_turn) && !self.is_in(report);
-        overtaken || (report.stamp.is_some() && of_previous_turn && !matches!(report.kind, Kind::End | Kind::Prompt))
+    /// Takes a station's word. A state with no turn tells only the gauge, as for a session that has direct hooks.
+    pub fn take(&mut self, now: Millis, station: Mark, state: &SessionState) -> Change {
+        self.gauge = state.gauge.clone().or(self.gauge.take());
+        let Some(turn) = state.turn else { return Change::default() };
+        let turn = Turn { silent_at: turn.silent_at, ..turn.shifted(|at| at.min(now)) };
+        let before = self.turn();
+        self.facts.told = Some(Told { station, current: true, turn });
+        (self.facts.valid_until, self.content) = (None, Some(state.content.clone()));
+        // The same end comes again with each change of content, and a little moved when the clocks are compared anew.
+        let is_repeat = before.and_then(|turn| turn.end).zip(turn.end).is_some_and(|((was, then), (outcome, at))| {
+            !state.news && was == outcome && then.abs_diff(at) < Timer::Straggler.span()
+        });
+        let ending = self.ending(now, state.news).filter(|_| !is_repeat);
+        Change { moved: before.is_none_or(|before| before.moved_at != turn.moved_at), ending }
     }
 
-    /// A late report can still say when its turn began, or that what looked like an interruption was its end.
-    fn apply_late(&mut self, report: &Envelope) -> Option<Ending> {
-        let made_at = self.heard_at.saturating_sub(self.stamp?.saturating_sub(report.stamp?) / 1000);
-        let age = report.age.or((report.kind == Kind::Prompt).then_some(0));
-        if self.turn.is_none() && matches!(report.kind, Kind::Finish | Kind::Fail) {
-            self.turn = Some(Turn::new(made_at, report));
-            self.interrupt(made_at);
-        }
-        let current = self.is_in(report);
-        let turn = self.turn.as_mut().filter(|_| current)?;
-        turn.learn_start(made_at, age);
-        match (report.kind, turn.end) {
-            (Kind::Finish, Some((Phase::Interrupted, _))) => self.end(made_at, Phase::Done),
-            (Kind::Fail, Some((Phase::Interrupted, _))) => self.end(made_at, Phase::Failed),
-            _ => None,
+    /// Sets how long the session is believed, if this station has sent it in its present round.
+    pub fn vouch(&mut self, station: Mark, until: impl FnOnce(Option<Millis>) -> Millis) {
+        if self.facts.told.as_ref().is_some_and(|told| told.station == station && told.current) {
+            self.facts.valid_until = Some(until(self.facts.valid_until));
         }
     }
 
-    fn prompt(&mut self, now: Millis, report: &Envelope, content: &Opaque) {
-        let mark = Mark::turn(report);
-        match self.turn.as_mut().filter(|turn| turn.end.is_none()) {
-            // A prompt typed during a turn carries that turn's id.
-            Some(turn) if mark.is_some() && turn.mark == mark => turn.background = false,
-            // A subagent's result: the same piece of work goes on under a new id.
-            Some(turn) if report.kind == Kind::Resume && turn.background => {
-                (turn.mark, turn.background) = (mark, false);
-            }
-            _ => self.begin(Turn { start_known: true, ..Turn::new(now, report) }, content),
+    /// Notes that a station has begun a new round.
+    pub fn await_resend(&mut self, station: Mark) {
+        if let Some(told) = self.facts.told.as_mut().filter(|told| told.station == station) {
+            told.current = false;
         }
     }
 
-    /// Takes a sign that the session is at work.
-    fn work(&mut self, now: Millis, report: &Envelope, content: &Opaque) {
-        let same_turn = self.is_in(report);
-        let on_main_thread = report.agent.is_none();
-        let Some(turn) = self.turn.as_mut().filter(|turn| same_turn || (turn.background && turn.end.is_none())) else {
-            self.begin(Turn::new(now, report), content);
-            return self.follow(now, report, content);
-        };
-        if let Some((phase, ended_at)) = turn.end {
-            // Another Stop hook can make a turn go on. The relay's watcher sees that; its hooks may just be late.
-            let goes_on = match report.stamp {
-                Some(_) => matches!(report.kind, Kind::Alive | Kind::AliveWaiting) || report.kind.is_held(),
-                None => report.kind.is_held() || phase == Phase::Interrupted || now >= ended_at + JITTER,
-            };
-            // The batch of calls that a stop cut short is reported after it.
-            let straggler = report.kind == Kind::Progress && now < ended_at + JITTER;
-            if !(goes_on && on_main_thread) || straggler {
-                return;
-            }
-            turn.end = None;
+    pub fn station(&self) -> Option<Mark> {
+        self.facts.told.as_ref().map(|told| told.station)
+    }
+
+    fn tracked_end(&self) -> (u32, Option<(Outcome, Millis)>) {
+        (self.facts.tracker.turns(), self.facts.tracker.turn().and_then(|turn| turn.end))
+    }
+
+    fn tracked_change(&self, now: Millis, before: (u32, Option<(Outcome, Millis)>), moved: bool) -> Change {
+        if self.facts.told.is_some() {
+            return Change::default();
         }
-        self.follow(now, report, content);
+        let ending = self.ending(now, true).filter(|_| self.tracked_end() != before);
+        Change { moved: moved || ending.is_some(), ending }
     }
 
-    /// Brings an open turn up to date with a report of it.
-    fn follow(&mut self, now: Millis, report: &Envelope, content: &Opaque) {
-        let Some(turn) = &mut self.turn else { return };
-        turn.mark = Mark::turn(report).or(turn.mark);
-        if report.agent.is_none() && !matches!(report.kind, Kind::Alive | Kind::AliveWaiting | Kind::Dialog) {
-            turn.background = report.kind == Kind::Background;
-        }
-        turn.learn_start(now, report.age);
-        self.take_activity(report, content);
-    }
-
-    fn take_activity(&mut self, report: &Envelope, content: &Opaque) {
-        if report.kind == Kind::Activity {
-            (self.content, self.activity_stamp) = (Some(content.clone()), report.stamp);
-        }
-    }
-
-    fn stop(&mut self, now: Millis, report: &Envelope, content: &Opaque, phase: Phase) -> Option<Ending> {
-        let end = self.turn.as_ref().filter(|_| self.is_in(report)).and_then(|turn| turn.end);
-        match end {
-            None => self.work(now, report, content),
-            Some((Phase::Interrupted, _)) => {}
-            Some(_) => return None,
-        }
-        self.waits.clear();
-        self.end(now, phase)
-    }
-
-    fn begin(&mut self, turn: Turn, content: &Opaque) {
-        self.previous_turn = self.turn.replace(turn).and_then(|previous| previous.mark);
-        self.content = Some(content.clone());
-        self.waits.clear();
-    }
-
-    fn end(&mut self, at: Millis, phase: Phase) -> Option<Ending> {
-        let turn = self.turn.as_mut()?;
-        let at = at.max(turn.since);
-        turn.end = Some((phase, at));
-        let finished_after = (phase == Phase::Done).then_some(at - turn.since);
-        Some(Ending { session: self.view(at)?, finished_after })
+    fn ending(&self, now: Millis, news: bool) -> Option<Ending> {
+        let turn = self.turn().filter(|turn| !turn.is_live(now))?;
+        let (outcome, at) = turn.end?;
+        let finished_after = (news && outcome == Outcome::Done).then(|| at.saturating_sub(turn.since));
+        Some(Ending { session: self.view(now)?, finished_after })
     }
 }
 
-impl Turn {
-    fn new(now: Millis, report: &Envelope) -> Self {
-        let since = now.saturating_sub(report.age.unwrap_or(0));
-        Self { mark: Mark::turn(report), since, start_known: report.age.is_some(), background: false, end: None }
-    }
-
-    /// A report that was slow in coming makes a turn look younger than it is, so the earliest start is the best.
-    fn learn_start(&mut self, reported_at: Millis, age: Option<Millis>) {
-        let start = age.map(|age| reported_at.saturating_sub(age));
-        if let Some(start) = start.filter(|start| !self.start_known || start + JITTER < self.since) {
-            (self.since, self.start_known) = (start.min(self.since), true);
-        }
+impl Facts {
+    /// When a report's event happened. Direct hooks come at once. A relay's may be late, which its stamps show.
+    fn time_of(&mut self, now: Millis, report: &Envelope) -> Millis {
+        let Some(stamp) = report.stamp else {
+            self.stamp = None;
+            return now;
+        };
+        let at = match self.stamp {
+            Some((newest, at)) if stamp < newest && (newest - stamp) / 1000 < LATEST_REPORT => {
+                return at.saturating_sub((newest - stamp).div_ceil(1000));
+            }
+            // Each prompt compares the two clocks afresh, so that neither can drift far from the other.
+            Some((newest, at)) if stamp >= newest && report.kind != Kind::Prompt => {
+                Some(at.saturating_add((stamp - newest) / 1000)).filter(|at| at.saturating_add(super::LATE) < now)
+            }
+            _ => None,
+        };
+        self.stamp = Some((stamp, at.unwrap_or(now)));
+        at.unwrap_or(now)
     }
 }

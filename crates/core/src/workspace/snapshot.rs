@@ -1,79 +1,99 @@
-//! What a workspace keeps while it sleeps: its sessions and decks, small enough for a socket's attachment.
+//! What a workspace keeps while it sleeps: its sessions, stations and decks, small enough for a socket's attachment.
+//! It never sleeps with a card in the queue.
 //!
 //! A snapshot lives in memory only and dies with its socket at every deploy, so its format needs no version.
 
 use std::cmp::Reverse;
 
-use serde::{Deserialize, Serialize};
+use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
     Link, Workspace,
     decks::Roll,
-    session::{Mark, Session, Turn},
+    session::{Facts, Session},
+    stations::Stations,
 };
 use crate::{
     Millis,
     limits::SNAPSHOT_BYTES,
-    wire::{Opaque, Phase, SessionId},
+    wire::{Opaque, SessionId},
 };
 
-/// Arrays and digits, as field names and `false` would double the size.
-type PackedTurn = (Option<Mark>, Millis, u8, u8, Millis);
-type Packed =
-    (SessionId, Option<PackedTurn>, Option<Mark>, Vec<Mark>, Millis, Option<u64>, u8, Option<Opaque>, Option<Opaque>);
+/// A session's id, its packed facts, its content and its gauge.
+type Packed = (SessionId, String, Option<Opaque>, Option<Opaque>);
 
 #[derive(Serialize, Deserialize)]
-struct Snapshot(Roll, Vec<Packed>);
-
-const ENDS: [Option<Phase>; 4] = [None, Some(Phase::Done), Some(Phase::Interrupted), Some(Phase::Failed)];
+struct Snapshot {
+    decks: Roll,
+    stations: String,
+    sessions: Vec<Packed>,
+    whole: bool,
+}
 
 impl Workspace {
-    /// At most [`SNAPSHOT_BYTES`] of JSON. If not all content fits, that of the sessions likeliest to be shown does.
+    /// At most [`SNAPSHOT_BYTES`] of JSON. If not everything fits, the sessions likeliest to be shown come first.
     pub fn snapshot(&self, now: Millis) -> Opaque {
-        let sessions = &self.sessions.0;
-        let mut snapshot = Snapshot(self.decks.roll.clone(), sessions.iter().map(pack).collect());
+        let (decks, stations) = (self.decks.roll.clone(), pack(&self.stations));
+        let mut snapshot = Snapshot { decks, stations, sessions: Vec::new(), whole: false };
         let mut room = SNAPSHOT_BYTES.saturating_sub(Opaque::new(&snapshot).as_str().len());
-        let mut fit = |part: Option<&Opaque>| {
-            room = room.checked_sub(part?.as_str().len())?;
-            part.cloned()
+        let mut whole = true;
+        let mut fits = |size: usize| {
+            let left = room.checked_sub(size);
+            (room, whole) = (left.unwrap_or(room), whole && left.is_some());
+            left.is_some()
         };
-        let mut by_worth: Vec<_> = sessions.iter().zip(&mut snapshot.1).rev().collect();
+
+        let mut by_worth: Vec<_> = self.sessions.0.iter().enumerate().rev().collect();
         if let Some(earlier) = by_worth.get_mut(1..) {
-            earlier.sort_by_key(|(session, _)| Reverse(session.worth(now)));
+            earlier.sort_by_key(|(_, session)| Reverse(session.worth(now)));
         }
-        for (session, (.., content, gauge)) in by_worth {
-            (*content, *gauge) = (fit(session.content.as_ref()), fit(session.gauge.as_ref()));
+        let (shown, _) = self.sessions.shown(now);
+        by_worth.sort_by_key(|(_, session)| shown.as_ref().is_none_or(|shown| shown.session != session.id));
+        let mut kept: Vec<(usize, Packed)> = Vec::new();
+        // The session that is shown is kept whole. Of the others, all facts come before any content.
+        for group in by_worth.split_at_checked(1).map(<[_; 2]>::from).into_iter().flatten() {
+            let mut bare: Vec<_> =
+                group.iter().map(|(place, session)| (*place, session, pack_facts(session))).collect();
+            bare.retain(|(.., packed)| fits(Opaque::new(packed).as_str().len() + 1));
+            for (place, session, (id, facts, ..)) in bare {
+                let mut part = |part: &Option<Opaque>| part.clone().filter(|part| fits(part.as_str().len()));
+                kept.push((place, (id, facts, part(&session.content), part(&session.gauge))));
+            }
         }
+        kept.sort_by_key(|(place, _)| *place);
+        (snapshot.sessions, snapshot.whole) = (kept.into_iter().map(|(_, packed)| packed).collect(), whole);
         Opaque::new(&snapshot)
     }
 
-    /// Takes back a snapshot's sessions, and those of its decks that are among `connected`.
+    /// Takes back a snapshot's sessions and stations, and those of its decks that are among `connected`.
     pub fn restore(&mut self, now: Millis, snapshot: &Opaque, connected: &[Link]) {
-        let Ok(Snapshot(roll, sessions)) = snapshot.parse() else { return };
-        self.decks.roll = roll;
-        self.sessions.0 = sessions.into_iter().map(unpack).collect();
+        let Ok(Snapshot { decks, stations, sessions, whole }) = snapshot.parse() else { return };
+        self.decks.roll = decks;
+        self.stations = unpack::<Stations>(&stations).unwrap_or_default();
+        let session =
+            |(id, facts, content, gauge): Packed| Some(Session { id, facts: unpack(&facts)?, content, gauge });
+        self.sessions.0 = sessions.into_iter().filter_map(session).collect();
+        if !whole {
+            self.stations.admit_forgetting();
+        }
         for link in self.decks.links().into_iter().filter(|link| !connected.contains(link)) {
             self.decks.remove(now, link);
         }
     }
 }
 
-fn pack(session: &Session) -> Packed {
-    let turn = session.turn.as_ref().map(|turn| {
-        let (phase, ended_at) = turn.end.unzip();
-        let end = (0..).zip(ENDS).find(|(_, end)| *end == phase).map_or(0, |(index, _)| index);
-        let flags = u8::from(turn.start_known) | u8::from(turn.background) << 1;
-        (turn.mark, turn.since, flags, end, ended_at.unwrap_or(0))
-    });
-    let Session { id, previous_turn, waits, heard_at, stamp, kept_alive, .. } = session;
-    (id.clone(), turn, *previous_turn, waits.clone(), *heard_at, *stamp, (*kept_alive).into(), None, None)
+fn pack_facts(session: &Session) -> Packed {
+    let mut facts: Facts = session.facts.clone();
+    facts.tracker = facts.tracker.slim();
+    (session.id.clone(), pack(&facts), None, None)
 }
 
-fn unpack((id, turn, previous_turn, waits, heard_at, stamp, kept_alive, content, gauge): Packed) -> Session {
-    let turn = turn.map(|(mark, since, flags, end, ended_at)| {
-        let end = ENDS.get(usize::from(end)).copied().flatten().map(|phase| (phase, ended_at));
-        Turn { mark, since, start_known: flags & 1 != 0, background: flags & 2 != 0, end }
-    });
-    let kept_alive = kept_alive != 0;
-    Session { turn, previous_turn, waits, heard_at, stamp, kept_alive, content, gauge, ..Session::new(id) }
+/// As JSON, field names and digits would take four times the room.
+fn pack(value: &impl Serialize) -> String {
+    STANDARD_NO_PAD.encode(postcard::to_allocvec(value).unwrap_or_default())
+}
+
+fn unpack<T: DeserializeOwned>(packed: &str) -> Option<T> {
+    postcard::from_bytes(&STANDARD_NO_PAD.decode(packed).ok()?).ok()
 }

@@ -48,6 +48,8 @@ async function make($: EngineInterface, { deadline, call, text, args }: Call): P
     case 'append':
     case 'replace':
       return $.prompt.fill({ text, mode: call });
+    case 'status':
+      return $.ui.status(text || undefined);
     default:
       throw new Error('the mod is older than slopdeck: run `slopdeck mod install`');
   }

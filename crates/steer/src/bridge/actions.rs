@@ -3,7 +3,7 @@
 use std::{sync::Arc, thread, time::Duration};
 
 use slopdeck_client::now;
-use slopdeck_core::Millis;
+use slopdeck_core::{Millis, wire::Opaque};
 
 use super::{
     Bridge,
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Action, Error,
-    channel::{Connection, Reply, Request},
+    channel::{Reply, Request},
 };
 
 /// How long a refusal is awaited from a busy session, before input counts as queued.
@@ -21,12 +21,11 @@ const REFUSAL_WAIT: Duration = Duration::from_millis(500);
 const ATTACHMENTS: [&str; 3] = ["[Pasted text #", "[Image #", "[...Truncated text #"];
 
 impl Bridge {
-    pub(super) fn answer(self: Arc<Self>, mut connection: Connection) {
-        let reply: Reply = match connection.read::<(Millis, Request)>() {
+    pub(super) fn answer(self: &Arc<Self>, request: &Opaque) -> Reply {
+        match request.parse::<(Millis, Request)>() {
             Ok((asked_at, request)) => self.serve_request(request, asked_at.saturating_add(link::PATIENCE_MS)),
             Err(_) => Err(Error::Invalid("this session's mod is older than slopdeck: restart Claude Code".into())),
-        };
-        let _ = connection.write(&reply);
+        }
     }
 
     fn serve_request(self: &Arc<Self>, request: Request, deadline: Millis) -> Reply {

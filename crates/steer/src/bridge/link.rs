@@ -73,6 +73,8 @@ pub enum Call<'a> {
     Read,
     Append(&'a str),
     Replace(&'a str),
+    /// Shows a line under the composer, or with no text takes it away.
+    Status(&'a str),
 }
 
 /// The members that matter of whatever a call returned.
@@ -133,6 +135,7 @@ impl Link {
             Call::Read => ("read", "", ""),
             Call::Append(text) => ("append", text, ""),
             Call::Replace(text) => ("replace", text, ""),
+            Call::Status(text) => ("status", text, ""),
         };
         let (sender, receiver) = mpsc::channel();
         let (id, waiting) = &mut *lock(&self.calls);

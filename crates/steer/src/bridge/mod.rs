@@ -1,22 +1,23 @@
 //! The process that the mod starts for its session. It posts what the mod says, and turns actions into its calls.
 
 mod actions;
-mod gauge;
 mod link;
+mod station;
 
 use std::{
+    env,
     io::{self, BufRead, Write},
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
     thread,
 };
 
-use slopdeck_client::{Folders, stamp};
+use slopdeck_client::{Folders, random_id, uptime};
 
-use self::link::{Call, Event, Link, Status};
-use crate::{
-    Session,
-    channel::{Post, Station},
+use self::{
+    link::{Call, Event, Link, Status},
+    station::Note,
 };
+use crate::{Session, channel::Post};
 
 /// Where a person's own input comes from: the terminal, Remote Control, or an app that hosts Claude Code.
 /// Task notifications, schedules and other sessions' messages start turns too, but must not move the keys.
@@ -25,31 +26,27 @@ const PERSONAL_ORIGINS: [&str; 3] = ["composer", "bridge", "sdk"];
 /// Serves one session, reading the mod's events from `input` and writing calls to `output`, until `input` ends.
 ///
 /// # Errors
-/// If the channel cannot be opened in the data folder.
+/// If this program cannot tell where it is, which it must know in order to start a station.
 pub fn run(folders: &Folders, input: impl BufRead, output: impl Write + Send + 'static) -> io::Result<()> {
-    let station = Station::open(&folders.data).map_err(|error| {
-        let folder = crate::channel::folder(&folders.data);
-        io::Error::new(error.kind(), format!("cannot open the steering channel in {}: {error}", folder.display()))
-    })?;
-    let state = Mutex::new(State { post: Post { started: stamp(), ..Post::default() }, dialogs: 0 });
-    let bridge = Arc::new(Bridge { station, link: Link::new(output), state, gauge: gauge::start(folders.clone()) });
-    let server = Arc::clone(&bridge);
-    thread::spawn(move || server.serve());
+    let post = Post { bridge: random_id(), started: uptime(), ..Post::default() };
+    let (notes, inbox) = mpsc::channel();
+    let bridge = Arc::new(Bridge { link: Link::new(output), state: Mutex::new(State { post, dialogs: 0 }), notes });
+    let (attached, program, folders) = (Arc::clone(&bridge), env::current_exe()?, folders.clone());
+    thread::spawn(move || attached.stay_attached(&program, &folders, &inbox));
     // Split as bytes, so that one line that is not understood costs only itself.
     for line in input.split(b'\n').map_while(Result::ok) {
         if let Ok(event) = serde_json::from_slice(&line) {
             bridge.hear(event);
         }
     }
-    bridge.station.close();
     Ok(())
 }
 
 struct Bridge {
-    station: Station,
     link: Link,
     state: Mutex<State>,
-    gauge: mpsc::Sender<Session>,
+    /// Written to the station by a thread of its own, so that a slow station never holds the mod up.
+    notes: mpsc::Sender<Note>,
 }
 
 struct State {
@@ -64,17 +61,6 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Bridge {
-    fn serve(self: Arc<Self>) {
-        loop {
-            let Ok(connection) = self.station.accept() else {
-                thread::sleep(std::time::Duration::from_millis(100));
-                continue;
-            };
-            let bridge = Arc::clone(&self);
-            thread::spawn(move || bridge.answer(connection));
-        }
-    }
-
     fn hear(&self, event: Event) {
         match event {
             Event::Returned { id, result } => self.link.returned(id, result),
@@ -109,7 +95,7 @@ impl Bridge {
     }
 
     fn choose(&self) {
-        self.update(|post| post.chosen = Some(stamp()));
+        self.update(|post| post.chosen = Some(uptime()));
     }
 
     fn change(&self, change: impl FnOnce(&mut Session)) {
@@ -120,12 +106,8 @@ impl Bridge {
         let post = &mut lock(&self.state).post;
         let before = post.clone();
         change(post);
-        if *post != before && !post.session.id.is_empty() {
-            // With a full disk the last post stands, and the session can still be steered.
-            let _ = self.station.post(post);
-            if post.chosen.is_some() {
-                let _ = self.gauge.send(post.session.clone());
-            }
+        if *post != before {
+            _ = self.notes.send(Note::Changed);
         }
     }
 }

@@ -1,27 +1,37 @@
 //! What a real session cannot be made to do on demand, with the test playing the mod.
 
 use std::{
-    io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write},
+    fs,
+    io::{self, BufRead, BufReader, Write},
     path::Path,
-    thread::{self, JoinHandle},
+    process::{Child, ChildStdin, ChildStdout, Command, Stdio},
+    thread,
     time::{Duration, Instant},
 };
 
 use serde_json::{Value, json};
-use slopdeck_client::Folders;
-use slopdeck_steer::{Action, Error, Session, Steer, bridge, plugin};
+use slopdeck_client::{
+    Folders,
+    station::{self, Place, Reply, Request},
+};
+use slopdeck_steer::{Action, Error, Session, Steer, plugin};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_slopdeck");
 
 struct Mod {
-    events: PipeWriter,
-    calls: BufReader<PipeReader>,
-    bridge: JoinHandle<io::Result<()>>,
+    events: ChildStdin,
+    calls: BufReader<ChildStdout>,
+    bridge: Child,
 }
 
 impl Mod {
+    /// The first bridge starts a station, which leaves when the test's folder is deleted.
     fn start(data: &Path, id: &str, usage: &Value) -> io::Result<Self> {
-        let ((input, events), (calls, output)) = (io::pipe()?, io::pipe()?);
-        let folders = Folders { config: data.into(), data: data.into() };
-        let bridge = thread::spawn(move || bridge::run(&folders, BufReader::new(input), output));
+        plugin::install(&Folders { config: data.into(), data: data.into() }, &data.join("claude"), PROGRAM.as_ref())?;
+        let mut command = Command::new(PROGRAM);
+        let mut bridge =
+            command.args(["mod", "bridge"]).args([data, data]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let (events, calls) = bridge.stdin.take().zip(bridge.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let mut this = Self { events, calls: BufReader::new(calls), bridge };
         this.tell(&json!({ "event": "session", "id": id, "folder": format!("/code/{id}"), "usage": usage }))?;
         until(data, |session| session.id == id);
@@ -90,29 +100,39 @@ fn lines_that_are_not_understood_are_passed_over() -> io::Result<()> {
 }
 
 #[test]
-fn a_session_that_ends_is_gone_and_leaves_no_files() -> io::Result<()> {
+fn a_session_that_ends_is_gone() -> io::Result<()> {
     let data = tempfile::tempdir()?;
-    let (ending, _other) = (Mod::start(data.path(), "a", &json!({}))?, Mod::start(data.path(), "b", &json!({}))?);
+    let (mut ending, _other) = (Mod::start(data.path(), "a", &json!({}))?, Mod::start(data.path(), "b", &json!({}))?);
     drop(ending.events);
-    ending.bridge.join().unwrap()?;
+    assert!(ending.bridge.wait()?.success());
     assert_eq!(Steer::new(data.path()).act_on("a", Action::Stop), Err(Error::Gone));
-    assert_eq!(std::fs::read_dir(data.path().join("steer"))?.count(), 3);
+    Ok(())
+}
+
+#[test]
+fn a_bridge_starts_another_station_when_its_own_goes_and_is_still_the_one_that_was_picked() -> io::Result<()> {
+    let data = tempfile::tempdir()?;
+    let _mods = (Mod::start(data.path(), "a", &json!({}))?, Mod::start(data.path(), "b", &json!({}))?);
+    Steer::new(data.path()).dial("b").unwrap();
+    let ask = |request| station::ask(&Place::here(data.path()), request, Duration::from_mins(1));
+    let Reply::Condition(before) = ask(Request::Condition)? else { panic!("no condition") };
+    assert!(ask(Request::Leave).is_err());
+    until(data.path(), |session| session.id == "a" && !session.target);
+    until(data.path(), |session| session.id == "b" && session.target);
+    assert!(matches!(ask(Request::Condition)?, Reply::Condition(after) if after.pid != before.pid));
     Ok(())
 }
 
 #[test]
 fn the_mod_is_removed_while_a_session_is_posting() -> io::Result<()> {
-    for _ in 0..100 {
-        let data = tempfile::tempdir()?;
-        let mut session = Mod::start(data.path(), "a", &json!({}))?;
-        for level in ["low", "high"].repeat(20) {
-            session.tell(&json!({ "event": "effort", "level": level }))?;
-        }
-        plugin::remove(data.path())?;
-        drop(session.events);
-        session.bridge.join().unwrap()?;
-        assert_eq!(std::fs::read_dir(data.path())?.count(), 0);
+    let data = tempfile::tempdir()?;
+    let mut session = Mod::start(data.path(), "a", &json!({}))?;
+    for level in ["low", "high"].repeat(20) {
+        session.tell(&json!({ "event": "effort", "level": level }))?;
     }
+    assert!(plugin::remove(data.path())?);
+    assert_eq!(Steer::new(data.path()).target(), Err(Error::NoMod));
+    assert!(!fs::exists(data.path().join("steer"))?);
     Ok(())
 }
 

@@ -1,0 +1,39 @@
+//! `slopdeck station`, which hooks and bridges run when no station does, and how other commands reach one.
+
+use std::{io, path::PathBuf, time::Duration};
+
+use anyhow::Result;
+use slopdeck_client::{
+    Folders,
+    station::{self, Condition, Place, Reply, Request},
+};
+
+const PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Start it in the background, and exit
+    #[arg(long)]
+    detach: bool,
+    config: PathBuf,
+    data: PathBuf,
+}
+
+pub fn run(Args { detach, config, data }: Args) -> Result<()> {
+    let folders = Folders { config, data };
+    Ok(if detach { slopdeck_station::detach(&folders) } else { slopdeck_station::run(&folders) }?)
+}
+
+/// How this machine's station is, or `None` if none runs. It starts none.
+pub fn condition(folders: &Folders) -> io::Result<Option<Condition>> {
+    match station::ask(&Place::here(&folders.data), Request::Condition, PATIENCE) {
+        Ok(Reply::Condition(condition)) => Ok(Some(condition)),
+        Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(error),
+        _ => Ok(None),
+    }
+}
+
+/// Has this machine's station leave, and waits until it has.
+pub fn dismiss(folders: &Folders) {
+    _ = station::ask(&Place::here(&folders.data), Request::Leave, PATIENCE);
+}

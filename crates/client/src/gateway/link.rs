@@ -1,0 +1,71 @@
+//! A station's calls to the gateway.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use slopdeck_core::{
+    limits::LINK_BYTES,
+    wire::{Closing, Opaque, Receipt, STATION_HEADER, StationId, Update, Wait},
+};
+
+use super::{Error, ErrorKind, Gateway, Socket, Unopened, authorise};
+use crate::Key;
+
+/// Longer than the gateway keeps a request waiting for news.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// One station's way to its workspace.
+#[derive(Clone, Debug)]
+pub struct Uplink {
+    /// The gateway.
+    pub gateway: Gateway,
+    /// The workspace's hook key.
+    pub key: Key,
+    /// The station's id.
+    pub station: StationId,
+}
+
+impl Uplink {
+    /// Opens the socket. `None` if something in between declines sockets, so that plain requests are worth a try.
+    pub fn socket(&self) -> Result<Option<Socket>, Error> {
+        let opened = Socket::open(self.gateway.address(), "/api/link/socket", Duration::from_hours(1), |request| {
+            let request = request.with_header("authorization", format!("Bearer {}", self.key.reveal()));
+            request.with_header(STATION_HEADER, self.station.as_str())
+        });
+        match opened {
+            Ok(socket) => Ok(Some(socket)),
+            Err(Unopened::Declined(why)) if why != ErrorKind::Unauthorized && why.retry_after().is_none() => Ok(None),
+            Err(Unopened::Declined(why) | Unopened::Unreached(why)) => Err(self.gateway.error(why)),
+        }
+    }
+
+    /// Waits for the socket's next receipt. `None` if it was woken.
+    pub fn read(&self, socket: &mut Socket) -> Result<Option<Receipt>, Error> {
+        let Some(text) = socket.read().map_err(|why| self.gateway.error(why))? else { return Ok(None) };
+        serde_json::from_str(&text).map(Some).map_err(|_| {
+            self.gateway.error(serde_json::from_str(&text).map_or(ErrorKind::Nonsense, |closing: Closing| {
+                ErrorKind::of_status(closing.status, Some(&closing.error), closing.retry_after)
+            }))
+        })
+    }
+
+    /// Sends an update over the socket.
+    pub fn write(&self, socket: &mut Socket, update: &Update) -> Result<(), Error> {
+        socket.send(Opaque::new(update).as_str()).map_err(|why| self.gateway.error(why))
+    }
+
+    /// Sends an update as a plain request.
+    pub fn update(&self, update: &Update) -> Result<Receipt, Error> {
+        self.post("/api/link/update", update, self.gateway.patience)
+    }
+
+    /// Asks by a plain request for news after `news`. The gateway may wait some seconds for there to be any.
+    pub fn wait(&self, news: u64) -> Result<Receipt, Error> {
+        self.post("/api/link/wait", &Wait { news }, LONGEST_WAIT)
+    }
+
+    fn post(&self, path: &str, body: &impl Serialize, patience: Duration) -> Result<Receipt, Error> {
+        let request = authorise(self.gateway.agent.post(self.gateway.url(path)), Some(&self.key));
+        self.gateway.send(request.header(STATION_HEADER, self.station.as_str()), body, patience, LINK_BYTES)
+    }
+}

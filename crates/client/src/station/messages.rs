@@ -1,0 +1,184 @@
+//! What is said on a station's local socket. Each message is a line of JSON.
+//!
+//! Sessions outlive an upgrade, so two releases may meet here. Fields may be added, and [`Greeting`] never changes.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use slopdeck_core::{
+    Millis,
+    wire::{CardId, Gauge, Opaque, SessionId},
+};
+
+/// Bytes in a line. The longest holds a prompt for a session, in which JSON can spell one byte in six.
+pub const LINE_BYTES: usize = 2 * 1024 * 1024;
+
+/// The first line of a connection.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Greeting {
+    /// Set by a caller that would start a station if there were none.
+    pub starter: Option<Starter>,
+    /// A [`Request`].
+    pub request: Opaque,
+}
+
+/// How a station that a caller started would differ from the one that runs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Starter {
+    /// Its version's numbers.
+    pub version: Vec<u64>,
+    /// A hash of the variables that name its proxy and certificates.
+    pub network: String,
+    /// Where it would write a trace.
+    pub trace: Option<PathBuf>,
+}
+
+/// What a caller wants.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Request {
+    /// Take a hook, whose payload follows the line.
+    Hook(Box<HookCall>),
+    /// Keep this connection for a session's bridge, which sends [`FromBridge`] and reads [`ToBridge`].
+    Bridge,
+    /// Give what each bridge last posted.
+    Posts,
+    /// Pass a request on to the bridge of this name, and give its reply.
+    Steer(String, Opaque),
+    /// Give a [`Condition`].
+    Condition,
+    /// Leave, as slopdeck is being removed.
+    Leave,
+}
+
+/// What a hook knows besides its payload.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HookCall {
+    /// When it started, by [`crate::uptime`].
+    pub at: Millis,
+    /// Its process id, where the system gives those out in order.
+    pub rank: Option<u32>,
+    /// The length of its payload.
+    pub bytes: usize,
+    /// Set if it waits for a decision.
+    pub hold: Option<Holding>,
+    /// The session's project folder.
+    pub project_dir: Option<String>,
+    /// Whether nobody can answer the session's prompts but a deck.
+    pub unattended: bool,
+    /// The process that runs the session.
+    pub agent: Option<Agent>,
+}
+
+/// The part of a hook that waits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Holding {
+    /// The id of its card.
+    pub card: CardId,
+    /// What an answer to that card must return.
+    pub challenge: String,
+    /// Whether it is a gate that holds only high-risk calls.
+    pub only_high_risk: bool,
+    /// Whether an earlier station held it.
+    #[serde(default)]
+    pub was_held: bool,
+}
+
+/// The process that runs a session.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Agent {
+    /// Its id.
+    pub pid: u32,
+    /// Where it tells what it is doing. Each session has its own, as they may belong to different accounts.
+    pub status_file: Option<PathBuf>,
+}
+
+/// What a station says.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reply {
+    /// The request is over. A hook prints the JSON, if there is any.
+    Done(Option<String>),
+    /// The hook is held, and prints this if the station goes without another word.
+    Held(String),
+    /// The station is giving way to another: ask that one.
+    Again,
+    /// What each bridge last posted.
+    Posts(Vec<Post>),
+    /// A bridge's reply, or `None` if that bridge has gone.
+    Steered(Option<Opaque>),
+    /// How the station is.
+    Condition(Condition),
+}
+
+/// How a station is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Condition {
+    /// Its process id.
+    pub pid: u32,
+    /// Its version.
+    pub version: String,
+    /// How many sessions are open.
+    pub sessions: usize,
+    /// How many cards wait for an answer.
+    pub held: usize,
+    /// How it reaches the gateway.
+    pub link: LinkState,
+    /// Where it writes a trace.
+    pub trace: Option<PathBuf>,
+}
+
+/// How a station reaches its gateway.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum LinkState {
+    /// It has had nothing to tell yet, or is connecting for the first time.
+    Unused,
+    /// By a WebSocket.
+    Socket,
+    /// By plain requests, as something in between declines sockets.
+    Requests,
+    /// It does not, for this reason.
+    Down(String),
+}
+
+/// What a bridge says of its session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Post {
+    /// The bridge's name, which it keeps for life.
+    pub bridge: String,
+    /// The session.
+    pub session: SessionId,
+    /// Its project folder.
+    pub folder: PathBuf,
+    /// Its model and context use, once a person has used it.
+    pub gauge: Option<Gauge>,
+    /// All else, for those who steer it.
+    pub details: Opaque,
+}
+
+/// What a bridge sends.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FromBridge {
+    /// Its session has changed.
+    Post(Post),
+    /// The reply to the request of this number.
+    Reply(u64, Opaque),
+}
+
+/// What a bridge is sent.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ToBridge {
+    /// A caller's request, with a number for its reply.
+    Request(u64, Opaque),
+    /// A deck stops the turn. It gives up at this time, by [`crate::uptime`].
+    Stop(Millis),
+    /// How many of the session's prompts wait on a deck while its terminal shows nothing.
+    Unseen(usize),
+}

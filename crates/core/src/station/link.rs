@@ -1,0 +1,214 @@
+//! Whether a station has a link, and when it tries for one.
+
+use std::collections::VecDeque;
+
+use super::{Output, Station, Timer};
+use crate::{
+    Millis,
+    wire::{CardId, Terms, Version},
+};
+
+/// Why a link ended, or did not open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The network or the gateway failed, or something else answered in its place.
+    Broken,
+    /// The gateway asked for a pause this long.
+    Limited(Millis),
+    /// The gateway does not take the key, or has no link for stations. Trying again soon would not help.
+    Refused,
+}
+
+/// How much hangs on the link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pace {
+    /// Nothing runs.
+    Idle,
+    /// A turn runs or waits, or has just ended without the workspace knowing.
+    Busy,
+    /// A hook is held.
+    Holding,
+}
+
+impl Pace {
+    /// The longest time between two updates.
+    pub const fn heartbeat(self) -> Millis {
+        match self {
+            Self::Idle => 50_000,
+            Self::Busy => 20_000,
+            Self::Holding => 10_000,
+        }
+    }
+
+    /// How long the workspace may believe an update: three heartbeats.
+    pub const fn validity(self) -> Millis {
+        3 * self.heartbeat()
+    }
+
+    /// The longest pause between two tries to connect.
+    const fn longest_retry(self) -> Millis {
+        match self {
+            Self::Idle => 60_000,
+            Self::Busy => 3000,
+            Self::Holding => 1500,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Link {
+    pub line: Line,
+    /// The latest round's number.
+    pub round: u64,
+    /// How far the gateway's clock is ahead of ours.
+    pub offset: Option<i64>,
+    /// How many decks the last receipt counted.
+    pub decks: Option<usize>,
+    /// Since when there has been no link, if one has failed.
+    pub lost_at: Option<Millis>,
+    /// Tries that have failed in a row.
+    failures: u32,
+    /// The gateway wants no try before this.
+    barred_until: Millis,
+    is_refused: bool,
+}
+
+pub enum Line {
+    /// Since when, and the share of the pause to wait, in 256ths.
+    Down(Millis, u64),
+    Dialing(Millis),
+    Up(Round),
+}
+
+/// One run of updates, which begins with an empty one and then sends everything.
+pub struct Round {
+    pub opened_at: Millis,
+    pub next: Version,
+    /// The step and the time of each update that has had no receipt yet.
+    pub unanswered: VecDeque<(u64, Millis)>,
+    /// Whether the first receipt has come, which tells the gateway's clock.
+    pub greeted: bool,
+    pub sent_at: Millis,
+    /// When the workspace stops believing the last update.
+    pub valid_until: Millis,
+    pub held: Vec<CardId>,
+}
+
+impl Default for Line {
+    fn default() -> Self {
+        Self::Down(0, 0)
+    }
+}
+
+impl Link {
+    /// A link that has never been tried. Its rounds go on counting, in case the workspace is the same.
+    pub fn afresh(&self) -> Self {
+        Self { round: self.round, ..Self::default() }
+    }
+
+    pub fn is_up(&self) -> bool {
+        matches!(self.line, Line::Up(_))
+    }
+
+    /// Makes the next try come soon, as someone now waits for it.
+    pub fn hurry(&mut self) {
+        self.failures = self.failures.min(1);
+        if let (true, Line::Down(since, _)) = (self.is_refused, &self.line) {
+            self.barred_until = since + Timer::RefusedInHaste.span();
+        }
+    }
+
+    /// Whether a hook would wait in vain.
+    pub fn is_hopeless(&self, now: Millis, terms: Terms) -> bool {
+        let barred_for = self.barred_until.saturating_sub(now);
+        (self.is_refused && barred_for > 0) || (!terms.mirrored && barred_for >= Timer::Patience.span())
+    }
+
+    /// When the link is to be taken for dead.
+    pub fn times_out_at(&self) -> Option<Millis> {
+        match &self.line {
+            Line::Down(..) => None,
+            Line::Dialing(since) => Some(since + Timer::Connect.span()),
+            Line::Up(round) => round.unanswered.front().map(|(_, sent_at)| sent_at + Timer::Receipt.span()),
+        }
+    }
+
+    pub fn retry_at(&self, pace: Pace) -> Option<Millis> {
+        let Line::Down(since, share) = self.line else { return None };
+        let pause = (Timer::FirstRetry.span() << self.failures.saturating_sub(1).min(16)).min(pace.longest_retry());
+        Some(since.max(self.barred_until) + pause * share / 256)
+    }
+}
+
+impl Station {
+    /// Notes that the link which [`Output::Connect`] asked for is open.
+    pub fn linked(&mut self, now: Millis) {
+        self.step(now, |this| {
+            if let Line::Dialing(_) = this.link.line {
+                this.link.line = Line::Up(Round::new(now, 0));
+                this.begin_round(now);
+            }
+        });
+    }
+
+    /// Notes that the link has ended, or did not open.
+    pub fn unlinked(&mut self, now: Millis, failure: Failure) {
+        self.step(now, |this| {
+            if !matches!(this.link.line, Line::Down(..)) {
+                this.lose_link(now, failure);
+            }
+        });
+    }
+
+    /// Whether the workspace has confirmed the link.
+    pub fn is_linked(&self) -> bool {
+        matches!(&self.link.line, Line::Up(round) if round.greeted)
+    }
+
+    /// How much hangs on the link.
+    pub fn pace(&self, now: Millis) -> Pace {
+        let is_recent = |at: Millis| at > 0 && now < at + Timer::Undelivered.span();
+        let undelivered = !self.is_linked() && self.sessions.iter().any(|session| is_recent(session.moved_at()));
+        if !self.holds.is_empty() {
+            Pace::Holding
+        } else if undelivered || !self.handshakes.is_empty() || self.sessions.iter().any(|it| it.is_live(now)) {
+            Pace::Busy
+        } else {
+            Pace::Idle
+        }
+    }
+
+    pub(super) fn lose_link(&mut self, now: Millis, failure: Failure) {
+        let link = &mut self.link;
+        let was_steady =
+            matches!(&link.line, Line::Up(round) if round.greeted && now >= round.opened_at + Timer::Steady.span());
+        link.failures = if was_steady { 1 } else { link.failures.saturating_add(1) };
+        let lost_at = *link.lost_at.get_or_insert(now);
+        link.is_refused = failure == Failure::Refused;
+        link.barred_until = match failure {
+            Failure::Broken => 0,
+            Failure::Limited(pause) => now + pause,
+            Failure::Refused => now + Timer::Refused.span(),
+        };
+        // Jitter, so that a gateway that restarts is not met by all its stations at once.
+        let [jitter, ..] = (self.random)();
+        link.line = Line::Down(now, 128 + u64::from(jitter / 2));
+        self.outputs.push(Output::Disconnect);
+
+        self.holds.iter_mut().for_each(|hold| _ = hold.adrift_since.get_or_insert(now));
+        // In a long outage one try is enough, or every subagent's prompt would be held up for nothing.
+        let is_long = now >= lost_at + Timer::Patience.span();
+        let in_vain = |terms: Terms| self.link.is_hopeless(now, terms) || (is_long && !terms.mirrored);
+        let in_vain: Vec<_> =
+            self.holds.iter().filter(|hold| in_vain(hold.terms)).map(|hold| hold.id.clone()).collect();
+        self.give_up(now, |hold| in_vain.contains(&hold.id));
+    }
+}
+
+impl Round {
+    pub fn new(opened_at: Millis, round: u64) -> Self {
+        let (unanswered, greeted, sent_at, held) = Default::default();
+        let (next, valid_until) = (Version { round, step: 0 }, Millis::MAX);
+        Self { opened_at, next, unanswered, greeted, sent_at, valid_until, held }
+    }
+}

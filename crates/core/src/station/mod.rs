@@ -1,0 +1,217 @@
+//! The station: one machine's sessions and held hooks, and its end of the link to the workspace.
+//!
+//! Inputs are methods that take the time, on a clock that cannot be set and that counts sleep. What must then be done
+//! comes out of [`Station::outputs`]. The process that does it is in `crates/station`.
+
+mod holds;
+mod link;
+mod session;
+mod timer;
+mod updates;
+
+use std::mem;
+
+use self::{holds::Hold, link::Link, session::Session};
+pub use self::{
+    holds::{Caller, Waiter},
+    link::{Failure, Pace},
+    session::Note,
+    timer::Timer,
+};
+use crate::{
+    Millis,
+    hook::Hook,
+    limits::SESSIONS,
+    seal::{Keys, Nonce},
+    tracker::{Asked, Status},
+    wire::{Gauge, Kind, Sealed, SessionId, Turn, Update},
+};
+
+/// Sessions that are over are kept so that a restarted gateway can show the last outcome again.
+const CLOSED_KEPT: usize = 8;
+
+/// Something for the station's process to do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Output {
+    /// Open a link, and say how that went with [`Station::linked`] or [`Station::unlinked`].
+    Connect,
+    /// Drop the link, and pass on nothing more that comes from it.
+    Disconnect,
+    /// Note that the gateway did not answer in time. A [`Self::Disconnect`] follows.
+    TimedOut,
+    /// Send this over the link.
+    Send(Update),
+    /// End a held hook with this JSON. Comes exactly once for each, unless it has hung up.
+    Reply(Caller, String),
+    /// Stop the turn of this session.
+    Stop(SessionId),
+    /// Keep this for `slopdeck status`. It holds no content.
+    Trouble(String),
+}
+
+/// One machine's sessions and held hooks.
+pub struct Station {
+    /// `None` while the machine has no workspace.
+    keys: Option<Keys>,
+    random: Box<dyn FnMut() -> Nonce>,
+    sessions: Vec<Session>,
+    /// Oldest first.
+    holds: Vec<Hold>,
+    handshakes: Vec<(SessionId, Millis)>,
+    link: Link,
+    outputs: Vec<Output>,
+}
+
+impl Station {
+    /// A station that takes up the sessions which an earlier one noted. `random` must never repeat itself.
+    pub fn new(notes: Vec<Note>, random: impl FnMut() -> Nonce + 'static) -> Self {
+        let sessions = notes.into_iter().take(SESSIONS).map(Session::resume).collect();
+        let (holds, handshakes, link, outputs) = Default::default();
+        Self { keys: None, random: Box::new(random), sessions, holds, handshakes, link, outputs }
+    }
+
+    /// Takes what the inputs so far require, in order.
+    pub fn outputs(&mut self) -> Vec<Output> {
+        mem::take(&mut self.outputs)
+    }
+
+    /// Moves to another workspace or other keys, or to none. No answer can come for the hooks that were held.
+    pub fn rekey(&mut self, now: Millis, keys: Option<Keys>) {
+        self.step(now, |this| {
+            this.give_up(now, |_| true);
+            this.outputs.push(Output::Disconnect);
+            (this.keys, this.link) = (keys, this.link.afresh());
+        });
+    }
+
+    /// Takes a hook that began at `at`. One that waits for a decision has a `waiter`, and gets an [`Output::Reply`].
+    pub fn hear(&mut self, now: Millis, at: Millis, hook: Hook, waiter: Option<Waiter>) {
+        self.step(now, |this| {
+            let Hook { envelope, content, card, .. } = hook;
+            if envelope.kind == Kind::Handshake {
+                this.handshakes.truncate(SESSIONS - 1);
+                this.handshakes.push((envelope.session, now));
+                return this.link.hurry();
+            }
+            let waiter = match waiter.zip(card) {
+                Some((waiter, card)) => match this.join(&envelope, waiter, &card.0) {
+                    None => return,
+                    Some(waiter) => Some((waiter, card)),
+                },
+                None => None,
+            };
+            let asked = this.session(now, &envelope.session).and_then(|session| {
+                if waiter.as_ref().is_some_and(|(waiter, _)| waiter.was_held) {
+                    session.tracker.take_back(&envelope);
+                }
+                session.hear(at, &envelope, content)
+            });
+            match (waiter, asked) {
+                (Some((waiter, card)), Some(Asked::Open(prompt))) => {
+                    this.hold(now, Hold::new(now, at, &envelope, prompt, waiter, card));
+                }
+                (Some((waiter, _)), _) => this.outputs.push(Output::Reply(waiter.caller, waiter.without_a_deck)),
+                (None, _) => {}
+            }
+        });
+    }
+
+    /// Takes a session's status. Look at the sessions that need watching before every [`Self::tick`].
+    pub fn observe(&mut self, now: Millis, session: &SessionId, status: Option<Status>) {
+        if let Some(session) = self.session(now, session) {
+            session.tracker.observe(now, status);
+        }
+    }
+
+    /// Notes that a session's agent has gone.
+    pub fn close(&mut self, now: Millis, id: &SessionId) {
+        self.step(now, |this| {
+            let open = this.sessions.iter_mut().find(|session| session.id == *id && !session.tracker.is_closed());
+            if let Some(session) = open {
+                session.tracker.close(now);
+            }
+        });
+    }
+
+    /// Notes whether a session can be stopped, and its model and context use if they are to be shown.
+    pub fn steer(&mut self, now: Millis, id: &SessionId, stoppable: bool, gauge: Option<Gauge>) {
+        self.step(now, |this| {
+            if let Some(session) = this.session(now, id) {
+                (session.stoppable, session.gauge) = (stoppable, gauge.or(session.gauge.take()));
+            }
+        });
+    }
+
+    /// Lets time pass.
+    pub fn tick(&mut self, now: Millis) {
+        self.sessions.iter_mut().for_each(|session| session.tick(now));
+        self.step(now, |_| ());
+    }
+
+    /// Whether a session's status is worth a look many times a second.
+    pub fn needs_watching(&self, now: Millis, id: &SessionId) -> bool {
+        self.sessions.iter().any(|session| session.id == *id && session.tracker.needs_watching(now))
+    }
+
+    /// Whether a session is known and not over.
+    pub fn is_open(&self, id: &SessionId) -> bool {
+        self.sessions.iter().any(|session| session.id == *id && !session.tracker.is_closed())
+    }
+
+    /// Each session that has had a turn, with its latest.
+    pub fn turns(&self) -> impl Iterator<Item = (&SessionId, Turn)> {
+        self.sessions.iter().filter_map(|session| Some((&session.id, session.tracker.turn()?)))
+    }
+
+    /// What a later station needs in order to take the sessions up. It holds no content but the projects' names.
+    pub fn notes(&self) -> Vec<Note> {
+        self.sessions.iter().filter_map(Session::note).collect()
+    }
+
+    /// Runs one input: deadlines first, so that nothing overdue can be answered, and the link's next move last.
+    fn step(&mut self, now: Millis, input: impl FnOnce(&mut Self)) {
+        self.fire_timers(now);
+        input(self);
+        self.retire_holds();
+        for session in &mut self.sessions {
+            session.renew_stop_token(&mut self.random);
+        }
+        self.forget_closed();
+        self.drive_link(now);
+    }
+
+    /// The session with this id, made if it is new.
+    fn session(&mut self, now: Millis, id: &SessionId) -> Option<&mut Session> {
+        if !self.sessions.iter().any(|session| session.id == *id) {
+            let least = self.sessions.iter().enumerate().min_by_key(|(_, session)| session.worth(now));
+            if let Some(index) = least.map(|(index, _)| index).filter(|_| self.sessions.len() >= SESSIONS) {
+                // The workspace believes a session for as long as the round in which it came lasts.
+                if self.sessions.remove(index).was_sent_live(now) {
+                    self.begin_round(now);
+                }
+            }
+            self.sessions.push(Session::new(id.clone()));
+        }
+        self.sessions.iter_mut().find(|session| session.id == *id)
+    }
+
+    fn forget_closed(&mut self) {
+        let linked = self.link.is_up();
+        let is_spent = |session: &Session| session.tracker.is_closed() && (!linked || session.is_sent());
+        let mut spent: Vec<_> =
+            self.sessions.iter().filter(|session| is_spent(session)).map(Session::moved_at).collect();
+        spent.sort_unstable();
+        let oldest_kept = spent.iter().rev().nth(CLOSED_KEPT - 1).copied().unwrap_or(0);
+        self.sessions.retain(|session| !is_spent(session) || session.moved_at() >= oldest_kept);
+    }
+
+    /// Stops the turn that a request names, if a deck with the secret made it. The token then changes.
+    fn take_stop(&mut self, sealed: &Sealed) {
+        let Some(token) = self.keys.as_ref().and_then(|keys| keys.open_stop(sealed)) else { return };
+        for session in &mut self.sessions {
+            if session.spend_stop_token(&token) {
+                self.outputs.push(Output::Stop(session.id.clone()));
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Every span of time that a station goes by, and the next moment at which one runs out.
+
+use super::{Failure, Output, Station, holds::Hold};
+use crate::Millis;
+
+/// A station's timers. How often it sends a heartbeat and tries to connect depends on its [`Pace`](super::Pace).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timer {
+    /// The least time between two updates that only change content, which keeps a station inside the rate limit.
+    Routine,
+    /// The first pause before connecting again. It doubles with each failure.
+    FirstRetry,
+    /// The workspace has not said that a card has expired, though it should have.
+    Overdue,
+    /// A prompt that no terminal dialog mirrors waits this long for a link.
+    Patience,
+    /// A link that has lasted this long starts its retries afresh when it fails.
+    Steady,
+    /// An update has had no receipt, so the link is dead.
+    Receipt,
+    /// A link has neither opened nor failed.
+    Connect,
+    /// An installer has stopped waiting for its test of the chain.
+    Handshake,
+    /// The pause before trying a key again that the gateway has refused.
+    Refused,
+    /// The same pause when a hook or an installer waits.
+    RefusedInHaste,
+    /// A turn's end that has not been delivered counts as urgent for this long.
+    Undelivered,
+}
+
+impl Timer {
+    /// How long it runs.
+    pub const fn span(self) -> Millis {
+        match self {
+            Self::Routine | Self::FirstRetry => 250,
+            Self::Overdue | Self::RefusedInHaste => 2000,
+            Self::Patience | Self::Steady => 5000,
+            Self::Receipt => 6000,
+            Self::Connect => 20_000,
+            Self::Handshake => 30_000,
+            Self::Refused => 60_000,
+            Self::Undelivered => 300_000,
+        }
+    }
+}
+
+impl Station {
+    /// When [`Self::tick`] next has something to do.
+    pub fn next_deadline(&self, now: Millis) -> Option<Millis> {
+        let trackers = self.sessions.iter().filter_map(|session| session.tracker.next_deadline());
+        let holds = self.holds.iter().map(Hold::deadline);
+        trackers.chain(holds).chain(self.link.times_out_at()).chain(self.next_move_at(now)).min()
+    }
+
+    pub(super) fn fire_timers(&mut self, now: Millis) {
+        self.give_up(now, |hold| hold.deadline() <= now);
+        self.handshakes.retain(|(_, at)| now < at + Timer::Handshake.span());
+        if self.link.times_out_at().is_some_and(|at| at <= now) {
+            self.outputs.push(Output::TimedOut);
+            self.lose_link(now, Failure::Broken);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What goes over a station's link: when the next update is due, what it holds, and what a receipt means.
+
+use super::{
+    Failure, Output, Station, Timer,
+    link::{Line, Round},
+    session::Session,
+};
+use crate::{
+    Millis,
+    limits::LINK_BYTES,
+    wire::{Opaque, Receipt, Update},
+};
+
+/// While this many updates await their receipts, further changes gather for the next one.
+const MOST_UNANSWERED: usize = 8;
+/// The two clocks are compared anew only when they are found to differ by more, so that a deck's timer stays still.
+const CLOCK_SLACK: i64 = 250;
+
+impl Station {
+    /// Takes a receipt from the workspace.
+    pub fn receive(&mut self, now: Millis, receipt: &Receipt) {
+        self.step(now, |this| {
+            let Line::Up(round) = &mut this.link.line else { return };
+            let version = match receipt.version {
+                Some(version) if version.round == round.next.round && version.step < round.next.step => version,
+                // An earlier station of this machine got further, as its clock had run for longer.
+                Some(version) if version.round > round.next.round => {
+                    this.link.round = version.round;
+                    return this.begin_round(now);
+                }
+                None if round.greeted => {
+                    this.link.lost_at.get_or_insert(now);
+                    return this.begin_round(now);
+                }
+                _ => return,
+            };
+            let sent_at = round.unanswered.iter().find(|(step, _)| *step == version.step).map(|(_, at)| *at);
+            round.unanswered.retain(|(step, _)| *step > version.step);
+            round.greeted = true;
+            (this.link.decks, this.link.lost_at) = (Some(receipt.decks), None);
+            let moved = sent_at.is_some_and(|sent_at| this.compare_clocks(sent_at, receipt.now, now));
+            if moved || receipt.forgot {
+                this.sessions.iter_mut().for_each(Session::mark_unsent);
+            }
+            let offset = this.link.offset.unwrap_or(0);
+            this.take_verdicts(now, version.step, &receipt.cards, |at| at.saturating_add_signed(-offset));
+            receipt.stops.iter().for_each(|stop| this.take_stop(stop));
+        });
+    }
+
+    /// Whether the workspace has confirmed all that there is to tell, or there is no workspace.
+    pub fn is_delivered(&self) -> bool {
+        match &self.link.line {
+            _ if !self.wants_link() => true,
+            Line::Up(round) => round.greeted && round.unanswered.is_empty() && self.changes_due_at(round).is_none(),
+            _ => false,
+        }
+    }
+
+    /// Starts sending everything again, if there is a link.
+    pub(super) fn begin_round(&mut self, now: Millis) {
+        let Line::Up(round) = &mut self.link.line else { return };
+        self.link.round = self.link.round.saturating_add(1).max(now);
+        *round = Round::new(round.opened_at, self.link.round);
+        self.sessions.iter_mut().for_each(Session::mark_unsent);
+        for hold in &mut self.holds {
+            hold.offered_in = None;
+            hold.adrift_since.get_or_insert(now);
+        }
+    }
+
+    /// When to connect, or to send the next update.
+    pub(super) fn next_move_at(&self, now: Millis) -> Option<Millis> {
+        match &self.link.line {
+            Line::Down(..) if self.wants_link() => self.link.retry_at(self.pace(now)),
+            Line::Up(round) if round.next.step == 0 => Some(0),
+            Line::Up(round) if round.greeted && round.unanswered.len() < MOST_UNANSWERED => {
+                let heartbeat = round.sent_at + self.pace(now).heartbeat();
+                Some(self.changes_due_at(round).map_or(heartbeat, |due| due.min(heartbeat)))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn drive_link(&mut self, now: Millis) {
+        // This machine has slept. Waiting to find out that the connection died meanwhile would take seconds.
+        if matches!(&self.link.line, Line::Up(round) if round.valid_until <= now) {
+            self.lose_link(now, Failure::Broken);
+        }
+        while self.next_move_at(now).is_some_and(|at| at <= now) {
+            if let Some(update) = self.make_update(now) {
+                self.outputs.push(Output::Send(update));
+            } else {
+                self.link.line = Line::Dialing(now);
+                self.outputs.push(Output::Connect);
+            }
+        }
+    }
+
+    fn wants_link(&self) -> bool {
+        let has_news = !self.handshakes.is_empty() || self.sessions.iter().any(Session::has_something_to_tell);
+        self.keys.is_some() && has_news
+    }
+
+    fn changes_due_at(&self, round: &Round) -> Option<Millis> {
+        let is_urgent = !self.handshakes.is_empty()
+            || !self.holds.iter().map(|hold| &hold.id).eq(&round.held)
+            || self.holds.iter().any(|hold| hold.offered_in.is_none() && (hold.is_news || round.next.step == 1))
+            || self.sessions.iter().any(Session::is_urgent);
+        let is_routine =
+            || self.holds.iter().any(|hold| hold.offered_in.is_none()) || !self.sessions.iter().all(Session::is_sent);
+        if is_urgent { Some(0) } else { is_routine().then(|| round.sent_at + Timer::Routine.span()) }
+    }
+
+    /// `None` if there is no link.
+    fn make_update(&mut self, now: Millis) -> Option<Update> {
+        let valid_for = self.pace(now).validity();
+        let (Line::Up(round), Some(keys)) = (&mut self.link.line, &self.keys) else { return None };
+        let version = round.next;
+        round.held = self.holds.iter().map(|hold| hold.id.clone()).collect();
+        round.unanswered.push_back((version.step, now));
+        (round.next.step, round.sent_at, round.valid_until) = (version.step + 1, now, now + valid_for);
+        let mut update = Update { version, valid_for, held: round.held.clone(), ..Update::default() };
+        let Some(offset) = self.link.offset.filter(|_| round.greeted) else {
+            update.expects_decks = self.link.lost_at.is_some() && self.link.decks != Some(0);
+            return Some(update);
+        };
+
+        let shift = |at: Millis| if at == 0 { 0 } else { at.saturating_add_signed(offset) };
+        update.handshakes = self.handshakes.drain(..).map(|(session, _)| session).collect();
+        // Whatever does not fit goes in the next update. No one part is larger than the half that is kept free.
+        let mut size = 0;
+        for session in self.sessions.iter_mut().filter(|session| !session.is_sent()) {
+            if size < LINK_BYTES / 2 {
+                update.sessions.push(session.send(keys, &mut self.random, shift));
+                size += Opaque::new(&update.sessions.last()).as_str().len();
+            }
+        }
+        for hold in self.holds.iter_mut().filter(|hold| hold.offered_in.is_none()) {
+            if size < LINK_BYTES / 2 {
+                let card = hold.offer(version.step, keys, (self.random)(), shift);
+                size += card.content.as_str().len();
+                update.cards.push(card);
+            }
+        }
+        Some(update)
+    }
+
+    /// The gateway read its clock between our two times. Returns whether that shows our offset to have been wrong.
+    fn compare_clocks(&mut self, sent_at: Millis, theirs: Millis, now: Millis) -> bool {
+        let ahead_of = |ours: Millis| theirs.checked_signed_diff(ours).unwrap_or(0).clamp(i64::MIN / 4, i64::MAX / 4);
+        let (least, most) = (ahead_of(now), ahead_of(sent_at));
+        let fits = self.link.offset.is_some_and(|offset| (least - CLOCK_SLACK..=most + CLOCK_SLACK).contains(&offset));
+        if !fits {
+            self.link.offset = Some(least.midpoint(most));
+        }
+        !fits
+    }
+}

@@ -1,0 +1,181 @@
+//! The tracker: from one session's reports, its turn and its open prompts.
+//!
+//! A station runs one for each of its sessions, and the gateway for each session of direct hooks or of a relay that
+//! has no station. Hooks are separate processes, so reports may come in any order: each carries the time at which it
+//! happened. docs/architecture.md has the state diagram.
+
+mod prompts;
+mod status;
+mod timer;
+mod turn;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use self::{prompts::Prompts, turn::Turn};
+pub use self::{
+    prompts::{Asked, Fate, PromptId},
+    status::{Doing, Status},
+    timer::Timer,
+};
+use crate::{
+    Millis,
+    wire::{self, Envelope, Kind, Outcome},
+};
+
+/// Stands for an id, so that 64 sessions fit in a sleeping workspace's snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Mark(u32);
+
+impl Mark {
+    pub(crate) fn of(id: &str) -> Self {
+        let [a, b, c, d, ..]: [u8; 32] = Sha256::digest(id).into();
+        Self(u32::from_be_bytes([a, b, c, d]))
+    }
+}
+
+/// A report, with its time and its ids as marks.
+struct Sign<'a> {
+    at: Millis,
+    kind: Kind,
+    /// A subagent may outlive its turn, so its reports name none.
+    turn: Option<Mark>,
+    /// `None` is the main thread.
+    agent: Option<Mark>,
+    report: &'a Envelope,
+}
+
+/// What a report came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Heard {
+    /// Whether its content is now the one to show.
+    pub shows: bool,
+    /// Whether it is worth a look, unlike a keep-alive or a straggler.
+    pub moved: bool,
+    /// For a report that waits for a person, what is to become of it.
+    pub asked: Option<Asked>,
+}
+
+/// What is known of one session. It holds no content.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tracker {
+    turn: Option<Turn>,
+    /// How many turns have begun.
+    turns: u32,
+    /// The turns before this one, newest first.
+    past: [Option<Mark>; 2],
+    prompts: Prompts,
+    status: Option<Status>,
+    /// Whether something would say so if the turn stopped or went on with no hook.
+    watched: bool,
+    /// The time of the newest report.
+    heard_at: Millis,
+    /// The time of the main thread's newest report. A subagent's reports never make the main thread's late.
+    main_at: Millis,
+    moved_at: Millis,
+    /// The time of the report whose content is shown.
+    shown_at: Millis,
+    closed_at: Option<Millis>,
+}
+
+impl Tracker {
+    /// Takes a report of something that happened at `at`.
+    pub fn hear(&mut self, at: Millis, report: &Envelope) -> Heard {
+        let agent = report.agent.as_ref().map(|agent| Mark::of(agent.as_str()));
+        let turn = report.turn.as_ref().filter(|_| agent.is_none()).map(|turn| Mark::of(turn.as_str()));
+        let sign = Sign { at, kind: report.kind, turn, agent, report };
+        let turns = self.turns;
+        let in_open_turn = self.follow(&sign);
+        self.heard_at = self.heard_at.max(at);
+
+        let began = self.turns != turns;
+        let latest_call = sign.kind == Kind::Activity && self.is_current(&sign) && at >= self.shown_at;
+        if began || latest_call {
+            self.shown_at = if latest_call { at } else { 0 };
+        }
+        let quiet = matches!(sign.kind, Kind::Alive | Kind::AliveWaiting | Kind::Idle | Kind::AgentEnd);
+        let moved = in_open_turn && !quiet;
+        if moved {
+            self.moved_at = self.moved_at.max(at);
+        }
+
+        let turn_is_over = agent.is_none() && !in_open_turn;
+        let asked = self.prompts.hear(&sign, turn_is_over, self.status.is_some());
+        Heard { shows: began || latest_call, moved, asked }
+    }
+
+    /// Notes how a held prompt has left the decks.
+    pub fn settle(&mut self, now: Millis, prompt: PromptId, fate: Fate) {
+        let Some(on_main_thread) = self.prompts.settle(now, prompt, fate) else { return };
+        self.heard_at = self.heard_at.max(now);
+        // An agent ends a held hook when the person stops the turn. A watcher will tell whether that was the cause.
+        if on_main_thread && (fate == Fate::Stopped || (fate == Fate::HungUp && !self.watched)) {
+            self.end(Outcome::Interrupted, now);
+        }
+    }
+
+    /// Notes that the session is over. A turn that was still running ends with it.
+    pub fn close(&mut self, at: Millis) {
+        self.closed_at = Some(at);
+        self.prompts.clear();
+        self.end_unannounced(at);
+    }
+
+    /// Says whether something that we do not see watches the session, as a relay with no station does.
+    pub fn set_watched(&mut self, watched: bool) {
+        self.watched = watched;
+    }
+
+    /// Leaves every held prompt to the terminal, as whoever held the hooks is gone.
+    pub fn release_all(&mut self) {
+        self.prompts.release_all();
+    }
+
+    /// Undoes that for one request, whose hook turns out to be waiting still and is about to ask again.
+    pub fn take_back(&mut self, request: &Envelope) {
+        let agent = request.agent.as_ref().map(|agent| Mark::of(agent.as_str()));
+        self.prompts.take_back(agent, request.calls.first().map(|call| Mark::of(call.as_str())));
+    }
+
+    /// Whether a prompt still waits for a deck.
+    pub fn holds(&self, prompt: PromptId) -> bool {
+        self.prompts.holds(prompt)
+    }
+
+    /// Whether any does.
+    pub fn holds_any(&self) -> bool {
+        self.prompts.any_held()
+    }
+
+    /// Whether the session is over.
+    pub fn is_closed(&self) -> bool {
+        self.closed_at.is_some()
+    }
+
+    /// How many turns have begun, which tells one turn from the next.
+    pub fn turns(&self) -> u32 {
+        self.turns
+    }
+
+    /// The latest turn.
+    pub fn turn(&self) -> Option<wire::Turn> {
+        let turn = self.turn.as_ref()?;
+        let waits = self.prompts.wait_in_terminal();
+        let silence = if waits { Timer::WaitingSilence } else { Timer::RunningSilence };
+        Some(wire::Turn {
+            since: turn.since,
+            start_known: turn.start_known,
+            end: turn.end,
+            waits,
+            moved_at: self.moved_at,
+            silent_at: (!self.watched).then(|| self.heard_at + silence.span()),
+            closed: self.is_closed(),
+        })
+    }
+
+    /// A copy with only the prompts that matter most, for when there is little room.
+    #[must_use]
+    pub(crate) fn slim(&self) -> Self {
+        Self { prompts: self.prompts.slim(), ..self.clone() }
+    }
+}

@@ -1,0 +1,318 @@
+//! A session's open prompts, each matched to its own answer.
+//!
+//! A request for permission and its call's result share no id, only a fingerprint, and identical calls share that.
+//! So a prompt that has been answered is kept until its result comes, and that result then settles nothing else.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Doing, Mark, Sign, Status, Timer};
+use crate::{
+    Millis,
+    limits::CARDS,
+    wire::{Answer, Kind},
+};
+
+const MOST: usize = 3 * CARDS;
+const MOST_WHILE_ASLEEP: usize = 3;
+
+/// Names one prompt of one session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PromptId(u32);
+
+/// What is to become of a hook that waits for a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Asked {
+    /// Offer it to the decks, and tell the tracker its [`Fate`].
+    Open(PromptId),
+    /// Give it no decision. Its turn is over, or its call has just had a card from the gate.
+    NoCard,
+}
+
+/// How a held prompt has left the decks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// A person allowed it, or may have, so its call's result is to come.
+    Allowed,
+    /// A person refused it, and the turn goes on.
+    Denied,
+    /// A person refused it and stopped the turn.
+    Stopped,
+    /// Nobody decided, so the terminal asks, if there is one.
+    Returned,
+    /// It was gated, no card went up, and the call goes ahead as if there were no gate.
+    Passed,
+    /// The agent ended its hook.
+    HungUp,
+}
+
+impl Fate {
+    /// What an answer that fits its card does to the prompt.
+    pub fn of(answer: &Answer) -> Self {
+        match answer {
+            Answer::Ask => Self::Returned,
+            Answer::Stop => Self::Stopped,
+            Answer::Deny { .. } => Self::Denied,
+            _ => Self::Allowed,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Stage {
+    /// Its hook waits for a deck.
+    Held,
+    /// Only the terminal can answer it.
+    InTerminal,
+    /// It has been answered, and its call's result may follow.
+    Answered,
+    /// It passed the gate with no card, and its call's result or a request for permission may follow.
+    Passed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Prompt {
+    id: PromptId,
+    agent: Option<Mark>,
+    /// `None` for a dialog that no held hook told of.
+    call: Option<Mark>,
+    raised_at: Millis,
+    stage: Stage,
+    /// When it reached that stage.
+    staged_at: Millis,
+    gated: bool,
+    unattended: bool,
+    /// The last status that it was compared with.
+    compared: Option<Status>,
+}
+
+/// Oldest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prompts {
+    made: u32,
+    list: Vec<Prompt>,
+    /// When a prompt last left the screen.
+    left_at: Millis,
+}
+
+impl Prompts {
+    pub fn hear(&mut self, sign: &Sign<'_>, turn_is_over: bool, has_status: bool) -> Option<Asked> {
+        let earlier = |prompt: &Prompt| prompt.agent == sign.agent && prompt.raised_at <= sign.at;
+        match sign.kind {
+            Kind::Finish | Kind::Background | Kind::AgentEnd => self.remove(sign.at, earlier),
+            Kind::Alive => self.remove(sign.at, |prompt| prompt.stage == Stage::InTerminal),
+            Kind::Dialog | Kind::AliveWaiting if !turn_is_over => self.note_dialog(sign.agent, sign.at),
+            kind if kind.is_held() => {
+                let asked = self.ask(sign, turn_is_over);
+                self.leave_dialogs(sign, has_status);
+                return Some(asked);
+            }
+            Kind::Activity | Kind::Progress => {
+                self.take_results(sign);
+                self.leave_dialogs(sign, has_status);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Returns whether the prompt was the main thread's, if it was held.
+    pub fn settle(&mut self, now: Millis, id: PromptId, fate: Fate) -> Option<bool> {
+        let prompt = self.list.iter_mut().find(|prompt| prompt.id == id && prompt.stage == Stage::Held)?;
+        let on_main_thread = prompt.agent.is_none();
+        match fate {
+            Fate::Returned => prompt.give_back(now),
+            Fate::Allowed => {
+                (prompt.stage, prompt.staged_at) = (Stage::Answered, now);
+                self.left_at = now;
+            }
+            Fate::Passed => (prompt.stage, prompt.staged_at) = (Stage::Passed, now),
+            Fate::Denied | Fate::Stopped | Fate::HungUp => self.remove(now, |prompt| prompt.id == id),
+        }
+        Some(on_main_thread)
+    }
+
+    /// Nobody knows when their hooks ended, so any status since they were raised may tell of their answer.
+    pub fn release_all(&mut self) {
+        for prompt in self.list.iter_mut().filter(|prompt| prompt.stage == Stage::Held) {
+            prompt.give_back(prompt.raised_at);
+        }
+    }
+
+    pub fn take_back(&mut self, agent: Option<Mark>, call: Option<Mark>) {
+        let is_it = |prompt: &Prompt| prompt.stage != Stage::Held && prompt.agent == agent && prompt.call == call;
+        if let Some(index) = self.list.iter().rposition(is_it) {
+            self.list.remove(index);
+        }
+    }
+
+    /// Notes a dialog that may be one that we know of already. An agent's own word of one does not say whose it is.
+    pub fn note_dialog(&mut self, agent: Option<Mark>, at: Millis) {
+        let known = self.list.iter().any(|prompt| match prompt.stage {
+            Stage::Held => prompt.agent == agent && prompt.is_on_screen(),
+            Stage::InTerminal => prompt.agent == agent || agent.is_none(),
+            Stage::Answered | Stage::Passed => false,
+        });
+        if !known {
+            let id = self.next_id();
+            let (call, stage, compared) = (None, Stage::InTerminal, None);
+            let (gated, unattended) = (false, false);
+            self.push(Prompt { id, agent, call, raised_at: at, stage, staged_at: at, gated, unattended, compared });
+        }
+    }
+
+    pub fn end_main_thread(&mut self, at: Millis) {
+        self.remove(at, |prompt| prompt.agent.is_none() && prompt.raised_at <= at);
+    }
+
+    /// A subagent's held prompt outlives its parent's turn.
+    pub fn end_turn(&mut self, at: Millis) {
+        self.remove(at, |prompt| prompt.raised_at <= at && (prompt.agent.is_none() || prompt.stage != Stage::Held));
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+    }
+
+    pub fn holds(&self, id: PromptId) -> bool {
+        self.list.iter().any(|prompt| prompt.id == id && prompt.stage == Stage::Held)
+    }
+
+    pub fn any_held(&self) -> bool {
+        self.list.iter().any(|prompt| prompt.stage == Stage::Held)
+    }
+
+    pub fn wait_in_terminal(&self) -> bool {
+        self.list.iter().any(|prompt| prompt.stage == Stage::InTerminal)
+    }
+
+    pub fn none_on_screen_since(&self) -> Option<Millis> {
+        (!self.list.iter().any(Prompt::is_on_screen)).then_some(self.left_at)
+    }
+
+    /// Since when a prompt on the screen has waited to be compared with this status.
+    pub fn unsettled_since(&self, status: Status) -> Option<Millis> {
+        self.list.iter().filter_map(|prompt| prompt.unsettled_since(status)).min()
+    }
+
+    /// Compares the prompts that are due with the status, and takes those that the terminal has answered off the screen.
+    pub fn settle_with(&mut self, status: Status, now: Millis) {
+        let is_due = |since: Millis| since + Timer::Settle.span() <= now;
+        for prompt in self.list.iter_mut().filter(|prompt| prompt.unsettled_since(status).is_some_and(is_due)) {
+            let was_seen = prompt.compared.replace(status).is_some_and(|before| before.doing == Doing::Asking);
+            let answered = match status.doing {
+                // One dialog has given way to the next between two looks.
+                Doing::Asking => was_seen,
+                // A dialog is held back while the person types. One with no call was told of only once it showed.
+                Doing::Working | Doing::Idle => was_seen || status.since > prompt.shown_at() || prompt.call.is_none(),
+            };
+            if answered {
+                (prompt.stage, prompt.staged_at, prompt.gated) = (Stage::Answered, now, false);
+                self.left_at = now;
+            }
+        }
+        self.list.retain(|prompt| prompt.stage != Stage::Answered || prompt.call.is_some());
+    }
+
+    pub fn slim(&self) -> Self {
+        let mut list: Vec<_> = self.list.iter().filter(|prompt| prompt.stage == Stage::InTerminal).cloned().collect();
+        list.truncate(MOST_WHILE_ASLEEP);
+        Self { list, ..*self }
+    }
+
+    fn ask(&mut self, sign: &Sign<'_>, turn_is_over: bool) -> Asked {
+        let gated = sign.kind == Kind::Gate;
+        // A gated call would run on no decision, so it gets its card however late.
+        if turn_is_over && !gated {
+            return Asked::NoCard;
+        }
+        let (agent, at, unattended) = (sign.agent, sign.at, sign.report.unattended);
+        let call = Some(Mark::of(sign.report.calls.first().map_or("", |call| call.as_str())));
+        let same_call = |prompt: &Prompt| prompt.agent == agent && prompt.call == call;
+        let after_gate = |prompt: &Prompt| {
+            let in_time = prompt.is_open() || at < prompt.staged_at + Timer::FollowUp.span();
+            sign.kind == Kind::Permission && prompt.gated && prompt.stage != Stage::Held && in_time
+        };
+        let gate = self.list.iter().position(|prompt| same_call(prompt) && after_gate(prompt));
+        let had_its_card = gate.is_some_and(|index| self.list.remove(index).stage != Stage::Passed);
+
+        let (id, stage) = (self.next_id(), Stage::Held);
+        let mut prompt =
+            Prompt { id, agent, call, raised_at: at, stage, staged_at: at, gated, unattended, compared: None };
+        if had_its_card {
+            prompt.give_back(at);
+        }
+        self.push(prompt);
+        if had_its_card { Asked::NoCard } else { Asked::Open(id) }
+    }
+
+    /// The thread has moved, so its dialog is gone. Only a status can tell that another one is still open.
+    fn leave_dialogs(&mut self, sign: &Sign<'_>, has_status: bool) {
+        let newest = sign.kind.is_held().then_some(PromptId(self.made));
+        self.remove(sign.at, |prompt| {
+            let is_earlier = prompt.raised_at <= sign.at && Some(prompt.id) != newest;
+            // A dialog that was found with no hook is the one that a late request tells of.
+            let is_gone =
+                if prompt.call.is_none() { is_earlier || newest.is_some() } else { is_earlier && !has_status };
+            prompt.stage == Stage::InTerminal && prompt.agent == sign.agent && is_gone
+        });
+    }
+
+    /// One result settles one prompt: one that is known to be answered, or else the oldest.
+    fn take_results(&mut self, sign: &Sign<'_>) {
+        for call in sign.report.calls.iter().map(|call| Some(Mark::of(call.as_str()))) {
+            let fits = |prompt: &&Prompt| prompt.agent == sign.agent && prompt.call == call;
+            let earlier = self.list.iter().filter(fits).filter(|prompt| prompt.raised_at <= sign.at);
+            if let Some(id) = earlier.min_by_key(|prompt| (prompt.is_open(), prompt.raised_at)).map(|prompt| prompt.id)
+            {
+                self.remove(sign.at, |prompt| prompt.id == id);
+            }
+        }
+    }
+
+    fn remove(&mut self, at: Millis, over: impl Fn(&Prompt) -> bool) {
+        if self.list.extract_if(.., |prompt| over(prompt)).filter(Prompt::is_on_screen).count() > 0 {
+            self.left_at = self.left_at.max(at);
+        }
+    }
+
+    fn next_id(&mut self) -> PromptId {
+        self.made = self.made.wrapping_add(1);
+        PromptId(self.made)
+    }
+
+    fn push(&mut self, prompt: Prompt) {
+        let by_worth = |(_, prompt): &(usize, &Prompt)| (prompt.stage == Stage::Held, prompt.is_open());
+        let least = self.list.iter().enumerate().min_by_key(by_worth).map(|(index, _)| index);
+        if let Some(index) = least.filter(|_| self.list.len() >= MOST) {
+            self.list.remove(index);
+        }
+        self.list.push(prompt);
+    }
+}
+
+impl Prompt {
+    fn is_open(&self) -> bool {
+        matches!(self.stage, Stage::Held | Stage::InTerminal)
+    }
+
+    fn is_mirrored(&self) -> bool {
+        self.agent.is_none() && !self.gated && !self.unattended
+    }
+
+    fn is_on_screen(&self) -> bool {
+        self.stage == Stage::InTerminal || (self.stage == Stage::Held && self.is_mirrored())
+    }
+
+    /// Since when the terminal may be showing it.
+    fn shown_at(&self) -> Millis {
+        if self.is_mirrored() { self.raised_at } else { self.staged_at }
+    }
+
+    fn unsettled_since(&self, status: Status) -> Option<Millis> {
+        (self.is_on_screen() && self.compared != Some(status)).then(|| status.since.max(self.shown_at()))
+    }
+
+    fn give_back(&mut self, now: Millis) {
+        (self.stage, self.staged_at) = (if self.unattended { Stage::Answered } else { Stage::InTerminal }, now);
+    }
+}

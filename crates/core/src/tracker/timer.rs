@@ -1,0 +1,64 @@
+//! Every span of time that the tracker goes by.
+
+use super::Tracker;
+use crate::Millis;
+
+/// The tracker's timers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timer {
+    /// The agent has gone idle and no hook says why, so the person stopped it. The hook of a finish gets this long.
+    Escape,
+    /// The same, when the agent was idle before the turn began or only subagents are at work. Its status may lag then.
+    Lull,
+    /// The status and the hooks are written apart, and agree about prompts after this long.
+    Settle,
+    /// The agent shows a dialog and no hook has told of one.
+    Unannounced,
+    /// The agent is busy again after a finish, so a prompt that was typed ahead has begun.
+    Sequel,
+    /// A hook may start this long after the end of its turn without meaning that the turn goes on.
+    Straggler,
+    /// A gated call's request for permission follows its card within this time.
+    FollowUp,
+    /// With only hooks to go by, a running turn is believed for longer than the longest command or hold.
+    RunningSilence,
+    /// A dialog waits for as long as the person is away. This only clears one whose agent was killed.
+    WaitingSilence,
+}
+
+impl Timer {
+    /// Those that change something when they run out. The others only bound how reports are read.
+    const FIRING: [Self; 5] = [Self::Escape, Self::Lull, Self::Settle, Self::Unannounced, Self::Sequel];
+
+    /// How long it runs.
+    pub const fn span(self) -> Millis {
+        match self {
+            Self::Escape | Self::Settle => 250,
+            Self::Sequel => 400,
+            Self::Unannounced => 750,
+            Self::Lull | Self::Straggler => 2000,
+            Self::FollowUp => 30_000,
+            Self::RunningSilence => 15 * 60_000,
+            Self::WaitingSilence => 8 * 60 * 60_000,
+        }
+    }
+}
+
+impl Tracker {
+    /// When [`Self::tick`] next has something to do.
+    pub fn next_deadline(&self) -> Option<Millis> {
+        self.next_timer().map(|(at, _)| at)
+    }
+
+    /// Lets time pass. The status must be fresh, since every timer that fires draws a conclusion from it.
+    pub fn tick(&mut self, now: Millis) {
+        while let Some((at, timer)) = self.next_timer().filter(|(at, _)| *at <= now) {
+            self.fire(timer, at);
+        }
+    }
+
+    fn next_timer(&self) -> Option<(Millis, Timer)> {
+        let due = |timer: Timer| Some((self.started(timer)? + timer.span(), timer));
+        Timer::FIRING.into_iter().filter_map(due).min_by_key(|(at, _)| *at)
+    }
+}

@@ -1,0 +1,8 @@
+//! A station, a workspace and a deck on virtual time, with a network between them that fails in every way.
+#![allow(clippy::unwrap_used)]
+
+mod agent;
+mod deck;
+mod properties;
+mod stories;
+mod world;

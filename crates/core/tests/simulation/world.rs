@@ -1,0 +1,357 @@
+//! The station, the gateway, the network between them and the clocks. It does for core what the two processes do.
+
+use std::{cell::Cell, collections::BTreeMap, rc::Rc};
+
+use slopdeck_core::{
+    Millis,
+    decision::NO_DECISION,
+    hook::Hook,
+    seal::{Keys, Secret},
+    settings::Settings,
+    station::{self, Caller, Failure, Note, Station, Waiter},
+    wire::{Answer, CardId, Opaque, Receipt, Sealed, Session, SessionId, Update},
+    workspace::{self, Workspace, check_update},
+};
+
+use crate::{agent::Agent, deck::Deck};
+
+const EPOCH: Millis = 1_800_000_000_000;
+const STATION: &str = "laptop";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Network {
+    /// Each message takes 50 ms.
+    Good,
+    /// Messages are lost, doubled, and delayed by up to this, so they overtake each other.
+    Bad(Millis),
+    /// Each message takes this long.
+    Slow(Millis),
+    /// Nothing gets through, and nobody is told.
+    Silent,
+    /// Connections are reset and refused.
+    Down,
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Hook(Millis, Box<Hook>, Option<Caller>),
+    HangUp(Caller),
+    Look,
+    Opened(u64),
+    Failed(u64, Failure),
+    Update(u64, Box<Update>),
+    Receipt(u64, Receipt),
+    Closed(u64),
+    Answer(CardId, Sealed),
+    DeckConnects,
+}
+
+pub struct World {
+    /// The true time, which is also the station's clock.
+    pub now: Millis,
+    /// How far the gateway's clock is ahead of it.
+    pub skew: Millis,
+    pub agents: Vec<Agent>,
+    pub deck: Deck,
+    pub keys: Keys,
+    pub station: Option<Station>,
+    pub workspace: Workspace,
+    /// The longest that a hook takes to reach the station.
+    pub hook_delay: Millis,
+    /// How each held hook has ended, by its number.
+    pub hooks: Vec<Option<String>>,
+    pub stopped: Vec<SessionId>,
+    pub updates: usize,
+    /// When the station tried to connect.
+    pub dials: Vec<Millis>,
+    /// Set to have the gateway refuse each connection so.
+    pub refusal: Option<Failure>,
+    network: Network,
+    /// The hooks that the station holds, and what each prints if the station dies.
+    held: BTreeMap<u64, String>,
+    notes: Vec<Note>,
+    /// The number of the connection that the station has, and of the one that the gateway has.
+    ends: (Option<u64>, Option<u64>),
+    queue: BTreeMap<(Millis, u64), Event>,
+    dice: Rc<Cell<u64>>,
+    events: u64,
+}
+
+fn roll(dice: &Cell<u64>) -> u64 {
+    dice.set(dice.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407));
+    dice.get() >> 24
+}
+
+fn new_workspace(epoch: u64) -> Workspace {
+    Workspace::new(Settings::read(|_| None).unwrap().timing, &epoch.to_string(), false)
+}
+
+pub fn card_of(caller: Caller) -> CardId {
+    format!("card-{}", caller.0).into()
+}
+
+impl World {
+    pub fn new(seed: u64) -> Self {
+        let mut world = Self {
+            now: 1_000_000,
+            skew: EPOCH,
+            agents: vec![Agent::new("first"), Agent::new("second")],
+            deck: Deck::default(),
+            keys: Secret::new([7; 32]).keys(),
+            station: None,
+            workspace: new_workspace(0),
+            hook_delay: 0,
+            hooks: Vec::new(),
+            stopped: Vec::new(),
+            updates: 0,
+            dials: Vec::new(),
+            refusal: None,
+            network: Network::Good,
+            held: BTreeMap::new(),
+            notes: Vec::new(),
+            ends: (None, None),
+            queue: BTreeMap::new(),
+            dice: Rc::new(Cell::new(seed)),
+            events: 0,
+        };
+        world.later(0, Event::DeckConnects);
+        world
+    }
+
+    pub fn gateway_time(&self) -> Millis {
+        self.now + self.skew
+    }
+
+    pub fn shown(&self, who: usize) -> Option<&Session> {
+        self.deck.session(&self.agents[who].id)
+    }
+
+    pub fn reply(&self, caller: Caller) -> Option<&str> {
+        self.hooks[usize::try_from(caller.0).unwrap()].as_deref()
+    }
+
+    pub fn pass(&mut self, span: Millis) -> &mut Self {
+        let until = self.now + span;
+        for steps in 0.. {
+            assert!(steps < 100_000, "something spins");
+            let station = self.station.as_ref().and_then(|station| station.next_deadline(self.now));
+            let gateway = self.workspace.next_deadline().map(|at| at.saturating_sub(self.skew));
+            let event = self.queue.first_key_value().map(|((at, _), _)| *at);
+            let Some(next) = [station, gateway, event].into_iter().flatten().min().filter(|at| *at <= until) else {
+                break;
+            };
+            self.now = self.now.max(next);
+            let event = self
+                .queue
+                .first_entry()
+                .filter(|entry| entry.key().0 <= self.now)
+                .map(std::collections::btree_map::OccupiedEntry::remove);
+            self.happen(event.unwrap_or(Event::Look));
+        }
+        self.now = until;
+        self.happen(Event::Look);
+        self
+    }
+
+    pub fn set_network(&mut self, network: Network) -> &mut Self {
+        self.network = network;
+        if network == Network::Down {
+            self.ends.0.inspect(|number| self.later(0, Event::Failed(*number, Failure::Broken)));
+            self.ends.1.inspect(|number| self.later(0, Event::Closed(*number)));
+        }
+        self
+    }
+
+    /// The gateway forgets everything, and its deck is back after `deck_away`.
+    pub fn restart_gateway(&mut self, deck_away: Millis) -> &mut Self {
+        (self.workspace, self.deck.link, self.deck.state) = (new_workspace(self.events), None, None);
+        self.ends.1.take().inspect(|number| self.carry(Event::Failed(*number, Failure::Broken)));
+        self.later(deck_away, Event::DeckConnects);
+        self
+    }
+
+    /// The gateway's object is evicted, if nothing keeps it awake, and wakes from its snapshot.
+    pub fn evict_workspace(&mut self) -> &mut Self {
+        if self.workspace.next_deadline().is_none() {
+            let (now, snapshot) = (self.gateway_time(), self.workspace.snapshot(self.gateway_time()));
+            self.workspace = new_workspace(self.events);
+            self.workspace.restore(now, &snapshot, self.deck.link.as_slice());
+        }
+        self
+    }
+
+    pub fn kill_station(&mut self) -> &mut Self {
+        self.station = None;
+        self.ends.0.take().inspect(|number| self.carry(Event::Closed(*number)));
+        for (caller, fallback) in std::mem::take(&mut self.held) {
+            self.end_hook(Caller(caller), &fallback);
+        }
+        self
+    }
+
+    /// The workstation sleeps. Its clock goes on, and its connection dies unnoticed.
+    pub fn sleep(&mut self, span: Millis) -> &mut Self {
+        self.pass(self.hook_delay + 100);
+        let (station, network) = (self.station.take(), std::mem::replace(&mut self.network, Network::Silent));
+        self.pass(span);
+        (self.station, self.network, self.ends.1) = (station, network, None);
+        self.pass(0)
+    }
+
+    pub fn answer(&mut self, card: &CardId, answer: Answer) -> Sealed {
+        let sealed = self.deck.seal(card, answer, &self.keys);
+        self.later(50, Event::Answer(card.clone(), sealed.clone()));
+        sealed
+    }
+
+    pub fn run_hook(&mut self, hook: Hook, caller: Option<Caller>) {
+        let delay = roll(&self.dice) % (self.hook_delay + 1);
+        self.later(delay, Event::Hook(self.now, hook.into(), caller));
+    }
+
+    pub fn later(&mut self, delay: Millis, event: Event) {
+        self.events += 1;
+        self.queue.insert((self.now + delay, self.events), event);
+    }
+
+    /// Starts a station if none runs, as any hook does.
+    pub fn start_station(&mut self) -> &mut Station {
+        let (now, dice) = (self.now, self.dice.clone());
+        self.station.get_or_insert_with(|| {
+            let random = move || std::array::from_fn(|_| roll(&dice).to_le_bytes()[0]);
+            let mut station = Station::new(self.notes.clone(), random);
+            self.agents.iter().for_each(|agent| station.observe(now, &agent.id, Some(agent.status)));
+            station.rekey(now, Some(self.keys.clone()));
+            station
+        })
+    }
+
+    fn carry(&mut self, event: Event) {
+        match self.network {
+            Network::Good => self.later(50, event),
+            Network::Slow(delay) => self.later(delay, event),
+            Network::Bad(most) => {
+                for _ in 0..[0, 1, 1, 1, 1, 2][usize::try_from(roll(&self.dice) % 6).unwrap()] {
+                    self.later(roll(&self.dice) % most, event.clone());
+                }
+            }
+            Network::Silent | Network::Down => {}
+        }
+    }
+
+    fn happen(&mut self, event: Event) {
+        let (now, theirs) = (self.now, self.gateway_time());
+        if matches!(event, Event::Hook(..)) {
+            self.start_station();
+        }
+        if let Some(station) = &mut self.station {
+            self.agents.iter().for_each(|agent| station.observe(now, &agent.id, Some(agent.status)));
+        }
+        match (event, &mut self.station) {
+            (Event::Hook(at, hook, caller), Some(station)) => {
+                let fallback = hook.card.as_ref().map(|(_, offer)| offer.fallback().json);
+                self.held.extend(caller.map(|caller| caller.0).zip(fallback));
+                let waiter = caller.map(|caller| {
+                    let (card, challenge) = (card_of(caller), format!("challenge-{}", caller.0));
+                    Waiter { caller, card, challenge, call: None, without_a_deck: NO_DECISION.into(), was_held: false }
+                });
+                station.hear(now, at, *hook, waiter);
+            }
+            (Event::HangUp(caller), Some(station)) => {
+                self.held.remove(&caller.0);
+                station.hang_up(now, caller);
+            }
+            (Event::Look, station) => {
+                if let Some(station) = station {
+                    station.tick(now);
+                }
+                self.workspace.tick(theirs);
+            }
+            (Event::Opened(number), Some(station)) if self.ends.0 == Some(number) => {
+                self.ends.1 = Some(number);
+                station.linked(now);
+            }
+            (Event::Failed(number, why), Some(station)) if self.ends.0 == Some(number) => station.unlinked(now, why),
+            (Event::Receipt(number, receipt), Some(station)) if self.ends.0 == Some(number) => {
+                station.receive(now, &receipt);
+            }
+            // As with plain requests, an update of a link that was given up may still arrive.
+            (Event::Update(number, update), _) if self.ends.1.is_some() => {
+                let receipt = self.workspace.sync(theirs, &STATION.into(), &update);
+                self.carry(Event::Receipt(number, receipt));
+            }
+            (Event::Closed(number), _) if self.ends.1 == Some(number) => {
+                self.ends.1 = None;
+                self.workspace.unlink(theirs, &STATION.into());
+            }
+            (Event::Answer(card, sealed), _) => {
+                _ = self.workspace.answer(theirs, &card, Opaque::new(&sealed).as_str().as_bytes());
+            }
+            (Event::DeckConnects, _) if self.deck.link.is_none() => {
+                self.deck.link = Some(self.workspace.connect(theirs, None, None));
+            }
+            _ => {}
+        }
+        self.flush_station();
+        self.flush_gateway();
+    }
+
+    fn flush_station(&mut self) {
+        let Some(station) = &mut self.station else { return };
+        self.notes = station.notes();
+        for output in station.outputs() {
+            match output {
+                station::Output::Connect => {
+                    self.dials.push(self.now);
+                    let number = self.dials.len() as u64;
+                    self.ends.0 = Some(number);
+                    match self.refusal.or((self.network == Network::Down).then_some(Failure::Broken)) {
+                        Some(failure) => self.later(50, Event::Failed(number, failure)),
+                        None if self.network == Network::Silent => {
+                            self.later(5000, Event::Failed(number, Failure::Broken));
+                        }
+                        None => self.carry(Event::Opened(number)),
+                    }
+                }
+                station::Output::Disconnect => {
+                    _ = self.ends.0.take().inspect(|number| self.carry(Event::Closed(*number)));
+                }
+                station::Output::Send(update) => {
+                    check_update(&update).unwrap();
+                    self.updates += 1;
+                    self.carry(Event::Update(self.ends.0.unwrap(), update.into()));
+                }
+                station::Output::Reply(caller, reply) => {
+                    assert!(self.held.remove(&caller.0).is_some(), "a hook was answered twice, or after it hung up");
+                    self.end_hook(caller, &reply);
+                }
+                station::Output::Stop(session) => self.stopped.push(session),
+                station::Output::TimedOut | station::Output::Trouble(_) => {}
+            }
+        }
+    }
+
+    fn flush_gateway(&mut self) {
+        for output in self.workspace.outputs() {
+            if let workspace::Output::Send { message, .. } = output {
+                self.deck.hear(*message, &self.keys);
+            }
+        }
+        for (_, receipt) in self.workspace.news(self.gateway_time()) {
+            self.ends.1.inspect(|number| self.carry(Event::Receipt(*number, receipt)));
+        }
+    }
+
+    fn end_hook(&mut self, caller: Caller, reply: &str) {
+        let gave = |wanted: fn(&Answer) -> bool| {
+            self.deck.answers.iter().any(|(card, answer)| *card == card_of(caller) && wanted(answer))
+        };
+        assert!(!reply.contains(":\"allow\"") || gave(|answer| *answer == Answer::Allow), "allowed with no answer");
+        assert!(
+            !reply.contains(":\"deny\"") || gave(|answer| matches!(answer, Answer::Deny { .. })),
+            "denied with no answer"
+        );
+        self.hooks[usize::try_from(caller.0).unwrap()].get_or_insert_with(|| reply.into());
+        self.obey(caller, reply);
+    }
+}

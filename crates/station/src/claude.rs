@@ -1,0 +1,49 @@
+//! Reads Claude Code's status file. It is undocumented, so its absence or a new shape costs only precision.
+
+use std::{fs, path::Path};
+
+use serde::Deserialize;
+use slopdeck_core::{Millis, tracker::Doing, wire::SessionId};
+
+/// What a look at the file found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Look {
+    /// What the session is doing, and the time of day at which that began.
+    Doing(Doing, Millis),
+    /// The process has moved on to another session, as after `/clear`, at this time of day.
+    Elsewhere(Millis),
+    /// Nothing new can be told: the file is being written, or a menu hides what the session was doing.
+    Hidden,
+    /// There is no status that we understand.
+    Nothing,
+}
+
+pub fn look(path: &Path, session: &SessionId) -> Look {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct File {
+        session_id: SessionId,
+        status: String,
+        waiting_for: Option<String>,
+        status_updated_at: Millis,
+    }
+
+    // Opening a FIFO would block the station.
+    let is_plain = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() < 1 << 20);
+    let Some(bytes) = is_plain.then(|| fs::read(path).ok()).flatten() else { return Look::Nothing };
+    let file: File = match serde_json::from_slice(&bytes) {
+        Ok(file) => file,
+        Err(error) if error.is_eof() => return Look::Hidden,
+        Err(_) => return Look::Nothing,
+    };
+    let doing = match (file.status.as_str(), file.waiting_for.as_deref()) {
+        _ if file.session_id != *session => return Look::Elsewhere(file.status_updated_at),
+        ("busy", _) => Doing::Working,
+        ("waiting", Some("dialog open")) => return Look::Hidden,
+        ("waiting", _) => Doing::Asking,
+        // `shell` is idle with a command left running in the background.
+        ("idle" | "shell", _) => Doing::Idle,
+        _ => return Look::Nothing,
+    };
+    Look::Doing(doing, file.status_updated_at)
+}

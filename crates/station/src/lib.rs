@@ -1,0 +1,120 @@
+//! The station's process: a shell over [`slopdeck_core::station`] that gives it hooks, statuses, a link and a clock.
+//!
+//! One thread does all of the deciding. The link and the reading of held hooks have threads of their own, since they
+//! can wait for the network or the disk.
+
+mod agents;
+mod bridges;
+mod callers;
+mod claude;
+mod detach;
+mod link;
+mod notes;
+mod order;
+mod server;
+mod setup;
+mod stay;
+mod trace;
+
+use std::{cell::RefCell, fs::File, io, rc::Rc, thread, time::Duration};
+
+use interprocess::local_socket::{ListenerOptions, tokio::Listener, traits::tokio::Listener as _};
+use slopdeck_client::{Folders, last_error, station::Place, uptime};
+use tokio::{
+    sync::{Semaphore, mpsc},
+    task::{LocalSet, spawn_local},
+    time::sleep,
+};
+
+pub use self::detach::detach;
+use self::{server::Server, stay::Departure};
+
+/// Fewer than the 256 open files that macOS allows, so that the link and the notes can always be opened.
+const MOST_CALLERS: usize = 200;
+/// Time for the last replies and the last update to get out.
+const FAREWELL: Duration = Duration::from_millis(100);
+
+type Shared = Rc<RefCell<Server>>;
+
+/// Runs this machine's station until it has no more to do. Returns at once if there is one already.
+///
+/// # Errors
+/// If it cannot start. The error is also kept for `slopdeck status`.
+pub fn run(folders: &Folders) -> io::Result<()> {
+    detach::lead_own_session();
+    last_error::record_panics(folders, "the station");
+    let (place, program) = (Place::here(&folders.data), std::env::current_exe()?);
+    let outcome = lock(&place).and_then(|lock| {
+        let Some(_lock) = lock else { return Ok(None) };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(4).build()?;
+        let departure = LocalSet::new().block_on(&runtime, async {
+            let listener = place.listen(|options: ListenerOptions<'_>| options.create_tokio())?;
+            io::Result::Ok(serve(folders, &place, listener).await)
+        });
+        // A read of a file on a dead network share must not keep the next station waiting for the lock.
+        runtime.shutdown_background();
+        departure.map(Some)
+    });
+    match outcome {
+        Ok(Some(Departure::Replaced)) => slopdeck_client::station::start(&program, folders),
+        Err(error) => {
+            last_error::record(folders, &error);
+            Err(error)
+        }
+        Ok(_) => Ok(()),
+    }
+}
+
+/// The system frees a lock however its process ends, so neither a stale socket nor a reused process id can mislead.
+fn lock(place: &Place) -> io::Result<Option<File>> {
+    let file = place.lock_file()?;
+    // The station that holds it may be on its way out.
+    for _ in 0..40 {
+        match file.try_lock() {
+            Ok(()) => return Ok(Some(file)),
+            Err(std::fs::TryLockError::Error(error)) => return Err(error),
+            Err(std::fs::TryLockError::WouldBlock) if place.connect().is_ok() => break,
+            Err(std::fs::TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(20)),
+        }
+    }
+    Ok(None)
+}
+
+async fn serve(folders: &Folders, place: &Place, listener: Listener) -> Departure {
+    let (events, mut from_link) = mpsc::channel(16);
+    let server = Rc::new(RefCell::new(Server::new(folders, place, events)));
+    let changed = server.borrow().changed.clone();
+    let accepting = spawn_local(accept(listener, server.clone()));
+    let departure = loop {
+        let wake_at = match server.borrow_mut().keep_time(uptime()) {
+            Ok(wake_at) => wake_at,
+            Err(departure) => break departure,
+        };
+        tokio::select! {
+            Some((generation, event)) = from_link.recv() => server.borrow_mut().hear_link(generation, event),
+            () = changed.notified() => {}
+            () = sleep(Duration::from_millis(wake_at.saturating_sub(uptime()))) => {}
+        }
+    };
+    accepting.abort();
+    server.borrow_mut().depart(departure);
+    sleep(FAREWELL).await;
+    departure
+}
+
+async fn accept(listener: Listener, server: Shared) {
+    let room = std::sync::Arc::new(Semaphore::new(MOST_CALLERS));
+    while let Ok(seat) = room.clone().acquire_owned().await {
+        match listener.accept().await {
+            Ok(stream) => {
+                let server = server.clone();
+                spawn_local(async move {
+                    // Whatever goes wrong costs this connection and nothing else.
+                    _ = callers::serve(&server, stream).await;
+                    drop(seat);
+                });
+            }
+            Err(_) => sleep(Duration::from_millis(50)).await,
+        }
+    }
+}

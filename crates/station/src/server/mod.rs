@@ -1,0 +1,198 @@
+//! Everything that a running station has, and the one place where core's outputs are carried out.
+
+mod inputs;
+mod time;
+
+use std::{collections::HashMap, env, fmt::Display, rc::Rc};
+
+use slopdeck_client::{
+    Folders,
+    gateway::Uplink,
+    last_error, random,
+    station::{LinkState, Place, Starter},
+    uptime,
+};
+use slopdeck_core::{
+    Millis,
+    station::{Caller, Failure, Output, Station},
+    wire::StationId,
+};
+use tokio::sync::{Notify, oneshot};
+
+use crate::{
+    agents::Watch,
+    bridges::Bridges,
+    link::{self, Event, Events, Link},
+    notes::{Notebook, Notes},
+    order::Order,
+    setup::{Followed, Setup},
+    stay::{Departure, Tried},
+    trace::Trace,
+};
+
+pub struct Server {
+    /// Rung after each input, as it may have moved the next deadline.
+    pub changed: Rc<Notify>,
+    pub setup: Setup,
+    pub bridges: Bridges,
+    station: Station,
+    id: StationId,
+    folders: Folders,
+    place: Place,
+    starter: Starter,
+    program: Followed,
+    notebook: Notebook,
+    trace: Trace,
+    watches: Vec<Watch>,
+    order: Order,
+    callers: u64,
+    held: HashMap<Caller, oneshot::Sender<String>>,
+    link: Option<Link>,
+    links: u64,
+    events: Events,
+    link_state: LinkState,
+    link_is_down: bool,
+    tried: Tried,
+    /// Whether the last error stands, and is over with the next receipt.
+    clears_error: bool,
+    glanced_at: Millis,
+    round_at: Millis,
+    needed_at: Millis,
+    departure: Option<Departure>,
+}
+
+impl Server {
+    pub fn new(folders: &Folders, place: &Place, events: Events) -> Self {
+        let now = uptime();
+        let (notebook, Notes { station: id, sessions, watches, tried }) = Notebook::open(now, folders, place);
+        let mut server = Self {
+            changed: Rc::default(),
+            setup: Setup::load(folders),
+            bridges: Bridges::default(),
+            station: Station::new(sessions, random),
+            id,
+            folders: folders.clone(),
+            place: place.clone(),
+            starter: Starter::this(folders),
+            program: Followed::new(env::current_exe().unwrap_or_default()),
+            notebook,
+            trace: Trace::default(),
+            watches,
+            order: Order::default(),
+            callers: 0,
+            held: HashMap::new(),
+            link: None,
+            links: 0,
+            events,
+            link_state: LinkState::Unused,
+            link_is_down: false,
+            tried,
+            clears_error: true,
+            glanced_at: 0,
+            round_at: 0,
+            needed_at: now,
+            departure: None,
+        };
+        server.trace.path.clone_from(&server.starter.trace);
+        server.trace.line(now, format_args!("start version {}", env!("CARGO_PKG_VERSION")));
+        server.look(now, true);
+        server.rekey(now);
+        server
+    }
+
+    pub fn hear_link(&mut self, number: u64, event: Event) {
+        if number != self.links || self.link.is_none() {
+            return;
+        }
+        match event {
+            Event::Opened(state) => {
+                self.trace.line(uptime(), format_args!("link open {state:?}"));
+                self.link_state = state;
+                self.input(Station::linked);
+            }
+            Event::Receipt(receipt) => {
+                let (version, cards, stops) = (receipt.version, receipt.cards.len(), receipt.stops.len());
+                self.trace.line(uptime(), format_args!("receipt {version:?} cards {cards} stops {stops}"));
+                if self.station.is_linked() && std::mem::take(&mut self.clears_error) {
+                    last_error::mark_over(&self.folders);
+                }
+                self.input(|station, now| station.receive(now, &receipt));
+                self.link_is_down &= !self.station.is_linked();
+            }
+            Event::Failed(error) => {
+                let (failure, why) = link::judge(&error);
+                self.trace.line(uptime(), format_args!("link failed {failure:?}"));
+                self.lose_link(why);
+                self.input(|station, now| station.unlinked(now, failure));
+            }
+            Event::Spent => self.input(|station, now| station.unlinked(now, Failure::Broken)),
+        }
+    }
+
+    /// Keeps an error for `slopdeck status`, unless that would bring back a folder that was deleted.
+    pub fn trouble(&mut self, error: &dyn Display) {
+        self.clears_error = false;
+        if self.place.socket().exists() {
+            last_error::record(&self.folders, error);
+        }
+    }
+
+    fn input(&mut self, input: impl FnOnce(&mut Station, Millis)) {
+        let now = uptime();
+        input(&mut self.station, now);
+        self.carry_out(now);
+        self.changed.notify_one();
+    }
+
+    fn carry_out(&mut self, now: Millis) {
+        for output in self.station.outputs() {
+            match output {
+                Output::Connect => {
+                    self.links += 1;
+                    self.link = self.setup.config.as_ref().map(|config| {
+                        let (gateway, key, station) = (config.connect(), config.hook_key.clone(), self.id.clone());
+                        Link::open(Uplink { gateway, key, station }, self.links, self.events.clone())
+                    });
+                }
+                Output::Disconnect => self.link = None,
+                Output::TimedOut => self.lose_link("the gateway took too long to answer: check the network".into()),
+                Output::Send(update) => {
+                    let (version, sessions, cards) = (update.version, update.sessions.len(), update.cards.len());
+                    self.trace.line(now, format_args!("update {version:?} sessions {sessions} cards {cards}"));
+                    if let Some(link) = &self.link {
+                        link.send(update, self.station.pace(now));
+                    }
+                }
+                Output::Reply(caller, json) => {
+                    self.trace.line(now, format_args!("reply caller {}", caller.0));
+                    self.held.remove(&caller).map(|hook| hook.send(json));
+                }
+                Output::Stop(session) => {
+                    self.trace.line(now, format_args!("stop {session}"));
+                    self.bridges.stop(now, &session);
+                }
+                Output::Trouble(why) => self.trouble(&why),
+            }
+        }
+        self.bridges.tell_unseen(&self.station);
+        if self.trace.phases(now, &self.station) {
+            self.write_notes(now);
+        }
+    }
+
+    fn lose_link(&mut self, why: String) {
+        self.trouble(&why);
+        self.link_is_down = true;
+        (self.link_state, self.clears_error) = (LinkState::Down(why), true);
+    }
+
+    fn write_notes(&mut self, now: Millis) {
+        let notes = Notes {
+            station: self.id.clone(),
+            sessions: self.station.notes(),
+            watches: self.watches.clone(),
+            tried: self.tried.clone(),
+        };
+        self.notebook.write(now, &notes);
+    }
+}

@@ -1,0 +1,110 @@
+//! What a running station does by itself as time passes, up to leaving.
+
+use std::fs;
+
+use slopdeck_client::{Config, station::LinkState, uptime};
+use slopdeck_core::Millis;
+
+use super::Server;
+use crate::stay::{self, Departure};
+
+/// How often the status of a session is read while its turn runs.
+const GLANCE: Millis = 50;
+/// How often everything else is looked at: idle sessions, the config, the program and the socket.
+const ROUND: Millis = 2000;
+
+impl Server {
+    /// Does what is due, and returns when to come back, or why to leave.
+    pub fn keep_time(&mut self, now: Millis) -> Result<Millis, Departure> {
+        let is_round = now >= self.round_at + ROUND;
+        let watching = |this: &Self| this.watches.iter().any(|watch| this.station.needs_watching(now, &watch.session));
+        let glance_at = |this: &Self| watching(this).then_some(this.glanced_at + GLANCE);
+        if is_round || self.station.next_deadline(now).into_iter().chain(glance_at(self)).any(|at| at <= now) {
+            self.look(now, is_round);
+            self.station.tick(now);
+            self.carry_out(now);
+        }
+        if is_round {
+            self.make_round(now);
+        }
+        let wake_at =
+            self.station.next_deadline(now).into_iter().chain(glance_at(self)).fold(self.round_at + ROUND, u64::min);
+        self.departure.map_or(Ok(wake_at), Err)
+    }
+
+    pub fn dismiss(&mut self, why: Departure) {
+        self.departure.get_or_insert(why);
+        self.changed.notify_one();
+    }
+
+    /// Its held hooks go on to the next station, unless there is to be none.
+    pub fn depart(&mut self, why: Departure) {
+        let now = uptime();
+        self.trace.line(now, format_args!("leave {why:?}"));
+        let keeps_notes = why != Departure::Removed && (why != Departure::Idle || !self.station.is_delivered());
+        if matches!(why, Departure::Idle | Departure::Removed) {
+            let sessions: Vec<_> = self.station.turns().map(|(session, _)| session.clone()).collect();
+            for session in &sessions {
+                self.station.close(now, session);
+            }
+            self.carry_out(now);
+        }
+        if keeps_notes {
+            self.write_notes(now);
+        } else {
+            self.notebook.remove();
+        }
+        self.held.clear();
+        _ = fs::remove_file(self.place.socket());
+    }
+
+    /// Reads the status of the sessions that need it, or of all, and closes those whose process has gone.
+    pub(super) fn look(&mut self, now: Millis, at_all: bool) {
+        self.glanced_at = now;
+        let mut gone = Vec::new();
+        for watch in &mut self.watches {
+            let before = watch.status();
+            let is_due = at_all || self.station.needs_watching(now, &watch.session);
+            if !self.station.is_open(&watch.session) || (is_due && !watch.look(now, &mut self.station)) {
+                gone.push(watch.session.clone());
+            } else if watch.status() != before {
+                self.trace.line(now, format_args!("status {} {:?}", watch.session, watch.status()));
+            }
+        }
+        for session in gone {
+            self.trace.line(now, format_args!("gone {session}"));
+            self.watches.retain(|watch| watch.session != session);
+            self.station.close(now, &session);
+        }
+    }
+
+    fn make_round(&mut self, now: Millis) {
+        self.round_at = now;
+        if !self.place.socket().exists() {
+            return self.dismiss(Departure::Removed);
+        }
+        self.follow_setup(now);
+        self.write_notes(now);
+        let is_busy = self.station.held() > 0 || self.station.turns().any(|(_, turn)| turn.is_live(now));
+        if is_busy || !self.watches.is_empty() || !self.bridges.is_empty() {
+            self.needed_at = now;
+        } else if stay::has_lingered(now - self.needed_at, self.station.is_delivered()) {
+            self.dismiss(Departure::Idle);
+        }
+    }
+
+    pub(super) fn follow_setup(&mut self, now: Millis) {
+        if self.program.has_changed() && self.program.exists() {
+            self.dismiss(Departure::Replaced);
+        } else if self.setup.refresh() {
+            self.rekey(now);
+        }
+    }
+
+    pub(super) fn rekey(&mut self, now: Millis) {
+        self.trace.line(now, format_args!("config read, usable: {}", self.setup.config.is_some()));
+        (self.link_state, self.link_is_down) = (LinkState::Unused, false);
+        let keys = self.setup.config.as_ref().map(Config::keys);
+        self.input(|station, now| station.rekey(now, keys));
+    }
+}

@@ -1,0 +1,79 @@
+//! What the station follows on disk: the config, the gate's rules, and its own program.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
+
+use slopdeck_client::{Config, Folders, Workstation, config, rules};
+
+/// Notices that a file has been changed, replaced, made or removed.
+pub struct Followed {
+    path: PathBuf,
+    mark: Option<(Option<SystemTime>, Option<SystemTime>, u64)>,
+}
+
+impl Followed {
+    pub fn new(path: PathBuf) -> Self {
+        let mut file = Self { path, mark: None };
+        file.has_changed();
+        file
+    }
+
+    pub fn has_changed(&mut self) -> bool {
+        let mark = fs::metadata(&self.path).ok().map(|file| (file.created().ok(), file.modified().ok(), file.len()));
+        std::mem::replace(&mut self.mark, mark) != mark
+    }
+
+    pub fn exists(&self) -> bool {
+        self.mark.is_some()
+    }
+}
+
+pub struct Setup {
+    folders: Folders,
+    files: [Followed; 2],
+    /// `None` if there is none, or it cannot be read.
+    pub config: Option<Config>,
+    /// Why it cannot be read.
+    pub fault: Option<String>,
+    /// Reads files for cards, and grades calls by the person's rules.
+    pub machine: Arc<Workstation>,
+}
+
+impl Setup {
+    pub fn load(folders: &Folders) -> Self {
+        let files = [folders.config_file(), rules::path(folders)].map(Followed::new);
+        let (config, fault) = match Config::load(folders) {
+            Ok(config) => (Some(config), None),
+            Err(config::Error::Missing(_)) => (None, None),
+            Err(error) => (None, Some(error.to_string())),
+        };
+        Self { folders: folders.clone(), files, config, fault, machine: Workstation(rules::load(folders).0).into() }
+    }
+
+    /// Reads what has changed. Returns whether that means another gateway or other keys.
+    pub fn refresh(&mut self) -> bool {
+        if self.files.each_mut().map(Followed::has_changed) == [false; 2] {
+            return false;
+        }
+        let before = std::mem::replace(self, Self::load(&self.folders));
+        let link = |setup: &Self| {
+            setup
+                .config
+                .as_ref()
+                .map(|config| (config.gateway.clone(), config.hook_key.clone(), config.secret.reveal()))
+        };
+        link(&before) != link(self)
+    }
+
+    /// The mod loads in every project, but the user may have connected only some.
+    pub fn covers(&self, folder: &Path) -> bool {
+        self.config.as_ref().is_some_and(|config| {
+            let mut projects = config.installs.iter().map(|install| install.project.as_ref());
+            config.installs.is_empty() || projects.any(|project| project.is_none_or(|root| folder.starts_with(root)))
+        })
+    }
+}

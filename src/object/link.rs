@@ -1,0 +1,113 @@
+//! A station's link: updates and receipts over a hibernating socket, or over plain requests where sockets are refused.
+
+use std::{pin::pin, rc::Rc};
+
+use futures::{channel::oneshot, future};
+use slopdeck_core::{
+    Millis,
+    keys::Scope,
+    limits::LINK_BYTES,
+    settings::Settings,
+    wire::{Opaque, Receipt, STATION_HEADER, StationId, Transport, Update, Wait},
+    workspace,
+};
+use worker::{Request, Response, WebSocket, WebSocketIncomingMessage, wasm_bindgen_futures::spawn_local};
+
+use super::{Object, sockets::Peer};
+use crate::{
+    http::{self, Refusal, Reply},
+    runtime,
+};
+
+/// Shorter than the time after which proxies give up on a reply.
+const LONGEST_WAIT: Millis = 20_000;
+/// How soon a deck or a station that has fallen silent is noticed while a card is held.
+const QUEUE_CHECK: Millis = 1000;
+
+pub fn station(request: &Request) -> Result<StationId, Refusal> {
+    let id = http::header(request, STATION_HEADER).filter(|id| !id.is_empty());
+    id.map(Into::into).ok_or_else(|| Refusal::new(400, "this route takes a station's id in Slopdeck-Station"))
+}
+
+impl Object {
+    pub fn link_socket(&self, request: &Request) -> Reply {
+        let station = station(request)?;
+        let (client, server) = self.accept_socket(request)?;
+        self.awake(|live, now| live.admit_station(now, station, server))?;
+        Ok(Response::builder().with_status(101).with_websocket(client).empty())
+    }
+
+    pub fn link_update(self: &Rc<Self>, station: &StationId, body: &[u8]) -> Result<Receipt, Refusal> {
+        let update: Update = http::parse(body, "an update")?;
+        workspace::check_update(&update).map_err(|why| Refusal::new(413, why))?;
+        let receipt = self.awake(|live, now| live.workspace.sync(now, station, &update))?;
+        if !update.held.is_empty() && !self.minding_queue.replace(true) {
+            spawn_local(self.clone().mind_queue());
+        }
+        Ok(receipt)
+    }
+
+    /// Replies when there is news. An open request keeps the object awake, so where workspaces are meant to sleep it
+    /// waits only while the station has a card up.
+    pub async fn link_wait(&self, request: &Request, body: &[u8], settings: &Settings) -> Reply {
+        let (station, Wait { news }) = (station(request)?, http::parse(body, r#"{"news": 0}"#)?);
+        let (ring, news_came) = oneshot::channel();
+        self.awake(|live, now| {
+            let receipt = live.workspace.receipt(now, &station);
+            let may_wait = settings.transport == Transport::Sse || !receipt.cards.is_empty();
+            if may_wait && receipt.version.is_some() && receipt.news == news {
+                live.waiting.insert(station.clone(), ring);
+            }
+        })?;
+        future::select(news_came, pin!(runtime::sleep(LONGEST_WAIT))).await;
+        let receipt = self.awake(|live, now| {
+            live.waiting.retain(|_, ring| !ring.is_canceled());
+            live.workspace.receipt(now, &station)
+        })?;
+        http::reply(200, &receipt)
+    }
+
+    /// Whatever is wrong with a message costs its socket, and the station is told why.
+    pub async fn on_link_message(
+        self: &Rc<Self>,
+        station: &StationId,
+        socket: &WebSocket,
+        message: &WebSocketIncomingMessage,
+    ) -> Result<(), Refusal> {
+        self.wake(None, Some(socket)).await?;
+        let outcome = self.take_link_message(station, message);
+        let peer = Peer::Station(station.clone());
+        let _removed = self.awake(|live, now| match outcome {
+            Ok(receipt) => live.sockets.send(&peer, Opaque::new(&receipt).as_str()),
+            Err(refusal) => {
+                live.sockets.send(&peer, Opaque::new(&refusal.into_closing()).as_str());
+                live.disconnect(now, &peer);
+            }
+        });
+        self.touch(runtime::now()).await
+    }
+
+    fn take_link_message(
+        self: &Rc<Self>,
+        station: &StationId,
+        message: &WebSocketIncomingMessage,
+    ) -> Result<Receipt, Refusal> {
+        let (now, settings) = (runtime::now(), runtime::settings(&self.env)?);
+        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.spend(now, Scope::Hook, &settings)?;
+        match message {
+            WebSocketIncomingMessage::String(text) if text.len() <= LINK_BYTES => {
+                self.link_update(station, text.as_bytes())
+            }
+            _ => Err(Refusal::new(413, format!("an update must be text of at most {} KiB", LINK_BYTES >> 10))),
+        }
+    }
+
+    /// A card is too large for a socket's attachment, so the object must not sleep while one is held. A timer that is
+    /// set keeps it awake.
+    async fn mind_queue(self: Rc<Self>) {
+        while let Ok(Some(deadline)) = self.tick() {
+            runtime::sleep(deadline.saturating_sub(runtime::now()).clamp(1, QUEUE_CHECK)).await;
+        }
+        self.minding_queue.set(false);
+    }
+}

@@ -1,0 +1,208 @@
+// The station's link to a hosted gateway: sockets and plain requests, outages, sleep and limits.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import { after, describe, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WebSocket } from 'ws';
+import { cableTo } from '../deck/cable.mjs';
+import { leaked } from '../gateway/disk.mjs';
+import { listen, startRecorder } from '../relay/proxy.mjs';
+import { configure } from '../relay/workstation.mjs';
+import { startGateway } from '../support/gateway.mjs';
+import { payload } from '../support/payloads.mjs';
+import { until } from '../support/until.mjs';
+import { cardFor, inPhase, openSession } from './agent.mjs';
+
+/** Longer than the ten idle seconds after which workerd wipes an object's memory. */
+const NAP_MS = 14_000;
+const gateway = await startGateway({ env: 'hosted', vars: { REQUESTS_PER_MINUTE: 30, ALERT_THRESHOLD_MS: 0 } });
+after(gateway.stop);
+
+/** An event's id starts with a name that the object makes up each time it wakes. */
+const waking = (deck) => deck.events.at(-1).id.split('-')[0];
+
+async function desk(t, url = gateway.url, options = {}) {
+  const workspace = await gateway.workspace(options);
+  const deck = await workspace.connect();
+  t.after(deck.close);
+  const station = configure(url, workspace);
+  return { workspace, deck, station, session: openSession(t, station, 'session-one') };
+}
+
+async function allows({ workspace, deck, station, session }, command) {
+  const held = session.ask(command);
+  const card = await cardFor(deck, station, command);
+  await workspace.answer(card.id, station.sealer.answer(card));
+  assert.deepEqual((await held).decision, { behavior: 'allow' });
+}
+
+/** A company's proxy: it passes plain requests on and refuses upgrades. As a captive portal it answers all itself. */
+async function startProxy(t) {
+  const proxy = { isPortal: false, paths: [] };
+  const server = createServer((incoming, response) => {
+    const { method, headers, url: path } = incoming;
+    if (proxy.isPortal) return response.writeHead(200).end('<html>Sign in</html>');
+    if (headers.upgrade) return response.writeHead(403).end('No WebSockets here');
+    proxy.paths.push(path);
+    const passed = request({ host: '127.0.0.1', port: gateway.port, method, headers, path }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    );
+    incoming.pipe(passed.on('error', () => response.destroy()));
+  });
+  Object.assign(proxy, await listen(server));
+  t.after(proxy.close);
+  return proxy;
+}
+
+/** A bare station, which resolves to what the gateway says to each message. */
+async function bareStation({ url, hookKey }, id = 'bare') {
+  const headers = { authorization: `Bearer ${hookKey}`, 'slopdeck-station': id };
+  const socket = new WebSocket(`${url.replace('http', 'ws')}/api/link/socket`, { headers }).on('error', () => {});
+  const closed = new Promise((resolve) => socket.on('close', resolve));
+  await once(socket, 'open');
+  let step = 0;
+  const next = async () => JSON.parse((await once(socket, 'message'))[0]);
+  const send = (text) => socket.send(text) ?? next();
+  const update = () => send(JSON.stringify({ version: { round: 1, step: step++ }, validFor: 60_000, held: [] }));
+  return { socket, closed, next, send, update };
+}
+
+describe('the link', { concurrency: true }, () => {
+  test('lets the workspace be evicted with a station and a deck attached, and is one connection throughout', async (t) => {
+    const recorder = await startRecorder(gateway.port);
+    t.after(recorder.close);
+    const all = await desk(t, recorder.url);
+    const { deck, session } = all;
+    await session.prompt();
+    await session.finish();
+    const before = await deck.next('state', ({ active }) => active?.phase === 'done');
+    const first = waking(deck);
+    await sleep(NAP_MS);
+    const { active } = await all.workspace.state();
+    assert.deepEqual({ ...active, staleAt: 0 }, { ...before.active, staleAt: 0 });
+    await session.prompt();
+    await deck.next('state', (state) => state.active?.phase === 'running' && state.now > before.now);
+    assert.notEqual(waking(deck), first, 'the object was evicted');
+    await allows(all, 'ls');
+    assert.equal(recorder.up.match(/^(GET|POST) /gm).length, 1);
+    assert.match(recorder.up, /^user-agent: slopdeck\/\d/im);
+    assert.equal(new Set(recorder.updates.map(({ version }) => version.round)).size, 1, 'nothing was sent again');
+    assert.deepEqual(leaked(gateway, ['session-one']), []);
+  });
+
+  test('keeps the workspace awake while a card is held', async (t) => {
+    const { workspace, deck, station, session } = await desk(t);
+    const held = session.ask('ls');
+    const [card, first] = [await cardFor(deck, station, 'ls'), waking(deck)];
+    await sleep(NAP_MS);
+    const late = await workspace.connect();
+    t.after(late.close);
+    assert.deepEqual([(await late.next('card')).id, waking(late)], [card.id, first]);
+    await workspace.answer(card.id, { action: 'ask' });
+    assert.equal(await held, null);
+    await inPhase(workspace, session.id, 'waiting');
+  });
+
+  test('carries the same messages over plain requests where sockets are refused', async (t) => {
+    const proxy = await startProxy(t);
+    const all = await desk(t, proxy.url);
+    await all.session.prompt();
+    await allows(all, 'first');
+    await allows(all, 'second');
+    await all.session.finish();
+    await inPhase(all.workspace, all.session.id, 'done');
+    assert.equal((await all.station.status()).station.link, 'requests');
+  });
+
+  test("does not take a captive portal's 200 for delivery, and what comes late does not flash", async (t) => {
+    const proxy = await startProxy(t);
+    const { workspace, deck, station, session } = await desk(t, proxy.url);
+    await session.prompt();
+    await session.finish();
+    assert.equal((await deck.next('ended')).alert, true);
+    proxy.isPortal = true;
+    await session.prompt();
+    await session.finish();
+    await until(() => /does not answer as a slopdeck gateway/.test(station.lastError()));
+    await sleep(4000);
+    const back = Date.now();
+    proxy.isPortal = false;
+    await until(() => deck.of('ended').length === 2);
+    const { alert, session: late } = deck.of('ended')[1];
+    assert.equal(alert, false);
+    assert.ok(late.endedAt < back - 3000 && late.startedAt > deck.of('ended')[0].session.startedAt);
+    await inPhase(workspace, session.id, 'done');
+    await until(() => station.lastError() === null);
+  });
+
+  test('that goes silent is replaced: the failure is shown, and a card raised meanwhile comes up', async (t) => {
+    const cable = await cableTo(t, gateway.port);
+    const { workspace, deck, station, session } = await desk(t, cable.through(gateway.url));
+    const other = openSession(t, station, 'session-two');
+    await session.prompt();
+    await session.finish();
+    await other.prompt();
+    const { startedAt } = await inPhase(workspace, other.id, 'running');
+    cable.cut();
+    const held = other.ask('ls');
+    await session.prompt();
+    await session.finish('StopFailure.unknown');
+    assert.equal(await other.ask('inner', 'PermissionRequest.Bash.subagent'), null, 'no dialog mirrors it');
+    await other.hook('SubagentStop', { agent_id: payload('PermissionRequest.Bash.subagent').agent_id });
+    await until(() => /took too long/.test(station.lastError()));
+    cable.mend();
+    await deck.next('ended', (ended) => ended.session.phase === 'failed');
+    const card = await cardFor(deck, station, 'ls');
+    assert.deepEqual([card.alert, (await inPhase(workspace, other.id, 'running')).startedAt], [false, startedAt]);
+    await workspace.answer(card.id, station.sealer.answer(card));
+    assert.deepEqual((await held).decision, { behavior: 'allow' });
+  });
+
+  test('ends at once at a rotation and at a removal', async () => {
+    for (const route of ['rotate', 'remove']) {
+      const workspace = await gateway.workspace();
+      const station = await bareStation(workspace);
+      await station.update();
+      const last = station.next();
+      await workspace.asDeck('POST', `/api/${route}`, { hookKey: workspace.hookKey });
+      assert.equal((await last).status, 401);
+      await station.closed;
+      await assert.rejects(bareStation(workspace), /401/);
+    }
+  });
+
+  test("counts against a stranger's rate limit, and takes only the hook key", async () => {
+    const workspace = await gateway.workspace({ open: true });
+    await assert.rejects(bareStation({ ...workspace, hookKey: workspace.deckKey }), /403/);
+    const station = await bareStation(workspace);
+    const refusal = await until(
+      async () => {
+        const reply = await station.update();
+        return reply.status && reply;
+      },
+      { everyMs: 1 },
+    );
+    assert.ok(refusal.status === 429 && refusal.retryAfter >= 1);
+    await station.closed;
+    assert.equal((await workspace.state()).paused, false, 'the deck key has its own allowance');
+  });
+
+  test('is all that garbage or a huge frame costs the gateway', async (t) => {
+    const all = await desk(t);
+    await all.session.prompt();
+    for (const [text, status] of [
+      ['{"garbage', 400],
+      [' '.repeat(600_000), 413],
+      [Buffer.from([1, 2, 3]), 413],
+    ]) {
+      const station = await bareStation(all.workspace);
+      assert.equal((await station.send(text)).status, status);
+      await station.closed;
+    }
+    const station = await bareStation(all.workspace);
+    station.socket.send(Buffer.alloc(100 << 20));
+    await station.closed;
+    await allows(all, 'ls');
+  });
+});
