@@ -43,13 +43,14 @@ test('the guided install pairs a phone, which then approves a command', async (t
   assert.doesNotMatch(terminal.screen(), /standing-(hook|deck)/);
   assert.ok(!existsSync(station.configFile));
   terminal.press('Enter');
-  for (const question of [/steer your sessions\?/, /Remove the old token's block/]) {
+  for (const question of [/cannot be undone/, /steer your sessions\?/, /Remove the old token's block/]) {
     await terminal.waitFor(question);
     terminal.press('Enter');
   }
   await terminal.waitFor(/Waiting for the phone/);
   assert.equal(readFileSync(zshrc, 'utf8'), 'a\n');
   assert.equal(station.config().installs[0].questions, true);
+  assert.equal(station.config().installs[0].gate, 'high');
 
   const deck = await openDeck(browser, /http\S+#deck-token=\S+/.exec(terminal.screen())[0]);
   t.after(() => deck.close());

@@ -131,6 +131,9 @@ test('a dead gateway, wrong keys or bad flags stop it before anything is written
   await station.refuses([...INSTALL, '--project', 'nowhere'], /no folder nowhere/);
   await station.refuses([...INSTALL, '--direct', '--project'], /must not be in a project/);
   await station.refuses([...INSTALL, '--direct', '--gate', 'high'], /needs the relay/);
+  await station.refuses([...INSTALL, '--direct', '--gate', 'Bash,high'], /needs the relay/);
+  await station.refuses([...INSTALL, '--gate', 'off,high'], /cannot stand beside/, { code: 2 });
+  await station.refuses([...INSTALL, '--gate', 'mcp__*__query'], /no tool's name/, { code: 2 });
   await station.refuses([...INSTALL, '--gate', 'bash'], /no tool's name/, { code: 2 });
   await station.refuses(['install', '--gateway', 'deck.example'], /must start with http/, { code: 2 });
 });
@@ -210,6 +213,20 @@ test('--gate says when it is off, and so does the install that drops it', async 
   assert.deepEqual(
     gated().map(({ matcher }) => matcher),
     ['Bash|Write'],
+  );
+  assert.match(await station.ok([...INSTALL, '--gate', 'high,mcp__db__*,WebFetch']), /asks in the terminal/);
+  const holding = (tool) =>
+    gated().flatMap(({ matcher, args }) => (new RegExp(matcher).test(tool) ? [args.at(-1)] : []));
+  assert.deepEqual(['Bash', 'WebFetch', 'mcp__db__query', 'mcp__git__push', 'TodoWrite'].map(holding), [
+    ['--high-risk'],
+    ['--hold'],
+    ['--high-risk', '--hold'],
+    ['--high-risk'],
+    [],
+  ]);
+  assert.match(
+    await station.ok(['status']),
+    /holds high-risk calls.*asks in the terminal[\s\S]*holds mcp__db__\*, WebFetch/,
   );
   assert.match(await station.ok(INSTALL), /gate that was installed here is now off/);
   assert.deepEqual(gated(), []);

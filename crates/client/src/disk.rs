@@ -1,7 +1,6 @@
 //! This machine's files, for the cards that show a change against one.
 
 use std::{
-    borrow::Cow,
     fs,
     io::{self, Read},
     path::{Component, Path, PathBuf, Prefix},
@@ -44,8 +43,8 @@ impl Machine for Workstation {
         Disk.read(path)
     }
 
-    fn grader(&self) -> Cow<'_, Grader> {
-        Cow::Borrowed(&self.0)
+    fn grader(&self) -> Grader {
+        self.0.clone()
     }
 }
 

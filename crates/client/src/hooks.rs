@@ -20,7 +20,9 @@ pub const NOT_QUESTIONS: &str = "^(?!(AskUserQuestion|ExitPlanMode)$)";
 pub const NOT_READS: &str =
     "^(?!(Read|Glob|Grep|LS|LSP|NotebookRead|ToolSearch|TodoWrite|Task(Create|Get|List|Update|Output))$)";
 /// Matches the tools whose calls can be graded high risk, as reading a private key is.
-pub const GRADED: &str = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|Read|Grep";
+pub const GRADED: &str = "^(Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|mcp__.*)$";
+/// Stands among a gate's tools for the high-risk calls of any tool. No tool has this name.
+pub const HIGH: &str = "high";
 
 /// What an install holds besides permission prompts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,8 +49,44 @@ pub enum Gate {
     Off,
     /// Those graded high risk.
     High,
-    /// Every call of these tools.
+    /// Every call of these tools. A name may end in `*`, and one may be [`HIGH`].
     Tools(Vec<String>),
+}
+
+impl Gate {
+    /// The gate on some tools, and perhaps on high risk too.
+    pub fn new(high: bool, tools: &[&str]) -> Self {
+        match (high, tools) {
+            (false, []) => Self::Off,
+            (true, []) => Self::High,
+            _ => Self::Tools(high.then_some(HIGH).iter().chain(tools).map(|&name| name.into()).collect()),
+        }
+    }
+
+    /// Whether it holds high-risk calls.
+    pub fn is_on_high_risk(&self) -> bool {
+        self.words().contains(&HIGH)
+    }
+
+    /// The tools whose every call it holds.
+    pub fn tools(&self) -> Vec<&str> {
+        self.words().into_iter().filter(|word| *word != HIGH).collect()
+    }
+
+    /// The words that `--gate` takes for it.
+    pub fn words(&self) -> Vec<&str> {
+        match self {
+            Self::Off => Vec::new(),
+            Self::High => vec![HIGH],
+            Self::Tools(tools) => tools.iter().map(String::as_str).collect(),
+        }
+    }
+}
+
+/// Claude Code matches a list of plain names exactly, and reads anything else as a regular expression.
+fn matcher(tools: &[&str]) -> String {
+    let names = tools.join("|");
+    if names.contains('*') { format!("^({})$", names.replace('*', ".*")) } else { names }
 }
 
 /// Each event's name with a group to add to its list under `hooks`. `program` is the path of `slopdeck`.
@@ -63,10 +101,12 @@ pub fn relay(program: &str, options: &Options) -> Vec<(&'static str, Value)> {
     };
 
     let mut entries = vec![("UserPromptSubmit", group(None, &tell))];
-    match &options.gate {
-        Gate::Off => {}
-        Gate::High => entries.push(("PreToolUse", group(Some(GRADED), &hold(&[COMMAND, HOLD, HIGH_RISK])))),
-        Gate::Tools(tools) => entries.push(("PreToolUse", group(Some(&tools.join("|")), &hold(&[COMMAND, HOLD])))),
+    // A call that both match runs both hooks, and the station gives them one card.
+    if options.gate.is_on_high_risk() {
+        entries.push(("PreToolUse", group(Some(GRADED), &hold(&[COMMAND, HOLD, HIGH_RISK]))));
+    }
+    if let tools @ [_, ..] = options.gate.tools().as_slice() {
+        entries.push(("PreToolUse", group(Some(&matcher(tools)), &hold(&[COMMAND, HOLD]))));
     }
     if options.questions {
         entries.push(("PermissionRequest", group(None, &hold(&[COMMAND, HOLD]))));

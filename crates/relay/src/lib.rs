@@ -78,7 +78,12 @@ fn relay(folders: &Folders, call: HookCall) -> Option<String> {
 /// A gate that only worked while a station runs would vanish when it is needed most.
 fn without_a_station(folders: &Folders, call: &HookCall, payload: &[u8]) -> Option<String> {
     let only_high_risk = call.hold.as_ref()?.only_high_risk;
-    let origin = Origin { holds: true, unattended: call.unattended, ..Origin::default() };
+    let origin = Origin {
+        holds: true,
+        project_dir: call.project_dir.as_deref(),
+        unattended: call.unattended,
+        ..Origin::default()
+    };
     let (grader, _) = rules::load(folders);
     gate::screen(payload, hook::read_on(payload, origin, &grader).ok().flatten().as_ref(), only_high_risk).reply()
 }

@@ -1,6 +1,7 @@
 //! `slopdeck install`: from nothing to a paired phone. All that can be checked is checked before anything is written.
 
 pub mod former;
+pub mod gate;
 mod greet;
 mod old_token;
 pub mod plan;
@@ -49,8 +50,9 @@ pub struct Args {
     /// Leave questions and plans to the terminal
     #[arg(long)]
     pub no_questions: bool,
-    /// Also hold calls that Claude Code would not ask about: `high` for high-risk ones, or tools such as `Bash,Write`
-    #[arg(long, value_name = "WHAT", value_parser = gate)]
+    /// Also hold calls that Claude Code would not ask about: `high` for high-risk ones, tools by name, or both,
+    /// as in `high,mcp__db__*,WebFetch`
+    #[arg(long, value_name = "WHAT", value_parser = gate::parse)]
     pub gate: Option<Gate>,
     /// Leave out, or remove, the Claude Code mod that `stop`, `send`, `model` and the keypad steer through
     #[arg(long)]
@@ -60,25 +62,6 @@ pub struct Args {
     pub remove_old_token: bool,
     #[arg(skip)]
     pub mint_token: Option<Key>,
-}
-
-fn gate(text: &str) -> Result<Gate> {
-    let tools: Vec<_> = text.split([',', '|', ' ']).filter(|tool| !tool.is_empty()).map(str::to_owned).collect();
-    if let [word] = tools.as_slice() {
-        match word.to_lowercase().as_str() {
-            "high" => return Ok(Gate::High),
-            "off" => return Ok(Gate::Off),
-            _ => {}
-        }
-    }
-    ensure!(!tools.is_empty(), "give `high`, `off`, or tool names such as Bash,Write");
-    // A gate that matches nothing would look like a seat belt and be none.
-    for tool in &tools {
-        let is_plain = tool.chars().all(|character| character.is_ascii_alphanumeric() || "_-".contains(character));
-        let is_named = tool.starts_with(|first: char| first.is_ascii_uppercase()) || tool.starts_with("mcp__");
-        ensure!(is_plain && is_named, "`{tool}` is no tool's name: write Bash, WebFetch or mcp__server__tool");
-    }
-    Ok(Gate::Tools(tools))
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -94,6 +77,10 @@ pub fn run(args: &Args) -> Result<()> {
     if asks && !args.no_questions {
         install.options.questions = ui::confirm("Answer Claude's questions and plans on the deck too?", true)?;
     }
+    let before = installs.iter().find(|before| before.settings == install.settings).cloned();
+    if asks && args.gate.is_none() && !args.direct {
+        install.options.gate = gate::offer(before.as_ref())?;
+    }
     let steers = wants_steering(args, &folders, installs.is_empty())?;
 
     let left = saved.filter(|saved| saved.deck_key != config.deck_key);
@@ -101,7 +88,6 @@ pub fn run(args: &Args) -> Result<()> {
         former::keep(&folders, left)?;
     }
     config.installs = installs;
-    let before = config.installs.iter().find(|before| before.settings == install.settings).cloned();
     let old_hooks = hooks::count(Settings::open(&install.settings, &[])?.edit.value(), hooks::is_old);
     let changed = plan::apply(&folders, &mut config, &install)?;
     plan::refresh_direct(&folders, &mut config)?;
@@ -129,7 +115,7 @@ fn describe(args: &Args) -> Result<Install> {
     if args.direct && args.project.is_some() {
         bail!("--direct puts a key in the settings file, which must not be in a project: drop --direct or --project");
     }
-    if args.direct && gate == Gate::High {
+    if args.direct && gate.is_on_high_risk() {
         bail!("--gate high needs the relay to grade each call: drop --direct, or name tools, as in --gate Bash");
     }
     let project = args.project.as_deref().map(project_folder).transpose()?;
@@ -176,22 +162,7 @@ fn explain(config: &Config, install: &Install, before: Option<&Install>) {
             config.gateway
         ));
     }
-    let held = match &install.options.gate {
-        Gate::Off => None,
-        Gate::High => Some("high-risk calls".to_owned()),
-        Gate::Tools(tools) => Some(tools.join(", ")),
-    };
-    if let Some(held) = held {
-        ui::note(format!("The gate holds {held} even when Claude Code would not ask."));
-        ui::warn("Paused, offline or with no deck connected, the gate is off and those calls run as they would have.");
-        if install.direct {
-            ui::warn(
-                "With --direct, a held call also runs if the gateway restarts. The relay would ask in the terminal.",
-            );
-        }
-    } else if before.is_some_and(|before| before.options.gate != Gate::Off) {
-        ui::warn("The gate that was installed here is now off: pass --gate to keep one.");
-    }
+    gate::explain(install, before);
     if install.project.is_some() {
         ui::note("That file holds no key, but it names a path on this machine: keep it out of version control.");
     }

@@ -1,11 +1,7 @@
 //! What an install puts in its settings file, and putting it there.
 
 use anyhow::{Context, Result, ensure};
-use slopdeck_client::{
-    Config, Folders,
-    config::Install,
-    hooks::{Gate, relay},
-};
+use slopdeck_client::{Config, Folders, config::Install, hooks::relay};
 
 use super::program;
 use crate::{
@@ -79,11 +75,10 @@ pub fn clash(config: &Config) -> Option<String> {
 
 /// The command that makes `install` again.
 pub fn command(install: &Install) -> String {
-    let gate = match &install.options.gate {
-        Gate::Off => None,
-        Gate::High => Some("--gate high".to_owned()),
-        Gate::Tools(tools) => Some(format!("--gate {}", tools.join(","))),
-    };
+    // A shell would expand a `*`.
+    let gate = install.options.gate.words().join(",");
+    let gate = (!gate.is_empty())
+        .then(|| format!("--gate {}", if gate.contains('*') { ui::quoted(gate.as_ref()) } else { gate }));
     let words = [
         Some("install".to_owned()),
         install.project.as_ref().map(|folder| format!("--project {}", ui::quoted(folder))),

@@ -94,6 +94,7 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(config) = &config {
         workstation::config(&mut status, &folders);
         workstation::hooks(&mut status, &folders, config)?;
+        workstation::rules(&mut status, &folders);
     }
     let claude_version = claude_version.join().ok().flatten();
     workstation::claude(&mut status, claude_version.as_deref());

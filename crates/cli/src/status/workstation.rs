@@ -4,13 +4,13 @@ use std::{env, path::Path, process::Command};
 
 use anyhow::Result;
 use serde_json::Value;
-use slopdeck_client::{Config, Folders, config::Install, hooks::Gate};
+use slopdeck_client::{Config, Folders, config::Install, hooks::HIGH, rules};
 use slopdeck_steer::{Steer, plugin};
 
 use super::Status;
 use crate::{
     claude,
-    install::{plan, program},
+    install::{gate, plan, program},
     settings::{Settings, hooks},
     ui, versions,
 };
@@ -23,6 +23,12 @@ pub fn config(status: &mut Status, folders: &Folders) {
         return status.warn("config", detail, format!("chmod 600 {}", ui::quoted(&path)));
     }
     status.pass("config", path.display().to_string());
+}
+
+pub fn rules(status: &mut Status, folders: &Folders) {
+    if let (_, Some(error)) = rules::load(folders) {
+        status.warn("rules", error.to_string(), "mend that file; until then the built-in grades apply");
+    }
 }
 
 pub fn hooks(status: &mut Status, folders: &Folders, config: &Config) -> Result<()> {
@@ -91,12 +97,13 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
     }
     let mode = if install.direct { "direct" } else { "relay" };
     let questions = if install.options.questions { "" } else { ", no questions" };
-    let gate = match &install.options.gate {
-        Gate::Off => String::new(),
-        Gate::High => ", gate on high risk".into(),
-        Gate::Tools(tools) => format!(", gate on {}", tools.join(" ")),
-    };
+    let held = install.options.gate.words().into_iter().map(|word| if word == HIGH { "high risk" } else { word });
+    let held = held.collect::<Vec<_>>().join(" ");
+    let gate = if held.is_empty() { held } else { format!(", gate on {held}") };
     status.pass("hooks", format!("{mode}{questions}{gate}, in {path}"));
+    for promise in gate::promises(&install.options.gate) {
+        status.pass("gate", promise);
+    }
 }
 
 pub fn claude(status: &mut Status, version: Option<&str>) {

@@ -78,7 +78,7 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
         cut: fields.len() > MOST_FIELDS,
         body,
         fields,
-        risk: call.risk(&asker.machine.grader()),
+        risk: call.risk(&asker.machine.grader().keeping(&asker.place.root)),
         suggestions,
         terminal: asker.terminal,
         challenge: None,

@@ -1,7 +1,5 @@
 //! What only the workstation can tell: its files, and what Claude Code keeps in them.
 
-use std::borrow::Cow;
-
 use super::{cut, json::Object, place::SEPARATORS};
 use crate::risk::Grader;
 
@@ -16,8 +14,8 @@ pub trait Machine {
     fn read(&self, path: &str) -> Result<File, Unread>;
 
     /// What grades its calls.
-    fn grader(&self) -> Cow<'_, Grader> {
-        Cow::Owned(Grader::bounded())
+    fn grader(&self) -> Grader {
+        Grader::bounded()
     }
 }
 
@@ -53,8 +51,8 @@ impl Machine for Grader {
         Err(Unread::Elsewhere)
     }
 
-    fn grader(&self) -> Cow<'_, Grader> {
-        Cow::Borrowed(self)
+    fn grader(&self) -> Grader {
+        self.clone()
     }
 }
 

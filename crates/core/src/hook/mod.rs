@@ -147,7 +147,7 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
             envelope.calls = vec![call.fingerprint(origin.keys)];
             // A command that fails has still run; an edit that fails has changed nothing.
             let ran = event == "PostToolUse" || (event == "PostToolUseFailure" && call.command().is_some());
-            content.activity = if ran { call.activity(&machine.grader()) } else { None };
+            content.activity = if ran { call.activity(&machine.grader().keeping(&place.root)) } else { None };
             if content.activity.is_some() && envelope.kind == Kind::Progress {
                 envelope.kind = Kind::Activity;
             }
