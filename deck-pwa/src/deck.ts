@@ -1,11 +1,13 @@
 // What the deck has been told, and what it can do: answer a card, ask for more time for one, and pause.
 
 import { type Draft, Drafts } from './drafts.ts';
+import { shorten } from './format.ts';
 import { Refusal } from './net/api.ts';
 import { Extension } from './policy/extension.ts';
+import { REASONS } from './policy/tables.ts';
 import { isSealed, type Seal } from './seal.ts';
 import { Stage } from './stage.ts';
-import type { Answer, Card, CardContent, CardId, CardRef, Message, Sealed, State } from './wire.ts';
+import type { Answer, Card, CardContent, CardId, CardRef, Left, Message, Sealed, State } from './wire.ts';
 
 /** How the deck stands with its gateway. */
 export type Link = 'unpaired' | 'connecting' | 'online' | 'offline' | 'refused' | 'displaced';
@@ -81,6 +83,7 @@ export class Deck {
   receive({ event, data }: Message): void {
     if (event === 'state') this.onState(data);
     else if (event === 'card') this.onCard(data);
+    else if (event === 'left') this.onLeft(data);
     else if (event === 'ended') {
       this.stage.onEnded(data.session, this.now());
       if (data.alert) this.alert('green');
@@ -186,6 +189,15 @@ export class Deck {
     const opened = this.open(content);
     this.cards.set(id, { content: opened, sealed: isSealed(content), unlisted: 0, extension: new Extension() });
     if (alert) this.alert('yellow');
+  }
+
+  private onLeft({ id, why }: Left): void {
+    if (why === 'away') this.drafts.awaitReturn(id);
+    else this.drafts.forget(id);
+    const card = this.cards.get(id);
+    // If another deck's answer beat ours, the reply to ours says so.
+    const ours = card?.answer && (why === 'answered' || why === 'asked');
+    if (card && !ours && why in REASONS) this.notify(`${shorten(card.content?.project || 'A card')}: ${REASONS[why]}`);
   }
 
   private alert(colour: Flash['colour']): void {

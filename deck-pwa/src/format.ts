@@ -36,3 +36,9 @@ export function modelName(id: string): string {
   const [, family, major, minor] = id.match(/claude-([a-z]+)-(\d+)(?:-(\d{1,2})\b)?/) ?? [];
   return family ? `${family[0]?.toUpperCase()}${family.slice(1)} ${major}${minor ? `.${minor}` : ''}` : id;
 }
+
+/** A name short enough to leave room for a few words after it. */
+export function shorten(name: string): string {
+  const characters = [...name];
+  return characters.length > 16 ? `${characters.slice(0, 15).join('')}…` : name;
+}

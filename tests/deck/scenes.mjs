@@ -257,11 +257,30 @@ export const SCENES = {
     for (const name of ['More', 'Deny with a message']) await desk.deck.tap(name);
     await desk.deck.page.getByRole('textbox').fill('Use pnpm');
   },
+  async noted(desk) {
+    await card(command('echo again\n'.repeat(60)))(desk);
+    for (const name of ['More', 'Deny with a message']) await desk.deck.tap(name);
+    await desk.deck.page.getByRole('textbox').fill('Use a loop');
+    for (const name of ['Back', 'Back']) await desk.deck.tap(name);
+    await desk.deck.waitForText('scroll to end');
+  },
   async unsent(desk) {
     await tests(desk);
     await desk.deck.page.route('**/answer', (route) => route.abort());
     await desk.deck.tap('Deny');
     await desk.deck.armed('Retry');
+  },
+  async left(desk) {
+    const first = await desk.station.hold(command('ls'), { project: LONG_NAME });
+    await tests(desk);
+    await desk.workspace.answer(first.id, { action: 'ask' });
+    await desk.deck.card('another deck');
+  },
+  async emptied({ workspace, station, deck }) {
+    const only = await station.hold(command('ls'), { project: LONG_NAME });
+    await deck.card();
+    await workspace.answer(only.id, { action: 'ask' });
+    await deck.cardGone();
   },
   async locked(desk) {
     desk.station.secret.reverse();

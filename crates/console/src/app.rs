@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use slopdeck_client::deck::{Card, Link, Queue, View};
+use slopdeck_client::deck::{Card, Departure, Link, Queue, View};
 use slopdeck_core::{
     Millis,
     policy::{self, Bar, Deck, Gesture},
@@ -127,6 +127,14 @@ impl App {
         self.reading = self.card.as_ref().and_then(|card| self.queue.unshelve(card)).unwrap_or_default();
         self.guarded_until = Some(now + GUARD);
         true
+    }
+
+    pub fn depart(&mut self, departure: &Departure, now: Instant) {
+        self.queue.depart(departure);
+        if let Some(why) = departure.why {
+            let project = Some(departure.project.as_str()).filter(|project| !project.is_empty()).unwrap_or("A card");
+            self.notify(format!("{}: {}.", slopdeck_client::visible_line(project), policy::reason(why)), now);
+        }
     }
 
     fn touch(&mut self) {

@@ -114,6 +114,7 @@ fn react(app: &mut App, input: Input) -> io::Result<Option<Effect>> {
         Input::Deck(deck::Event::Alert(_) | deck::Event::Ended { alert: true, .. }) => {
             io::stdout().write_all(b"\x07")?;
         }
+        Input::Deck(deck::Event::Left(departure)) => app.depart(&departure, now),
         Input::Deck(deck::Event::Handshake(_)) => app.notify("Your workstation is connected.".into(), now),
         Input::Deck(deck::Event::Ended { .. }) => {}
         Input::Notice(text) => app.notify(text, now),

@@ -5,10 +5,12 @@ use std::time::{Duration, Instant};
 use proptest::prelude::*;
 use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode, style::Modifier};
 use slopdeck_client::{
-    deck::{Card, Link, View},
+    deck::{Card, Departure, Link, View},
     visible_line,
 };
-use slopdeck_core::wire::{self, Answer, Body, CardContent, Change, Choice, Field, Mode, Question, Risk, Tier};
+use slopdeck_core::wire::{
+    self, Answer, Body, CardContent, Change, Choice, Field, Leaving, Mode, Question, Risk, Tier,
+};
 
 use crate::{
     app::{App, Effect},
@@ -262,6 +264,19 @@ fn a_sentence_goes_on_after_a_lost_connection_or_an_extension() {
     console.press("pm");
     console.app.press(KeyCode::Esc.into(), console.now);
     assert_eq!(console.press("d"), Some(Answer::Deny { message: Some("use pnpm".into()) }));
+}
+
+#[test]
+fn a_card_that_leaves_says_why_and_keeps_its_draft_only_if_it_may_come_back() {
+    for (why, said, kept) in [(Leaving::Expired, "shop: timed out.", ""), (Leaving::Away, "is offline", "no")] {
+        let mut console = Console::with(command("ls"));
+        console.press("mno");
+        console.app.depart(&Departure { id: "first".into(), project: "shop".into(), why: Some(why) }, console.now);
+        console.hold(&[]);
+        assert!(console.draw(80, 24).contains(said));
+        console.show("first", command("ls"));
+        assert_eq!(console.app.reading.text, kept);
+    }
 }
 
 #[test]

@@ -126,7 +126,7 @@ export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }:
     >
       <div class={noticed.current ? 'news' : 'unseen'} role="status">
         {notice && (
-          <p class="clip">
+          <p>
             <Text of={notice} />
           </p>
         )}

@@ -6,7 +6,11 @@ mod sse;
 mod view;
 mod worker;
 
-use std::{sync::mpsc, thread};
+use std::{
+    collections::HashSet,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    thread,
+};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -17,7 +21,7 @@ use slopdeck_core::{
 
 pub use self::{
     queue::Queue,
-    view::{Card, Link, Session, View},
+    view::{Card, Departure, Link, Session, View},
 };
 use crate::{
     Config, Gateway, Key,
@@ -32,6 +36,8 @@ pub enum Event {
     View(Box<View>),
     /// A new card is worth a flash. The view that lists it comes next.
     Alert(CardId),
+    /// A card has left the queue. The view without it comes next.
+    Left(Departure),
     /// A turn ended.
     Ended {
         /// The session as it ended.
@@ -55,12 +61,15 @@ pub struct Controls {
     gateway: Gateway,
     key: Key,
     keys: Keys,
+    /// The held cards that this deck has sent an answer for.
+    answered: Arc<Mutex<HashSet<CardId>>>,
 }
 
 impl Deck {
     /// Returns at once, and calls `listener` from a thread of its own until dropped or the link is final.
     pub fn connect(config: &Config, listener: impl FnMut(Event) + Send + 'static) -> Self {
-        let controls = Controls { gateway: config.connect(), key: config.deck_key.clone(), keys: config.keys() };
+        let (gateway, key, keys) = (config.connect(), config.deck_key.clone(), config.keys());
+        let controls = Controls { gateway, key, keys, answered: Arc::default() };
         let (connected, dropped) = mpsc::channel();
         let worker = worker::Worker::new(controls.clone(), dropped, Box::new(listener));
         thread::spawn(move || worker.run());
@@ -89,14 +98,21 @@ impl Controls {
     /// `Refused(404, _)` if the card is already settled, or as any call to the gateway.
     pub fn answer(&self, card: &Card, answer: Answer) -> Result<(), Error> {
         let challenge = card.content.as_ref().filter(|_| card.sealed).and_then(|content| content.challenge.clone());
-        match challenge {
+        // The card may be heard to leave before the request returns.
+        self.answered().insert(card.id.clone());
+        let sent = match challenge {
             // The workspace must read an `ask`, to show the session as waiting.
             Some(challenge) if answer != Answer::Ask => {
                 let sealed = self.keys.seal_answer(&Response { challenge, answer }, random());
                 self.gateway.answer(&self.key, &card.id, &sealed)
             }
             _ => self.gateway.answer(&self.key, &card.id, &answer),
-        }
+        };
+        sent.inspect_err(|_| _ = self.answered().remove(&card.id))
+    }
+
+    fn answered(&self) -> MutexGuard<'_, HashSet<CardId>> {
+        self.answered.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Restarts a card's time-out, because a person is working on it.

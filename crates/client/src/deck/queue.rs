@@ -3,16 +3,18 @@
 use slopdeck_core::{
     Millis,
     policy::{self, Extension},
-    wire::CardId,
+    wire::{CardId, Leaving},
 };
 
-use super::Card;
+use super::{Card, Departure};
 
 /// A deck's place in the queue. `Draft` is whatever a person has read, ticked and typed on one card.
 #[derive(Debug)]
 pub struct Queue<Draft> {
     /// The card that a person is looking at. It is kept while no card is listed, as when the link has dropped.
     front: Option<CardId>,
+    /// The card in front, if it is settled and only the view without it is still to come.
+    settled: Option<CardId>,
     extension: Extension,
     /// The drafts of cards that are not in front.
     shelved: Vec<(Card, Draft)>,
@@ -20,7 +22,7 @@ pub struct Queue<Draft> {
 
 impl<Draft> Default for Queue<Draft> {
     fn default() -> Self {
-        Self { front: None, extension: Extension::default(), shelved: Vec::new() }
+        Self { front: None, settled: None, extension: Extension::default(), shelved: Vec::new() }
     }
 }
 
@@ -53,8 +55,10 @@ impl<Draft> Queue<Draft> {
 
     /// Keeps the draft of a card that is no longer shown.
     pub fn shelve(&mut self, card: Card, draft: Draft) {
-        self.forget(&card.id);
-        self.shelved.push((card, draft));
+        self.shelved.retain(|(shelved, _)| shelved.id != card.id);
+        if self.settled.take().is_none_or(|settled| settled != card.id) {
+            self.shelved.push((card, draft));
+        }
     }
 
     /// The draft that was shelved for this very card.
@@ -62,9 +66,12 @@ impl<Draft> Queue<Draft> {
         self.shelved.extract_if(.., |(shelved, _)| shelved.is_same(card)).next().map(|(_, draft)| draft)
     }
 
-    /// Drops the draft of a card that is settled.
-    pub fn forget(&mut self, id: &CardId) {
-        self.shelved.retain(|(card, _)| card.id != *id);
+    /// Drops the draft of a card that has left, unless the card may come back.
+    pub fn depart(&mut self, Departure { id, why, .. }: &Departure) {
+        if *why != Some(Leaving::Away) {
+            self.shelved.retain(|(card, _)| card.id != *id);
+            self.settled = self.front.clone().filter(|front| front == id).or(self.settled.take());
+        }
     }
 
     /// When to ask for more time for the card in front.

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use slopdeck_core::{
     Millis,
     seal::Keys,
-    wire::{self, CardContent, CardId, Gauge, Opaque, Phase, Sealed, SessionContent, SessionId},
+    wire::{self, CardContent, CardId, Gauge, Leaving, Opaque, Phase, Sealed, SessionContent, SessionId},
 };
 
 /// How long a turn that has ended is shown in place of one that runs.
@@ -83,6 +83,17 @@ pub struct Card {
     pub content: Option<CardContent>,
     /// False for a direct hook's card, which the gateway could have made up: mark it as unsealed.
     pub sealed: bool,
+}
+
+/// A card that has left the queue.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Departure {
+    /// The card.
+    pub id: CardId,
+    /// Its project. Empty if unknown.
+    pub project: String,
+    /// Why it left. `None` if this deck's own answer settled it, which needs no telling.
+    pub why: Option<Leaving>,
 }
 
 impl Card {

@@ -6,10 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use slopdeck_core::wire::{self, Bye, CardId, Message, Transport};
+use slopdeck_core::wire::{self, Bye, CardId, Leaving, Left, Message, Transport};
 
 use super::{
-    Controls, Event, Feed, Frame, Link, Session, View,
+    Controls, Departure, Event, Feed, Frame, Link, Session, View,
     socket::Socket,
     sse::Events,
     view::{Opened, open},
@@ -79,6 +79,7 @@ impl Worker {
                         (self.listener)(Event::Alert(card.id));
                     }
                 }
+                Ok(Message::Left(left)) => self.depart(left),
                 Ok(Message::Ended(wire::Ended { session, alert })) => {
                     (self.listener)(Event::Ended { session: Box::new(Session::open(session, keys)), alert });
                 }
@@ -86,7 +87,7 @@ impl Worker {
                 // The old stream closes only once the new one is open, so the workspace never lacks this deck.
                 Ok(Message::Renew {}) => feed = self.open(transport)?,
                 Ok(Message::Bye(bye)) => return Ok(Some(bye)),
-                Ok(Message::Left(_)) | Err(_) => {}
+                Err(_) => {}
             }
         }
     }
@@ -101,7 +102,15 @@ impl Worker {
         })
     }
 
+    fn depart(&mut self, Left { id, why }: Left) {
+        let Some((content, _)) = self.contents.get(&id) else { return };
+        let project = content.as_ref().map(|content| content.project.clone()).unwrap_or_default();
+        let ours = self.controls.answered().remove(&id) && matches!(why, Leaving::Answered | Leaving::Asked);
+        (self.listener)(Event::Left(Departure { id, project, why: (!ours).then_some(why) }));
+    }
+
     fn show(&mut self, state: wire::State) {
+        self.controls.answered().retain(|id| state.cards.iter().any(|card| card.id == *id));
         self.contents.retain(|id, _| state.cards.iter().any(|card| card.id == *id));
         let view = View::open(state, &self.controls.keys, |id| self.contents.get(id).cloned());
         (self.listener)(Event::View(Box::new(view)));

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use super::{
     Bar, Deck, Extension, Gesture, HURRY, extension, grants,
     marking::{self, Class, Marking},
+    reason,
 };
-use crate::wire::{Answer, CardContent, Mode, typescript::assert_current};
+use crate::wire::{Answer, CardContent, Leaving, Mode, typescript::assert_current};
 
 fn card(body: &Value, more: &Value) -> CardContent {
     let mut card = json!({
@@ -39,7 +40,12 @@ fn class(class: Class) -> String {
 #[test]
 fn the_phones_numbers_and_tables_are_current() {
     let fetch = json!({ "type": "fetch", "url": "" });
-    let modes = Mode::ALL.map(|mode| (json!(mode).as_str().unwrap().to_owned(), json!([mode.name(), mode.meaning()])));
+    let key = |name: Value| name.as_str().unwrap().to_owned();
+    let modes = Mode::ALL.map(|mode| (key(json!(mode)), json!([mode.name(), mode.meaning()])));
+    // The phone's type checker fails if one is missing here.
+    let reasons =
+        [Leaving::Answered, Leaving::Asked, Leaving::Terminal, Leaving::Expired, Leaving::Paused, Leaving::Away]
+            .map(|why| (key(json!(why)), json!(reason(why))));
     let escaped = |text: &str| text.escape_unicode().to_string();
     let constants = [
         ("GUARD_MS", json!(Deck::Phone.guard())),
@@ -49,6 +55,7 @@ fn the_phones_numbers_and_tables_are_current() {
         ("EXTENSION_MS", json!({ "plenty": extension::PLENTY, "delay": extension::DELAY, "gap": extension::GAP })),
         ("BARS", json!({ "cut": Bar::Cut.sentence(), "terminalOnly": Bar::TerminalOnly.sentence() })),
         ("MODES", modes.into_iter().collect()),
+        ("REASONS", reasons.into_iter().collect()),
         ("HIDDEN", json!(class(marking::HIDDEN))),
         ("SPACES", json!(class(marking::SPACES))),
         ("SELECTORS", json!(class(marking::SELECTORS))),

@@ -227,10 +227,10 @@ impl Keeper {
         if presence == Presence::Absent || self.kept.as_ref().is_some_and(|kept| kept.pairing != pairing) {
             reporter.inbox.input(Input::Gateway(Feed::Lost(Outage::Offline)));
         }
-        let listener = move |event| {
-            if let Event::View(view) = event {
-                reporter.relay(epoch, view, true);
-            }
+        let listener = move |event| match event {
+            Event::View(view) => reporter.relay(epoch, view, true),
+            Event::Left(departure) => reporter.inbox.input(Input::Left(departure)),
+            _ => {}
         };
         let deck = (presence == Presence::Deck).then(|| Deck::connect(config, listener));
         self.reporter.shared().controls = deck.as_ref().map(|deck| deck.controls().clone());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use slopdeck_core::{
-    Millis,
+    Millis, policy,
     wire::{Answer, Mode, Tier},
 };
 use slopdeck_steer::Session;
@@ -52,7 +52,14 @@ impl Pad {
             (action, _, Err(_)) if action.needs_gateway() => resting.caption("offline").finish(Finish::Offline),
             (Action::Usage, ..) => return self.usage_face(),
             (Action::Approve, ..) => self.over_card(resting, Self::approve_face),
-            (Action::Deny, ..) => self.over_card(resting, Self::deny_face),
+            (Action::Deny, ..) => match (self.over_card(resting, Self::deny_face), self.left) {
+                (button, None) => button,
+                // With no card to deny, the key is too dark to read.
+                (button, Some((why, _))) if button.finish == Finish::Dark => {
+                    Button::new("", "", Colour::YELLOW).caption("last card").saying(policy::reason(why))
+                }
+                (button, Some((why, _))) => button.caption("other card").saying(policy::reason(why)),
+            },
             (Action::Choice, ..) => self.choice_face(key.settings.option()),
             (Action::Next, ..) => self.next_face(resting),
             (Action::Pause, _, Ok(view)) if view.paused => {

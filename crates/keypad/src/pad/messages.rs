@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use slopdeck_client::deck::Card;
+use slopdeck_client::deck::{Card, Departure};
 use slopdeck_core::{
     Millis,
     wire::{Answer, CardId},
@@ -83,6 +83,7 @@ pub enum Outcome {
 pub enum Input {
     Host(Event),
     Gateway(Feed),
+    Left(Departure),
     Steering(Steering),
     Desktop(Result<Desktop, Failure>),
     Voice(Result<Voice, Failure>),

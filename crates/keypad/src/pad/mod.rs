@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::json;
 use slopdeck_client::deck::Queue;
-use slopdeck_core::{Millis, policy::Deck};
+use slopdeck_core::{Millis, policy::Deck, wire::Leaving};
 use slopdeck_steer::Session;
 
 use self::{dial::Choosing, review::Review, workspace::Workspace};
@@ -71,6 +71,8 @@ pub struct Pad {
     /// The card in front.
     review: Option<Review>,
     queue: Queue<Review>,
+    /// Why the last card left without our answer, and until when Deny says so.
+    left: Option<(Leaving, Millis)>,
     /// Until when the card's keys ignore presses.
     settled_at: Millis,
     /// Until when Status sends no draft.
@@ -97,6 +99,7 @@ impl Default for Pad {
             workspace: Workspace::default(),
             review: None,
             queue: Queue::default(),
+            left: None,
             settled_at: 0,
             sendable_at: 0,
             forkable_at: 0,
@@ -118,6 +121,10 @@ impl Pad {
         match input {
             Input::Host(event) => self.host(event),
             Input::Gateway(feed) => self.workspace = Workspace::new(feed, self.now),
+            Input::Left(departure) => {
+                self.queue.depart(&departure);
+                self.left = departure.why.map(|why| (why, self.now + NOTICE));
+            }
             Input::Steering(steering) => self.steering = steering,
             Input::Desktop(desktop) => self.desktop = desktop,
             Input::Voice(voice) => self.voice = voice,
@@ -145,6 +152,7 @@ impl Pad {
         let now = self.now;
         let stalled = (now - std::mem::replace(&mut self.ticked_at, now)).saturating_sub(STALL);
         self.follow_cards();
+        self.left.take_if(|(_, until)| *until <= now);
         self.choosing.take_if(|choosing| choosing.until <= now);
         let mut completed = Vec::new();
         for (id, key) in &mut self.keys {

@@ -225,6 +225,19 @@ fn a_card_whose_answer_was_lost_with_the_gateway_can_be_answered_again() {
 }
 
 #[test]
+fn deny_says_for_a_moment_why_a_card_left_unless_we_answered_it() {
+    let mut desk = Desk::new(&KEYS);
+    for (why, said) in [(Some(Leaving::Expired), "last card|timed out"), (None, "DENY")] {
+        desk.show(&[command("a", "ls")]);
+        desk.take(Input::Left(deck::Departure { id: "a".into(), project: String::new(), why }));
+        desk.hold(&[]);
+        assert!(desk.reads("deny").starts_with(said), "{}", desk.reads("deny"));
+        desk.wait(2500);
+        assert_eq!(desk.reads("deny"), "DENY");
+    }
+}
+
+#[test]
 fn paging_asks_once_for_more_time_and_the_new_time_is_shown() {
     let mut desk = Desk::new(&KEYS);
     desk.show(&[Card { expires_at: EPOCH + 60_000, ..command("a", LONG) }]);

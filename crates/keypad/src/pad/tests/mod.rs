@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use slopdeck_client::deck::{self, Card, Link, View};
 use slopdeck_core::{
     Millis,
-    wire::{Answer, Mode, Phase, SessionContent},
+    wire::{Answer, Leaving, Mode, Phase, SessionContent},
 };
 use slopdeck_steer::{Limit, Session, Usage};
 
