@@ -59,6 +59,15 @@ for (const TRANSPORT of ['sse', 'socket']) {
       const question = payload('PermissionRequest.AskUserQuestion.single');
       const { answers } = (await answer(question, /1 of 1/, ['2'])).updatedInput;
       assert.deepEqual(Object.values(answers), [question.tool_input.questions[0].options[1].label]);
+      assert.doesNotMatch(deck.screen(), /another deck/);
+
+      const elsewhere = station.hook(question, ['--hold']);
+      const [{ id, expiresAt }] = (await workspace.untilState(({ cards }) => cards.length === 1)).cards;
+      await deck.waitFor(/1 of 1/);
+      deck.press('Down');
+      await workspace.untilState(({ cards }) => cards[0].expiresAt > expiresAt);
+      await workspace.answer(id, { action: 'ask' });
+      await Promise.all([elsewhere, deck.waitFor(/shop: sent to the terminal by another deck/)]);
 
       // A hold that lasts through a renewal, or a ping, and past the relay's patience for a reply's head.
       const risky = station.hook(bashRequest('sudo rm -rf /'), ['--hold']);
