@@ -49,7 +49,6 @@ function workstation() {
     ([lines, kinds]) => time(noise(lines, kinds), 'Write', { content: noise(lines, kinds) }).ms,
   );
   const everywhere = time('a'.repeat(FILE_BYTES), 'Edit', { old_string: 'a', new_string: 'b\n', replace_all: true });
-  if (process.env.V) console.error(writes, everywhere.ms);
   const worst = Math.max(...writes, everywhere.ms);
   return [
     {
@@ -98,7 +97,6 @@ async function worker() {
     const costs = [];
     for (const body of bodies) costs.push(await cost(body));
     const worst = Math.max(...costs);
-    if (process.env.V) console.error(name, costs);
     const measure = `CPU for a direct card, the worst of ${bodies.length} ${name}`;
     rows.push({ measure, value: ms(worst), target: 'under 10 ms', met: worst < 10 });
   }

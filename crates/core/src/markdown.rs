@@ -11,14 +11,16 @@ use crate::wire::{Node, Tag};
 
 /// A deck in Rust could not read JSON that nests much deeper.
 const DEEPEST: usize = 24;
-/// Several times what a long plan has. It keeps a plan of nothing but markup within the Worker's 10 ms.
+/// Several times what a long plan has. They keep a plan of nothing but markup within the Worker's 10 ms.
+const MOST_LINES: usize = 2000;
 const MOST_EVENTS: usize = 6000;
 
 /// The tree of `source`, or `None` if it is better drawn as it was written: it nests too deeply, has thousands of
 /// elements, or has control characters, some of which the parser would drop as white space.
 pub fn parse(source: &str) -> Option<Vec<Node>> {
     let source = &source.replace("\r\n", "\n");
-    if source.contains(|char: char| char.is_control() && !matches!(char, '\n' | '\t')) {
+    let has_controls = source.contains(|char: char| char.is_control() && !matches!(char, '\n' | '\t'));
+    if has_controls || source.lines().nth(MOST_LINES).is_some() {
         return None;
     }
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;

@@ -73,8 +73,8 @@ impl Diff {
         let ended = |text: &str| if text.is_empty() { String::new() } else { format!("{text}\n") };
         let (old, new) = (ended(old), ended(new));
         let (_, old, new) = trim(&old, &new);
-        // So many lines are more than a card holds, so it will be cut whatever follows them.
-        let side = |text| Side { lines: str::split_inclusive(text, '\n').take(CARD_BYTES).collect(), first: 1 };
+        // A line takes at least three bytes of a card's JSON, so the card will be cut whatever follows so many.
+        let side = |text| Side { lines: str::split_inclusive(text, '\n').take(CARD_BYTES / 3).collect(), first: 1 };
         self.add(&side(old), &side(new));
     }
 
@@ -122,7 +122,8 @@ impl Diff {
             self.change.words.extend(here.map(|&(_, start, end)| (self.lines, start, end)));
             let text = line.strip_suffix('\n').unwrap_or(line);
             let number = side.first + range.start + index;
-            match text.char_indices().nth(CONTEXT_CHARS).filter(|_| sign == ' ' && self.of_files) {
+            let is_context = sign == ' ' && self.of_files;
+            match is_context.then(|| text.char_indices().nth(CONTEXT_CHARS)).flatten() {
                 Some((end, _)) => self.line(sign, &format!("{}…", text.get(..end).unwrap_or_default()), number),
                 None => self.line(sign, text, number),
             }
