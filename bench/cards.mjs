@@ -87,6 +87,7 @@ async function worker() {
       ...[2, 20, 700].map((kinds) => edit(() => noise(399, kinds))),
       edit(() => Array.from({ length: 40 }, (_, line) => `${noise(70, 9, ' ')}\nsame ${line}\n`).join('')),
       edit(() => noise(30_000, 2)),
+      request('Write', { file_path: 'f', content: `${'x'.repeat(39)}\n`.repeat(FILE_BYTES / 40) }),
     ],
     plans: ['Some **words** and `code`.\n\n', '*a ', '*a* ', '[', '[a](', '- a\n', '|a|b|\n|-|-|\n\n', '`a``'].map(
       plan,

@@ -186,6 +186,22 @@ fn the_files_size_never_cuts_a_card_that_the_call_alone_would_fit() {
 }
 
 #[test]
+fn an_edit_too_long_for_a_card_is_cut_and_still_counts_its_lines() {
+    let card = edit(&OneFile { text: Err(Unread::Elsewhere), ..file(PATH, "") }, &"\n".repeat(29_999), "a\nb", false);
+    assert_eq!((card.cut, heading(&card)), (true, (2, 30_000, None)));
+}
+
+#[test]
+fn a_huge_write_from_a_direct_hook_is_cut_wherever_its_escapes_fall() {
+    for shift in 0..12 {
+        let content = "x".repeat(shift) + &"\u{1}🦀\\".repeat(50_000);
+        let card = write(&OneFile { text: Err(Unread::Elsewhere), ..file(PATH, "") }, &content);
+        let Body::Write { content: shown, .. } = &card.body else { panic!("no content") };
+        assert!(card.cut && card.change.is_none() && shown.len() > 10_000 && content.starts_with(shown));
+    }
+}
+
+#[test]
 fn a_subagent_is_named_by_its_task() {
     let mut payload = request("Bash", &json!({ "command": "ls" }));
     payload["agent_id"] = "a1".into();

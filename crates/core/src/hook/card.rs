@@ -127,7 +127,10 @@ fn known_body(call: &Call<'_>, machine: &dyn Machine) -> Option<Known> {
             &["file_path", "old_string", "new_string"],
         ),
         "MultiEdit" => changing(change::edit(path()?, &input.objects("edits")?, machine)?, &["file_path", "edits"]),
-        "Write" => changing(change::write(path()?, input.text("content")?, machine), &["file_path", "content"]),
+        "Write" => {
+            let (body, change) = change::write(path()?, input.raw("content")?, machine)?;
+            Known { body, change, keys: &["file_path", "content"] }
+        }
         "NotebookEdit" => changing(change::cell(path()?, input, machine)?, &["notebook_path", "new_source"]),
         "WebFetch" => plain(Body::Fetch { url: input.text("url")? }, &["url"]),
         _ => return None,

@@ -1,5 +1,7 @@
 //! What a call does to a file: a diff against the file where that can be shown, and otherwise what the call holds.
 
+use serde_json::value::RawValue;
+
 use super::{
     cut,
     diff::{Diff, count_lines},
@@ -16,6 +18,8 @@ use crate::{
 
 /// A diff against the file must leave this much of the card for its path, its fields and its suggestions.
 const FRAME_BYTES: usize = 12 * 1024;
+/// So much JSON holds more text than a card can, even if every character is a six-byte escape.
+const OVERFULL_BYTES: usize = 7 * CARD_BYTES;
 /// Each edit of a MultiEdit takes a pass over the file.
 const MOST_APPLIED_EDITS: usize = 64;
 
@@ -93,19 +97,29 @@ fn own_diff(edits: &[Edit]) -> Diff {
 }
 
 /// A Write.
-pub fn write(path: String, content: String, machine: &dyn Machine) -> (Body, Change) {
-    match machine.read(&path) {
+pub fn write(path: String, content: &RawValue, machine: &dyn Machine) -> Option<(Body, Option<Change>)> {
+    let file = machine.read(&path);
+    // Decoding megabytes only to cut them and count their lines would overrun the Worker's 10 ms.
+    if file == Err(Unread::Elsewhere)
+        && let Some(content) = json::start_of_text(content, OVERFULL_BYTES)
+    {
+        return Some((Body::Write { path, content }, None));
+    }
+    let content = json::text(content)?;
+    let (scope, diff) = match file {
         Ok(file) => {
-            let scope = format!("replaces {}", count(count_lines(&file.text), "line"));
-            let diff = compare(&path, &file, &file.text, &content);
-            replacement(path, content, Some(scope), diff.map_err(|fallback| (Some(fallback), count_lines(&file.text))))
+            let lines = count_lines(&file.text);
+            let diff = compare(&path, &file, &file.text, &content).map_err(|fallback| (Some(fallback), lines));
+            (Some(format!("replaces {}", count(lines, "line"))), diff)
         }
-        Err(Unread::Missing) => replacement(path, content, Some("new file".into()), Err((None, 0))),
+        Err(Unread::Missing) => (Some("new file".into()), Err((None, 0))),
         Err(unread) => {
             let scope = matches!(unread, Unread::Binary | Unread::TooLarge).then(|| "replaces the file".into());
-            replacement(path, content, scope, Err((Some(Fallback::Unread(unread)), 0)))
+            (scope, Err((Some(Fallback::Unread(unread)), 0)))
         }
-    }
+    };
+    let (body, change) = replacement(path, content, scope, diff);
+    Some((body, Some(change)))
 }
 
 /// A NotebookEdit, which inserts, replaces or deletes one cell.

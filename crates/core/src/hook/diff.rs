@@ -74,8 +74,12 @@ impl Diff {
         let (old, new) = (ended(old), ended(new));
         let (_, old, new) = trim(&old, &new);
         // A line takes at least three bytes of a card's JSON, so the card will be cut whatever follows so many.
-        let side = |text| Side { lines: str::split_inclusive(text, '\n').take(CARD_BYTES / 3).collect(), first: 1 };
-        self.add(&side(old), &side(new));
+        let side = |text, most| Side { lines: str::split_inclusive(text, '\n').take(most).collect(), first: 1 };
+        let removed = side(old, CARD_BYTES / 3);
+        let added = side(new, CARD_BYTES / 3 - removed.lines.len());
+        self.add(&removed, &added);
+        self.change.removed += count_lines(old) - removed.lines.len();
+        self.change.added += count_lines(new) - added.lines.len();
     }
 
     pub fn remark(&mut self, remark: &str) {
@@ -171,7 +175,7 @@ impl<'a> Side<'a> {
 
 /// A last line counts whether or not it has a line end.
 pub fn count_lines(text: &str) -> usize {
-    text.split_terminator('\n').count()
+    text.bytes().filter(|byte| *byte == b'\n').count() + usize::from(!text.is_empty() && !text.ends_with('\n'))
 }
 
 /// Names the one algorithm, so that the Worker's bundle does not carry the library's others.

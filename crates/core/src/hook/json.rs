@@ -85,6 +85,14 @@ pub fn text(value: &RawValue) -> Option<String> {
     serde_json::from_str::<Text>(value.get()).ok().map(|text| text.0)
 }
 
+/// The start of the string that `value` is, if it goes on past `bytes` bytes of JSON. The rest is not decoded.
+pub fn start_of_text(value: &RawValue, bytes: usize) -> Option<String> {
+    let json = Some(value.get()).filter(|json| json.len() > bytes + 1)?;
+    // A cut inside a character or an escape does not parse, and a surrogate pair's twelve bytes are the longest.
+    let closed = (bytes.saturating_sub(12)..=bytes).rev().filter_map(|end| Some(format!("{}\"", json.get(..end)?)));
+    closed.filter_map(|json| serde_json::from_str::<Text>(&json).ok()).map(|text| text.0).next()
+}
+
 /// Indents JSON for reading, leaving every string and number as it was written. Stops soon after `limit` bytes.
 pub fn indent(json: &str, limit: usize) -> String {
     let mut out = String::new();
