@@ -1,5 +1,6 @@
 // The hosted deck: a hundred busy workspaces, and what one workspace's day costs. docs/performance.md has the method.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { bareStation } from '../tests/support/link.mjs';
 import { bashRequest, payload } from '../tests/support/payloads.mjs';
 import { connectDeck } from '../tests/support/stream.mjs';
 import { until } from '../tests/support/until.mjs';
@@ -114,43 +115,11 @@ async function crowd() {
   ];
 }
 
-const DAY = {
-  turns: 100,
-  turnSeconds: 288,
-  callsATurn: 20,
-  cards: 50,
-  cardSeconds: 20,
-  pings: 8640,
-  reconnects: 10,
-  leaseWrites: 4,
-};
-const KEEP_ALIVE_SECONDS = 50;
+/** The simulator's busy day, in crates/core/tests/simulation/day.rs, takes no more `updates` than this. */
+const DAY = { updates: 6000, cards: 50, cardSeconds: 20, pings: 8640, reconnects: 10, leaseWrites: 4 };
+/** Cloudflare bills this many incoming socket messages as one request. */
+const MESSAGES_A_REQUEST = 20;
 const FREE = { 'Worker requests': 100_000, 'object requests': 100_000, 'GB-s': 13_000, 'rows written': 100_000 };
-
-/** The kinds of report that the relay sends in the day's turns, the calls falling at seeded random times. */
-function turnReports() {
-  let seed = 8484;
-  const random = () => {
-    seed = (seed * 48_271) % 2_147_483_647;
-    return seed / 2_147_483_647;
-  };
-  return range(DAY.turns).flatMap(() => {
-    const times = [0, ...range(DAY.callsATurn).map(() => random() * DAY.turnSeconds), DAY.turnSeconds].sort(
-      (a, b) => a - b,
-    );
-    const keepAlives = times
-      .slice(1)
-      .reduce((sum, time, at) => sum + Math.floor((time - times[at]) / KEEP_ALIVE_SECONDS), 0);
-    return [
-      'prompt',
-      ...Array(DAY.callsATurn).fill('activity'),
-      ...Array(keepAlives).fill('alive'),
-      'finish',
-      'gauge',
-      'idle',
-    ];
-  });
-}
 
 /** @returns {Promise<Row[]>} */
 async function day() {
@@ -159,11 +128,15 @@ async function day() {
     MINT_TOKEN: '',
     HOSTED_MINT: '1',
     REQUESTS_PER_MINUTE: '100000',
-    PERMISSION_TIMEOUT_MS: '2000',
   };
   const server = await startWorkerd('worker', { vars, metered: true });
   const { url, hookKey, deckKey } = await server.mint();
-  const used = { 'Worker requests': 0, 'object requests': DAY.pings / 20, 'GB-s': 0, 'rows written': DAY.leaseWrites };
+  const used = {
+    'Worker requests': 0,
+    'object requests': DAY.pings / MESSAGES_A_REQUEST,
+    'GB-s': 0,
+    'rows written': DAY.leaseWrites,
+  };
   /** Runs a part of the day once and counts it `times` over. It is awake throughout, unless `seconds` says how long. */
   const count = async (
     /** @type {number} */ times,
@@ -174,37 +147,37 @@ async function day() {
     await part();
     const [awake, after] = [seconds ?? (performance.now() - began) / 1000, await server.meter()];
     used['Worker requests'] += times * (after.workerRequests - before.workerRequests);
-    used['object requests'] += times * (after.objectRequests - before.objectRequests);
+    used['object requests'] +=
+      times * (after.objectRequests - before.objectRequests + (after.messages - before.messages) / MESSAGES_A_REQUEST);
     used['rows written'] += times * (after.writes - before.writes);
     used['GB-s'] += times * awake * 0.128;
   };
-  let stamp = 0;
-  const report = (/** @type {string} */ kind, path = 'report') => {
-    const envelope = { kind, session: 's1', sealed: true, stamp: ++stamp, age: 0 };
-    return post(
-      `${url}/api/${path}`,
-      hookKey,
-      JSON.stringify({ envelope, content: { sealed: 'x'.repeat(200) }, card: {} }),
-    );
-  };
   await count(DAY.reconnects, async () => {
-    const brief = await connectDeck({ url, deckKey });
-    brief.close();
-    await until(() => brief.ended);
+    const [brief, link] = [await connectDeck({ url, deckKey }), await bareStation({ url, hookKey })];
+    for (const end of [brief, link.socket]) end.close();
+    await Promise.all([until(() => brief.ended), link.closed]);
   });
-  const deck = await connectDeck({ url, deckKey });
+  const [deck, station] = [await connectDeck({ url, deckKey }), await bareStation({ url, hookKey })];
+  const content = { sealed: 'x'.repeat(200) };
   await count(1, async () => {
-    for (const kind of turnReports()) await report(kind);
+    for (const at of range(DAY.updates)) {
+      const turn = { since: 1, startKnown: true, waits: false, movedAt: at, closed: false };
+      await station.update({ sessions: [{ session: 's1', turn, news: false, content }] });
+    }
   });
   const card = async () => {
-    const decision = report('permission', 'hold');
-    await sleep(1000);
-    await report('dialog');
-    await post(`${url}/api/cards/${deck.of('card')[0].id}/answer`, deckKey, '{"sealed":"x"}');
-    await decision;
-    await sleep(2500); // for the alarm that backed it up
+    const terms = { question: false, mirrored: true };
+    await station.update({
+      held: ['c'],
+      cards: [{ id: 'c', session: 's1', terms, raisedAt: Date.now(), news: true, content }],
+    });
+    await sleep(1500);
+    await post(`${url}/api/cards/c/extend`, deckKey, '{}');
+    await post(`${url}/api/cards/c/answer`, deckKey, JSON.stringify(content));
+    await sleep(1500);
   };
   await count(DAY.cards, card, DAY.cardSeconds + 0.5);
+  station.socket.close();
   deck.close();
   await server.stop();
 
@@ -216,8 +189,8 @@ async function day() {
     {
       measure: "workspaces' days that fit the free plan",
       value: `${fits[0].room}, bound by ${fits[0].name}`,
-      target: 'at least 30',
-      met: fits[0].room >= 30,
+      target: 'at least 90',
+      met: fits[0].room >= 90,
     },
     ...fits.map(({ name, room }) => ({
       measure: `  ${name} a day`,

@@ -2,7 +2,13 @@
 import { instances } from './instances.js';
 
 const { default: Gateway, WorkspaceObject: Inner, MintObject } = await import('./index.js');
-const counts = { workerRequests: 0, objectRequests: 0, writes: 0 };
+const counts = { workerRequests: 0, objectRequests: 0, messages: 0, writes: 0, attachments: 0 };
+
+const { serializeAttachment } = WebSocket.prototype;
+WebSocket.prototype.serializeAttachment = function (value) {
+  counts.attachments += 1;
+  return serializeAttachment.call(this, value);
+};
 
 export { MintObject };
 
@@ -21,7 +27,7 @@ export class WorkspaceObject {
 
 for (const name of ['fetch', 'alarm', 'webSocketMessage', 'webSocketClose', 'webSocketError']) {
   WorkspaceObject.prototype[name] = function (...args) {
-    counts.objectRequests += 1;
+    counts[name === 'webSocketMessage' ? 'messages' : 'objectRequests'] += 1;
     return this.inner[name](...args);
   };
 }

@@ -82,7 +82,7 @@ export async function startWorkerd(build, { vars = {}, metered = false } = {}) {
           : { hookKey: 'none', deckKey: 'none' };
       return { url, ...keys };
     },
-    /** @returns {Promise<{ wasmBytes: number, workerRequests: number, objectRequests: number, writes: number }>} */
+    /** @returns {Promise<Record<string, number>>} the counts of meter.js, and `wasmBytes` */
     meter: async () => JSON.parse(await post(`${url}/meter`, '', '')),
     /** User and system time so far. Linux counts it in hundredths of a second. */
     cpuMs() {

@@ -61,6 +61,9 @@ function equip(sandbox, { runsCopy = false } = {}) {
       return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')).message : null;
     },
 
+    /** What `SLOPDECK_LOG=1` has written. */
+    trace: () => (existsSync(join(folder, 'station.log')) ? readFileSync(join(folder, 'station.log'), 'utf8') : ''),
+
     status: async () => JSON.parse((await slopdeck(['status', '--json'])).stdout),
 
     /** The command lines of the hooks that Claude Code has running. */
@@ -93,9 +96,8 @@ export async function install(workspace, { url = workspace.url, flags = [], runs
 }
 
 /** Only a config, for a gateway that `install` would refuse. */
-export function configure(url, { hookKey = 'hook-key', deckKey = 'deck-key' } = {}) {
+export function configure(url, { hookKey = 'hook-key', deckKey = 'deck-key' } = {}, secret = randomBytes(32)) {
   const station = equip(createSandbox({ modelUrl: nowhere }));
-  const secret = randomBytes(32);
   const config = { version: 1, gateway: url, hookKey, deckKey, secret: secret.toString('base64url') };
   mkdirSync(station.folder);
   writeFileSync(join(station.folder, 'config.json'), JSON.stringify(config));

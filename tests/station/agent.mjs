@@ -15,8 +15,8 @@ export function openSession(t, station, id, { configDir = station.configDir, env
   const session = {
     id,
     kill: () => child.kill('SIGKILL'),
-    is(status) {
-      const file = { sessionId: id, status, statusUpdatedAt: Date.now() };
+    is(status, statusUpdatedAt = Date.now()) {
+      const file = { sessionId: id, status, statusUpdatedAt };
       writeFileSync(join(configDir, 'sessions', `${child.pid}.json`), JSON.stringify(file));
     },
     hook: (name, changes = {}, flags = []) =>

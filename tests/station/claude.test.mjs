@@ -30,7 +30,7 @@ const [gateway, model, browser] = await Promise.all([startGateway(), startMockMo
 const workspace = await gateway.workspace();
 const goOnOnce = `[ -e go-on ] && rm go-on && echo '{"decision":"block","reason":"play:more"}'; true`;
 const settings = { hooks: { Stop: [{ hooks: [{ type: 'command', command: goOnOnce }] }] } };
-const station = await install(workspace, { modelUrl: model.url, settings });
+const station = await install(workspace, { modelUrl: model.url, settings, env: { SLOPDECK_LOG: '1' } });
 const [deck, tui] = await Promise.all([
   openDeck(browser, station.link),
   startTui(station, { args: ['--permission-mode', 'manual'] }),
@@ -84,17 +84,19 @@ test('of parallel prompts, each answer in the terminal takes its own card and no
   );
 });
 
-test("of identical prompts, one answer on a deck or in the terminal leaves the others' cards", async (t) => {
+test("of identical prompts, an answer on a deck leaves the others' cards, and so does one in the terminal", async (t) => {
   const witness = await watch(t);
   await tui.submit('play:twins');
   const [first, second, third] = await queue(3);
-  const allow = async (id) =>
-    workspace.answer(id, station.sealer.answer(await witness.next('card', (card) => card.id === id)));
-  await allow(second);
+  const results = () => station.trace().match(/hook Progress/g).length;
+  const before = results();
+  await workspace.answer(second, station.sealer.answer(await witness.next('card', ({ id }) => id === second)));
+  await until(() => results() === before + 1);
+  assert.deepEqual(await queue(2), [first, third]);
   await tui.waitFor(/Do you want to proceed/);
-  await tui.pressUntil('Enter', () => witness.state.cards.length < 2);
-  assert.deepEqual(await queue(1), [third], `${first} was the one in the terminal`);
-  assert.equal((await allow(third)).status, 200);
+  await tui.pressUntil('Enter', () => results() === before + 2);
+  assert.deepEqual(await queue(1), [third]);
+  await tui.closeDialog('Enter');
   await phase('done');
 });
 

@@ -1,17 +1,18 @@
 // The station's link to a hosted gateway: sockets and plain requests, outages, sleep and limits.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { after, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WebSocket } from 'ws';
+import { startWorkerd } from '../../bench/lib/workerd.mjs';
 import { cableTo } from '../deck/cable.mjs';
 import { leaked } from '../gateway/disk.mjs';
 import { listen, startRecorder } from '../relay/proxy.mjs';
 import { configure } from '../relay/workstation.mjs';
 import { startGateway } from '../support/gateway.mjs';
-import { payload } from '../support/payloads.mjs';
+import { bareStation } from '../support/link.mjs';
+import { bashRequest, payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
+import { Workspace } from '../support/workspace.mjs';
 import { cardFor, inPhase, openSession } from './agent.mjs';
 
 /** Longer than the ten idle seconds after which workerd wipes an object's memory. */
@@ -55,19 +56,6 @@ async function startProxy(t) {
   return proxy;
 }
 
-/** A bare station, which resolves to what the gateway says to each message. */
-async function bareStation({ url, hookKey }, id = 'bare') {
-  const headers = { authorization: `Bearer ${hookKey}`, 'slopdeck-station': id };
-  const socket = new WebSocket(`${url.replace('http', 'ws')}/api/link/socket`, { headers }).on('error', () => {});
-  const closed = new Promise((resolve) => socket.on('close', resolve));
-  await once(socket, 'open');
-  let step = 0;
-  const next = async () => JSON.parse((await once(socket, 'message'))[0]);
-  const send = (text) => socket.send(text) ?? next();
-  const update = () => send(JSON.stringify({ version: { round: 1, step: step++ }, validFor: 60_000, held: [] }));
-  return { socket, closed, next, send, update };
-}
-
 describe('the link', { concurrency: true }, () => {
   test('lets the workspace be evicted with a station and a deck attached, and is one connection throughout', async (t) => {
     const recorder = await startRecorder(gateway.port);
@@ -88,7 +76,6 @@ describe('the link', { concurrency: true }, () => {
     assert.equal(recorder.up.match(/^(GET|POST) /gm).length, 1);
     assert.match(recorder.up, /^user-agent: slopdeck\/\d/im);
     assert.equal(new Set(recorder.updates.map(({ version }) => version.round)).size, 1, 'nothing was sent again');
-    assert.deepEqual(leaked(gateway, ['session-one']), []);
   });
 
   test('keeps the workspace awake while a card is held', async (t) => {
@@ -205,4 +192,27 @@ describe('the link', { concurrency: true }, () => {
     await station.closed;
     await allows(all, 'ls');
   });
+});
+
+test('while cards are held and nothing changes, no snapshot is written', async (t) => {
+  const server = await startWorkerd('worker', { vars: { TRANSPORT: 'socket' }, metered: true });
+  t.after(server.stop);
+  const workspace = new Workspace(await server.mint());
+  const [deck, station] = [await workspace.connect(), await bareStation(workspace)];
+  const direct = await workspace.hold(bashRequest('ls'));
+  t.after(() => [deck.close(), station.socket.close(), direct.hangUp()]);
+  const terms = { question: false, mirrored: true };
+  await station.update({
+    held: ['c'],
+    cards: [{ id: 'c', session: 's', terms, raisedAt: Date.now(), news: true, content: {} }],
+  });
+  await deck.next('state', ({ cards }) => cards.length === 2);
+  const { attachments } = await server.meter();
+  await sleep(3000);
+  assert.deepEqual([attachments > 0, (await server.meter()).attachments], [true, attachments]);
+});
+
+test('none of that reached the disk or a log of the gateway', async () => {
+  await gateway.stop();
+  assert.deepEqual(leaked(gateway, ['session-one', 'session-two']), []);
 });

@@ -125,6 +125,18 @@ describe('the station', { concurrency: 2 }, () => {
     await inPhase(workspace, 'work', 'interrupted');
   });
 
+  test('goes by its own clock, whatever the time of day says', async (t) => {
+    const { workspace, station } = await desk(t);
+    const session = openSession(t, station, 's');
+    for (const jump of [-3_600_000, 3_600_000]) {
+      await session.prompt();
+      await inPhase(workspace, 's', 'running');
+      session.is('idle', Date.now() + jump);
+      const { startedAt, endedAt } = await inPhase(workspace, 's', 'interrupted');
+      assert.ok(startedAt <= endedAt && Math.abs(endedAt - Date.now()) < 600_000);
+    }
+  });
+
   test('is one for each container that shares a home folder', async (t) => {
     const { workspace, station } = await desk(t);
     await openSession(t, station, 'outside').prompt();

@@ -1,19 +1,20 @@
 // What a deck learns from a steered session, with `slopdeck install`, the real gateway and real Claude Code.
 import assert from 'node:assert/strict';
-import { hkdfSync } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { xchacha20poly1305 } from '@noble/ciphers/chacha.js';
-import { managedNonce } from '@noble/ciphers/utils.js';
 import { startGateway } from '../support/gateway.mjs';
+import { sealerOf } from '../support/seal.mjs';
+import { until } from '../support/until.mjs';
 import { startWorkstation } from './workstation.mjs';
 
 let gateway;
 let workspace;
 let deck;
 let station;
-let gauge;
+let keys;
+let tui;
+const gauge = ({ active }) => (active?.gauge ? keys.open(active.gauge) : {});
 before(async () => {
   gateway = await startGateway();
   workspace = await gateway.workspace();
@@ -23,11 +24,8 @@ before(async () => {
   const installed = await station.run(['install', '--yes', '--gateway', gateway.url], { env });
   assert.equal(installed.code, 0, installed.err);
 
-  const secret = new URLSearchParams(new URL(await station.ok('qr', '--url')).hash.slice(1)).get('seal');
-  const key = new Uint8Array(hkdfSync('sha256', Buffer.from(secret, 'base64url'), '', 'slopdeck v1 content', 32));
-  const open = ({ sealed }) => managedNonce(xchacha20poly1305)(key).decrypt(Buffer.from(sealed.slice(3), 'base64url'));
-  gauge = ({ active }) => (active?.gauge ? JSON.parse(Buffer.from(open(active.gauge))) : {});
-  await station.open();
+  keys = sealerOf(await station.ok('qr', '--url'));
+  tui = await station.open();
 });
 after(async () => {
   deck?.close();
@@ -51,6 +49,51 @@ test('a sent prompt starts a turn on the deck, and stop shows it as interrupted'
   await workspace.untilState(({ active }) => active?.phase === 'running');
   await station.ok('stop');
   await workspace.untilState(({ active }) => active?.phase === 'interrupted');
+});
+
+test("a deck's sealed Stop ends the turn that it names, and no other", async () => {
+  const begin = async (text) => {
+    await station.ok('send', text);
+    await station.heard(text);
+    const { active } = await workspace.untilState(
+      ({ active }) => active.phase === 'running' && keys.open(active.content).stop,
+    );
+    return { stop: keys.open(active.content).stop, path: `/api/sessions/${active.session}/stop` };
+  };
+  const first = await begin('First, play:slow');
+  const genuine = keys.seal({ stop: first.stop }, 'stop');
+  assert.equal((await workspace.asHook('POST', first.path, genuine)).status, 403);
+  assert.equal((await workspace.asDeck('POST', '/api/sessions/unknown/stop', genuine)).status, 404);
+  assert.equal((await workspace.asDeck('POST', first.path, genuine)).status, 200);
+  await workspace.untilState(({ active }) => active.phase === 'interrupted');
+
+  const second = await begin('Second, play:slow');
+  for (const bad of [
+    genuine,
+    keys.seal({ stop: second.stop }, 'answer'),
+    { sealed: JSON.stringify({ stop: second.stop }) },
+  ]) {
+    await workspace.asDeck('POST', second.path, bad);
+  }
+  await station.ok('model', 'haiku');
+  const { active } = await workspace.untilState((state) => /haiku/.test(gauge(state).model));
+  assert.deepEqual([active.phase, keys.open(active.content).stop], ['running', second.stop]);
+  await workspace.asDeck('POST', second.path, keys.seal({ stop: second.stop }, 'stop'));
+  await workspace.untilState(({ active }) => active.phase === 'interrupted');
+});
+
+test("while a subagent's prompt is on the deck, the terminal says so", async () => {
+  await station.ok('send', 'play:delegate');
+  const card = await deck.next('card');
+  await tui.waitFor(/A prompt is waiting on your deck/);
+  await workspace.answer(card.id, keys.answer(card));
+  await until(() => !/waiting on your deck/.test(tui.screen()));
+  await workspace.untilState(({ active }) => active.phase === 'done');
+});
+
+test('after a gateway restart the gauge is back', async () => {
+  await gateway.restart();
+  await workspace.untilState((state) => /haiku/.test(gauge(state).model));
 });
 
 test('steering needs no gateway', async () => {

@@ -86,11 +86,16 @@ test('a draft with a long paste in it is left for the user to send', async () =>
 });
 
 test('a prompt that arrives late, as after a suspension, is never sent', async () => {
-  const folder = join(station.sandbox.home, '.local/share/slopdeck/steer');
+  const folder = join(station.sandbox.home, '.local/share/slopdeck/station');
   const name = readdirSync(folder).find((name) => name.endsWith('.sock'));
-  const socket = connect(join(folder, name));
-  socket.write(`${JSON.stringify([Date.now() - 60_000, { act: { send: 'Stale' } }])}\n`);
-  assert.deepEqual(JSON.parse((await socket.toArray()).join('')), { Err: 'noAnswer' });
+  const ask = async (request) => {
+    const socket = connect(join(folder, name));
+    socket.write(`${JSON.stringify({ starter: null, request })}\n`);
+    return JSON.parse((await socket.toArray()).join(''));
+  };
+  const [{ bridge }] = (await ask('posts')).posts;
+  const late = [Date.now() - 60_000, { act: { send: 'Stale' } }];
+  assert.deepEqual(await ask({ steer: [bridge, late] }), { steered: { Err: 'noAnswer' } });
   await station.ok('send', 'Fresh');
   await answered('Fresh');
   assert.ok(!station.model.requests.flatMap(lastSaid).includes('Stale'));

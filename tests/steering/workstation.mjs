@@ -11,6 +11,7 @@ import { until } from '../support/until.mjs';
 const SCRIPTS = {
   slow: [{ text: 'Too late.', delayMs: 600_000 }],
   ask: [{ tool: 'Bash', input: { command: 'touch asked' } }],
+  delegate: [{ tool: 'Agent', input: { description: 'Help', prompt: 'play:ask', subagent_type: 'general-purpose' } }],
   brief: [{ text: 'Done.', delayMs: 3000 }],
 };
 

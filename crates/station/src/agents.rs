@@ -11,7 +11,10 @@ use slopdeck_core::{
     wire::SessionId,
 };
 
-use crate::claude::{self, Look};
+use crate::{
+    claude::{self, Look},
+    trace::Trace,
+};
 
 /// One session's process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,24 +38,24 @@ impl Watch {
         self.agent == *agent
     }
 
-    pub fn status(&self) -> Option<Status> {
-        self.seen.map(|(status, _)| status)
-    }
-
     /// Tells the station the session's status. Returns whether its process still runs it.
-    pub fn look(&mut self, now: Millis, station: &mut Station) -> bool {
+    pub fn look(&mut self, now: Millis, station: &mut Station, trace: &Trace) -> bool {
         if !process_alive::state(self.agent.pid.into()).is_alive() || birth(self.agent.pid) != self.born {
             return false;
         }
         let look = self.agent.status_file.as_ref().map_or(Look::Nothing, |file| claude::look(file, &self.session));
-        self.seen = match look {
+        let seen = match look {
             Look::Doing(doing, written) => Some(self.date(now, slopdeck_client::now(), doing, written)),
             Look::Elsewhere(written) => Some(self.date(now, slopdeck_client::now(), Doing::Idle, written)),
             Look::Hidden => self.seen,
             Look::Nothing => None,
         };
-        self.looked_at = now;
-        station.observe(now, &self.session, self.status());
+        let status = seen.map(|(status, _)| status);
+        if seen != self.seen {
+            trace.line(now, format_args!("status {} {status:?}", self.session));
+        }
+        (self.seen, self.looked_at) = (seen, now);
+        station.observe(now, &self.session, status);
         !matches!(look, Look::Elsewhere(_)) || station.needs_watching(now, &self.session)
     }
 
@@ -91,11 +94,11 @@ mod tests {
     fn a_killed_process_is_dead_before_its_parent_collects_it() {
         let mut child = std::process::Command::new("sleep").arg("600").spawn().unwrap();
         let (mut watch, mut station) = watch(child.id());
-        assert!(watch.look(0, &mut station));
+        assert!(watch.look(0, &mut station, &Trace::default()));
         child.kill().unwrap();
         let died = (0..3000).any(|_| {
             std::thread::sleep(std::time::Duration::from_millis(10));
-            !watch.look(0, &mut station)
+            !watch.look(0, &mut station, &Trace::default())
         });
         child.wait().unwrap();
         assert!(died);
@@ -106,7 +109,7 @@ mod tests {
     fn another_process_with_the_same_id_is_not_the_agent() {
         let (mut watch, mut station) = watch(std::process::id());
         watch.born = watch.born.map(|born| born + 1);
-        assert!(!watch.look(0, &mut station));
+        assert!(!watch.look(0, &mut station, &Trace::default()));
     }
 
     #[test]

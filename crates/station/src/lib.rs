@@ -10,7 +10,6 @@ mod claude;
 mod detach;
 mod link;
 mod notes;
-mod order;
 mod server;
 mod setup;
 mod stay;

@@ -57,8 +57,6 @@ pub enum Request {
 pub struct HookCall {
     /// When it started, by [`crate::uptime`].
     pub at: Millis,
-    /// Its process id, where the system gives those out in order.
-    pub rank: Option<u32>,
     /// The length of its payload.
     pub bytes: usize,
     /// Set if it waits for a decision.

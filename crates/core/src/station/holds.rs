@@ -106,7 +106,7 @@ impl Hold {
         let challenge = self.content.challenge.as_deref().ok_or(NOT_OURS)?;
         let answer = keys.open_answer(sealed, challenge).ok_or(NOT_OURS)?;
         let decision = self.offer.decide(&answer).map_err(|misfit| format!("a deck's answer was ignored: {misfit}"))?;
-        Ok((decision.json, Fate::of(&answer)))
+        Ok((decision.json, Fate::of(&answer, decision.sequel)))
     }
 }
 

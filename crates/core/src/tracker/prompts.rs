@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Doing, Mark, Sign, Status, Timer};
 use crate::{
     Millis,
+    decision::Sequel,
     limits::CARDS,
     wire::{Answer, Kind},
 };
@@ -46,13 +47,13 @@ pub enum Fate {
 }
 
 impl Fate {
-    /// What an answer that fits its card does to the prompt.
-    pub fn of(answer: &Answer) -> Self {
-        match answer {
-            Answer::Ask => Self::Returned,
-            Answer::Stop => Self::Stopped,
-            Answer::Deny { .. } => Self::Denied,
-            _ => Self::Allowed,
+    /// What an answer does to the prompt, given what its agent's adapter says that it does to the turn.
+    pub fn of(answer: &Answer, sequel: Sequel) -> Self {
+        match (sequel, answer) {
+            (Sequel::Waits, _) => Self::Returned,
+            (Sequel::Stops, _) => Self::Stopped,
+            (Sequel::Continues, Answer::Deny { .. }) => Self::Denied,
+            (Sequel::Continues, _) => Self::Allowed,
         }
     }
 }

@@ -38,7 +38,7 @@ impl HeldHook {
         let answer: Answer = serde_json::from_slice(json)
             .map_err(|error| Rejected::Misfit(format!("the answer is not understood: {error}")))?;
         let decision = offer.decide(&answer).map_err(|misfit| Rejected::Misfit(misfit.0))?;
-        Ok((decision.json, Fate::of(&answer)))
+        Ok((decision.json, Fate::of(&answer, decision.sequel)))
     }
 
     fn fallback(&self) -> String {

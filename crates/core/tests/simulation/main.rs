@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod agent;
+mod day;
 mod deck;
 mod properties;
 mod stories;

@@ -81,7 +81,7 @@ impl Server {
             return false;
         }
         let (now, report) = (uptime(), &hook.envelope);
-        let (kind, session, at) = (report.kind, report.session.clone(), self.order.place(call.rank, call.at.min(now)));
+        let (kind, session, at) = (report.kind, report.session.clone(), call.at.min(now));
         let (turn, agent, caller) = (&report.turn, &report.agent, waiter.as_ref().map(|waiter| waiter.caller.0));
         self.trace.line(now, format_args!("hook {kind:?} {session} at {at} {turn:?} {agent:?} caller {caller:?}"));
         match self.setup.fault.clone() {
@@ -96,7 +96,7 @@ impl Server {
         }
         // What a hook means can depend on the status, and the last look may be two seconds old.
         for watch in self.watches.iter_mut().filter(|watch| watch.session == session) {
-            watch.look(now, &mut self.station);
+            watch.look(now, &mut self.station, &self.trace);
         }
         self.needed_at = now;
         self.input(|station, now| station.hear(now, at, hook, waiter));

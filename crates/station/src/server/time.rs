@@ -63,12 +63,9 @@ impl Server {
         self.glanced_at = now;
         let mut gone = Vec::new();
         for watch in &mut self.watches {
-            let before = watch.status();
             let is_due = at_all || self.station.needs_watching(now, &watch.session);
-            if !self.station.is_open(&watch.session) || (is_due && !watch.look(now, &mut self.station)) {
+            if !self.station.is_open(&watch.session) || (is_due && !watch.look(now, &mut self.station, &self.trace)) {
                 gone.push(watch.session.clone());
-            } else if watch.status() != before {
-                self.trace.line(now, format_args!("status {} {:?}", watch.session, watch.status()));
             }
         }
         for session in gone {

@@ -22,6 +22,8 @@ use super::{
 };
 use crate::plugin;
 
+/// `/model` takes any text, and the gateway refuses a gauge that is too large.
+const MODEL_CHARS: usize = 128;
 const FIRST_PAUSE: Duration = Duration::from_millis(300);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
@@ -107,7 +109,10 @@ impl Bridge {
             bridge: post.bridge.clone(),
             session: session.id.as_str().into(),
             folder: session.folder.clone(),
-            gauge: post.chosen.map(|_| Gauge { model: session.model.clone(), context: session.usage.context }),
+            gauge: post.chosen.map(|_| Gauge {
+                model: session.model.as_ref().map(|id| id.chars().take(MODEL_CHARS).collect()),
+                context: session.usage.context,
+            }),
             details: Opaque::new(&post),
         })
     }
