@@ -218,6 +218,22 @@ describe('the station', { concurrency: 2 }, () => {
     assert.ok(!existsSync(station.folder));
   });
 
+  test('leaves to another when its folder is deleted and at once made again', async (t) => {
+    const { workspace, station } = await desk(t);
+    const session = openSession(t, station, 's');
+    await session.prompt();
+    const [first] = station.stations();
+    process.kill(first, 'SIGSTOP');
+    rmSync(join(station.folder, 'station'), { recursive: true });
+    await session.prompt();
+    const second = station.stations().find((pid) => pid !== first);
+    process.kill(first, 'SIGCONT');
+    await until(() => station.stations().length === 1);
+    assert.equal((await station.status()).station.pid, second);
+    await session.finish();
+    await inPhase(workspace, 's', 'done');
+  });
+
   test('may be unable to start: hooks stay silent, a high-risk call asks, and status says why', async (t) => {
     const { station } = await desk(t);
     writeFileSync(join(station.folder, 'station'), 'in the way');

@@ -11,24 +11,28 @@ use slopdeck_client::{Config, Folders, Workstation, config, rules};
 
 /// Notices that a file has been changed, replaced, made or removed.
 pub struct Followed {
-    path: PathBuf,
-    mark: Option<(Option<SystemTime>, Option<SystemTime>, u64)>,
+    pub path: PathBuf,
+    mark: Option<Mark>,
+}
+
+/// When a file was made and last changed, and its length.
+type Mark = (Option<SystemTime>, Option<SystemTime>, u64);
+
+fn mark(path: &Path) -> Option<Mark> {
+    fs::metadata(path).ok().map(|file| (file.created().ok(), file.modified().ok(), file.len()))
 }
 
 impl Followed {
     pub fn new(path: PathBuf) -> Self {
-        let mut file = Self { path, mark: None };
-        file.has_changed();
-        file
+        Self { mark: mark(&path), path }
     }
 
-    pub fn has_changed(&mut self) -> bool {
-        let mark = fs::metadata(&self.path).ok().map(|file| (file.created().ok(), file.modified().ok(), file.len()));
-        std::mem::replace(&mut self.mark, mark) != mark
+    pub fn is_unchanged(&self) -> bool {
+        mark(&self.path) == self.mark
     }
 
-    pub fn exists(&self) -> bool {
-        self.mark.is_some()
+    pub fn is_replaced(&self) -> bool {
+        mark(&self.path).is_some_and(|now| Some(now) != self.mark)
     }
 }
 
@@ -56,7 +60,7 @@ impl Setup {
 
     /// Reads what has changed. Returns whether that means another gateway or other keys.
     pub fn refresh(&mut self) -> bool {
-        if self.files.each_mut().map(Followed::has_changed) == [false; 2] {
+        if self.files.iter().all(Followed::is_unchanged) {
             return false;
         }
         let before = std::mem::replace(self, Self::load(&self.folders));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use slopdeck_client::{
-    station::{Condition, HookCall, Post, Starter},
+    station::{Condition, HookCall, LinkState, Post, Starter},
     uptime,
 };
 use slopdeck_core::{
@@ -21,7 +21,8 @@ impl Server {
     pub fn admit(&mut self, starter: Option<Starter>) -> Option<Caller> {
         let now = uptime();
         if let Some(starter) = starter {
-            if self.tried.gives_way(now, &self.starter, &starter, self.link_is_down) {
+            let link_is_down = matches!(self.link_state, LinkState::Down(_));
+            if self.tried.gives_way(now, &self.starter, &starter, link_is_down) {
                 self.dismiss(Departure::GivesWay);
             }
             self.trace.path = starter.trace.or(self.trace.path.take());

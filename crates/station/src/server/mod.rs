@@ -37,7 +37,7 @@ pub struct Server {
     station: Station,
     id: StationId,
     folders: Folders,
-    place: Place,
+    socket: Followed,
     starter: Starter,
     program: Followed,
     notebook: Notebook,
@@ -49,9 +49,10 @@ pub struct Server {
     links: u64,
     events: Events,
     link_state: LinkState,
-    link_is_down: bool,
+    /// How the link that is open carries its messages. It becomes the state once the gateway has confirmed it.
+    opened_as: LinkState,
     tried: Tried,
-    /// Whether the last error stands, and is over with the next receipt.
+    /// Whether the next receipt shows the last error to be over.
     clears_error: bool,
     glanced_at: Millis,
     round_at: Millis,
@@ -70,7 +71,7 @@ impl Server {
             station: Station::new(sessions, random),
             id,
             folders: folders.clone(),
-            place: place.clone(),
+            socket: Followed::new(place.socket()),
             starter: Starter::this(folders),
             program: Followed::new(env::current_exe().unwrap_or_default()),
             notebook,
@@ -82,7 +83,7 @@ impl Server {
             links: 0,
             events,
             link_state: LinkState::Unused,
-            link_is_down: false,
+            opened_as: LinkState::Unused,
             tried,
             clears_error: true,
             glanced_at: 0,
@@ -104,7 +105,7 @@ impl Server {
         match event {
             Event::Opened(state) => {
                 self.trace.line(uptime(), format_args!("link open {state:?}"));
-                self.link_state = state;
+                self.opened_as = state;
                 self.input(Station::linked);
             }
             Event::Receipt(receipt) => {
@@ -114,7 +115,9 @@ impl Server {
                     last_error::mark_over(&self.folders);
                 }
                 self.input(|station, now| station.receive(now, &receipt));
-                self.link_is_down &= !self.station.is_linked();
+                if self.station.is_linked() {
+                    self.link_state = self.opened_as.clone();
+                }
             }
             Event::Failed(error) => {
                 let (failure, why) = link::judge(&error);
@@ -129,7 +132,7 @@ impl Server {
     /// Keeps an error for `slopdeck status`, unless that would bring back a folder that was deleted.
     pub fn trouble(&mut self, error: &dyn Display) {
         self.clears_error = false;
-        if self.place.socket().exists() {
+        if self.socket.is_unchanged() {
             last_error::record(&self.folders, error);
         }
     }
@@ -179,7 +182,6 @@ impl Server {
 
     fn lose_link(&mut self, why: String) {
         self.trouble(&why);
-        self.link_is_down = true;
         (self.link_state, self.clears_error) = (LinkState::Down(why), true);
     }
 

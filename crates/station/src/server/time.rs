@@ -41,21 +41,27 @@ impl Server {
     pub fn depart(&mut self, why: Departure) {
         let now = uptime();
         self.trace.line(now, format_args!("leave {why:?}"));
-        let keeps_notes = why != Departure::Removed && (why != Departure::Idle || !self.station.is_delivered());
-        if matches!(why, Departure::Idle | Departure::Removed) {
-            let sessions: Vec<_> = self.station.turns().map(|(session, _)| session.clone()).collect();
-            for session in &sessions {
-                self.station.close(now, session);
+        let is_done = why == Departure::Removed || (why == Departure::Idle && self.station.is_delivered());
+        match why {
+            // Sessions whose hooks name no process are over too, as far as anyone will know.
+            Departure::Idle => {
+                for session in self.station.turns().map(|(session, _)| session.clone()).collect::<Vec<_>>() {
+                    self.station.close(now, &session);
+                }
             }
-            self.carry_out(now);
+            Departure::Removed => self.station.rekey(now, None),
+            Departure::GivesWay | Departure::Replaced => {}
         }
-        if keeps_notes {
-            self.write_notes(now);
-        } else {
-            self.notebook.remove();
-        }
+        self.carry_out(now);
         self.held.clear();
-        _ = fs::remove_file(self.place.socket());
+        // If the folder was deleted and made again, the files there are another station's.
+        if self.socket.is_unchanged() {
+            self.write_notes(now);
+            if is_done {
+                self.notebook.remove();
+            }
+            _ = fs::remove_file(&self.socket.path);
+        }
     }
 
     /// Reads the status of the sessions that need it, or of all, and closes those whose process has gone.
@@ -77,7 +83,7 @@ impl Server {
 
     fn make_round(&mut self, now: Millis) {
         self.round_at = now;
-        if !self.place.socket().exists() {
+        if !self.socket.is_unchanged() {
             return self.dismiss(Departure::Removed);
         }
         self.follow_setup(now);
@@ -91,7 +97,7 @@ impl Server {
     }
 
     pub(super) fn follow_setup(&mut self, now: Millis) {
-        if self.program.has_changed() && self.program.exists() {
+        if self.program.is_replaced() {
             self.dismiss(Departure::Replaced);
         } else if self.setup.refresh() {
             self.rekey(now);
@@ -100,7 +106,7 @@ impl Server {
 
     pub(super) fn rekey(&mut self, now: Millis) {
         self.trace.line(now, format_args!("config read, usable: {}", self.setup.config.is_some()));
-        (self.link_state, self.link_is_down) = (LinkState::Unused, false);
+        self.link_state = LinkState::Unused;
         let keys = self.setup.config.as_ref().map(Config::keys);
         self.input(|station, now| station.rekey(now, keys));
     }
