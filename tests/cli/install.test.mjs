@@ -331,5 +331,5 @@ test("hooks find the config though Claude Code lacks the shell's XDG variables",
   const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 'from-a-launcher' });
   await station.ok(['hook'], { bin: station.copy, input });
   const { gateway: url, ...keys } = JSON.parse(text(join(station.home, 'dotfiles/slopdeck/config.json')));
-  assert.equal((await new Workspace({ url, ...keys }).state()).active.session, 'from-a-launcher');
+  await new Workspace({ url, ...keys }).untilState(({ active }) => active?.session === 'from-a-launcher');
 });

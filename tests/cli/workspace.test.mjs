@@ -7,6 +7,7 @@ import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { claudeBin } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
 import { freePort } from '../support/ports.mjs';
+import { until } from '../support/until.mjs';
 import { createWorkstation } from './workstation.mjs';
 
 const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
@@ -30,7 +31,7 @@ test('status shows a working chain, without a key', async () => {
   const status = await station.status();
   assert.deepEqual(
     status.checks.map(({ name, level }) => `${name} ${level}`),
-    ['config', 'hooks', 'claude', 'gateway', 'keys', 'decks', 'pause', 'steering', 'keypad'].map(
+    ['config', 'hooks', 'claude', 'gateway', 'keys', 'decks', 'pause', 'station', 'steering', 'keypad'].map(
       (name) => `${name} ok`,
     ),
   );
@@ -80,6 +81,7 @@ test("status tells of a dead gateway and of the relay's last error", async () =>
   const dead = `http://127.0.0.1:${await freePort()}`;
   writeFileSync(station.configFile, JSON.stringify({ ...station.config(), gateway: dead }));
   assert.equal(await station.ok(['hook'], { input: JSON.stringify(payload('Stop')) }), '');
+  await until(async () => (await station.status()).check('relay'));
   const { code, check } = await station.status();
   assert.deepEqual([code, check('gateway').level], [1, 'fail']);
   assert.match(check('relay').detail, RegExp(`last error \\d+ s ago: cannot reach the gateway at ${dead}`));

@@ -68,7 +68,10 @@ for (const mode of ['manual', 'auto', 'acceptEdits', 'bypassPermissions']) {
     if (mode === 'auto') {
       // The mock model has no safety check, so auto mode asks about starting the subagent.
       await tui.waitFor(/enter to stay in auto mode/);
-      await tui.pressUntil('Enter', () => /rm -rf theirs/.test(tui.screen()));
+      await tui.pressUntil('Enter', () => !/enter to stay/.test(tui.screen()));
+      await tui.waitFor(/Launch a new agent/);
+      await tui.pressUntil('Down', () => /❯ Yes/.test(tui.screen()));
+      await tui.pressUntil('Enter', () => !/Launch a new agent/.test(tui.screen()));
     }
     await tui.waitFor(/rm -rf theirs[\s\S]*Do you want to proceed/);
     await workspace.untilState(({ active }) => active.phase === 'waiting');

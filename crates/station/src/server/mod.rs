@@ -181,7 +181,9 @@ impl Server {
     }
 
     fn lose_link(&mut self, why: String) {
-        self.trouble(&why);
+        if !matches!(&self.link_state, LinkState::Down(before) if *before == why) {
+            self.trouble(&why);
+        }
         (self.link_state, self.clears_error) = (LinkState::Down(why), true);
     }
 
