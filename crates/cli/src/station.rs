@@ -26,7 +26,7 @@ pub fn run(Args { detach, config, data }: Args) -> Result<()> {
 
 /// How this machine's station is, or `None` if none runs. It starts none.
 pub fn condition(folders: &Folders) -> io::Result<Option<Condition>> {
-    match station::ask(&Place::here(&folders.data), Request::Condition, PATIENCE) {
+    match station::ask(&Place::here(&folders.data), &Request::Condition, PATIENCE) {
         Ok(Reply::Condition(condition)) => Ok(Some(condition)),
         Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(error),
         _ => Ok(None),
@@ -35,5 +35,5 @@ pub fn condition(folders: &Folders) -> io::Result<Option<Condition>> {
 
 /// Has this machine's station leave, and waits until it has.
 pub fn dismiss(folders: &Folders) {
-    _ = station::ask(&Place::here(&folders.data), Request::Leave, PATIENCE);
+    _ = station::ask(&Place::here(&folders.data), &Request::Leave, PATIENCE);
 }

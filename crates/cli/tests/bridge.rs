@@ -114,7 +114,7 @@ fn a_bridge_starts_another_station_when_its_own_goes_and_is_still_the_one_that_w
     let data = tempfile::tempdir()?;
     let _mods = (Mod::start(data.path(), "a", &json!({}))?, Mod::start(data.path(), "b", &json!({}))?);
     Steer::new(data.path()).dial("b").unwrap();
-    let ask = |request| station::ask(&Place::here(data.path()), request, Duration::from_mins(1));
+    let ask = |request| station::ask(&Place::here(data.path()), &request, Duration::from_mins(1));
     let Reply::Condition(before) = ask(Request::Condition)? else { panic!("no condition") };
     assert!(ask(Request::Leave).is_err());
     until(data.path(), |session| session.id == "a" && !session.target);

@@ -1,18 +1,13 @@
 //! Takes one hook to the station and brings back its reply, in a bounded time whatever the station does.
 
-use std::{
-    env, io,
-    sync::{Arc, mpsc},
-    thread,
-    time::Duration,
-};
+use std::{env, io, thread, time::Duration};
 
 use slopdeck_client::{
     Folders,
     station::{Connection, HookCall, Reply, Request},
 };
 
-/// The longest that a station may take to start and to say whether the hook is held.
+/// The longest that a station may take to say whether the hook is held.
 const TAKING: Duration = Duration::from_secs(5);
 /// Between the station's own 540 s and Claude Code's 600 s.
 const HOLDING: Duration = Duration::from_secs(570);
@@ -24,46 +19,36 @@ const TRIES: usize = 5;
 ///
 /// # Errors
 /// If no station took the hook.
-pub fn run(folders: &Folders, call: &HookCall, payload: &Arc<Vec<u8>>) -> io::Result<Option<String>> {
-    let (sender, replies) = mpsc::channel();
-    let (folders, call, payload) = (folders.clone(), call.clone(), payload.clone());
-    thread::spawn(move || {
-        if let Err(error) = converse(&folders, call, &payload, &|reply| _ = sender.send(Ok(reply))) {
-            _ = sender.send(Err(error));
-        }
-    });
+pub fn run(folders: &Folders, call: &HookCall, payload: &[u8]) -> io::Result<Option<String>> {
     let mut fallback = None;
-    loop {
-        let silent = |_| Err(io::Error::other("the station does not answer: if it is suspended, end its process"));
-        match replies.recv_timeout(if fallback.is_some() { HOLDING } else { TAKING }).unwrap_or_else(silent) {
-            Ok(Reply::Done(decision)) => return Ok(decision),
-            Ok(Reply::Held(reply)) => fallback = Some(reply),
-            Ok(_) => {}
-            Err(error) => return fallback.map(Some).ok_or(error),
-        }
-    }
+    converse(folders, call.clone(), payload, &mut fallback).or_else(|error| fallback.map(Some).ok_or(error))
 }
 
-fn converse(folders: &Folders, mut call: HookCall, payload: &[u8], hear: &dyn Fn(Reply)) -> io::Result<()> {
-    let (program, mut is_held) = (env::current_exe()?, false);
+/// Sets `fallback` once a station holds the hook.
+fn converse(
+    folders: &Folders,
+    mut call: HookCall,
+    payload: &[u8],
+    fallback: &mut Option<String>,
+) -> io::Result<Option<String>> {
+    let program = env::current_exe()?;
     for _ in 0..TRIES {
         let mut station = Connection::open_or_start(&program, folders, &Request::Hook(call.clone().into()))?;
         _ = station.writer().send_bytes(payload);
-        let mut reply = station.read();
-        while let Ok(held @ Reply::Held(_)) = reply {
-            is_held = true;
+        let mut reply = station.read(Some(TAKING));
+        if let Ok(Reply::Held(if_lost)) = reply {
+            *fallback = Some(if_lost);
             call.hold.iter_mut().for_each(|hold| hold.was_held = true);
-            hear(held);
-            reply = station.read();
+            reply = station.read(Some(HOLDING));
         }
         match reply {
-            Ok(done @ Reply::Done(_)) => {
-                hear(done);
-                return Ok(());
+            Ok(Reply::Done(decision)) => return Ok(decision),
+            Ok(Reply::Again) if fallback.is_some() => thread::sleep(MAKING_WAY),
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                return Err(io::Error::other("the station does not answer: if it is suspended, end its process"));
             }
-            Ok(Reply::Again) if is_held => thread::sleep(MAKING_WAY),
             // A station that was killed has lost the card. One that was just leaving never took the hook.
-            _ if is_held => break,
+            _ if fallback.is_some() => break,
             _ => {}
         }
     }

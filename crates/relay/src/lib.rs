@@ -7,7 +7,6 @@ use std::{
     ffi::OsString,
     io::{self, IsTerminal, Read, Write},
     panic,
-    sync::Arc,
 };
 
 use slopdeck_client::{
@@ -68,7 +67,7 @@ fn relay(folders: &Folders, call: HookCall) -> Option<String> {
         last_error::record(folders, &BadHook::TooLarge);
         return call.hold.and_then(|_| gate::unread(io::BufReader::new(payload.as_slice().chain(io::stdin()))));
     }
-    let (call, payload) = (HookCall { bytes: payload.len(), ..call }, Arc::new(payload));
+    let call = HookCall { bytes: payload.len(), ..call };
     errand::run(folders, &call, &payload).unwrap_or_else(|error| {
         last_error::record(folders, &error);
         without_a_station(folders, &call, &payload)

@@ -54,7 +54,7 @@ pub fn ask(data: &Path, bridge: &str, request: &Request) -> Reply {
 
 /// A keypad's host may run in a sandbox that looks like another machine. Only the real one's socket answers there.
 fn ask_station(data: &Path, request: &station::Request, patience: Duration) -> io::Result<station::Reply> {
-    let mut replies = Place::all(data).into_iter().map(|place| station::ask(&place, request.clone(), patience));
+    let mut replies = Place::all(data).into_iter().map(|place| station::ask(&place, request, patience));
     replies.find(|reply| !reply.as_ref().is_err_and(is_absent)).unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
 }
 

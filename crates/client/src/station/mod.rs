@@ -1,13 +1,13 @@
 //! The caller's end of the station's local socket, which hooks, bridges and commands share.
 
 mod messages;
+mod pipe;
 mod place;
 mod start;
 
 use std::{
-    io::{self, BufRead, BufReader, Read, Write},
+    io::{self, BufRead, BufReader, Read},
     path::Path,
-    sync::{Arc, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -16,6 +16,7 @@ use interprocess::local_socket::Stream;
 use serde::{Serialize, de::DeserializeOwned};
 use slopdeck_core::wire::Opaque;
 
+use self::pipe::Pipe;
 pub use self::{
     messages::*,
     place::Place,
@@ -28,14 +29,14 @@ const STARTING: Duration = Duration::from_secs(4);
 /// A station that was started while the last one was still leaving has ended by now.
 const START_AGAIN: Duration = Duration::from_secs(1);
 
-/// A connection to a station. Its calls block for as long as the station takes.
+/// A connection to a station.
 pub struct Connection {
-    reader: BufReader<Writer>,
+    reader: BufReader<Pipe>,
 }
 
 /// The writing end of a connection, which may be cloned into another thread.
 #[derive(Clone)]
-pub struct Writer(Arc<Stream>);
+pub struct Writer(Pipe);
 
 impl Connection {
     /// Makes a request of the station at `place`.
@@ -75,24 +76,26 @@ impl Connection {
 
     /// Its writing end.
     pub fn writer(&self) -> Writer {
-        self.reader.get_ref().clone()
+        Writer(self.reader.get_ref().clone())
     }
 
     /// The next message.
     ///
     /// # Errors
-    /// `UnexpectedEof` if the station has gone, and `InvalidData` for a message that this release does not know.
-    pub fn read<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+    /// `TimedOut` after `patience`, `UnexpectedEof` if the station has gone, and
+    /// `InvalidData` for a message that this release does not know.
+    pub fn read<T: DeserializeOwned>(&mut self, patience: Option<Duration>) -> io::Result<T> {
+        self.reader.get_mut().patience = patience;
         let mut line = Vec::new();
         self.reader.by_ref().take(LINE_BYTES as u64).read_until(b'\n', &mut line)?;
         Ok(serde_json::from_slice(&line)?)
     }
 
     fn greet(stream: Stream, starter: Option<Starter>, request: &Request) -> Self {
-        let writer = Writer(Arc::new(stream));
+        let writer = Writer(Pipe::new(stream));
         // If the station has closed the connection already, the first read says so.
         _ = writer.send(&Greeting { starter, request: Opaque::new(request) });
-        Self { reader: BufReader::new(writer) }
+        Self { reader: BufReader::new(writer.0) }
     }
 }
 
@@ -110,13 +113,7 @@ impl Writer {
     /// # Errors
     /// If the station has gone.
     pub fn send_bytes(&self, bytes: &[u8]) -> io::Result<()> {
-        (&*self.0).write_all(bytes)
-    }
-}
-
-impl Read for Writer {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (&*self.0).read(buffer)
+        self.0.write_all(bytes)
     }
 }
 
@@ -124,9 +121,6 @@ impl Read for Writer {
 ///
 /// # Errors
 /// `TimedOut` if the station does not answer within `patience`. Any other error means that none runs.
-pub fn ask(place: &Place, request: Request, patience: Duration) -> io::Result<Reply> {
-    // Named pipes have no time-outs.
-    let (place, (sender, reply)) = (place.clone(), mpsc::channel());
-    thread::spawn(move || sender.send(Connection::open(&place, &request).and_then(|mut station| station.read())));
-    reply.recv_timeout(patience).unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
+pub fn ask(place: &Place, request: &Request, patience: Duration) -> io::Result<Reply> {
+    Connection::open(place, request)?.read(Some(patience))
 }

@@ -7,9 +7,13 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
-use interprocess::local_socket::{ListenerOptions, Name, Stream, traits::Stream as _};
+use interprocess::{
+    ConnectWaitMode,
+    local_socket::{ConnectOptions, ListenerOptions, Name, Stream},
+};
 use slopdeck_core::keys::Key;
 
 use crate::files;
@@ -94,7 +98,9 @@ impl Place {
     /// # Errors
     /// If none listens.
     pub fn connect(&self) -> io::Result<Stream> {
-        self.with_name(Stream::connect)
+        // A suspended station takes no connection, and once its queue is full, connecting would wait for ever.
+        let soon = ConnectWaitMode::Timeout(Duration::from_secs(1));
+        self.with_name(|name| ConnectOptions::new().name(name).wait_mode(soon).connect_sync())
     }
 
     fn named(&self, error: &io::Error) -> io::Error {

@@ -69,7 +69,7 @@ impl Bridge {
     fn listen(self: Arc<Self>, mut station: Connection) {
         let mut shows_notice = false;
         loop {
-            match station.read() {
+            match station.read(None) {
                 Ok(ToBridge::Request(number, request)) => {
                     let bridge = Arc::clone(&self);
                     thread::spawn(move || {
