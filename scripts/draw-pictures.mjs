@@ -1,5 +1,6 @@
 // Makes the deck's pictures in docs/img: stills from a real gateway, and the demo in motion.
-// With `--all FOLDER` it instead writes a sheet of every screen at each size, to look over.
+// With `--all FOLDER` it instead writes a sheet of every screen at each size, to look over. Names after it
+// choose among the screens.
 
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -18,7 +19,7 @@ import { root } from '../tests/support/paths.mjs';
 const CLEAR = -1;
 const FRAME_MS = 100;
 const STILLS = {
-  'deck-states': ['idle', 'running', 'done', 'waiting', 'paused', 'offline'],
+  'deck-states': ['idle', 'many', 'company', 'done', 'waiting', 'limited', 'paused', 'offline'],
   'deck-cards': ['risky', 'diff', 'several', 'plan'],
 };
 
@@ -106,7 +107,8 @@ function gif(shots) {
   return encoder.bytes();
 }
 
-const { all } = parseArgs({ options: { all: { type: 'string' } } }).values;
+const { values, positionals } = parseArgs({ options: { all: { type: 'string' } }, allowPositionals: true });
+const { all } = values;
 const folder = all ?? join(root, 'docs/img');
 const gateway = await startGateway();
 const browser = await launchChromium({ args: ['--disable-lcd-text'] });
@@ -170,13 +172,15 @@ async function film() {
 
 try {
   mkdirSync(folder, { recursive: true });
-  for (const [name, scenes] of Object.entries(all ? { all: Object.keys(SCENES) } : STILLS)) {
+  for (const [name, scenes] of Object.entries(
+    all ? { all: positionals.length > 0 ? positionals : Object.keys(SCENES) } : STILLS,
+  )) {
     const sizes = all ? SIZES : { phone: SIZES.phone };
     const screens = [];
     for (const scene of scenes) screens.push(await photograph(scene, Object.values(sizes)));
     for (const [at, size] of Object.keys(sizes).entries()) {
       const pictures = screens.map((screen) => screen[at]);
-      const columns = all ? (size === 'portrait' ? 8 : 4) : 2;
+      const columns = all ? (SIZES[size].width < SIZES[size].height ? 8 : 4) : 2;
       writeFileSync(join(folder, `${all ? size : name}.png`), png(sheet(pictures, columns)));
     }
   }

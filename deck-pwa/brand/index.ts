@@ -126,6 +126,52 @@ export const ANIMATIONS: Record<Expression, Animation> = {
   offline: { pace: 2400, frames: [offline(part.rain), offline(mirror(part.rain))] },
 };
 
+/** The other ways in which the mascot goes about a running turn, besides typing. */
+export type Pose = 'thinking' | 'commanding' | 'tidying' | 'company';
+
+const thinking = (dots: number): Sprite =>
+  frame(
+    ...crab(10, part.pondering, 3, legs.standing),
+    [claw.down, 1, 18, 'E'],
+    right([claw.shut, 6, 18, 'E']),
+    [part.thought, 25, 0],
+    [['WW', 'WW'], 31, 7],
+    [['gg.'.repeat(dots), 'gg.'.repeat(dots)], 27, 2],
+  );
+
+const commanding = (step: number): Sprite =>
+  frame(
+    ...crab(4, face.intent, 4),
+    [part.terminal, 10, 18, 'E'],
+    [[step % 2 ? '' : 'WWW'], 15, 22],
+    [['N'.repeat(step * 3 + 3)], 13, 24],
+    ...pair([claw.down, 3, 16, 'E']),
+  );
+
+const tidying = (sweep: number): Sprite =>
+  frame(
+    ...crab(10, face.blinking, 5, legs.standing),
+    [claw.down, 1, 18, 'E'],
+    [part.broom, 29 + sweep * 2, 7],
+    right([claw.shut, 3 - sweep * 2, 13, 'E']),
+    [sweep ? [] : part.dust, 34, 19],
+  );
+
+const company = (hop: number): Sprite =>
+  frame(
+    ...crab(3, face.intent, 5, legs.standing),
+    ...pair([claw.down, 1, 9, 'E']),
+    [part.helper, 0, 21 - hop],
+    [part.helper, 27, 20 + hop],
+  );
+
+export const POSES: Record<Pose, Animation> = {
+  thinking: { pace: 700, frames: [3, 0, 1, 2].map(thinking) },
+  commanding: { pace: 600, frames: [2, 3, 0, 1].map(commanding) },
+  tidying: { pace: 500, frames: [0, 1].map(tidying) },
+  company: { pace: 500, frames: [0, 1].map(company) },
+};
+
 /** The app's icon. Its margin keeps the mascot inside the circle that Android may cut. */
 export const icon = (): Sprite =>
   compose(48, 48, [

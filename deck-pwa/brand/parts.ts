@@ -275,3 +275,70 @@ export const cloud = sprite`
 export const rain = sprite`
   G.......G...
   ....G......G`;
+
+export const pondering = sprite`
+  ..KKW........KKW
+  ..KKK........KKK
+  ..KKK........KKK
+  ................
+  ................
+  ................
+  .......KKK......`;
+
+export const thought = sprite`
+  ..WWWWWWWWW..
+  .WWWWWWWWWWW.
+  WWWWWWWWWWWWW
+  WWWWWWWWWWWWW
+  .WWWWWWWWWWW.
+  ..WWWWWWWWW..`;
+
+export const terminal = sprite`
+  GGGGGGGGGGGGGGGGGG
+  GKKKKKKKKKKKKKKKKG
+  GKNKKKKKKKKKKKKKKG
+  GKKNKKKKKKKKKKKKKG
+  GKNKKKKKKKKKKKKKKG
+  GKKKKKKKKKKKKKKKKG
+  GKKKKKKKKKKKKKKKKG
+  GKKKKKKKKKKKKKKKKG
+  GGGGGGGGGGGGGGGGGG
+  .....gggggggg.....`;
+
+export const broom = sprite`
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ...D...
+  ..RRR..
+  .YYYYY.
+  .YYYYY.
+  YYYYYYY
+  YYYYYYY
+  Y.YY.YY`;
+
+export const dust = sprite`
+  .G..
+  ...G
+  G...
+  .GG.`;
+
+export const helper = sprite`
+  L.........L
+  O.LLLLLLL.O
+  OOOOOOOOOOO
+  ..OKOOOKO..
+  ..OKOOOKO..
+  ..DDDDDDD..
+  ..O.O.O.O..`;

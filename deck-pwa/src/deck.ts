@@ -1,13 +1,30 @@
-// What the deck has been told, and what it can do: answer a card, ask for more time for one, and pause.
+// What the deck has been told, and what it can do: answer a card, ask for more time for one, stop a turn, and pause.
 
+import { chime } from './dock/chime.ts';
 import { type Draft, Drafts } from './drafts.ts';
 import { shorten } from './format.ts';
+import { type Known, type Name, nameAmong } from './naming.ts';
 import { Refusal } from './net/api.ts';
 import { Extension } from './policy/extension.ts';
 import { REASONS } from './policy/tables.ts';
+import { isOver } from './roster.ts';
 import { isSealed, type Seal } from './seal.ts';
-import { Stage } from './stage.ts';
-import type { Answer, Card, CardContent, CardId, CardRef, Left, Message, Sealed, State } from './wire.ts';
+import { known, Stage } from './stage.ts';
+import type {
+  Answer,
+  Card,
+  CardContent,
+  CardId,
+  CardRef,
+  Ended,
+  Left,
+  Message,
+  Sealed,
+  Session,
+  SessionId,
+  State,
+  Stop,
+} from './wire.ts';
 
 /** How the deck stands with its gateway. */
 export type Link = 'unpaired' | 'connecting' | 'online' | 'offline' | 'refused' | 'displaced';
@@ -16,13 +33,15 @@ export type Link = 'unpaired' | 'connecting' | 'online' | 'offline' | 'refused' 
 export type Gateway = {
   answer(id: CardId, body: Answer | Sealed): Promise<unknown>;
   extend(id: CardId): Promise<unknown>;
+  stopTurn(session: SessionId, body: Stop | Sealed): Promise<unknown>;
   pause(paused: boolean): Promise<unknown>;
 };
 
 /** A held card. Its content is null if this deck cannot open it. */
 export type Held = CardRef & { content: CardContent | null; sealed: boolean };
 
-export type Flash = { colour: 'green' | 'yellow'; serial: number };
+/** One that is about a session's turn shows only round that session. */
+export type Flash = { colour: 'green' | 'yellow'; serial: number; session?: SessionId };
 
 type Moments = { flash?: Flash; wave?: true; hello?: true; notice?: string };
 type Opened = {
@@ -39,6 +58,8 @@ const MOMENT_MS: Record<keyof Moments, number> = { flash: 1200, wave: 4500, hell
 const BUZZ = { green: [120], yellow: [90, 70, 90] };
 /** A state that seems to set the clock back by less than this was only slow to arrive. */
 const JITTER_MS = 2000;
+/** The gateway passes a request to stop on for this long. */
+const STOP_MS = 10_000;
 
 export class Deck {
   link: Link = 'connecting';
@@ -54,6 +75,10 @@ export class Deck {
   private seal: Seal | null = null;
   private readonly cards = new Map<CardId, Opened>();
   private readonly timers: Partial<Record<keyof Moments, number>> = {};
+  /** The turns that this deck has asked to stop, each with the timer that gives up on it. */
+  private readonly stopping = new Map<SessionId, number>();
+  /** Each state's content is opened once, however often it is drawn. */
+  private opened = new WeakMap<Sealed, object | null>();
   private flashes = 0;
   private clockOffset = Date.now() - performance.now();
 
@@ -62,11 +87,13 @@ export class Deck {
     return this.clockOffset + performance.now();
   }
 
-  attach(gateway: Gateway, seal: Seal | null): void {
+  /** `keeps` is whether to remember on the phone which finishes were seen. */
+  attach(gateway: Gateway | null, seal: Seal | null, keeps = true): void {
     this.gateway = gateway;
     this.seal = seal;
     this.state = null;
-    this.stage = new Stage();
+    this.stage = new Stage(keeps);
+    this.opened = new WeakMap();
     this.cards.clear();
     this.setLink('connecting');
   }
@@ -84,10 +111,8 @@ export class Deck {
     if (event === 'state') this.onState(data);
     else if (event === 'card') this.onCard(data);
     else if (event === 'left') this.onLeft(data);
-    else if (event === 'ended') {
-      this.stage.onEnded(data.session, this.now());
-      if (data.alert) this.alert('green');
-    } else if (event === 'handshake' && data.alert) {
+    else if (event === 'ended') this.onEnded(data);
+    else if (event === 'handshake' && data.alert) {
       this.flag('hello', true);
       this.flag('wave', true);
     }
@@ -96,7 +121,43 @@ export class Deck {
 
   /** Null if it is sealed and this deck lacks the secret. */
   open<T extends object>(value: T | Sealed | null): T | null {
-    return isSealed(value) ? (this.seal?.open<T>(value) ?? null) : value;
+    if (!isSealed(value)) return value;
+    if (!this.opened.has(value)) this.opened.set(value, this.seal?.open<T>(value) ?? null);
+    return this.opened.get(value) as T | null;
+  }
+
+  /** A session's name. `project` is what the caller knows of it, as from a card. */
+  name(id: SessionId, project: string, who = this.everyone().find((other) => other.id === id)?.who): Name {
+    return nameAmong({ id, project, who }, this.everyone());
+  }
+
+  /** The start of its id stands in if nothing else is known. */
+  nameOf({ session, content }: Session): Name {
+    const opened = this.open(content);
+    const name = this.name(session, opened?.project ?? '', opened?.who);
+    return name.main ? name : { main: `session ${session.slice(0, 8)}`, details: [] };
+  }
+
+  /** Shows the next session. */
+  step(): void {
+    if (this.state) this.stage.step(this.state, this.now());
+    this.changed();
+  }
+
+  isStopping({ session }: Session): boolean {
+    return this.stopping.has(session);
+  }
+
+  /** Asks a session's station to stop its turn, and says what came of it. */
+  stop(session: Session): void {
+    const [id, stop] = [session.session, this.open(session.content)?.stop];
+    if (!stop) return;
+    const fail = (why: string): void => this.settleStop(id, `Could not stop ${this.brief(session)}: ${why}`);
+    this.stopping.set(id, window.setTimeout(fail, STOP_MS, 'it did not answer.'));
+    this.gateway?.stopTurn(id, this.seal?.closeStop({ stop }) ?? { stop }).catch((error: Error) => {
+      fail(error instanceof Refusal && error.status === 404 ? 'its workstation is out of touch.' : error.message);
+    });
+    this.changed();
   }
 
   /** The cards to draw, oldest first. */
@@ -159,6 +220,34 @@ export class Deck {
     });
   }
 
+  private everyone(): Known[] {
+    return (this.state ? known(this.state) : []).flatMap(({ session, content }) => {
+      const opened = this.open(content);
+      return opened ? [{ id: session, project: opened.project, who: opened.who }] : [];
+    });
+  }
+
+  private brief(session: Session): string {
+    return shorten(this.nameOf(session).main);
+  }
+
+  private settleStop(id: SessionId, notice: string): void {
+    clearTimeout(this.stopping.get(id));
+    if (this.stopping.delete(id)) this.notify(notice);
+  }
+
+  private onEnded({ session, alert, alarm }: Ended): void {
+    this.stage.onEnded(session, this.now(), alert);
+    if (alert || alarm) this.alert(alert ? 'green' : 'yellow', session.session);
+    this.noteStopped(session);
+  }
+
+  private noteStopped(session: Session): void {
+    if (!this.isStopping(session) || !isOver(session)) return;
+    const name = this.brief(session);
+    this.settleStop(session.session, session.phase === 'interrupted' ? `Stopped ${name}.` : `${name} ended by itself.`);
+  }
+
   private listed(id: CardId): Held | undefined {
     return this.held().find((card) => card.id === id);
   }
@@ -169,6 +258,7 @@ export class Deck {
     this.link = 'online';
     this.state = state;
     this.stage.onState(state);
+    for (const session of state.sessions) this.noteStopped(session);
     for (const [id, card] of this.cards) {
       card.unlisted = state.cards.some((ref) => ref.id === id) ? 0 : card.unlisted + 1;
       // Content comes ahead of the state that lists it, so one state without it proves nothing.
@@ -200,11 +290,13 @@ export class Deck {
     if (card && !ours && why in REASONS) this.notify(`${shorten(card.content?.project || 'A card')}: ${REASONS[why]}`);
   }
 
-  private alert(colour: Flash['colour']): void {
+  private alert(colour: Flash['colour'], session?: SessionId): void {
     // Alerts in a burst share one flash, so that the screen never strobes.
-    if (this.moments.flash?.colour !== colour) {
-      this.flag('flash', { colour, serial: ++this.flashes });
+    if (this.moments.flash?.colour === colour) this.moments.flash.session = session;
+    else {
+      this.flag('flash', { colour, serial: ++this.flashes, session });
       navigator.vibrate?.(BUZZ[colour]);
+      chime(colour);
     }
     this.flag('wave', true);
   }

@@ -1,5 +1,7 @@
 // Times and names, as the deck writes them.
 
+import { preferences } from './preferences.ts';
+
 const two = (count: number): string => String(count).padStart(2, '0');
 
 /** 0:07, 12:34 or 1:02:03. */
@@ -10,11 +12,27 @@ export function duration(ms: number): string {
   return `${front}:${two(seconds % 60)}`;
 }
 
-const CLOCK: Intl.DateTimeFormatOptions = { timeStyle: 'short' };
+/** 40m, 3h 5m or 2d 4h. */
+export function span(ms: number): string {
+  const minutes = Math.max(1, Math.ceil(ms / 60_000));
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 24) return `${Math.floor(hours / 24)}d ${hours % 24}h`;
+  return hours > 0 ? `${hours}h ${minutes % 60}m` : `${minutes}m`;
+}
+
+/** The pixel face has only Latin digits, and another face's do not fit its cells. */
+function clock(): Intl.DateTimeFormatOptions {
+  const { hour12 } = preferences;
+  return {
+    timeStyle: 'short',
+    numberingSystem: 'latn',
+    hourCycle: hour12 === null ? undefined : hour12 ? 'h12' : 'h23',
+  };
+}
 
 /** The time of day in the phone's format, with its AM or PM apart so that it can be drawn small. */
 export function timeOfDay(at: number): { before: string; digits: string; after: string } {
-  const parts = new Intl.DateTimeFormat(undefined, CLOCK).formatToParts(at);
+  const parts = new Intl.DateTimeFormat(undefined, clock()).formatToParts(at);
   const hour = parts.findIndex(({ type }) => type === 'hour');
   const minute = parts.findIndex(({ type }) => type === 'minute');
   const join = (from: number, to?: number): string =>
@@ -26,10 +44,15 @@ export function timeOfDay(at: number): { before: string; digits: string; after: 
   return { before: join(0, hour), digits: join(hour, minute + 1), after: join(minute + 1) };
 }
 
-export const shortTime = (at: number): string => new Date(at).toLocaleTimeString(undefined, CLOCK);
+export const shortTime = (at: number): string => new Date(at).toLocaleTimeString(undefined, clock());
 
 export const day = (at: number): string =>
-  new Date(at).toLocaleDateString(undefined, { weekday: 'long', month: 'short', day: 'numeric' });
+  new Date(at).toLocaleDateString(undefined, {
+    weekday: 'long',
+    month: 'short',
+    day: 'numeric',
+    numberingSystem: 'latn',
+  });
 
 /** "Opus 5.6" for `claude-opus-5-6`. An id of another shape stays as it is. */
 export function modelName(id: string): string {

@@ -10,10 +10,12 @@ import { Pairer } from './pairing.ts';
 import './style/base.css';
 import './style/keys.css';
 import './style/ambient.css';
+import './style/glance.css';
 import './style/card.css';
 import './style/payload.css';
 import './style/choices.css';
 import './style/pair.css';
+import './style/settings.css';
 import { App } from './ui/App.tsx';
 
 const deck = new Deck();

@@ -46,6 +46,17 @@ export class Pairer {
     this.connection?.restart();
   }
 
+  /** Forgets the keys. Any link pairs the deck again, the old one too. */
+  unpair(): void {
+    clearTimeout(this.recheck);
+    this.connection?.dispose();
+    [this.current, this.connection] = [null, null];
+    for (const name of ['pairing', 'seen']) remember(name, null);
+    this.setAddress();
+    this.deck.attach(null, null);
+    this.deck.setLink('unpaired');
+  }
+
   private follow(address: string): void {
     if (!address.includes('deck-token=')) return;
     try {

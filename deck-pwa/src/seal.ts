@@ -3,7 +3,7 @@
 import { xchacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { hkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
-import type { Response, Sealed } from './wire.ts';
+import type { Response, Sealed, Stop } from './wire.ts';
 
 const VERSION = 'v1.';
 const NONCE_BYTES = 24;
@@ -27,12 +27,14 @@ export const isSealed = (value: unknown): value is Sealed => value instanceof Ob
 export class Seal {
   private readonly content: Uint8Array;
   private readonly answer: Uint8Array;
+  private readonly stop: Uint8Array;
 
   constructor(secret: string) {
     const derive = (use: string): Uint8Array =>
       hkdf(sha256, fromBase64Url(secret), undefined, utf8(`slopdeck v1 ${use}`), 32);
     this.content = derive('content');
     this.answer = derive('answer');
+    this.stop = derive('stop');
   }
 
   /** Null if it was sealed with another secret, or altered on the way. */
@@ -48,8 +50,16 @@ export class Seal {
   }
 
   close(response: Response): Sealed {
-    const nonce = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
-    const bytes = xchacha20poly1305(this.answer, nonce).encrypt(utf8(JSON.stringify(response)));
-    return { sealed: VERSION + toBase64Url([...nonce, ...bytes]) };
+    return seal(this.answer, response);
   }
+
+  closeStop(stop: Stop): Sealed {
+    return seal(this.stop, stop);
+  }
+}
+
+function seal(key: Uint8Array, value: object): Sealed {
+  const nonce = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
+  const bytes = xchacha20poly1305(key, nonce).encrypt(utf8(JSON.stringify(value)));
+  return { sealed: VERSION + toBase64Url([...nonce, ...bytes]) };
 }

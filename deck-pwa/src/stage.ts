@@ -1,6 +1,7 @@
-// Presentation timing: which of the sessions that the workspace names is on screen right now.
+// Presentation timing: which of the workspace's sessions is on screen right now.
 
-import type { Session, State } from './wire.ts';
+import { isBelieved, isOver, Roster } from './roster.ts';
+import type { Session, SessionId, State } from './wire.ts';
 
 /** How long a running session keeps the screen from another that reports. */
 export const DWELL_MS = 6000;
@@ -8,43 +9,76 @@ export const DWELL_MS = 6000;
 export const SPOTLIGHT_MS = 5000;
 /** How long a finish keeps the screen from the clock. */
 export const LINGER_MS = 60_000;
+/** How long a session that was stepped to keeps the screen. */
+export const VISIT_MS = 15_000;
 const FINISHES_QUEUED = 4;
-
-export const isOver = ({ phase }: Session): boolean => phase !== 'running' && phase !== 'waiting';
-
-const isLive = (session: Session, now: number): boolean => !isOver(session) && now < (session.staleAt ?? Infinity);
 
 const overAt = ({ endedAt, staleAt }: Session): number => endedAt ?? staleAt ?? 0;
 
-const named = ({ active, next }: State): Session[] => [active, next].filter((session) => session !== null);
+/** The active session is left out of the list once it has closed. */
+export const known = ({ sessions, active }: State): Session[] =>
+  active && !sessions.some(({ session }) => session === active.session) ? [...sessions, active] : sessions;
 
-export const countRunning = (state: State, now: number): number =>
-  state.running - state.runningUntil.filter((until) => until <= now).length;
+const find = (state: State, id?: SessionId): Session | undefined => known(state).find(({ session }) => session === id);
 
 export class Stage {
   /** The turn that ended last, or that went silent while it was on screen. */
   last: Session | null = null;
+  /** The sessions that a person has stepped through, the one on screen last. */
+  tour: SessionId[] = [];
+  readonly roster: Roster;
+  private steppedAt = 0;
   private finishes: Session[] = [];
   private shown: Session | null = null;
   private since = 0;
 
+  constructor(keeps = false) {
+    this.roster = new Roster(keeps);
+  }
+
   onState(state: State): void {
-    for (const session of named(state)) {
+    this.roster.onState(state);
+    // A session that has closed can have no later turn. An empty state is of a gateway that has forgotten everything.
+    if (this.last && isOver(this.last) && state.active && !find(state, this.last.session)) {
+      this.last = { ...this.last, staleAt: null };
+    }
+    for (const session of known(state)) {
       if (isOver(session)) this.note(session);
       else this.revive(session);
     }
   }
 
-  onEnded(session: Session, now: number): void {
+  /** A finish that flashes is shown at once, so that the flash is round its own name. */
+  onEnded(session: Session, now: number, flashes = false): void {
     this.note(session);
-    if (now - (session.endedAt ?? 0) >= SPOTLIGHT_MS) return;
-    const others = this.finishes.filter((finish) => finish.session !== session.session);
-    this.finishes = [...others, session].slice(-FINISHES_QUEUED);
+    if (session.unattended || now - (session.endedAt ?? 0) >= SPOTLIGHT_MS) return;
+    const others = this.finishes.filter((finish) => finish.session !== session.session).slice(1 - FINISHES_QUEUED);
+    this.finishes = flashes ? [session, ...others] : [...others, session];
+  }
+
+  /** Shows the next session, those that need a person first. */
+  step(state: State, now: number): void {
+    const { waiting, finished, running } = this.roster.groups(state, now);
+    const order = [...waiting, ...finished, ...running];
+    const here = this.shown ? [this.shown.session] : [];
+    const outside = (visited: SessionId[]): Session | undefined =>
+      order.find(({ session }) => !visited.includes(session));
+    if (this.tour.length === 0 || !outside(this.tour)) this.tour = here;
+    const next = outside(this.tour) ?? order[0];
+    this.tour = next ? [...this.tour, next.session] : [];
+    this.steppedAt = now;
+    if (next) this.roster.see(next);
+  }
+
+  /** Keeps the session on screen there, as a person is about to act on it. */
+  keep(now: number): void {
+    if (this.shown && this.tour.length === 0) this.since = now;
+    else this.steppedAt = now;
   }
 
   /** The session to draw, or null for the clock. */
   pick(state: State, now: number): Session | null {
-    const choice = this.choose(state, now);
+    const choice = this.visited(state, now) ?? this.choose(state, now);
     const { shown } = this;
     if (choice?.session !== shown?.session || choice?.endedAt !== shown?.endedAt) this.since = now;
     this.shown = choice;
@@ -53,6 +87,7 @@ export class Stage {
 
   private note(session: Session): void {
     const { last } = this;
+    if (session.unattended && last && !last.unattended) return;
     // An interruption can turn out to have been a finish, a moment earlier.
     if (!last || last.session === session.session || overAt(session) >= overAt(last)) this.last = session;
   }
@@ -62,32 +97,34 @@ export class Stage {
     if (this.last?.session === session && !isOver(this.last)) this.last = null;
   }
 
+  private visited(state: State, now: number): Session | null {
+    const session = find(state, this.tour[this.tour.length - 1]);
+    if (session && isBelieved(session, now) && now - this.steppedAt < VISIT_MS) return session;
+    this.tour = [];
+    return null;
+  }
+
   private choose(state: State, now: number): Session | null {
-    const live = named(state).filter((session) => isLive(session, now));
-    const { shown } = this;
+    const { shown, roster } = this;
     const age = now - this.since;
-    const lost = shown && !isOver(shown) && !isLive(shown, now);
-    if (lost && !named(state).some((heard) => heard.session === shown.session && heard !== shown)) this.note(shown);
+    const current = shown && (find(state, shown.session) ?? shown);
+    if (current && !isOver(current) && !isBelieved(current, now)) this.note(current);
     const spent = (finish: Session): boolean =>
       now - (finish.endedAt ?? 0) >= SPOTLIGHT_MS * FINISHES_QUEUED ||
-      (age >= SPOTLIGHT_MS && finish.session === shown?.session && finish.endedAt === shown.endedAt) ||
-      live.some(({ session, startedAt }) => session === finish.session && startedAt !== finish.startedAt);
+      (age >= SPOTLIGHT_MS && finish.session === shown?.session && finish.endedAt === shown.endedAt);
     this.finishes = this.finishes.filter((finish) => !spent(finish));
 
-    const waiting = live.find(({ phase }) => phase === 'waiting');
-    if (waiting) return waiting;
-    if (this.finishes[0]) return this.finishes[0];
+    const { waiting, running } = roster.groups(state, now);
+    const urgent = waiting.find((session) => !roster.isSeen(session)) ?? this.finishes[0];
+    if (urgent) return urgent;
 
-    const ended = state.active && isOver(state.active) ? state.active : null;
+    const { active } = state;
+    const ended = active && isOver(active) && isBelieved(active, now) ? active : null;
     const endedFor = now - (ended?.endedAt ?? -Infinity);
-    if (endedFor < SPOTLIGHT_MS) return ended;
-    if (shown?.phase === 'running' && !lost && age < DWELL_MS) {
-      const fresh = live.find(({ session }) => session === shown.session);
-      if (fresh) return fresh;
-      // A state names two sessions at most. One that it leaves out may still be among those it counts.
-      const unnamed = !named(state).some(({ session }) => session === shown.session);
-      if (unnamed && countRunning(state, now) > live.length) return shown;
-    }
-    return live[0] ?? (endedFor < LINGER_MS ? ended : null);
+    const [first] = running;
+    if (ended && !ended.unattended && endedFor < (first?.unattended ? LINGER_MS : SPOTLIGHT_MS)) return ended;
+    const dwelling = running.find(({ session }) => session === shown?.session && age < DWELL_MS);
+    if (dwelling && dwelling.unattended === first?.unattended) return dwelling;
+    return first ?? (endedFor < LINGER_MS ? ended : null);
   }
 }

@@ -30,10 +30,68 @@ project: string,
 /**
  * The latest finished call worth showing.
  */
-activity: Activity | null, };
+activity: Activity | null, 
+/**
+ * What tells the session from others. Only a station knows this and the next three.
+ */
+who?: Who, 
+/**
+ * What it is busy with, if that has lasted long enough to read.
+ */
+work?: Work, 
+/**
+ * How many subagents are at work, if any are.
+ */
+subagents?: number, 
+/**
+ * The token that stops the turn, if it can be stopped.
+ */
+stop?: string, 
+/**
+ * Why the turn failed, in Claude Code's word for it, such as `rate_limit`.
+ */
+failure?: string, };
 
 /**
- * A finished call, on one line.
+ * What tells a session from others of its project.
+ */
+export type Who = { 
+/**
+ * Its title.
+ */
+title?: string, 
+/**
+ * The Git branch of its folder.
+ */
+branch?: string, 
+/**
+ * Its workstation's name.
+ */
+machine?: string, 
+/**
+ * Its tmux pane, such as `%3`.
+ */
+pane?: string, };
+
+/**
+ * Something that a session has begun and not finished.
+ */
+export type Work = { 
+/**
+ * The tool that runs. `None` is a compaction of the conversation.
+ */
+tool: string | null, 
+/**
+ * The call, if it runs a command or changes a file.
+ */
+activity: Activity | null, 
+/**
+ * When it began, on the gateway's clock.
+ */
+since: number, };
+
+/**
+ * A call, on one line.
  */
 export type Activity = { 
 /**
@@ -65,7 +123,28 @@ model: string | null,
 /**
  * The share of the context window in use, from 0 to 100.
  */
-context: number | null, };
+context: number | null, 
+/**
+ * The limits of its account's plan. An API key has none.
+ */
+limits?: Array<Limit>, };
+
+/**
+ * One of a plan's limits.
+ */
+export type Limit = { 
+/**
+ * Claude Code's name for it, such as `five_hour` or `seven_day`.
+ */
+kind: string, 
+/**
+ * The share used, from 0 to 100.
+ */
+percent: number, 
+/**
+ * When it starts afresh, in ISO 8601.
+ */
+resetsAt: string | null, };
 
 /**
  * How much harm a call could do.
@@ -382,13 +461,18 @@ running: number,
  */
 runningUntil: Array<number>, 
 /**
- * The session to show: one that waits in the terminal, else the one that reported last.
+ * The session to show: the one that has waited longest in the terminal, else the one that reported last.
  */
 active: Session | null, 
 /**
  * The session to show once `active` has ended or gone stale: another that waits or runs.
  */
 next: Session | null, 
+/**
+ * Every session that runs or waits, and every open one of a person's that has had a turn. The one that reported
+ * last comes first.
+ */
+sessions: Array<Session>, 
 /**
  * The held cards, oldest first.
  */
@@ -418,6 +502,14 @@ endedAt: number | null,
  * When it stops being believed, if nothing more is heard. After a turn's end, a later turn may go unseen from then.
  */
 staleAt: number | null, 
+/**
+ * Since when it has waited in the terminal, if it does.
+ */
+waitingSince?: number, 
+/**
+ * Whether a script runs it, as with `claude -p`.
+ */
+unattended?: boolean, 
 /**
  * What to draw. Null if a sleep left no room for it.
  */
@@ -493,9 +585,13 @@ export type Ended = {
  */
 session: Session, 
 /**
- * Whether to flash: it finished, it ran for the threshold, and this is neither late nor a replay.
+ * Whether to flash: a person's turn finished, it ran for the threshold, and this is neither late nor a replay.
  */
-alert: boolean, };
+alert: boolean, 
+/**
+ * Whether to call for attention: a person's turn failed, and this is neither late nor a replay.
+ */
+alarm?: boolean, };
 
 /**
  * An installer's test.

@@ -208,7 +208,8 @@ test('--no-questions holds everything but questions and plans, in both modes', a
 
 test('--gate says when it is off, and so does the install that drops it', async () => {
   const station = createWorkstation();
-  const gated = () => hooksIn(station.settings()).filter(({ event }) => event === 'PreToolUse');
+  const gated = () =>
+    hooksIn(station.settings()).filter(({ event, args }) => event === 'PreToolUse' && args.includes('--hold'));
   assert.match(await station.ok([...INSTALL, '--gate', 'Bash, Write'], STANDING), /Paused, offline or with no deck/);
   assert.deepEqual(
     gated().map(({ matcher }) => matcher),

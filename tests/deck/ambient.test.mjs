@@ -83,7 +83,7 @@ onBothTransports('the ambient screen', (desk) => {
     assert.deepEqual([replayed.flashes, replayed.buzzes], [[], 0]);
   });
 
-  test('interrupted and failed turns look unlike finished ones, and never flash', async (t) => {
+  test('interrupted and failed turns look unlike finished ones, and never flash green', async (t) => {
     const { station, deck } = await desk.dock(t);
     for (const [kind, word, state] of [
       ['interrupt', 'Interrupted', 'idle'],
@@ -95,7 +95,8 @@ onBothTransports('the ambient screen', (desk) => {
       await deck.waitForText(word);
       assert.equal(await deck.state(), state);
     }
-    assert.deepEqual((await deck.seen()).flashes, []);
+    assert.deepEqual((await deck.seen()).flashes, ['yellow']);
+    await deck.tap('Sessions');
     await skip(deck, 61_000);
     await deck.waitForText('shop failed');
   });

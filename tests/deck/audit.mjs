@@ -13,7 +13,7 @@ export function audit({ left = 0, right = 0, bottom = 0 }) {
     const box = element.getBoundingClientRect();
     const hasText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
     if (hasText && Number.parseFloat(getComputedStyle(element).fontSize) < 14) fault(element, 'is under 14 px');
-    if (element.matches('button, a, input') && Math.min(box.width, box.height) < 47.99)
+    if (element.matches('button, a, input, select') && Math.min(box.width, box.height) < 47.99)
       fault(element, 'is under 48 px');
     if (hasText && getComputedStyle(element).fontVariantLigatures !== 'none') fault(element, 'has ligatures');
     if (!element.parentElement.closest('.clip, .wide')) {
@@ -26,7 +26,7 @@ export function audit({ left = 0, right = 0, bottom = 0 }) {
   }
   const blocks = shown.filter((element) =>
     element.matches(
-      '.mascot, .readout > *, .title, .bubble, .count, footer .key, .gauge, .last, .who > *, .queue, .facts, .well, .news p',
+      '.mascot, .readout > *, .title, .bubble, .count, footer .key, .gauge, .last, .limits, .who > *, .queue, .facts, .well, .news p',
     ),
   );
   for (const [at, one] of blocks.entries()) {

@@ -48,13 +48,7 @@ test('whatever sessions do, a running one keeps the screen for its dwell and an 
         staleAt: null,
       };
       sessions = [session, ...sessions.filter((other) => other !== before)];
-      const live = sessions.filter(({ phase }) => phase === 'running');
-      const state = {
-        active: session,
-        next: live.find((other) => other !== session) ?? null,
-        running: live.length,
-        runningUntil: [],
-      };
+      const state = { active: session, sessions };
       if (ends) stage.onEnded(session, now);
       stage.onState(state);
 

@@ -6,6 +6,7 @@ export const SIZES = {
   small: { width: 568, height: 320 },
   notched: { width: 844, height: 390, insets: { left: 47, right: 47, bottom: 21 } },
   portrait: { width: 360, height: 740 },
+  short: { width: 360, height: 640 },
   tablet: { width: 1024, height: 768 },
 };
 
@@ -110,9 +111,58 @@ const tests = card(command('npm test -- checkout', 'Run the checkout tests'), {
   suggestions: ['Bash(npm test *) in this project'],
 });
 
+const limit = (kind, percent, hours) => ({
+  kind,
+  percent,
+  resetsAt: new Date(Date.now() + hours * 3_600_000).toISOString(),
+});
+const gauge = (percent) => ({
+  model: 'claude-opus-5-6',
+  context: 42,
+  limits: [limit('five_hour', percent, 2.2), limit('seven_day', 34, 76.5)],
+});
+const runs = (text) => ({ tool: 'Bash', activity: { verb: 'run', text, tier: 'routine' }, since: Date.now() - 72_000 });
+
+/** One session with this content, among others that run or have finished. */
+const among =
+  (content, { kind = 'activity', percent = 41, others = 2 } = {}) =>
+  async ({ station, deck }) => {
+    await station.report('progress', 'docs');
+    await station.report('finish', 'docs');
+    for (let other = 1; other <= others; other++) await station.report('progress', `other-${other}`);
+    const own = { project: 'shop', activity: null, stop: kind === 'fail' ? undefined : 'token', ...content };
+    await station.report(kind, 'shop', { age: 154_000, content: own });
+    await station.report('gauge', 'shop', { content: gauge(percent) });
+    await deck.waitForText('Week');
+    if (kind !== 'fail') await deck.armed('Stop');
+  };
+
 export const SCENES = {
+  many: among({ who: { title: 'Fix the tax rates' }, work: runs('npm test -- checkout') }),
+  thinking: among({}),
+  company: among({ subagents: 3, work: { ...runs(''), tool: 'WebSearch', activity: null } }, { percent: 86 }),
+  compacting: among({ work: { ...runs(''), tool: null, activity: null } }),
+  limited: among({ failure: 'rate_limit' }, { kind: 'fail', percent: 100 }),
+  async thronged(desk) {
+    const who = { title: `A title made from a prompt, ${WORDY}`.slice(0, 64), branch: LONG_NAME, pane: '%12' };
+    const content = { project: LONG_NAME, who, subagents: 12, work: runs(WORDY) };
+    await desk.station.report('progress', 'twin', { content: { project: LONG_NAME, who: { title: who.title } } });
+    await desk.station.report('progress', 'broken');
+    await desk.station.report('fail', 'broken');
+    await desk.deck.waitForText('Failed');
+    await desk.deck.tap('Sessions');
+    await desk.deck.tap('Sessions');
+    for (let done = 0; done < 12; done++) await desk.station.report('finish', `done-${done}`);
+    await desk.deck.page.reload();
+    await among(content, { percent: 100, others: 40 })(desk);
+  },
+  async settings({ deck }) {
+    await deck.tap('Settings');
+    await deck.armed('Done');
+  },
   async idle({ station, deck }) {
     await station.report('progress', 'shop', { age: 154_000 });
+    await station.report('gauge', 'shop', { content: gauge(41) });
     await station.report('finish');
     await deck.waitForState('done');
     await deck.page.evaluate(() => {

@@ -11,7 +11,10 @@ use crate::{claude, install::program, settings::Settings, versions};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Stop the running turn of the session you last prompted
-    Stop,
+    Stop {
+        #[command(flatten)]
+        which: Which,
+    },
     /// Send a prompt or a /command to that session
     Send {
         /// Put the text in the composer, unsent
@@ -23,26 +26,34 @@ pub enum Command {
         /// The text, or - to read it from standard input
         #[arg(required_unless_present = "submit")]
         text: Vec<String>,
+        #[command(flatten)]
+        which: Which,
     },
     /// Show or switch that session's model
     Model {
         /// haiku, sonnet, opus, another name that /model lists, or a full id
         name: Option<String>,
+        #[command(flatten)]
+        which: Which,
     },
     /// Show or set that session's effort
     Effort {
         /// low, medium, high, xhigh, max or auto
         level: Option<String>,
+        #[command(flatten)]
+        which: Which,
     },
     /// Show that session's context, cost and plan limits
     Usage {
         /// Print JSON
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        which: Which,
     },
     /// List the sessions that can be steered, or pick the one to steer
     Sessions {
-        /// A project's name, or the start of a session's id
+        /// A session's title, project, branch or pane, or the start of its id
         pick: Option<String>,
         /// Print JSON
         #[arg(long)]
@@ -51,6 +62,22 @@ pub enum Command {
     /// Install or remove the Claude Code mod that steering needs
     #[command(subcommand)]
     Mod(Mod),
+}
+
+#[derive(clap::Args)]
+pub struct Which {
+    /// Another session than the one you last prompted: its title, project, branch or pane, or the start of its id
+    #[arg(long, value_name = "NAME")]
+    session: Option<String>,
+}
+
+impl Which {
+    fn find(&self, steer: &Steer) -> Result<Session> {
+        match (steer.target(), &self.session) {
+            (target @ Err(Error::NoMod | Error::NoSession), _) | (target, None) => Ok(target?),
+            (_, Some(name)) => find(&steer.sessions(), name).cloned(),
+        }
+    }
 }
 
 #[derive(clap::Subcommand)]
@@ -80,16 +107,16 @@ pub fn run(command: Command) -> Result<()> {
 fn perform(command: Command, folders: &Folders) -> Result<String> {
     let steer = Steer::new(&folders.data);
     Ok(match command {
-        Command::Stop => act(&steer, Action::Stop)?,
-        Command::Send { submit: true, .. } => act(&steer, Action::Submit)?,
-        Command::Send { draft: true, text, .. } => act(&steer, Action::Draft(read(&text)?))?,
-        Command::Send { text, .. } => act(&steer, Action::Send(read(&text)?))?,
-        Command::Model { name: Some(name) } => act(&steer, Action::Model(name))?,
-        Command::Effort { level: Some(level) } => act(&steer, Action::Effort(level.to_lowercase()))?,
-        Command::Model { name: None } => model(&steer.target()?),
-        Command::Effort { level: None } => effort(&steer.target()?),
-        Command::Usage { json: true } => serde_json::to_string(&steer.target()?)?,
-        Command::Usage { json: false } => usage(&steer.target()?),
+        Command::Stop { which } => act(&steer, &which, Action::Stop)?,
+        Command::Send { submit: true, which, .. } => act(&steer, &which, Action::Submit)?,
+        Command::Send { draft: true, text, which, .. } => act(&steer, &which, Action::Draft(read(&text)?))?,
+        Command::Send { text, which, .. } => act(&steer, &which, Action::Send(read(&text)?))?,
+        Command::Model { name: Some(name), which } => act(&steer, &which, Action::Model(name))?,
+        Command::Effort { level: Some(level), which } => act(&steer, &which, Action::Effort(level.to_lowercase()))?,
+        Command::Model { name: None, which } => model(&which.find(&steer)?),
+        Command::Effort { level: None, which } => effort(&which.find(&steer)?),
+        Command::Usage { json: true, which } => serde_json::to_string(&which.find(&steer)?)?,
+        Command::Usage { json: false, which } => usage(&which.find(&steer)?),
         Command::Sessions { pick, json } => sessions(&steer, pick.as_deref(), json)?,
         Command::Mod(Mod::Install) => install(folders)?,
         Command::Mod(_) if plugin::remove(&folders.data)? => "Removed the mod.".into(),
@@ -113,10 +140,10 @@ fn read(words: &[String]) -> Result<String> {
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end().into())
 }
 
-/// Acts on the target, and says what happened and where.
-fn act(steer: &Steer, action: Action) -> Result<String> {
+/// Acts on a session, and says what happened and where.
+fn act(steer: &Steer, which: &Which, action: Action) -> Result<String> {
     action.check()?;
-    let before = steer.target()?;
+    let before = which.find(steer)?;
     let name = name(&before);
     let after = steer.act_on(&before.id, action.clone()).with_context(|| name.clone())?;
     Ok(match action {
@@ -132,9 +159,9 @@ fn act(steer: &Steer, action: Action) -> Result<String> {
     })
 }
 
-/// A folder's name can hold escape sequences.
+/// A name can hold escape sequences.
 fn name(session: &Session) -> String {
-    visible_line(&session.project)
+    visible_line(&session.label())
 }
 
 fn model(session: &Session) -> String {
@@ -177,23 +204,25 @@ fn sessions(steer: &Steer, pick: Option<&str>, json: bool) -> Result<String> {
 }
 
 fn find<'a>(sessions: &'a [Session], pick: &str) -> Result<&'a Session> {
-    let mut found: Vec<_> = sessions.iter().filter(|session| session.project.eq_ignore_ascii_case(pick)).collect();
-    if found.is_empty() {
+    let is_pick = |name: &String| name.to_lowercase() == pick.to_lowercase();
+    let by_name = |session: &&Session| is_pick(&session.label()) || session.name.iter().any(is_pick);
+    let mut found: Vec<_> = sessions.iter().filter(by_name).collect();
+    if found.is_empty() && !pick.is_empty() {
         found.extend(sessions.iter().filter(|session| session.id.starts_with(pick)));
     }
     match found[..] {
         [session] => Ok(session),
         [] => bail!("no session is called {}. These can be steered:\n{}", visible_line(pick), list(sessions)),
-        _ => bail!("{} fits several sessions: give the start of an id.\n{}", visible_line(pick), list(sessions)),
+        _ => bail!("{} fits several sessions: give the start of an id.\n{}", visible_line(pick), list(found)),
     }
 }
 
-fn list(sessions: &[Session]) -> String {
+fn list<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> String {
     let row = |session: &Session| {
         let (mark, state) = (if session.target { '*' } else { ' ' }, if session.busy { "busy" } else { "idle" });
         format!("{mark} {:.8}  {state}  {}", session.id, model(session))
     };
-    sessions.iter().map(row).collect::<Vec<_>>().join("\n")
+    sessions.into_iter().map(row).collect::<Vec<_>>().join("\n")
 }
 
 fn install(folders: &Folders) -> Result<String> {

@@ -32,11 +32,14 @@ pub struct Options {
     /// Which calls are held even when Claude Code would not ask.
     #[serde(default)]
     pub gate: Gate,
+    /// Whether sessions' titles stay on the workstation.
+    #[serde(default, rename = "noTitles", skip_serializing_if = "std::ops::Not::not")]
+    pub no_titles: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { questions: true, gate: Gate::Off }
+        Self { questions: true, gate: Gate::Off, no_titles: false }
     }
 }
 
@@ -115,10 +118,17 @@ pub fn relay(program: &str, options: &Options) -> Vec<(&'static str, Value)> {
         entries.push(("PermissionRequest", group(Some(QUESTIONS), &tell)));
     }
     entries.extend([
+        ("PreToolUse", group(None, &tell)),
         // When several dialogs are open, a call's result is the only sign of which one was answered, so reads count too.
         ("PostToolUse", group(None, &tell)),
         ("PostToolUseFailure", group(None, &tell)),
+        // No other hook says that a call which was refused is over.
+        ("PostToolBatch", group(None, &tell)),
         ("Notification", group(Some("permission_prompt|elicitation_dialog|idle_prompt"), &tell)),
+        ("Elicitation", group(None, &tell)),
+        ("PreCompact", group(None, &tell)),
+        ("PostCompact", group(None, &tell)),
+        ("SubagentStart", group(None, &tell)),
         ("SubagentStop", group(None, &tell)),
         ("Stop", group(None, &tell)),
         ("StopFailure", group(None, &tell)),

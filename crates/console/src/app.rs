@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use slopdeck_client::deck::{Card, Departure, Link, Queue, View};
+use slopdeck_client::deck::{Card, Departure, Link, Queue, Session, View};
 use slopdeck_core::{
     Millis,
     policy::{self, Bar, Deck, Gesture},
-    wire::{Answer, Body, CardContent, CardId, Question},
+    wire::{Answer, Body, CardContent, CardId, Question, SessionId},
 };
 
 const GUARD: Duration = Duration::from_millis(Deck::Console.guard());
@@ -18,6 +18,9 @@ const MOST_TYPED: usize = 4000;
 pub enum Effect {
     Answer(Box<Card>, Answer),
     Pause(bool),
+    /// Stop the session on show, through the gateway.
+    Stop(Box<Session>),
+    /// Stop the session that this workstation steers.
     Interrupt,
     Reconnect,
     Quit,
@@ -26,7 +29,7 @@ pub enum Effect {
 #[derive(Default)]
 pub struct App {
     pub view: View,
-    /// The session that `i` stops.
+    /// The session that `i` stops when the one on show cannot be stopped.
     pub target: Option<slopdeck_steer::Session>,
     pub reading: Reading,
     /// The card that left while someone was typing on it. The rest of their sentence must not act as keys.
@@ -35,6 +38,8 @@ pub struct App {
     queue: Queue<Reading>,
     notice: Option<(String, Instant)>,
     guarded_until: Option<Instant>,
+    /// The session that was last drawn as the one to stop, and since when.
+    offered: Option<(SessionId, Instant)>,
 }
 
 /// How far the person has got with one card. It is kept for as long as that card may be held.
@@ -75,6 +80,29 @@ impl App {
     pub fn take_extension(&mut self) -> Option<CardId> {
         let card = self.card.as_ref()?;
         self.queue.extension().take_due(self.view.now(), card.expires_at).then(|| card.id.clone())
+    }
+
+    /// The session on show, if `i` stops it. A card hides it.
+    pub fn stoppable(&self) -> Option<&Session> {
+        self.view.stoppable(self.view.now()).filter(|_| self.card.is_none())
+    }
+
+    /// Notes which session is being drawn as the one to stop.
+    pub fn note_offer(&mut self, now: Instant) {
+        let before = self.offered.take();
+        self.offered = self
+            .stoppable()
+            .map(|session| before.filter(|(id, _)| *id == session.id).unwrap_or_else(|| (session.id.clone(), now)));
+    }
+
+    /// A key that was meant for the session before must not stop the one that has just taken its place.
+    fn interrupt(&mut self, now: Instant) -> Option<Effect> {
+        let Some(session) = self.stoppable() else { return Some(Effect::Interrupt) };
+        if self.offered.as_ref().is_some_and(|(id, since)| *id == session.id && *since + GUARD <= now) {
+            return Some(Effect::Stop(Box::new(session.clone())));
+        }
+        self.notify("The session on show has just changed. Press i again to stop this one.".into(), now);
+        None
     }
 
     pub fn question(&self) -> Option<&Question> {
@@ -181,7 +209,7 @@ impl App {
                 None
             }
             (_, KeyCode::Char('q')) => return Some(Effect::Quit),
-            (_, KeyCode::Char('i')) => return Some(Effect::Interrupt),
+            (_, KeyCode::Char('i')) => return self.interrupt(now),
             (_, KeyCode::Char('p')) if self.view.link == Link::Online => return Some(Effect::Pause(!self.view.paused)),
             (_, KeyCode::Char('r')) if matches!(self.view.link, Link::Unpaired | Link::Displaced) => {
                 return Some(Effect::Reconnect);

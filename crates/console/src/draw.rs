@@ -27,12 +27,17 @@ use crate::{
 };
 
 pub fn screen(frame: &mut Frame<'_>, app: &mut App, now: Instant) {
+    app.note_offer(now);
     let (word, mut colour) = status::state(&app.view);
     let card = app.card().cloned();
     if card.as_ref().and_then(|card| card.content.as_ref()).is_some_and(policy::is_high_risk) {
         colour = DANGER;
     }
-    let counts = [(app.view.cards.len().saturating_sub(1), "more held"), (app.view.running(app.view.now()), "running")];
+    let counts = [
+        (app.view.cards.len().saturating_sub(1), "more held"),
+        (app.view.waiting(app.view.now()), "waiting"),
+        (app.view.running(app.view.now()), "running"),
+    ];
     let counts =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(" {count} {what} ").fg(QUIET));
     let urgent = app.urgent().map(|left| format!(" one ends in {} s ", left.div_ceil(1000)).fg(INK).bg(DANGER).bold());
@@ -92,7 +97,10 @@ fn heading(app: &App, card: &Card, width: u16) -> Vec<Line<'static>> {
     };
     let left = theme::clock(Duration::from_millis(card.expires_at.saturating_sub(app.view.now())));
     let session: String = content.session.chars().take(8).collect();
-    out.add(&visible_line(&format!("{} · {}", content.project, content.tool)), Style::new().bold());
+    out.add(
+        &visible_line(&format!("{} · {}", app.view.name(&card.session, &content.project), content.tool)),
+        Style::new().bold(),
+    );
     out.add(&visible_line(&format!("{session} · {left} left")), QUIET);
     if let Some(kind) = &content.subagent {
         let task = content.task.as_ref().map(|task| format!(": {task}")).unwrap_or_default();
@@ -187,7 +195,9 @@ fn keys(app: &App) -> Vec<(&'static str, String)> {
         Link::Unpaired | Link::Displaced => keys.push(("r", "reconnect")),
         Link::Connecting | Link::Offline(_) => {}
     }
-    let target = app.target.as_ref().map(|session| format!(" {}", visible_line(&session.project))).unwrap_or_default();
+    let target = app.stoppable().map(|session| status::name(&app.view, session));
+    let target = target.or_else(|| app.target.as_ref().map(|session| visible_line(&session.label())));
+    let target = target.map(|name| format!(" {name}")).unwrap_or_default();
     let keys = keys.into_iter().map(|(key, what)| (key, what.into()));
     keys.chain([("i", format!("interrupt{target}")), ("q", "quit".into())]).collect()
 }

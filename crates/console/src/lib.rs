@@ -84,13 +84,22 @@ fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) 
             Some(Effect::Quit) => return Ok(()),
             Some(Effect::Answer(card, answer)) => later(&sender, move || refusal(controls.answer(&card, answer))),
             Some(Effect::Pause(paused)) => later(&sender, move || refusal(controls.pause(paused))),
+            Some(Effect::Stop(session)) => {
+                let name = status::name(&app.view, &session);
+                later(&sender, move || {
+                    Some(match controls.stop(&session) {
+                        Ok(()) => format!("Asked {name} to stop."),
+                        Err(error) => format!("Could not stop {name}: {error}"),
+                    })
+                });
+            }
             Some(Effect::Interrupt) => {
                 let (steer, named) = (steer.clone(), app.target.as_ref().map(|session| session.id.clone()));
                 later(&sender, move || {
                     let stopped = named.map_or_else(|| steer.act(Action::Stop), |id| steer.act_on(&id, Action::Stop));
                     Some(
                         stopped
-                            .map_or_else(|error| error.to_string(), |session| format!("Stopped {}.", session.project)),
+                            .map_or_else(|error| error.to_string(), |session| format!("Stopped {}.", session.label())),
                     )
                 });
             }

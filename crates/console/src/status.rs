@@ -1,5 +1,7 @@
 //! The screen between cards: a word for the state, a large clock, and what the session last did.
 
+use std::time::Duration;
+
 use ratatui::{
     style::{Color, Style, Stylize},
     text::Line,
@@ -8,7 +10,10 @@ use slopdeck_client::{
     deck::{Link, Session, View},
     visible_line,
 };
-use slopdeck_core::wire::{Phase, Verb};
+use slopdeck_core::{
+    Millis,
+    wire::{Activity, Phase, SessionContent, Verb},
+};
 
 use crate::{
     lines::Lines,
@@ -50,7 +55,7 @@ pub fn state(view: &View) -> (&'static str, Color) {
 
 /// The state on one line.
 pub fn summary(view: &View) -> String {
-    let session = view.shown(view.now()).map(|session| format!(" {} {}", project(session), elapsed(view, session)));
+    let session = view.shown(view.now()).map(|session| format!(" {} {}", name(view, session), elapsed(view, session)));
     format!(
         "{}{}, {} running, {} held",
         state(view).0,
@@ -69,16 +74,11 @@ pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
         (Link::Displaced, _) => out.add("Too many decks are connected, and this was the oldest.", QUIET),
         (Link::Online, None) => out.add("Claude Code is not working on anything.", QUIET),
         (Link::Online, Some(session)) => {
-            out.add(&project(session), Style::new().bold());
+            out.add(&name(view, session), Style::new().bold());
             out.add("", QUIET);
             out.lines.extend(large(&elapsed(view, session)).map(|row| Line::from(row).fg(state(view).1)));
-            if let Some(activity) = session.content.as_ref().and_then(|content| content.activity.as_ref()) {
-                let verb = match activity.verb {
-                    Verb::Run => "ran",
-                    Verb::Write => "wrote",
-                    Verb::Edit => "edited",
-                };
-                out.add(&visible_line(&format!("{verb} {}", activity.text)), theme::tier(activity.tier).1);
+            for (text, colour) in session.content.iter().flat_map(|content| doing(content, view.now())) {
+                out.add(&visible_line(&text), colour);
             }
             if let Some(gauge) = &session.gauge {
                 let context = gauge.context.map(|percent| format!("{percent}% of context"));
@@ -92,8 +92,32 @@ pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
     out.lines
 }
 
-fn project(session: &Session) -> String {
-    session.content.as_ref().map_or_else(|| "(unreadable)".into(), |content| visible_line(&content.project))
+pub fn name(view: &View, session: &Session) -> String {
+    view.name_of(session).map_or_else(|| "(unreadable)".into(), |name| visible_line(&name.to_string()))
+}
+
+/// What the session is doing or last did, how many subagents work, and why it failed.
+fn doing(content: &SessionContent, now: Millis) -> impl Iterator<Item = (String, Color)> {
+    let call = |activity: &Activity, [run, write, edit]: [&str; 3]| {
+        let verb = match activity.verb {
+            Verb::Run => run,
+            Verb::Write => write,
+            Verb::Edit => edit,
+        };
+        (format!("{verb} {}", activity.text), theme::tier(activity.tier).1)
+    };
+    let work = content.work.as_ref().map(|work| {
+        let (text, colour) = match (&work.activity, &work.tool) {
+            (Some(activity), _) => call(activity, ["running", "writing", "editing"]),
+            (None, Some(tool)) => (format!("using {tool}"), QUIET),
+            (None, None) => ("compacting".into(), QUIET),
+        };
+        (format!("{text} · {}", theme::clock(Duration::from_millis(now.saturating_sub(work.since)))), colour)
+    });
+    let latest = work.or_else(|| content.activity.as_ref().map(|activity| call(activity, ["ran", "wrote", "edited"])));
+    let subagents = content.subagents.map(|count| format!("{count} subagent{}", if count == 1 { "" } else { "s" }));
+    let failure = content.failure.as_ref().map(|failure| (failure.replace('_', " "), DANGER));
+    [latest, subagents.map(|text| (text, QUIET)), failure].into_iter().flatten()
 }
 
 fn elapsed(view: &View, session: &Session) -> String {

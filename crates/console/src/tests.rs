@@ -312,3 +312,25 @@ proptest! {
         prop_assert_eq!(shown.replace('◌', ""), visible_line(&text));
     }
 }
+
+#[test]
+fn i_stops_the_session_on_show_but_not_one_that_has_just_taken_its_place() {
+    use slopdeck_core::wire::{Phase, SessionContent, Who};
+
+    let mut console = Console { app: App::default(), now: Instant::now() };
+    let who = Some(Who { title: Some("Fix tax".into()), ..Who::default() });
+    let session = slopdeck_client::deck::Session {
+        id: "s".into(),
+        phase: Phase::Running,
+        started_at: None,
+        ended_at: None,
+        stale_at: None,
+        content: Some(SessionContent { project: "shop".into(), who, stop: Some("t".into()), ..Default::default() }),
+        gauge: None,
+    };
+    console.app.show(View { link: Link::Online, active: Some(session.clone()), ..View::default() }, console.now);
+    assert!(console.draw(80, 24).contains("interrupt Fix tax · shop"));
+    assert_eq!(console.app.press(KeyCode::Char('i').into(), console.now), None);
+    console.wait(1000);
+    assert_eq!(console.app.press(KeyCode::Char('i').into(), console.now), Some(Effect::Stop(Box::new(session))));
+}

@@ -7,6 +7,7 @@ pub mod hook;
 pub mod keys;
 pub mod limits;
 pub mod markdown;
+pub mod naming;
 pub mod policy;
 pub mod risk;
 pub mod seal;

@@ -17,7 +17,15 @@ pub fn call(at: Millis, hold: Option<Holding>) -> HookCall {
         // A path that is not Unicode cannot be sent, and costs only precision.
         Agent { pid, status_file: file.filter(|file| file.to_str().is_some()) }
     });
-    HookCall { at, bytes: 0, hold, project_dir: variable("CLAUDE_PROJECT_DIR"), unattended, agent }
+    HookCall {
+        at,
+        bytes: 0,
+        hold,
+        project_dir: variable("CLAUDE_PROJECT_DIR"),
+        unattended,
+        agent,
+        pane: variable("TMUX_PANE"),
+    }
 }
 
 /// Whether no dialog will ever ask, as under `claude -p`. A `--bg` session and an editor's also say that they are not

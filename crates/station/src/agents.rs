@@ -38,6 +38,10 @@ impl Watch {
         self.agent == *agent
     }
 
+    pub fn title(&self) -> Option<String> {
+        claude::title(self.agent.status_file.as_ref()?, &self.session)
+    }
+
     /// Tells the station the session's status. Returns whether its process still runs it.
     pub fn look(&mut self, now: Millis, station: &mut Station, trace: &Trace) -> bool {
         if !process_alive::state(self.agent.pid.into()).is_alive() || birth(self.agent.pid) != self.born {

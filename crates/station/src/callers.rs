@@ -37,7 +37,7 @@ pub async fn serve(server: &Shared, stream: Stream) -> io::Result<()> {
             server.borrow_mut().lose_bridge(caller);
             return outcome;
         }
-        Request::Posts => Reply::Posts(server.borrow().bridges.posts().cloned().collect()),
+        Request::Posts => Reply::Posts(server.borrow().posts()),
         Request::Steer(bridge, request) => {
             let reply = server.borrow_mut().bridges.ask(&bridge, request);
             Reply::Steered(if let Some(reply) = reply { timeout(STEERING, reply).await?.ok() } else { None })

@@ -28,9 +28,7 @@ pub fn look(path: &Path, session: &SessionId) -> Look {
         status_updated_at: Millis,
     }
 
-    // Opening a FIFO would block the station.
-    let is_plain = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() < 1 << 20);
-    let Some(bytes) = is_plain.then(|| fs::read(path).ok()).flatten() else { return Look::Nothing };
+    let Some(bytes) = read_small(path) else { return Look::Nothing };
     let file: File = match serde_json::from_slice(&bytes) {
         Ok(file) => file,
         Err(error) if error.is_eof() => return Look::Hidden,
@@ -46,4 +44,24 @@ pub fn look(path: &Path, session: &SessionId) -> Look {
         _ => return Look::Nothing,
     };
     Look::Doing(doing, file.status_updated_at)
+}
+
+/// The session's title. A name that Claude Code derived from the folder is none.
+pub fn title(path: &Path, session: &SessionId) -> Option<String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct File {
+        session_id: SessionId,
+        name: String,
+        name_source: Option<String>,
+    }
+
+    let File { session_id, name, name_source } = serde_json::from_slice(&read_small(path)?).ok()?;
+    (session_id == *session && name_source.as_deref() != Some("derived") && !name.is_empty()).then_some(name)
+}
+
+/// Reads only a regular file, since opening a FIFO would block the station.
+pub fn read_small(path: &Path) -> Option<Vec<u8>> {
+    let is_plain = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() < 1 << 20);
+    is_plain.then(|| fs::read(path).ok()).flatten()
 }

@@ -9,6 +9,7 @@ mod callers;
 mod claude;
 mod detach;
 mod link;
+mod names;
 mod notes;
 mod server;
 mod setup;

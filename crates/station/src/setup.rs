@@ -73,6 +73,11 @@ impl Setup {
         link(&before) != link(self)
     }
 
+    /// Whether titles may leave this machine. One install that withholds them is enough to withhold all.
+    pub fn sends_titles(&self) -> bool {
+        self.config.as_ref().is_some_and(|config| config.installs.iter().all(|install| !install.options.no_titles))
+    }
+
     /// The mod loads in every project, but the user may have connected only some.
     pub fn covers(&self, folder: &Path) -> bool {
         self.config.as_ref().is_some_and(|config| {

@@ -7,7 +7,7 @@ use std::{io, path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use slopdeck_client::station::{self, Place};
-use slopdeck_core::{Millis, wire::Opaque};
+use slopdeck_core::{Millis, naming::Known, wire::Opaque};
 
 use crate::{Action, Error, Session};
 
@@ -37,9 +37,24 @@ pub type Reply = Result<Session, Error>;
 /// The posts of all living bridges.
 pub fn posts(data: &Path) -> Vec<Post> {
     match ask_station(data, &station::Request::Posts, LISTING) {
-        Ok(station::Reply::Posts(posts)) => posts.iter().filter_map(|post| post.details.parse().ok()).collect(),
+        Ok(station::Reply::Posts(posts)) => named(&posts),
         _ => Vec::new(),
     }
+}
+
+fn named(posts: &[station::Post]) -> Vec<Post> {
+    let read: Vec<(Post, _)> =
+        posts.iter().filter_map(|post| Some((post.details.parse().ok()?, post.who.as_ref()))).collect();
+    let known: Vec<_> = read
+        .iter()
+        .map(|(post, who)| Known { id: &post.session.id, project: &post.session.project, who: *who })
+        .collect();
+    let name = |((post, _), its): (&(Post, _), &Known<'_>)| {
+        let (mut post, name) = (post.clone(), its.name(&known));
+        post.session.name = [name.main].into_iter().chain(name.details).collect();
+        post
+    };
+    read.iter().zip(&known).map(name).collect()
 }
 
 /// Sends a bridge one request.

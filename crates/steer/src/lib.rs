@@ -120,7 +120,7 @@ impl Steer {
     fn ask(&self, post: &Post, request: &Request) -> Result<Session, Error> {
         let session = channel::ask(&self.data, &post.bridge, request)?;
         let target = self.target_post().is_ok_and(|target| target.bridge == post.bridge);
-        Ok(Session { target, ..session })
+        Ok(Session { target, name: post.session.name.clone(), ..session })
     }
 
     fn posts(&self) -> Vec<Post> {

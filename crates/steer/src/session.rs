@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+pub use slopdeck_core::wire::Limit;
 
 /// A live session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,6 +13,8 @@ pub struct Session {
     pub id: String,
     /// The project folder's name.
     pub project: String,
+    /// Its name on the decks, in parts: its title if it has one, its project, and whatever tells it from others.
+    pub name: Vec<String>,
     /// The project folder.
     pub folder: PathBuf,
     /// Whether it is the one that is steered.
@@ -24,6 +27,13 @@ pub struct Session {
     pub effort: Option<String>,
     /// What it has used.
     pub usage: Usage,
+}
+
+impl Session {
+    /// Its name on one line.
+    pub fn label(&self) -> String {
+        if self.name.is_empty() { self.project.clone() } else { self.name.join(" · ") }
+    }
 }
 
 /// What a session has used. Most of it is unknown before the first reply.
@@ -47,16 +57,4 @@ impl Usage {
     pub fn plan(&self) -> Option<u8> {
         self.limits.iter().map(|limit| limit.percent).max()
     }
-}
-
-/// One of a plan's limits.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Limit {
-    /// Claude Code's name for it, such as `five_hour` or `seven_day`.
-    pub kind: String,
-    /// The share used, from 0 to 100.
-    pub percent: u8,
-    /// When it starts afresh, in ISO 8601.
-    pub resets_at: Option<String>,
 }

@@ -4,6 +4,7 @@ import type { JSX } from 'preact';
 import { useErrorBoundary, useMemo, useReducer, useRef, useState } from 'preact/hooks';
 import type { Deck, Held } from '../deck.ts';
 import { type Draft, entryAt } from '../drafts.ts';
+import type { Name } from '../naming.ts';
 import { Key } from '../ui/Key.tsx';
 import { Icon, Mascot } from '../ui/Pixels.tsx';
 import { Text } from '../ui/Text.tsx';
@@ -17,12 +18,22 @@ import { Questions } from './Questions.tsx';
 /** A payload with more JSON than this needs the room that the mascot would take at its side. */
 const LONG_PAYLOAD = 400;
 
-function Readable({ content, unsealed, desk }: { content: CardContent; unsealed: boolean; desk: Desk }): JSX.Element {
+function Readable({
+  content,
+  name,
+  unsealed,
+  desk,
+}: {
+  content: CardContent;
+  name: Name;
+  unsealed: boolean;
+  desk: Desk;
+}): JSX.Element {
   const { body } = content;
   const asking = body.type === 'questions' && !content.cut;
   return (
     <>
-      <Who project={content.project || 'Claude Code'} session={content.session} unsealed={unsealed} />
+      <Who name={{ ...name, main: name.main || 'Claude Code' }} session={content.session} unsealed={unsealed} />
       <Facts content={content} tagged={!asking} />
       {asking ? <Questions questions={body.questions} desk={desk} /> : <Permission content={content} desk={desk} />}
     </>
@@ -33,7 +44,7 @@ function Unreadable({ card, desk, pairAgain }: { card: Held; desk: Desk; pairAga
   const locked = card.sealed && !card.content;
   return (
     <>
-      <Who project={locked ? 'Sealed card' : 'Unknown card'} session={card.session} />
+      <Who name={{ main: locked ? 'Sealed card' : 'Unknown card', details: [] }} session={card.session} />
       <div class="well panel locked">
         <Icon name={locked ? 'lock' : 'warning'} />
         {locked ? (
@@ -134,7 +145,12 @@ export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }:
       <Mascot expression="alarmed" moving={deck.moments.wave === true} />
       <Queue {...{ card, behind, now, demo, onNext }} off={desk.off} />
       {card.content && !undrawable ? (
-        <Readable content={card.content} unsealed={!card.sealed && !demo} desk={desk} />
+        <Readable
+          name={deck.name(card.content.session, card.content.project)}
+          content={card.content}
+          unsealed={!card.sealed && !demo}
+          desk={desk}
+        />
       ) : (
         <Unreadable card={card} desk={desk} pairAgain={pairAgain} />
       )}

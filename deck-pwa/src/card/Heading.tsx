@@ -3,6 +3,7 @@
 import type { JSX } from 'preact';
 import type { Held } from '../deck.ts';
 import { duration } from '../format.ts';
+import type { Name } from '../naming.ts';
 import { rulesFor } from '../policy/rules.ts';
 import { HURRY_MS } from '../policy/tables.ts';
 import { Icon } from '../ui/Pixels.tsx';
@@ -15,15 +16,15 @@ const TERMINAL: Record<Terminal, string> = {
   never: 'Unattended: no terminal will ask',
 };
 
-export function Who(props: { project: string; session: string; unsealed?: boolean }): JSX.Element {
-  const { project, session, unsealed } = props;
+export function Who(props: { name: Name; session: string; unsealed?: boolean }): JSX.Element {
+  const { name, session, unsealed } = props;
   return (
     <div class="who">
-      <h1 class={project.length > 12 ? 'clip long' : 'clip'}>
-        <Text of={project} />
+      <h1 class={name.main.length > 12 ? 'clip long' : 'clip'}>
+        <Text of={name.main} />
       </h1>
-      <code>
-        <Text of={session.slice(0, 8)} />
+      <code class={name.details.length > 0 ? 'clip' : ''}>
+        <Text of={name.details.join(' · ') || session.slice(0, 8)} />
       </code>
       {unsealed && <span class="unsealed">Unsealed</span>}
     </div>

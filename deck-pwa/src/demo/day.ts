@@ -1,23 +1,32 @@
 // The demo's script: a day's work in about two minutes.
 
-import type { Activity, Body, CardContent, Change, Node, Phase } from '../wire.ts';
+import type { Activity, Body, CardContent, Change, Node, Phase, SessionContent } from '../wire.ts';
 
 /** Each beat changes one thing and then lasts for some seconds. A card lasts until it is answered, at most. */
-export type Beat = [
-  seconds: number,
-  change:
-    | { clock: [hour: number, minute: number] }
-    | { project: string; phase: Phase; activity?: Activity; age?: number }
-    | { card: CardContent },
-];
+export type Beat = [seconds: number, change: { clock: [hour: number, minute: number] } | Move | { card: CardContent }];
 
-const ran = (text: string, tier: Activity['tier'] = 'routine'): Activity => ({ verb: 'run', text, tier });
-const touched = (verb: Activity['verb'], text: string): Activity => ({ verb, text, tier: 'routine' });
+/** A session moves. `runs` is a call in progress, and null a compaction. */
+export type Move = { who: keyof typeof CAST; phase: Phase; age?: number; runs?: Activity | null } & Partial<
+  Pick<SessionContent, 'activity' | 'subagents' | 'failure'>
+>;
 
-const card = (project: string, tool: string, body: Body, rest?: Partial<CardContent>): { card: CardContent } => ({
+export const CAST = {
+  shop: { project: 'shop' },
+  api: { project: 'api', who: { title: 'New schema' } },
+  docs: { project: 'docs' },
+  search: { project: 'shop', who: { title: 'Faster search' } },
+};
+
+/** Ids that look like real ones. */
+export const idOf = (who: Move['who']): string => `${Object.keys(CAST).indexOf(who) + 4}c41e9d2`;
+
+export const ran = (text: string, tier: Activity['tier'] = 'routine'): Activity => ({ verb: 'run', text, tier });
+export const touched = (verb: Activity['verb'], text: string): Activity => ({ verb, text, tier: 'routine' });
+
+const card = (who: Move['who'], tool: string, body: Body, rest?: Partial<CardContent>): { card: CardContent } => ({
   card: {
-    project,
-    session: '7c41e9d2',
+    project: CAST[who].project,
+    session: idOf(who),
     subagent: null,
     tool,
     body,
@@ -62,9 +71,11 @@ const PLAN: Node[] = [
 
 export const DAY: Beat[] = [
   [4, { clock: [9, 2] }],
-  [4, { project: 'shop', phase: 'running' }],
-  [3, { project: 'shop', phase: 'running', activity: touched('edit', 'checkout.ts') }],
-  [2, { project: 'shop', phase: 'running', activity: touched('write', 'checkout.test.ts') }],
+  [4, { who: 'shop', phase: 'running' }],
+  [0, { who: 'search', phase: 'running', age: 312, subagents: 2 }],
+  [0, { who: 'docs', phase: 'running', age: 40 }],
+  [3, { who: 'shop', phase: 'running', activity: touched('edit', 'checkout.ts') }],
+  [2, { who: 'shop', phase: 'running', activity: touched('write', 'checkout.test.ts') }],
   [
     20,
     card(
@@ -74,11 +85,13 @@ export const DAY: Beat[] = [
       { suggestions: ['Bash(npm test *) in this project'] },
     ),
   ],
-  [3, { project: 'shop', phase: 'running', activity: ran('npm test -- checkout') }],
   [12, card('shop', 'Edit', { type: 'diff', path: 'src/cart.ts', diff: DIFF }, { change: CHANGE })],
-  [6, { project: 'shop', phase: 'done' }],
+  [6, { who: 'shop', phase: 'done' }],
+  [7, { who: 'search', phase: 'running', subagents: 3, runs: ran('npm run bench') }],
+  [6, { who: 'docs', phase: 'running', runs: null }],
+  [5, { who: 'search', phase: 'failed', failure: 'overloaded' }],
   [4, { clock: [13, 37] }],
-  [3, { project: 'api', phase: 'running', age: 131, activity: ran('cargo add sqlx', 'notable') }],
+  [3, { who: 'api', phase: 'running', age: 131, activity: ran('cargo add sqlx', 'notable') }],
   [
     12,
     card('api', 'AskUserQuestion', {
@@ -96,7 +109,7 @@ export const DAY: Beat[] = [
       ],
     }),
   ],
-  [2, { project: 'docs', phase: 'running', age: 48, activity: touched('edit', 'install.md') }],
+  [2, { who: 'docs', phase: 'running', age: 48, activity: touched('edit', 'install.md') }],
   [
     12,
     card(
@@ -106,8 +119,8 @@ export const DAY: Beat[] = [
       { document: PLAN, modes: ['auto', 'acceptEdits', 'default'] },
     ),
   ],
-  [5, { project: 'docs', phase: 'waiting' }],
-  [6, { project: 'docs', phase: 'done' }],
+  [5, { who: 'docs', phase: 'waiting' }],
+  [6, { who: 'docs', phase: 'done' }],
   [
     12,
     card(
@@ -117,7 +130,7 @@ export const DAY: Beat[] = [
       { risk: { tier: 'high', reason: 'overwrites remote history' } },
     ),
   ],
-  [3, { project: 'api', phase: 'running', activity: ran('cargo test') }],
-  [6, { project: 'api', phase: 'done' }],
+  [4, { who: 'api', phase: 'running', runs: ran('cargo test') }],
+  [6, { who: 'api', phase: 'done' }],
   [6, { clock: [18, 20] }],
 ];

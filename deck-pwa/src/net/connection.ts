@@ -2,7 +2,7 @@
 
 import type { Deck, Gateway, Link } from '../deck.ts';
 import { toBase64Url } from '../seal.ts';
-import type { Answer, CardId, Health, Message, Sealed, Transport } from '../wire.ts';
+import type { Answer, CardId, Health, Message, Sealed, SessionId, Stop, Transport } from '../wire.ts';
 import { call, refusesKey } from './api.ts';
 import { TRANSPORTS } from './transports.ts';
 
@@ -40,6 +40,10 @@ export class Connection implements Gateway {
 
   extend(id: CardId): Promise<unknown> {
     return call(`cards/${encodeURIComponent(id)}/extend`, this.key, {});
+  }
+
+  stopTurn(session: SessionId, body: Stop | Sealed): Promise<unknown> {
+    return call(`sessions/${encodeURIComponent(session)}/stop`, this.key, body);
   }
 
   pause(paused: boolean): Promise<unknown> {

@@ -4,22 +4,26 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { TITLE } from '../../brand/index.ts';
 import { useGuard } from '../card/guard.ts';
+import { Hold } from '../card/Hold.tsx';
 import type { Deck } from '../deck.ts';
 import { HAS_WAKE_LOCK } from '../dock/awake.ts';
 import { IOS } from '../dock/screen.ts';
 import { duration, modelName, shortTime } from '../format.ts';
 import type { Pairer } from '../pairing.ts';
-import { isOver } from '../stage.ts';
+import { isBelieved, isOver } from '../roster.ts';
 import { recall, remember } from '../storage.ts';
 import type { Gauge, Session } from '../wire.ts';
-import { Bubble } from './Bubble.tsx';
+import { Bubble, Failure } from './Bubble.tsx';
 import { Key } from './Key.tsx';
+import { currentLimits, Limits } from './Limits.tsx';
 import { Icon, Mascot } from './Pixels.tsx';
-import { PHASES, Project, Readout } from './Readout.tsx';
-import { EXPRESSIONS, type Scene } from './scene.ts';
-import { Text } from './Text.tsx';
+import { PHASES, Readout } from './Readout.tsx';
+import { Sessions } from './Sessions.tsx';
+import { EXPRESSIONS, poseFor, type Scene } from './scene.ts';
+import { Prose, Text } from './Text.tsx';
 
 const GAUGE_CELLS = 8;
+const STOP_HOLD_MS = 500;
 const AWAKE_HINT = IOS
   ? 'The screen may sleep. Set Auto-Lock to Never.'
   : 'The screen may sleep. Turn on Stay awake in Developer options.';
@@ -44,28 +48,43 @@ function Meter({ gauge: { model, context } }: { gauge: Gauge }): JSX.Element {
   );
 }
 
-function LastTurn({ deck, session }: { deck: Deck; session: Session }): JSX.Element {
+function LastTurn({ deck, session, now }: { deck: Deck; session: Session; now: number }): JSX.Element {
   const { phase, startedAt, endedAt } = session;
   const [label, icon] = PHASES[phase] ?? [phase, 'stop'];
   const took = startedAt !== null && endedAt !== null ? ` in ${duration(endedAt - startedAt)}` : '';
-  const outcome = isOver(session) ? label.toLowerCase() + (phase === 'done' ? took : '') : 'went silent';
+  // With its workstation away, the session may have had later turns.
+  const isLatest = isOver(session) && isBelieved(session, now);
+  const silence = isOver(session) ? 'workstation out of touch' : 'went silent';
   return (
-    <p class="last" data-phase={phase}>
-      <Icon name={isOver(session) ? icon : 'hourglass'} />
+    <p class="last" data-phase={isLatest ? phase : undefined}>
+      <Icon name={isLatest ? icon : 'hourglass'} />
       <span class="clip">
-        <Project deck={deck} session={session} />
+        <Prose of={deck.nameOf(session).main} />
       </span>{' '}
       <span>
-        {outcome}
-        {endedAt !== null && <time> · {shortTime(endedAt)}</time>}
+        {isLatest ? label.toLowerCase() + (phase === 'done' ? took : '') : silence}
+        {isLatest && endedAt !== null && <time> · {shortTime(endedAt)}</time>}
       </span>
     </p>
   );
 }
 
-type Props = { deck: Deck; scene: Scene; now: number; pairer: Pairer | null; pairAgain(): void };
+/** It is made anew for each turn, so that a hold which began on one never stops another. */
+function Stop({ deck, session }: { deck: Deck; session: Session }): JSX.Element {
+  const stopping = deck.isStopping(session);
+  const off = !useGuard(null).ready || stopping;
+  return (
+    <div class="stop" onPointerDown={() => deck.stage.keep(deck.now())}>
+      <Hold ms={STOP_HOLD_MS} off={off} hint={stopping ? 'asked' : 'hold'} onHeld={() => deck.stop(session)}>
+        Stop
+      </Hold>
+    </div>
+  );
+}
 
-function Footnote({ deck, scene: { state, session }, pairer, pairAgain }: Props): JSX.Element | null {
+type Props = { deck: Deck; scene: Scene; now: number; pairer: Pairer | null; pairAgain(): void; openSettings(): void };
+
+function Footnote({ deck, scene: { state, session }, now, pairer, pairAgain }: Props): JSX.Element | null {
   const [hinted, setHinted] = useState(() => HAS_WAKE_LOCK || !pairer || recall('awake-hint'));
   if (state === 'offline') return null;
   const active = deck.state?.active;
@@ -91,61 +110,71 @@ function Footnote({ deck, scene: { state, session }, pairer, pairAgain }: Props)
     );
   }
   const { last } = deck.stage;
-  // A wait never leaves the screen, so another session's finish is named here.
-  if (session?.phase === 'waiting' && last && last.session !== session.session) {
-    return <LastTurn deck={deck} session={last} />;
-  }
   const gauge = session && deck.open(session.gauge);
-  if (session) return gauge && <Meter gauge={gauge} />;
-  return last && <LastTurn deck={deck} session={last} />;
+  // A wait never leaves the screen, so another session's finish is named here.
+  const named = session && (session.phase !== 'waiting' || last?.session === session.session) ? null : last;
+  const account = session ? gauge : last && deck.open(last.gauge);
+  return (
+    <div class="notes">
+      {named ? <LastTurn deck={deck} session={named} now={now} /> : gauge && <Meter gauge={gauge} />}
+      <Limits limits={currentLimits(account, now)} now={now} />
+    </div>
+  );
 }
 
-export function Ambient({ afterCard, ...props }: Props & { afterCard: boolean }): JSX.Element {
-  const { deck, scene, now, pairer } = props;
-  const { state, session, running } = scene;
-  const typing = state === 'running' && session;
+export function Ambient({ covered, ...props }: Props & { covered: boolean }): JSX.Element {
+  const { deck, scene, now, pairer, openSettings } = props;
+  const { state, session, groups } = scene;
+  const content = session && deck.open(session.content);
+  const failure = session?.phase === 'failed' && content?.failure;
+  const working = state === 'running' && session;
   const paused = deck.state?.paused;
-  // Pause may lie where a card's key just was.
-  const off = !useGuard(null).ready && afterCard;
+  const [redialled, setRedialled] = useState(false);
+  // These keys may lie where Reconnect, or a key of a card or of the settings, just was.
+  const off = !useGuard(deck.link).ready && (covered || redialled);
   // The loud expressions move only while an alert is fresh.
   const moving = (state !== 'done' && state !== 'attention') || deck.moments.wave === true;
+  const reconnect = (): void => {
+    setRedialled(true);
+    pairer?.reconnect();
+  };
   return (
     <div class="ambient">
       <header>
-        <h1 class={typing ? 'unseen' : 'title'}>{TITLE}</h1>
-        {typing && (
-          <Bubble activity={deck.open(typing.content)?.activity ?? null} elapsed={now - (typing.startedAt ?? 0)} />
-        )}
+        <h1 class={working || failure ? 'unseen' : 'title'}>{TITLE}</h1>
+        {working && <Bubble content={content} now={now} elapsed={now - (working.startedAt ?? 0)} />}
+        {failure && <Failure why={failure} limits={currentLimits(deck.open(session.gauge), now)} now={now} />}
         <div class="badges">
           {!pairer && (
             <a class="demo" href="/" aria-label="Demo: leave">
               <b class="tag">Demo</b>
             </a>
           )}
-          {running > 0 && (
-            <p class="count" role="img" aria-label={`${running} running`}>
-              <Icon name="bolt" />
-              {running}
-            </p>
-          )}
+          <Sessions deck={deck} groups={groups} />
         </div>
       </header>
-      <Mascot expression={EXPRESSIONS[state]} moving={moving} />
+      <Mascot expression={EXPRESSIONS[state]} pose={working ? poseFor(content) : undefined} moving={moving} />
       <Readout deck={deck} scene={scene} now={now} />
       <footer>
-        {deck.link === 'online' && (
-          <Key
-            kind={paused ? 'lit' : 'quiet'}
-            icon={paused ? 'play' : 'pause'}
-            off={off}
-            onPress={() => deck.pause(!paused)}
-          >
-            {paused ? 'Resume' : 'Pause'}
+        <div class="keys">
+          <Key kind="quiet square" icon="sliders" off={off} onPress={openSettings}>
+            Settings
           </Key>
-        )}
-        {(deck.link === 'displaced' || deck.link === 'offline') && pairer && (
-          <Key onPress={() => pairer.reconnect()}>Reconnect</Key>
-        )}
+          {deck.link === 'online' && (
+            <Key
+              kind={paused ? 'lit' : 'quiet'}
+              icon={paused ? 'play' : 'pause'}
+              off={off}
+              onPress={() => deck.pause(!paused)}
+            >
+              {paused ? 'Resume' : 'Pause'}
+            </Key>
+          )}
+          {(deck.link === 'displaced' || deck.link === 'offline') && pairer && <Key onPress={reconnect}>Reconnect</Key>}
+          {session && content?.stop && (
+            <Stop key={`${session.session} ${session.startedAt}`} deck={deck} session={session} />
+          )}
+        </div>
         <Footnote {...props} />
       </footer>
     </div>

@@ -6,8 +6,10 @@ import { CardScreen } from '../card/CardScreen.tsx';
 import type { Deck } from '../deck.ts';
 import type { Pairing } from '../link.ts';
 import type { Pairer } from '../pairing.ts';
+import { isNight } from '../preferences.ts';
 import { Ambient } from './Ambient.tsx';
 import { Pair } from './Pair.tsx';
+import { Settings } from './Settings.tsx';
 import { direct } from './scene.ts';
 import { Text } from './Text.tsx';
 
@@ -19,7 +21,8 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   /** The pairing that the person has asked to replace. */
   const [replacing, setReplacing] = useState<Pairing | null>();
-  const hadCard = useRef(false);
+  const [setting, setSetting] = useState(false);
+  const covered = useRef(false);
   const now = deck.now();
   const cards = deck.held();
   const scene = direct(deck, now, cards.length > 0);
@@ -30,7 +33,9 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
   const behind = cards.filter((other) => other !== card);
   const { flash, notice } = deck.moments;
   const pairing = pairer && (scene.state === 'unpaired' || replacing === pairer.current);
-  if (card) hadCard.current = true;
+  if (card || setting) covered.current = true;
+  if (setting && pairing) setSetting(false);
+  const flashes = flash && (!flash.session || (!card && (scene.session?.session ?? flash.session) === flash.session));
 
   useLayoutEffect(() => {
     deck.listeners.add(redraw);
@@ -39,11 +44,13 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
 
   useLayoutEffect(() => {
     document.documentElement.dataset.state = scene.state;
+    document.documentElement.classList.toggle('night', isNight(now) && !card && !setting);
     // An idle deck wakes once a minute. A timer ticks on its own turn's seconds.
-    const busy = card || scene.session || scene.running;
+    const busy = card || scene.session || scene.groups.running.length > 0;
     const period = busy ? 1000 : 60_000;
     const origin = busy ? (card?.expiresAt ?? scene.session?.startedAt ?? 0) % period : 0;
-    const timer = setTimeout(redraw, period - ((now - origin) % period) + 10);
+    const lapses = (deck.state?.sessions ?? []).map(({ staleAt }) => (staleAt ?? 0) - now).filter((wait) => wait > 0);
+    const timer = setTimeout(redraw, Math.min(period - ((now - origin) % period), ...lapses) + 10);
     return () => clearTimeout(timer);
   });
 
@@ -63,8 +70,14 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
           />
         ) : card ? (
           <CardScreen key={card.id} {...{ deck, card, behind, now, onNext, pairAgain }} demo={!pairer} />
+        ) : setting ? (
+          <Settings pairer={pairer} onClose={() => setSetting(false)} />
         ) : (
-          <Ambient {...{ deck, scene, now, pairer, pairAgain }} afterCard={hadCard.current} />
+          <Ambient
+            {...{ deck, scene, now, pairer, pairAgain }}
+            openSettings={() => setSetting(true)}
+            covered={covered.current}
+          />
         )}
       </main>
       <div role="status">
@@ -74,7 +87,7 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
           </p>
         )}
       </div>
-      {flash && <div key={flash.serial} class="flash" data-flash={flash.colour} />}
+      {flashes && <div key={flash.serial} class="flash" data-flash={flash.colour} />}
     </>
   );
 }

@@ -2,7 +2,7 @@
 
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { ANIMATIONS, type Expression, MASCOT, PALETTE } from '../../brand/index.ts';
+import { ANIMATIONS, type Expression, MASCOT, PALETTE, POSES, type Pose } from '../../brand/index.ts';
 import { type Sprite, sprite, trace } from '../pixels.ts';
 
 const ICONS = {
@@ -15,6 +15,7 @@ const ICONS = {
   warning: sprite`...#... ..###.. ..#.#.. .##.##. .#####. ###.### #######`,
   hourglass: sprite`####### .#...#. ..#.#.. ...#... ..###.. .#####. #######`,
   lock: sprite`..###.. .#...#. .#...#. ####### ###.### ###.### #######`,
+  sliders: sprite`.##.... ####### .##.... ....... ....##. ####### ....##.`,
   bolt: sprite`...###. ..###.. .###... ####### ...###. ..###.. .##....`,
 };
 
@@ -41,8 +42,16 @@ export function Icon({ name }: { name: IconName }): JSX.Element {
 const calm = matchMedia('(prefers-reduced-motion: reduce)');
 
 /** Frames are swapped by a timer: a CSS animation would keep the compositor busy between them. */
-export function Mascot({ expression, moving }: { expression: Expression; moving: boolean }): JSX.Element {
-  const { frames, pace } = ANIMATIONS[expression];
+export function Mascot({
+  expression,
+  pose,
+  moving,
+}: {
+  expression: Expression;
+  pose?: Pose;
+  moving: boolean;
+}): JSX.Element {
+  const { frames, pace } = pose ? POSES[pose] : ANIMATIONS[expression];
   const [frame, setFrame] = useState(0);
   useEffect(() => {
     setFrame(0);
@@ -55,8 +64,9 @@ export function Mascot({ expression, moving }: { expression: Expression; moving:
       class="mascot"
       viewBox={box(frames[0] ?? [])}
       role="img"
-      aria-label={`${MASCOT}, ${expression}`}
+      aria-label={`${MASCOT}, ${pose ?? expression}`}
       data-expression={expression}
+      data-pose={pose}
     >
       {paths(frames[frame % frames.length] ?? []).map(([letter, path]) => (
         <path key={letter} d={path} fill={PALETTE[letter]} />

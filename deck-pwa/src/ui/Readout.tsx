@@ -7,7 +7,7 @@ import { day, duration, timeOfDay } from '../format.ts';
 import type { Phase, Session } from '../wire.ts';
 import { Icon, type IconName } from './Pixels.tsx';
 import type { Scene } from './scene.ts';
-import { Text } from './Text.tsx';
+import { Prose } from './Text.tsx';
 
 export const PHASES: Record<Phase, [label: string, icon: IconName]> = {
   running: ['Running', 'play'],
@@ -16,11 +16,6 @@ export const PHASES: Record<Phase, [label: string, icon: IconName]> = {
   interrupted: ['Interrupted', 'stop'],
   failed: ['Failed', 'cross'],
 };
-
-/** A session's project, or the start of its id if the project is unknown. */
-export function Project({ deck, session }: { deck: Deck; session: Session }): JSX.Element {
-  return <Text of={deck.open(session.content)?.project || `session ${session.session.slice(0, 8)}`} />;
-}
 
 function Words({ big, small }: { big: string; small: string }): JSX.Element {
   return (
@@ -50,11 +45,22 @@ function Turn({ deck, session, now }: { deck: Deck; session: Session; now: numbe
   const { phase, startedAt, endedAt } = session;
   const [label, icon] = PHASES[phase] ?? [phase, 'stop'];
   const time = startedAt === null ? '-:--' : duration((endedAt ?? now) - startedAt);
+  const { main, details } = deck.nameOf(session);
+  const subagents = phase === 'running' && deck.open(session.content)?.subagents;
   return (
-    <div class="readout" data-phase={phase}>
-      <h2 class="label project clip">
-        <Project deck={deck} session={session} />
+    <div class={details.length > 0 ? 'readout detailed' : 'readout'} data-phase={phase}>
+      <h2 class={`label project clip ${main.length > 16 ? 'long' : ''}`}>
+        <Prose of={main} />
       </h2>
+      {details.length > 0 && (
+        <p class="details">
+          {details.map((detail) => (
+            <span class="clip">
+              <Prose of={detail} />
+            </span>
+          ))}
+        </p>
+      )}
       <p class={`digits ${time.length > 5 ? 'long' : ''}`} role="timer">
         {/* The face's digits differ in width, so each gets a cell. */}
         {[...time].map((digit) => (digit === ':' ? digit : <i>{digit}</i>))}
@@ -62,6 +68,7 @@ function Turn({ deck, session, now }: { deck: Deck; session: Session; now: numbe
       <p class="phase">
         <Icon name={icon} />
         {label}
+        {subagents && <small>{` + ${subagents} subagent${subagents > 1 ? 's' : ''}`}</small>}
       </p>
     </div>
   );

@@ -1,14 +1,14 @@
 // Turns what the deck knows into one state, with its one expression.
 
-import type { Expression } from '../../brand/index.ts';
+import type { Expression, Pose } from '../../brand/index.ts';
 import type { Deck } from '../deck.ts';
-import { countRunning } from '../stage.ts';
-import type { Phase, Session } from '../wire.ts';
+import type { Groups } from '../roster.ts';
+import type { Phase, Session, SessionContent } from '../wire.ts';
 
 /** The value of `data-state` on the page. */
 export type Look = 'unpaired' | 'offline' | 'paused' | 'idle' | 'running' | 'done' | 'attention';
 
-export type Scene = { state: Look; session: Session | null; running: number; hello?: true };
+export type Scene = { state: Look; session: Session | null; groups: Groups; hello?: true };
 
 export const EXPRESSIONS: Record<Look, Expression> = {
   unpaired: 'waving',
@@ -29,14 +29,25 @@ const LOOKS: Record<Phase, Look> = {
   failed: 'attention',
 };
 
+const NOBODY: Groups = { waiting: [], finished: [], running: [] };
+
 export function direct({ link, state, stage, moments }: Deck, now: number, cardUp: boolean): Scene {
-  const empty = { session: null, running: 0 };
+  const empty = { session: null, groups: NOBODY };
   if (link === 'unpaired' || link === 'refused') return { ...empty, state: 'unpaired' };
   if (link !== 'online' || !state) return { ...empty, state: 'offline' };
-  const running = countRunning(state, now);
-  if (cardUp) return { ...empty, running, state: 'attention' };
-  if (moments.hello) return { ...empty, running, state: 'done', hello: true };
-  if (state.paused) return { ...empty, running, state: 'paused' };
+  const groups = stage.roster.groups(state, now);
+  if (cardUp) return { ...empty, groups, state: 'attention' };
+  if (moments.hello) return { ...empty, groups, state: 'done', hello: true };
   const session = stage.pick(state, now);
-  return { session, running, state: session ? (LOOKS[session.phase] ?? 'idle') : 'idle' };
+  if (state.paused && stage.tour.length === 0) return { ...empty, groups, state: 'paused' };
+  return { session, groups, state: session ? (LOOKS[session.phase] ?? 'idle') : 'idle' };
+}
+
+/** How the mascot goes about a running turn. With none it types. */
+export function poseFor(content: SessionContent | null): Pose | undefined {
+  const { work, activity, subagents } = content ?? {};
+  if (work?.tool === null) return 'tidying';
+  if (subagents) return 'company';
+  if (work) return work.activity && work.activity.verb !== 'run' ? undefined : 'commanding';
+  return activity && activity.verb !== 'run' ? undefined : 'thinking';
 }

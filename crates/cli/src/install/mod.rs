@@ -30,7 +30,7 @@ use crate::{
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 #[command(after_help = "Keys: SLOPDECK_HOOK_TOKEN and SLOPDECK_DECK_TOKEN if set, else the ones this machine already \
 has for that gateway, else a new workspace is minted, with SLOPDECK_MINT_TOKEN if the gateway wants one. \
-CLAUDE_CONFIG_DIR is honoured. Each run sets --direct, --no-questions and --gate anew.")]
+CLAUDE_CONFIG_DIR is honoured. Each run sets --direct, --no-questions, --no-titles and --gate anew.")]
 pub struct Args {
     /// The gateway [default: the one in use, else the local one]
     #[arg(long, value_name = "URL")]
@@ -50,6 +50,9 @@ pub struct Args {
     /// Leave questions and plans to the terminal
     #[arg(long)]
     pub no_questions: bool,
+    /// Keep sessions' titles off the decks. Claude Code may make a title from what you wrote
+    #[arg(long, conflicts_with = "direct")]
+    pub no_titles: bool,
     /// Also hold calls that Claude Code would not ask about: `high` for high-risk ones, tools by name, or both,
     /// as in `high,mcp__db__*,WebFetch`
     #[arg(long, value_name = "WHAT", value_parser = gate::parse)]
@@ -125,7 +128,7 @@ fn describe(args: &Args) -> Result<Install> {
             .map_or_else(claude::user_settings, |folder| Ok(claude::project_settings(folder)))?,
         project,
         direct: args.direct,
-        options: Options { questions: !args.no_questions, gate },
+        options: Options { questions: !args.no_questions, gate, no_titles: args.no_titles },
         other: Map::new(),
     })
 }

@@ -15,7 +15,10 @@ use super::{
 };
 
 fn wanted(questions: bool, gate: bool) -> Vec<Entry> {
-    relay("/home/a b/slopdeck", &Options { questions, gate: if gate { Gate::High } else { Gate::Off } })
+    relay(
+        "/home/a b/slopdeck",
+        &Options { questions, gate: if gate { Gate::High } else { Gate::Off }, no_titles: false },
+    )
 }
 
 /// One run of the program: only the text and the stored traces carry over.

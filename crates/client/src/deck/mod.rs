@@ -68,8 +68,7 @@ pub struct Controls {
 impl Deck {
     /// Returns at once, and calls `listener` from a thread of its own until dropped or the link is final.
     pub fn connect(config: &Config, listener: impl FnMut(Event) + Send + 'static) -> Self {
-        let (gateway, key, keys) = (config.connect(), config.deck_key.clone(), config.keys());
-        let controls = Controls { gateway, key, keys, answered: Arc::default() };
+        let controls = Controls::new(config);
         let (connected, dropped) = mpsc::channel();
         let worker = worker::Worker::new(controls.clone(), dropped, Box::new(listener));
         thread::spawn(move || worker.run());
@@ -91,7 +90,29 @@ pub fn glance(config: &Config) -> Result<View, Error> {
     Ok(View::open(state, &config.keys(), |_| Some((None, true))))
 }
 
+/// Asks a session's station to stop its turn, without counting as a deck. The session's next state shows the result.
+///
+/// # Errors
+/// As [`Controls::stop`].
+pub fn stop(config: &Config, session: &Session) -> Result<(), Error> {
+    Controls::new(config).stop(session)
+}
+
 impl Controls {
+    fn new(config: &Config) -> Self {
+        Self { gateway: config.connect(), key: config.deck_key.clone(), keys: config.keys(), answered: Arc::default() }
+    }
+
+    /// Asks a session's station to stop its turn. The session's next state shows the result.
+    ///
+    /// # Errors
+    /// `Refused(404, _)` if it cannot be stopped or its station is out of touch, or as any call to the gateway.
+    pub fn stop(&self, session: &Session) -> Result<(), Error> {
+        let unstoppable = || self.gateway.error(ErrorKind::Refused(404, "that session cannot be stopped".into()));
+        let token = session.stop_token().ok_or_else(unstoppable)?;
+        self.gateway.stop(&self.key, &session.id, &self.keys.seal_stop(token, random()))
+    }
+
     /// Answers a card, sealing the answer if the card was sealed.
     ///
     /// # Errors

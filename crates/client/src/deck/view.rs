@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use slopdeck_core::{
     Millis,
+    naming::{Known, Name},
     seal::Keys,
     wire::{self, CardContent, CardId, Gauge, Leaving, Opaque, Phase, Sealed, SessionContent, SessionId},
 };
@@ -43,6 +44,8 @@ pub struct View {
     pub active: Option<Session>,
     /// The session to show after it.
     pub next: Option<Session>,
+    /// Every session that counts, the latest first.
+    pub sessions: Vec<Session>,
     /// When each running session goes stale. Draw [`Self::running`].
     pub running_until: Vec<Millis>,
     /// The held cards, oldest first.
@@ -118,6 +121,7 @@ impl View {
             decks: state.decks,
             active: state.active.map(|session| Session::open(session, keys)),
             next: state.next.map(|session| Session::open(session, keys)),
+            sessions: state.sessions.into_iter().map(|session| Session::open(session, keys)).collect(),
             running_until: state.running_until,
             cards: state.cards.into_iter().filter_map(card).collect(),
             skew: state.now.wrapping_sub(crate::now()).cast_signed(),
@@ -145,6 +149,30 @@ impl View {
         self.running_until.iter().filter(|until| **until > now).count()
     }
 
+    /// How many sessions wait in their terminals or have failed.
+    pub fn waiting(&self, now: Millis) -> usize {
+        let believed = self.sessions.iter().filter(|session| session.stale_at.is_none_or(|at| at > now));
+        believed.filter(|session| matches!(session.phase, Phase::Waiting | Phase::Failed)).count()
+    }
+
+    /// A session's name. `project` is what the caller knows of it, as from a card.
+    pub fn name(&self, id: &SessionId, project: &str) -> Name {
+        let shown = self.sessions.iter().chain(&self.active);
+        let known: Vec<_> = shown.filter_map(Session::known).collect();
+        let who = known.iter().find(|known| known.id == id.as_str()).and_then(|known| known.who);
+        Known { id: id.as_str(), project, who }.name(&known)
+    }
+
+    /// The name of a session whose content can be read.
+    pub fn name_of(&self, session: &Session) -> Option<Name> {
+        Some(self.name(&session.id, &session.content.as_ref()?.project))
+    }
+
+    /// The session to draw at `now`, if a deck can stop its turn.
+    pub fn stoppable(&self, now: Millis) -> Option<&Session> {
+        self.shown(now).filter(|session| session.stop_token().is_some())
+    }
+
     /// How long a session's turn has run, or ran. `None` if its start was missed.
     pub fn elapsed(&self, session: &Session) -> Option<Duration> {
         let end = session.ended_at.unwrap_or_else(|| self.now());
@@ -153,8 +181,17 @@ impl View {
 }
 
 impl Session {
+    pub(super) fn stop_token(&self) -> Option<&str> {
+        self.content.as_ref()?.stop.as_deref()
+    }
+
+    fn known(&self) -> Option<Known<'_>> {
+        let content = self.content.as_ref()?;
+        Some(Known { id: self.id.as_str(), project: &content.project, who: content.who.as_ref() })
+    }
+
     pub(super) fn open(session: wire::Session, keys: &Keys) -> Self {
-        let wire::Session { session: id, phase, started_at, ended_at, stale_at, content, gauge } = session;
+        let wire::Session { session: id, phase, started_at, ended_at, stale_at, content, gauge, .. } = session;
         let (content, gauge) = (open(&content, keys).0, gauge.and_then(|gauge| open(&gauge, keys).0));
         Self { id, phase, started_at, ended_at, stale_at, content, gauge }
     }

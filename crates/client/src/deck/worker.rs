@@ -80,7 +80,7 @@ impl Worker {
                     }
                 }
                 Ok(Message::Left(left)) => self.depart(left),
-                Ok(Message::Ended(wire::Ended { session, alert })) => {
+                Ok(Message::Ended(wire::Ended { session, alert, .. })) => {
                     (self.listener)(Event::Ended { session: Box::new(Session::open(session, keys)), alert });
                 }
                 Ok(Message::Handshake(handshake)) => (self.listener)(Event::Handshake(handshake.session)),

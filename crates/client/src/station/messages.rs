@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use slopdeck_core::{
     Millis,
-    wire::{CardId, Gauge, Opaque, SessionId},
+    wire::{CardId, Gauge, Opaque, SessionId, Who},
 };
 
 /// Bytes in a line. The longest holds a prompt for a session, in which JSON can spell one byte in six.
@@ -67,6 +67,9 @@ pub struct HookCall {
     pub unattended: bool,
     /// The process that runs the session.
     pub agent: Option<Agent>,
+    /// The tmux pane that the session runs in.
+    #[serde(default)]
+    pub pane: Option<String>,
 }
 
 /// The part of a hook that waits.
@@ -157,11 +160,15 @@ pub struct Post {
     pub gauge: Option<Gauge>,
     /// All else, for those who steer it.
     pub details: Opaque,
+    /// What tells the session from others. The station adds it.
+    #[serde(default)]
+    pub who: Option<Who>,
 }
 
 /// What a bridge sends.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[expect(clippy::large_enum_variant, reason = "most messages are the largest kind")]
 pub enum FromBridge {
     /// Its session has changed.
     Post(Post),

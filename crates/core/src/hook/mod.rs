@@ -10,12 +10,16 @@ mod edit;
 mod json;
 mod machine;
 mod place;
+mod step;
 mod suggestion;
 
 use std::fmt;
 
-pub use self::machine::{File, Machine, Unread};
 use self::{call::Call, json::Object, place::Place};
+pub use self::{
+    machine::{File, Machine, Unread},
+    step::Step,
+};
 use crate::{
     decision::Offer,
     limits::{CARDS, HOOK_BYTES, HOOK_ENTRIES},
@@ -51,6 +55,10 @@ pub struct Hook {
     pub card: Option<(CardContent, Offer)>,
     /// The session's model, if the payload names it.
     pub model: Option<String>,
+    /// The session's title, if the payload names it.
+    pub title: Option<String>,
+    /// What has begun or ended inside the turn.
+    pub step: Option<Step>,
 }
 
 impl Hook {
@@ -125,8 +133,12 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
     envelope.agent = payload.name("agent_id").map(Into::into);
     envelope.unattended = origin.unattended;
     let place = Place::of(payload, origin.project_dir);
-    let mut content = SessionContent { project: place.project.clone(), activity: None };
+    let mut content = SessionContent { project: place.project.clone(), ..SessionContent::default() };
+    content.failure = payload.name("error").filter(|_| envelope.kind == Kind::Fail).map(|error| cut::line(&error, 32));
     let mut card = None;
+    // A gate's hook says that a call is asked for. Another hook says that it begins.
+    let begun = call.as_ref().filter(|_| !origin.holds);
+    let step = Step::of(&event, payload, begun, |call| call.activity(&machine.grader().keeping(&place.root)));
 
     match (event.as_str(), call) {
         ("PermissionRequest" | "PreToolUse", Some(call)) if origin.holds => {
@@ -160,13 +172,16 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
         _ => {}
     }
     let model = payload.name("to_model").or_else(|| payload.name("model")).filter(|_| envelope.agent.is_none());
-    Some(Hook { envelope, content, card, model: model.map(|model| cut::line(&model, 64)) })
+    let title = payload.name("session_title").map(|title| cut::line(&title, 64));
+    Some(Hook { envelope, content, card, model: model.map(|model| cut::line(&model, 64)), title, step })
 }
 
 /// What an event means when nothing is held for it.
 fn kind(event: &str, payload: &Object<'_>) -> Option<Kind> {
     let in_subagent = payload.name("agent_id").is_some();
     Some(match event {
+        // Only a station has a use for these, through their steps.
+        "PreCompact" | "PostCompact" | "SubagentStart" => Kind::Unknown,
         "UserPromptSubmit"
             if payload.raw("prompt").is_some_and(|raw| raw.get().starts_with("\"<task-notification>")) =>
         {
@@ -178,7 +193,7 @@ fn kind(event: &str, payload: &Object<'_>) -> Option<Kind> {
         | "ElicitationResult" => Kind::Progress,
         "PermissionRequest" | "Elicitation" => Kind::Dialog,
         "Notification" => match payload.text("notification_type")?.as_str() {
-            "permission_prompt" | "elicitation_dialog" => Kind::Dialog,
+            "permission_prompt" | "elicitation_dialog" | "elicitation_url_dialog" => Kind::Dialog,
             "idle_prompt" => Kind::Idle,
             _ => return None,
         },
@@ -195,7 +210,7 @@ fn kind(event: &str, payload: &Object<'_>) -> Option<Kind> {
 /// A background shell does not count: a dev server runs for hours after the work is done.
 fn has_running_subagent(payload: &Object<'_>) -> bool {
     payload.objects("background_tasks").unwrap_or_default().iter().any(|task| {
-        task.text("type").is_some_and(|kind| kind == "subagent")
+        task.text("type").is_some_and(|kind| kind == "subagent" || kind == "workflow")
             && task.text("status").is_none_or(|status| status == "running" || status == "pending")
     })
 }

@@ -7,6 +7,7 @@ mod holds;
 mod link;
 mod session;
 mod timer;
+mod underway;
 mod updates;
 
 use std::mem;
@@ -24,7 +25,7 @@ use crate::{
     limits::SESSIONS,
     seal::{Keys, Nonce},
     tracker::{Asked, Status},
-    wire::{Gauge, Kind, Sealed, SessionId, Turn, Update},
+    wire::{Gauge, Kind, Sealed, SessionId, Turn, Update, Who},
 };
 
 /// Sessions that are over are kept so that a restarted gateway can show the last outcome again.
@@ -87,7 +88,7 @@ impl Station {
     /// Takes a hook that began at `at`. One that waits for a decision has a `waiter`, and gets an [`Output::Reply`].
     pub fn hear(&mut self, now: Millis, at: Millis, hook: Hook, waiter: Option<Waiter>) {
         self.step(now, |this| {
-            let Hook { envelope, content, card, .. } = hook;
+            let Hook { envelope, content, card, step, .. } = hook;
             if envelope.kind == Kind::Handshake {
                 this.handshakes.truncate(SESSIONS - 1);
                 this.handshakes.push((envelope.session, now));
@@ -104,7 +105,7 @@ impl Station {
                 if waiter.as_ref().is_some_and(|(waiter, _)| waiter.was_held) {
                     session.tracker.take_back(&envelope);
                 }
-                session.hear(at, &envelope, content)
+                session.hear(at, &envelope, content, step)
             });
             match (waiter, asked) {
                 (Some((waiter, card)), Some(Asked::Open(prompt))) => {
@@ -142,6 +143,13 @@ impl Station {
         });
     }
 
+    /// Notes what tells a session from others. It is sent with the next update.
+    pub fn name(&mut self, now: Millis, id: &SessionId, who: Who) {
+        if let Some(session) = self.session(now, id) {
+            session.who = Some(who);
+        }
+    }
+
     /// Lets time pass.
     pub fn tick(&mut self, now: Millis) {
         self.sessions.iter_mut().for_each(|session| session.tick(now));
@@ -175,6 +183,7 @@ impl Station {
         self.retire_holds();
         for session in &mut self.sessions {
             session.renew_stop_token(&mut self.random);
+            session.follow_turn(now);
         }
         self.forget_closed();
         self.drive_link(now);

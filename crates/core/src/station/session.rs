@@ -4,12 +4,18 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
+use super::underway::Underway;
 use crate::{
     Millis,
+    hook::Step,
+    limits::SESSION_CONTENT_BYTES,
     seal::{Keys, Nonce},
     tracker::{Asked, Tracker},
-    wire::{Envelope, Gauge, Opaque, Outcome, SessionContent, SessionId, SessionState, Turn},
+    wire::{Envelope, Gauge, Kind, Opaque, Outcome, SessionContent, SessionId, SessionState, Turn, Who},
 };
+
+/// Bytes of content before sealing, which adds a nonce, a tag and a third.
+const PLAIN_BYTES: usize = SESSION_CONTENT_BYTES * 3 / 4 - 100;
 
 /// What a station keeps of a session on disk, for the station that follows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +31,9 @@ pub struct Session {
     pub tracker: Tracker,
     pub gauge: Option<Gauge>,
     pub stoppable: bool,
+    pub who: Option<Who>,
     content: SessionContent,
+    underway: Underway,
     /// What a deck must return to stop the turn, and which turn that is.
     stop: Option<(String, u32)>,
     /// What this round has sent.
@@ -37,14 +45,13 @@ pub struct Session {
 struct Sent {
     turn: Option<Turn>,
     content: SessionContent,
-    stop: Option<(String, u32)>,
     gauge: Option<Gauge>,
 }
 
 impl Session {
     pub fn new(id: SessionId) -> Self {
-        let (tracker, gauge, stoppable, content, stop, sent, announced) = Default::default();
-        Self { id, tracker, gauge, stoppable, content, stop, sent, announced }
+        let (tracker, gauge, stoppable, who, content, underway, stop, sent, announced) = Default::default();
+        Self { id, tracker, gauge, stoppable, who, content, underway, stop, sent, announced }
     }
 
     pub fn resume(Note { session, project, mut tracker }: Note) -> Self {
@@ -58,8 +65,26 @@ impl Session {
         Some(Note { session: self.id.clone(), project: self.content.project.clone(), tracker: self.tracker.clone() })
     }
 
-    pub fn hear(&mut self, at: Millis, report: &Envelope, content: SessionContent) -> Option<Asked> {
-        let heard = self.tracker.hear(at, report);
+    pub fn hear(
+        &mut self,
+        at: Millis,
+        report: &Envelope,
+        content: SessionContent,
+        step: Option<Step>,
+    ) -> Option<Asked> {
+        let kind = match step {
+            // `/compact` has no prompt and no finish but these.
+            Some(Step::Compaction { manual: true }) => Kind::Prompt,
+            Some(Step::CompactionOver { manual: true }) => Kind::Finish,
+            // The hook of a call's beginning can come after its request for permission, and must not seem to answer it.
+            Some(Step::Call { .. }) => Kind::Unknown,
+            _ => report.kind,
+        };
+        self.underway.hear(at, report, step);
+        if kind == Kind::Unknown {
+            return None;
+        }
+        let heard = self.tracker.hear(at, &Envelope { kind, ..report.clone() });
         if heard.shows || self.content.project.is_empty() {
             self.content = content;
         }
@@ -72,6 +97,27 @@ impl Session {
         self.tracker.tick(now);
         if self.tracker.turns() != turns {
             self.content.activity = None;
+        }
+    }
+
+    pub fn follow_turn(&mut self, now: Millis) {
+        let turn = self.tracker.turn();
+        self.underway.follow(now, turn, self.tracker.holds_any() || turn.is_some_and(|turn| turn.waits));
+    }
+
+    pub fn next_deadline(&self) -> Option<Millis> {
+        self.tracker.next_deadline().into_iter().chain(self.underway.next_deadline()).min()
+    }
+
+    /// All that a deck is told, with times on our clock.
+    fn content(&self) -> SessionContent {
+        let runs = self.tracker.turn().is_some_and(|turn| turn.end.is_none());
+        SessionContent {
+            who: self.who.clone(),
+            work: self.underway.shown().filter(|_| runs).cloned(),
+            subagents: Some(self.underway.subagents()).filter(|count| runs && *count > 0),
+            stop: self.stop.as_ref().map(|(token, _)| token.clone()),
+            ..self.content.clone()
         }
     }
 
@@ -112,8 +158,7 @@ impl Session {
 
     pub fn is_sent(&self) -> bool {
         let is_current = |sent: &Sent| {
-            (sent.turn, &sent.content, &sent.stop, &sent.gauge)
-                == (self.tracker.turn(), &self.content, &self.stop, &self.gauge)
+            (sent.turn, &sent.content, &sent.gauge) == (self.tracker.turn(), &self.content(), &self.gauge)
         };
         !self.has_something_to_tell() || self.sent.as_ref().is_some_and(is_current)
     }
@@ -139,19 +184,14 @@ impl Session {
         random: &mut dyn FnMut() -> Nonce,
         shift: impl Fn(Millis) -> Millis,
     ) -> SessionState {
-        #[derive(Serialize)]
-        struct Stoppable<'a> {
-            #[serde(flatten)]
-            content: &'a SessionContent,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            stop: Option<&'a str>,
-        }
-
         let turn = self.tracker.turn();
         let end = turn.and_then(|turn| turn.end);
         let news = std::mem::replace(&mut self.announced, end) != end && end.is_some();
-        let (content, stop, gauge) = (self.content.clone(), self.stop.clone(), self.gauge.clone());
-        let shown = Stoppable { content: &content, stop: stop.as_ref().map(|(token, _)| token.as_str()) };
+        let (content, gauge) = (self.content(), self.gauge.clone());
+        let mut shown = fit(content.clone());
+        if let Some(work) = &mut shown.work {
+            work.since = shift(work.since);
+        }
         let state = SessionState {
             session: self.id.clone(),
             turn: turn.map(|turn| turn.shifted(shift)),
@@ -159,7 +199,19 @@ impl Session {
             content: Opaque::new(&keys.seal_content(&shown, random())),
             gauge: gauge.as_ref().map(|gauge| Opaque::new(&keys.seal_content(gauge, random()))),
         };
-        self.sent = Some(Sent { turn, content, stop, gauge });
+        self.sent = Some(Sent { turn, content, gauge });
         state
     }
+}
+
+/// Leaves out the least needed parts of content that the workspace would refuse as too large.
+fn fit(mut content: SessionContent) -> SessionContent {
+    let cuts: [fn(&mut SessionContent); 3] =
+        [|content| content.activity = None, |content| content.work = None, |content| content.who = None];
+    for cut in cuts {
+        if Opaque::new(&content).as_str().len() > PLAIN_BYTES {
+            cut(&mut content);
+        }
+    }
+    content
 }

@@ -1,6 +1,6 @@
 //! Every span of time that a station goes by, and the next moment at which one runs out.
 
-use super::{Failure, Output, Station, holds::Hold};
+use super::{Failure, Output, Station, holds::Hold, session::Session};
 use crate::Millis;
 
 /// A station's timers. How often it sends a heartbeat and tries to connect depends on its [`Pace`](super::Pace).
@@ -10,6 +10,8 @@ pub enum Timer {
     Routine,
     /// The first pause before connecting again. It doubles with each failure.
     FirstRetry,
+    /// A call that has run for this long is shown as running.
+    Lasting,
     /// The workspace has not said that a card has expired, though it should have.
     Overdue,
     /// A prompt that no terminal dialog mirrors waits this long for a link.
@@ -35,6 +37,7 @@ impl Timer {
     pub const fn span(self) -> Millis {
         match self {
             Self::Routine | Self::FirstRetry => 250,
+            Self::Lasting => 1000,
             Self::Overdue | Self::RefusedInHaste => 2000,
             Self::Patience | Self::Steady => 5000,
             Self::Receipt => 6000,
@@ -49,7 +52,7 @@ impl Timer {
 impl Station {
     /// When [`Self::tick`] next has something to do.
     pub fn next_deadline(&self, now: Millis) -> Option<Millis> {
-        let trackers = self.sessions.iter().filter_map(|session| session.tracker.next_deadline());
+        let trackers = self.sessions.iter().filter_map(Session::next_deadline);
         let holds = self.holds.iter().map(Hold::deadline);
         trackers.chain(holds).chain(self.link.times_out_at()).chain(self.next_move_at(now)).min()
     }

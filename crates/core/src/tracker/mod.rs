@@ -76,6 +76,11 @@ pub struct Tracker {
     /// The time of the report whose content is shown.
     shown_at: Millis,
     closed_at: Option<Millis>,
+    #[serde(default)]
+    unattended: bool,
+    /// A finish of which no turn was seen. It counts only if another report of that turn follows.
+    #[serde(default)]
+    lone_finish: Option<(Mark, Millis)>,
 }
 
 impl Tracker {
@@ -85,11 +90,13 @@ impl Tracker {
         let turn = report.turn.as_ref().filter(|_| agent.is_none()).map(|turn| Mark::of(turn.as_str()));
         let sign = Sign { at, kind: report.kind, turn, agent, report };
         let turns = self.turns;
+        self.unattended = report.unattended;
         let in_open_turn = self.follow(&sign);
         self.heard_at = self.heard_at.max(at);
 
         let began = self.turns != turns;
-        let latest_call = sign.kind == Kind::Activity && self.is_current(&sign) && at >= self.shown_at;
+        let latest_call =
+            matches!(sign.kind, Kind::Activity | Kind::Fail) && self.is_current(&sign) && at >= self.shown_at;
         if began || latest_call {
             self.shown_at = if latest_call { at } else { 0 };
         }
@@ -170,6 +177,7 @@ impl Tracker {
             moved_at: self.moved_at,
             silent_at: (!self.watched).then(|| self.heard_at + silence.span()),
             closed: self.is_closed(),
+            unattended: self.unattended,
         })
     }
 

@@ -35,6 +35,7 @@ impl Tracker {
                 }
             }
             Kind::AgentEnd | Kind::Gauge | Kind::Handshake | Kind::Unknown => {}
+            Kind::Finish if self.is_lone(sign) => self.lone_finish = sign.turn.map(|mark| (mark, sign.at)),
             _ => return self.take_work(sign),
         }
         false
@@ -71,6 +72,16 @@ impl Tracker {
         self.end(if finishing { Outcome::Done } else { Outcome::Interrupted }, at);
     }
 
+    /// Whether a finish has no turn to end. A command that the person runs with `!` reports only its finish.
+    fn is_lone(&self, sign: &Sign<'_>) -> bool {
+        let is_between_turns = self.turn.as_ref().is_none_or(|turn| turn.end.is_some() && !turn.queued);
+        self.status.is_some()
+            && sign.turn.is_some()
+            && is_between_turns
+            && !self.is_current(sign)
+            && !self.is_past(sign)
+    }
+
     fn take_work(&mut self, sign: &Sign<'_>) -> bool {
         let is_prompt = matches!(sign.kind, Kind::Prompt | Kind::Resume);
         let grace = if is_prompt || sign.kind.is_held() { 0 } else { Timer::Straggler.span() };
@@ -89,6 +100,10 @@ impl Tracker {
         if sign.agent.is_none() {
             self.advance(sign);
             self.main_at = self.main_at.max(sign.at);
+            // The hook of a short turn's finish can overtake the hook of its prompt.
+            if let Some((_, at)) = self.lone_finish.take_if(|(mark, _)| sign.turn == Some(*mark)) {
+                self.end(Outcome::Done, at);
+            }
         }
         if let Some(closed_at) = self.closed_at {
             self.end_unannounced(closed_at);

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Mode, Node};
+use crate::Millis;
 
 /// What a deck draws for a session.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,9 +13,63 @@ pub struct SessionContent {
     pub project: String,
     /// The latest finished call worth showing.
     pub activity: Option<Activity>,
+    /// What tells the session from others. Only a station knows this and the next three.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub who: Option<Who>,
+    /// What it is busy with, if that has lasted long enough to read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub work: Option<Work>,
+    /// How many subagents are at work, if any are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub subagents: Option<usize>,
+    /// The token that stops the turn, if it can be stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub stop: Option<String>,
+    /// Why the turn failed, in Claude Code's word for it, such as `rate_limit`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub failure: Option<String>,
 }
 
-/// A finished call, on one line.
+/// What tells a session from others of its project.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Who {
+    /// Its title.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub title: Option<String>,
+    /// The Git branch of its folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub branch: Option<String>,
+    /// Its workstation's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub machine: Option<String>,
+    /// Its tmux pane, such as `%3`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub pane: Option<String>,
+}
+
+/// Something that a session has begun and not finished.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Work {
+    /// The tool that runs. `None` is a compaction of the conversation.
+    pub tool: Option<String>,
+    /// The call, if it runs a command or changes a file.
+    pub activity: Option<Activity>,
+    /// When it began, on the gateway's clock.
+    pub since: Millis,
+}
+
+/// A call, on one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Activity {
@@ -47,6 +102,23 @@ pub struct Gauge {
     pub model: Option<String>,
     /// The share of the context window in use, from 0 to 100.
     pub context: Option<u8>,
+    /// The limits of its account's plan. An API key has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<Limit>>", optional))]
+    pub limits: Vec<Limit>,
+}
+
+/// One of a plan's limits.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default, rename_all = "camelCase")]
+pub struct Limit {
+    /// Claude Code's name for it, such as `five_hour` or `seven_day`.
+    pub kind: String,
+    /// The share used, from 0 to 100.
+    pub percent: u8,
+    /// When it starts afresh, in ISO 8601.
+    pub resets_at: Option<String>,
 }
 
 /// How much harm a call could do.

@@ -63,6 +63,7 @@ pub struct SessionState {
 /// A session's latest turn, as the tracker sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Turn {
     /// When it began if `start_known`, and otherwise when it was first seen.
     pub since: Millis,
@@ -78,6 +79,9 @@ pub struct Turn {
     pub silent_at: Option<Millis>,
     /// Whether the session is over, so that no later turn can follow.
     pub closed: bool,
+    /// Whether a script runs the session, as with `claude -p`.
+    #[serde(default)]
+    pub unattended: bool,
 }
 
 /// How a turn ended.

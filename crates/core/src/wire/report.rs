@@ -145,7 +145,7 @@ pub enum Kind {
     Plan,
     /// Held: a call that Claude Code would have run unasked.
     Gate,
-    /// From a newer relay.
+    /// Nothing that a workspace follows, such as a newer relay's report.
     #[serde(other)]
     Unknown,
 }

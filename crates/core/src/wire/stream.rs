@@ -9,6 +9,10 @@ use crate::Millis;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "event", content = "data", rename_all = "camelCase")]
+#[cfg_attr(
+    target_pointer_width = "64",
+    expect(clippy::large_enum_variant, reason = "most messages are the largest kind")
+)]
 pub enum Message {
     /// All that is true now. Sent on connecting and on every change.
     State(State),
@@ -42,10 +46,14 @@ pub struct State {
     /// When each of those goes stale. A sleeping workspace cannot say so then, so a deck counts the ones ahead.
     #[serde(default)]
     pub running_until: Vec<Millis>,
-    /// The session to show: one that waits in the terminal, else the one that reported last.
+    /// The session to show: the one that has waited longest in the terminal, else the one that reported last.
     pub active: Option<Session>,
     /// The session to show once `active` has ended or gone stale: another that waits or runs.
     pub next: Option<Session>,
+    /// Every session that runs or waits, and every open one of a person's that has had a turn. The one that reported
+    /// last comes first.
+    #[serde(default)]
+    pub sessions: Vec<Session>,
     /// The held cards, oldest first.
     pub cards: Vec<CardRef>,
 }
@@ -65,6 +73,14 @@ pub struct Session {
     pub ended_at: Option<Millis>,
     /// When it stops being believed, if nothing more is heard. After a turn's end, a later turn may go unseen from then.
     pub stale_at: Option<Millis>,
+    /// Since when it has waited in the terminal, if it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub waiting_since: Option<Millis>,
+    /// Whether a script runs it, as with `claude -p`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub unattended: bool,
     /// What to draw. Null if a sleep left no room for it.
     #[cfg_attr(test, ts(type = "SessionContent | Sealed | null"))]
     pub content: Opaque,
@@ -151,8 +167,12 @@ pub enum Leaving {
 pub struct Ended {
     /// The session as it ended.
     pub session: Session,
-    /// Whether to flash: it finished, it ran for the threshold, and this is neither late nor a replay.
+    /// Whether to flash: a person's turn finished, it ran for the threshold, and this is neither late nor a replay.
     pub alert: bool,
+    /// Whether to call for attention: a person's turn failed, and this is neither late nor a replay.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub alarm: bool,
 }
 
 /// An installer's test.

@@ -96,7 +96,7 @@ impl Decks {
     pub fn broadcast(&mut self, message: Message, outputs: &mut Vec<Output>) {
         self.sent += 1;
         let replay = match &message {
-            Message::Ended(ended) => Some(Message::Ended(Ended { alert: false, ..ended.clone() })),
+            Message::Ended(ended) => Some(Message::Ended(Ended { alert: false, alarm: false, ..ended.clone() })),
             Message::Handshake(shake) => Some(Message::Handshake(Handshake { alert: false, ..shake.clone() })),
             _ => None,
         };

@@ -18,8 +18,8 @@ use crate::{
     Millis,
     limits::{CARDS, SEALED_CARD_BYTES, SESSION_CONTENT_BYTES},
     wire::{
-        Bye, CardId, DeckId, Ended, Handshake, Leaving, Message, Opaque, Receipt, Report, SessionId, State, StationId,
-        Update,
+        Bye, CardId, DeckId, Ended, Handshake, Leaving, Message, Opaque, Phase, Receipt, Report, SessionId, State,
+        StationId, Update,
     },
 };
 
@@ -102,8 +102,9 @@ impl Workspace {
     pub fn state(&self, now: Millis) -> State {
         let running_until = self.sessions.running_until(now);
         let (active, next) = self.sessions.shown(now);
+        let sessions = self.sessions.listed(now);
         let (paused, decks, cards) = (self.paused, self.decks.count(), self.cards.iter().map(Held::brief).collect());
-        State { now, paused, decks, running: running_until.len(), running_until, active, next, cards }
+        State { now, paused, decks, running: running_until.len(), running_until, active, next, sessions, cards }
     }
 
     /// When a held card next needs a [`Self::tick`]. `None` while the queue is empty.
@@ -185,10 +186,12 @@ impl Workspace {
     }
 
     fn announce(&mut self, now: Millis, ending: Option<Ending>) {
-        if let Some(Ending { session, finished_after }) = ending {
+        if let Some(Ending { session, news, span }) = ending {
             let in_time = session.ended_at.is_some_and(|at| now <= at + LATE);
-            let alert = in_time && finished_after.is_some_and(|span| span >= self.timing.alert_threshold);
-            self.broadcast(Message::Ended(Ended { session, alert }));
+            let is_fresh = news && in_time && !session.unattended;
+            let alert = is_fresh && session.phase == Phase::Done && span >= self.timing.alert_threshold;
+            let alarm = is_fresh && session.phase == Phase::Failed;
+            self.broadcast(Message::Ended(Ended { session, alert, alarm }));
         }
     }
 }

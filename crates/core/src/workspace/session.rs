@@ -52,8 +52,10 @@ pub struct Change {
 /// A turn that has just ended.
 pub struct Ending {
     pub session: wire::Session,
-    /// For a finish that is news: how long it is known to have run.
-    pub finished_after: Option<Millis>,
+    /// Whether no deck can have heard of it before.
+    pub news: bool,
+    /// How long it is known to have run.
+    pub span: Millis,
 }
 
 impl Session {
@@ -100,6 +102,8 @@ impl Session {
             started_at: turn.start_known.then_some(turn.since),
             ended_at: turn.end.filter(|_| !live).map(|(_, at)| at),
             stale_at: if live { turn.silent_at } else { unless_closed },
+            waiting_since: (live && turn.waits).then_some(turn.moved_at),
+            unattended: turn.unattended,
             content: self.content.clone().unwrap_or_default(),
             gauge: self.gauge.clone(),
         })
@@ -184,9 +188,8 @@ impl Session {
 
     fn ending(&self, now: Millis, news: bool) -> Option<Ending> {
         let turn = self.turn().filter(|turn| !turn.is_live(now))?;
-        let (outcome, at) = turn.end?;
-        let finished_after = (news && outcome == Outcome::Done).then(|| at.saturating_sub(turn.since));
-        Some(Ending { session: self.view(now)?, finished_after })
+        let (_, at) = turn.end?;
+        Some(Ending { session: self.view(now)?, news, span: at.saturating_sub(turn.since) })
     }
 }
 

@@ -7,8 +7,13 @@ use super::{
 use crate::{
     Millis,
     limits::SESSIONS,
-    wire::{self, Phase, SessionId},
+    wire::{self, Opaque, Phase, SessionId, Turn},
 };
+
+/// How long a person's finish stays the active session in spite of a script's later runs.
+const LINGER: Millis = 60_000;
+/// Bytes of content and gauges in a state's list. The first release's commands read a state of up to 128 KiB.
+const LISTED_BYTES: usize = 80 * 1024;
 
 /// In the order in which they last did something.
 #[derive(Debug, Default)]
@@ -44,13 +49,38 @@ impl Sessions {
 
     /// The active session, and the one to follow it.
     pub fn shown(&self, now: Millis) -> (Option<wire::Session>, Option<wire::Session>) {
-        let latest = |wanted: &dyn Fn(Phase) -> bool, but: Option<&Session>| {
-            let mut others = self.0.iter().rev().filter(|session| but.is_none_or(|but| but.id != session.id));
-            others.find(|session| session.phase(now).is_some_and(wanted))
+        let waits = |turn: Turn| turn.phase(now) == Some(Phase::Waiting);
+        let is_recent = |turn: Turn| turn.end.is_none_or(|(_, at)| now < at + LINGER);
+        let with = |wanted: &dyn Fn(Turn) -> bool, but: Option<&Session>| -> Vec<&Session> {
+            let others = self.0.iter().filter(|session| but.is_none_or(|but| but.id != session.id));
+            others
+                .filter(|session| session.turn().is_some_and(|turn| turn.phase(now).is_some() && wanted(turn)))
+                .collect()
         };
-        let waits = |phase| phase == Phase::Waiting;
-        let active = latest(&waits, None).or_else(|| latest(&|_| true, None));
-        let next = latest(&waits, active).or_else(|| latest(&|phase| phase == Phase::Running, active));
+        let choose = |wanted: &dyn Fn(Turn) -> bool, but: Option<&Session>| {
+            let longest_wait = with(&|turn| waits(turn) && !turn.unattended, but).first().copied();
+            longest_wait
+                .or_else(|| with(&|turn| wanted(turn) && !turn.unattended && is_recent(turn), but).pop())
+                .or_else(|| with(wanted, but).pop())
+        };
+        let active = choose(&|_| true, None);
+        let next = choose(&|turn| turn.is_live(now), active);
         (active.and_then(|session| session.view(now)), next.and_then(|session| session.view(now)))
+    }
+
+    /// The sessions that a deck counts and steps through.
+    pub fn listed(&self, now: Millis) -> Vec<wire::Session> {
+        let counts = |turn: Turn| turn.is_live(now) || !(turn.closed || turn.unattended);
+        let counted = self.0.iter().rev().filter(|session| session.turn().is_some_and(counts));
+        let mut size = 0;
+        let fit = |session: wire::Session| {
+            size += session.gauge.iter().chain([&session.content]).map(super::size).sum::<usize>();
+            if size <= LISTED_BYTES {
+                session
+            } else {
+                wire::Session { content: Opaque::default(), gauge: None, ..session }
+            }
+        };
+        counted.filter_map(|session| session.view(now)).map(fit).collect()
     }
 }

@@ -128,6 +128,21 @@ impl GatewayLink {
         thread::spawn(move || controls.map(|controls| controls.extend(&card)));
     }
 
+    pub fn stop(&self, key: String, session: Box<deck::Session>) {
+        let reporter = self.reporter.clone();
+        thread::spawn(move || {
+            let config = reporter.shared().config.clone();
+            let outcome = match config.map(|config| deck::stop(&config, &session)) {
+                Some(Ok(())) => Outcome::Said("STOPPING".into()),
+                Some(Err(Error { kind: ErrorKind::Refused(404, _), .. })) => {
+                    Outcome::Failed(Failure::new("NO ANSWER", "That session's workstation is out of touch."))
+                }
+                failed => refusal(failed.and_then(Result::err).as_ref()),
+            };
+            reporter.inbox.outcome(key, outcome);
+        });
+    }
+
     pub fn pause(&self, key: String, paused: bool) {
         let (reporter, orders) = (self.reporter.clone(), self.orders.clone());
         thread::spawn(move || {

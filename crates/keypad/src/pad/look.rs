@@ -33,8 +33,11 @@ impl Pad {
         faces
     }
 
-    /// The project, and part of the id where two sessions share one.
+    /// The session's name in few letters. With no name from the station, part of the id tells two of a project apart.
     pub(super) fn name(&self, session: &Session) -> String {
+        if let [main, details @ ..] = session.name.as_slice() {
+            return super::workspace::brief(main, details, &session.project);
+        }
         let shared =
             self.steering.sessions.iter().any(|other| other.project == session.project && other.id != session.id);
         if shared {
@@ -191,11 +194,10 @@ impl Pad {
         if let Some(content) = self.review.as_ref().and_then(|review| review.card.content.as_ref()) {
             return Button { label: "DENY+STOP".into(), ..resting }.caption(&content.project);
         }
-        let busy = match self.route() {
-            Route::Mod(session) => session.busy,
-            Route::Desktop(desktop) => desktop.busy != Some(false),
-            Route::Nowhere(_) => false,
-        };
+        if let Some(session) = self.stopped_from_afar() {
+            return resting.caption(self.workspace.name_of(session));
+        }
+        let busy = self.steers_a_turn();
         self.routed(resting).finish(if busy { Finish::Plain } else { Finish::Dark })
     }
 

@@ -108,6 +108,8 @@ pub enum Effect {
     /// Ask for more time for a card.
     Extend(CardId),
     Pause(bool),
+    /// Stop a turn through the gateway.
+    Stop(Box<slopdeck_client::deck::Session>),
     /// Connect again after being displaced.
     Rejoin,
     Steer {

@@ -192,8 +192,29 @@ impl Pad {
             Some(review) if review.card.content.is_some() => {
                 self.answerable().map(|review| Some(review.send(Answer::Stop)))
             }
-            _ => self.steer(steer::Action::Stop, json!({ "do": "stop" })),
+            _ => match self.stopped_from_afar() {
+                Some(session) => Ok(Some(Effect::Stop(Box::new(session.clone())))),
+                None => self.steer(steer::Action::Stop, json!({ "do": "stop" })),
+            },
         }
+    }
+
+    /// Whether the session that the keys steer may have a turn to stop.
+    pub(super) fn steers_a_turn(&self) -> bool {
+        match self.route() {
+            Route::Mod(session) => session.busy,
+            Route::Desktop(desktop) => desktop.busy != Some(false),
+            Route::Nowhere(_) => false,
+        }
+    }
+
+    /// The session on Status, if Stop is to reach it through the gateway. The steered session's turn comes first.
+    pub(super) fn stopped_from_afar(&self) -> Option<&slopdeck_client::deck::Session> {
+        let view = self.workspace.view.as_ref().ok().filter(|_| !self.steers_a_turn())?;
+        let now = self.workspace.clock(self.now);
+        // Status shows whichever session reported last, so with two it could change under a finger.
+        view.stoppable(now)
+            .filter(|session| session.phase == slopdeck_core::wire::Phase::Waiting || view.running(now) == 1)
     }
 
     fn steer(&self, action: steer::Action, request: Value) -> Pressed {

@@ -5,7 +5,7 @@ use slopdeck_core::{
     wire::{Body, Phase, Tier},
 };
 
-use super::{Pad, review::Review};
+use super::{Pad, review::Review, workspace::Workspace};
 use crate::draw::{
     Colour, Face,
     art::{BRAND, Expression},
@@ -23,7 +23,7 @@ pub fn stopwatch(span: Millis) -> String {
 impl Pad {
     pub(super) fn status_face(&self) -> Face {
         if let Some(review) = &self.review {
-            return page(review);
+            return page(review, &self.workspace);
         }
         // Status speaks for the knobs and keys that may have no screen.
         let plain = self.showing().map(|(_, key)| key).filter(|key| key.action.is_screenless());
@@ -57,7 +57,7 @@ impl Pad {
             let steered = self.steering.target.as_ref().map(|session| self.name(session)).unwrap_or_default();
             return (Expression::Sleeping, steered, "IDLE".into(), Colour::GREY);
         };
-        let project = session.content.as_ref().map(|content| content.project.clone()).unwrap_or_default();
+        let project = self.workspace.name_of(session);
         let end = session.ended_at.unwrap_or(self.workspace.clock(self.now));
         let timer =
             |otherwise: &str| session.started_at.map_or(otherwise.into(), |start| stopwatch(end.saturating_sub(start)));
@@ -72,7 +72,7 @@ impl Pad {
     }
 }
 
-fn page(review: &Review) -> Face {
+fn page(review: &Review, workspace: &Workspace) -> Face {
     let (project, tool) = review.card.content.as_ref().map_or((String::new(), String::new()), |content| {
         let tool = match (&content.body, review.questions().len()) {
             (Body::Plan { .. }, _) => "Plan".into(),
@@ -82,7 +82,7 @@ fn page(review: &Review) -> Face {
             (_, 1) => "Asks".into(),
             (_, _) => format!("Q{}", review.step() + 1),
         };
-        (content.project.clone(), tool)
+        (workspace.name(&review.card.session, &content.project), tool)
     });
     let count = review.pages.count();
     Face::Page {

@@ -1,7 +1,7 @@
 //! What the gateway last said, read against its own clock.
 
 use slopdeck_client::deck::{Card, Session, View};
-use slopdeck_core::Millis;
+use slopdeck_core::{Millis, wire::SessionId};
 
 use super::Failure;
 
@@ -76,8 +76,24 @@ impl Workspace {
         self.view.as_ref().map_or(0, |view| view.running(self.clock(now)))
     }
 
+    /// A session's name in few letters.
+    pub fn name(&self, id: &SessionId, project: &str) -> String {
+        let name = self.view.as_ref().map(|view| view.name(id, project));
+        name.map_or_else(|_| project.into(), |name| brief(&name.main, &name.details, project))
+    }
+
+    pub fn name_of(&self, session: &Session) -> String {
+        session.content.as_ref().map(|content| self.name(&session.id, &content.project)).unwrap_or_default()
+    }
+
     /// The session that Status is about.
     pub fn shown(&self, now: Millis) -> Option<&Session> {
         self.view.as_ref().ok()?.shown(self.clock(now))
     }
+}
+
+/// A key has no room for the project beside a title.
+pub fn brief(main: &str, details: &[String], project: &str) -> String {
+    let details = details.iter().map(String::as_str).filter(|detail| *detail != project);
+    [main].into_iter().chain(details).collect::<Vec<_>>().join(" ")
 }

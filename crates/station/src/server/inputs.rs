@@ -7,9 +7,10 @@ use slopdeck_client::{
     uptime,
 };
 use slopdeck_core::{
+    Millis,
     hook::Hook,
     station::{Caller, Waiter},
-    wire::{Kind, SessionId},
+    wire::{Kind, SessionId, Who},
 };
 use tokio::sync::oneshot;
 
@@ -64,6 +65,30 @@ impl Server {
         }
     }
 
+    /// What each bridge last posted, with its session's name.
+    pub fn posts(&self) -> Vec<Post> {
+        self.bridges.posts().map(|post| Post { who: self.names.get(&post.session).cloned(), ..post.clone() }).collect()
+    }
+
+    /// Reads the titles again, since `/rename` fires no hook.
+    pub(super) fn follow_titles(&mut self, now: Millis) {
+        for watch in &self.watches {
+            if let Some(title) = watch.title() {
+                self.names.retitle(&watch.session, &title);
+            }
+        }
+        self.names.retain(|session| self.station.is_open(session));
+        for session in self.names.sessions() {
+            self.tell_name(now, &session);
+        }
+    }
+
+    fn tell_name(&mut self, now: Millis, session: &SessionId) {
+        if let Some(who) = self.names.get(session).cloned() {
+            self.station.name(now, session, Who { title: who.title.filter(|_| self.setup.sends_titles()), ..who });
+        }
+    }
+
     pub fn condition(&self) -> Condition {
         let watched = self.watches.iter().map(|watch| &watch.session);
         let sessions: HashSet<_> = watched.chain(self.bridges.posts().map(|post| &post.session)).collect();
@@ -100,6 +125,10 @@ impl Server {
             watch.look(now, &mut self.station, &self.trace);
         }
         self.needed_at = now;
+        if kind != Kind::Handshake {
+            self.names.hear(call, &hook);
+            self.tell_name(now, &session);
+        }
         self.input(|station, now| station.hear(now, at, hook, waiter));
         if matches!(kind, Kind::Prompt | Kind::Finish | Kind::End) {
             self.write_notes(now);

@@ -87,6 +87,7 @@ impl Server {
             return self.dismiss(Departure::Removed);
         }
         self.follow_setup(now);
+        self.follow_titles(now);
         self.write_notes(now);
         let is_busy = self.station.held() > 0 || self.station.turns().any(|(_, turn)| turn.is_live(now));
         if is_busy || !self.watches.is_empty() || !self.bridges.is_empty() {

@@ -112,8 +112,10 @@ impl Bridge {
             gauge: post.chosen.map(|_| Gauge {
                 model: session.model.as_ref().map(|id| id.chars().take(MODEL_CHARS).collect()),
                 context: session.usage.context,
+                limits: session.usage.limits.clone(),
             }),
             details: Opaque::new(&post),
+            who: None,
         })
     }
 }

@@ -173,6 +173,7 @@ fn session(id: &str, project: &str) -> Session {
     Session {
         id: id.into(),
         project: project.into(),
+        name: Vec::new(),
         folder: project.into(),
         target: false,
         busy: true,
@@ -190,7 +191,7 @@ fn turn(project: &str, phase: Phase, ended_after: Option<Millis>) -> deck::Sessi
         started_at: Some(EPOCH),
         ended_at: ended_after.map(|span| EPOCH + span),
         stale_at: ended_after.is_none().then_some(EPOCH + 600_000),
-        content: Some(SessionContent { project: project.into(), activity: None }),
+        content: Some(SessionContent { project: project.into(), ..SessionContent::default() }),
         gauge: None,
     }
 }

@@ -179,3 +179,21 @@ fn a_turn_whose_start_was_missed_has_no_timer() {
     });
     assert_eq!(desk.reads("status"), "shop|RUNNING");
 }
+
+#[test]
+fn stop_reaches_the_session_on_status_through_the_gateway_unless_it_could_be_mistaken() {
+    let who = Some(slopdeck_core::wire::Who { title: Some("Tax".into()), ..Default::default() });
+    let content = Some(SessionContent { project: "shop".into(), who, stop: Some("t".into()), ..Default::default() });
+    let remote = deck::Session { content, ..turn("shop", Phase::Running, None) };
+    let view =
+        |running| View { active: Some(remote.clone()), running_until: vec![u64::MAX; running], ..View::default() };
+    let mut desk = Desk::new(&["stop"]);
+    desk.view(view(1));
+    desk.wait(1000);
+    assert_eq!(desk.reads("stop"), "Tax|STOP");
+    desk.press("stop");
+    assert_eq!(desk.deeds(), [Effect::Stop(Box::new(remote.clone()))]);
+    desk.view(view(2));
+    desk.press("stop");
+    assert_eq!(desk.deeds(), []);
+}

@@ -1,0 +1,100 @@
+//! What a session has begun and not finished: its calls, its subagents and a compaction.
+
+use std::collections::VecDeque;
+
+use super::Timer;
+use crate::{
+    Millis,
+    hook::Step,
+    wire::{Envelope, Kind, Turn, Work},
+};
+
+/// The most that is remembered of each kind.
+const MOST: usize = 256;
+
+#[derive(Default)]
+pub struct Underway {
+    /// Each by its call's id. A compaction has none.
+    work: Vec<(Option<String>, Work)>,
+    subagents: Vec<(String, Millis)>,
+    /// What ended last. The hook of an end can overtake the hook of its beginning.
+    over: VecDeque<String>,
+    compacted_at: Millis,
+    /// Whether a prompt waited for a person at the last look.
+    was_asking: bool,
+    looked_at: Millis,
+}
+
+impl Underway {
+    pub fn hear(&mut self, at: Millis, report: &Envelope, step: Option<Step>) {
+        let agent = report.agent.as_ref().map(|agent| agent.as_str().to_owned());
+        match (step, agent) {
+            (_, Some(agent)) if report.kind == Kind::AgentEnd => self.end(agent),
+            (Some(Step::Subagent), Some(agent)) if self.subagents.len() < MOST => {
+                // A subagent that is resumed begins again under its old id.
+                self.subagents.retain(|(other, _)| *other != agent);
+                self.subagents.push((agent, at));
+            }
+            (Some(Step::Call { id, tool, activity }), _) if !self.over.contains(&id) => {
+                self.begin(Some(id), Work { tool: Some(tool), activity, since: at });
+            }
+            (Some(Step::CallsOver(ids)), _) => ids.into_iter().for_each(|id| self.end(id)),
+            (Some(Step::Compaction { .. }), None) if at > self.compacted_at => {
+                self.begin(None, Work { tool: None, activity: None, since: at });
+            }
+            (Some(Step::CompactionOver { .. }), None) => {
+                self.compacted_at = at;
+                self.work.retain(|(id, _)| id.is_some());
+            }
+            _ => {}
+        }
+        // A compaction that fails has no hook for its end, but nothing else runs during one.
+        if report.agent.is_none() && report.kind == Kind::Activity {
+            self.work.retain(|(id, work)| id.is_some() || work.since >= at);
+        }
+    }
+
+    /// Drops what ended with a turn. A call that needed permission runs only from when it was given.
+    pub fn follow(&mut self, now: Millis, turn: Option<Turn>, asking: bool) {
+        if let Some((_, ended_at)) = turn.and_then(|turn| turn.end) {
+            self.work.retain(|(_, work)| work.since > ended_at);
+            self.subagents.retain(|(_, since)| *since > ended_at);
+        }
+        if let Some((_, work)) = self.work.last_mut().filter(|_| self.was_asking && !asking) {
+            work.since = now;
+        }
+        (self.was_asking, self.looked_at) = (asking, now);
+    }
+
+    /// The latest work that has lasted. Sending every short call would double a station's messages.
+    pub fn shown(&self) -> Option<&Work> {
+        let lasting = self.work.iter().map(|(_, work)| work).filter(|work| shown_at(work) <= self.looked_at);
+        lasting.filter(|_| !self.was_asking).max_by_key(|work| work.since)
+    }
+
+    pub fn subagents(&self) -> usize {
+        self.subagents.len()
+    }
+
+    pub fn next_deadline(&self) -> Option<Millis> {
+        self.work.iter().map(|(_, work)| shown_at(work)).filter(|at| *at > self.looked_at).min()
+    }
+
+    fn begin(&mut self, id: Option<String>, work: Work) {
+        self.work.retain(|(other, _)| *other != id);
+        if self.work.len() < MOST {
+            self.work.push((id, work));
+        }
+    }
+
+    fn end(&mut self, id: String) {
+        self.work.retain(|(other, _)| other.as_ref() != Some(&id));
+        self.subagents.retain(|(other, _)| *other != id);
+        self.over.truncate(MOST - 1);
+        self.over.push_front(id);
+    }
+}
+
+fn shown_at(work: &Work) -> Millis {
+    work.since + Timer::Lasting.span()
+}

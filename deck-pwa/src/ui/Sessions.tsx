@@ -1,0 +1,31 @@
+// The counts of sessions, as a button that steps through them.
+
+import type { JSX } from 'preact';
+import type { Deck } from '../deck.ts';
+import type { Groups } from '../roster.ts';
+import { Icon } from './Pixels.tsx';
+
+const KINDS = [
+  ['running', 'bolt'],
+  ['waiting', 'warning'],
+  ['finished', 'check'],
+] as const;
+
+export function Sessions({ deck, groups }: { deck: Deck; groups: Groups }): JSX.Element | null {
+  const some = KINDS.filter(([kind]) => groups[kind].length > 0);
+  const stepping = deck.stage.tour.length > 0;
+  if (some.length === 0 && !stepping) return null;
+  const label = KINDS.map(([kind]) => `${groups[kind].length} ${kind}`).join(', ');
+  return (
+    <button type="button" class="sessions" aria-label={`Sessions: ${label}`} onClick={() => deck.step()}>
+      <span class={stepping ? 'count stepping' : 'count'}>
+        {(some.length > 0 ? some : KINDS.slice(2)).map(([kind, icon]) => (
+          <span class={kind}>
+            <Icon name={icon} />
+            {groups[kind].length}
+          </span>
+        ))}
+      </span>
+    </button>
+  );
+}

@@ -1,0 +1,90 @@
+// Four real Claude Code sessions on one phone: two in one folder, and one on a second workstation.
+import assert from 'node:assert/strict';
+import { after, before, describe, test } from 'node:test';
+import { useDesk } from '../deck/desk.mjs';
+import { openDeck } from '../deck/page.mjs';
+import { startWorkstation } from '../steering/workstation.mjs';
+import { startTui } from '../support/claude.mjs';
+import { scratch } from '../support/paths.mjs';
+import { until } from '../support/until.mjs';
+import { counts, holdUntil, shown, stepTo } from './phone.mjs';
+
+describe('four real sessions', () => {
+  const desk = useDesk();
+  const tuis = {};
+  let workspace;
+  let here;
+  let there;
+  let deck;
+
+  before(async () => {
+    workspace = await desk.gateway.workspace();
+    here = await startWorkstation({ projects: ['shop', 'api'], mod: false });
+    there = await startWorkstation({ projects: ['docs'], mod: false });
+    const env = { SLOPDECK_HOOK_TOKEN: workspace.hookKey, SLOPDECK_DECK_TOKEN: workspace.deckKey };
+    assert.equal((await here.run(['install', '--yes', '--gateway', desk.gateway.url], { env })).code, 0);
+    const code = await here.ok('invite', '--code');
+    await there.ok('install', '--yes', '--join', code);
+    deck = await openDeck(desk.browser, await here.ok('qr', '--url'));
+    tuis.shop = await here.open('shop');
+    tuis.tax = await startTui({ ...here.sandbox, home: scratch('tmux') }, { args: ['--name', 'Fix tax'] });
+    tuis.api = await here.open('api');
+    tuis.docs = await there.open('docs');
+    await until(async () => (await here.sessions()).length === 3);
+  });
+  after(() => {
+    tuis.tax?.close();
+    here?.close();
+    there?.close();
+  });
+
+  test('they are counted, and two in one folder have different names everywhere', async () => {
+    for (const name of ['shop', 'tax', 'docs']) await tuis[name].submit('play:slow');
+    await tuis.api.submit('hello');
+    await counts(deck, 3, 0, 1);
+    for (const name of ['api', 'Fix tax · shop', 'shop', 'docs']) await stepTo(deck, name);
+    await counts(deck, 3, 0, 0);
+    assert.match(await here.ok('sessions'), /busy {2}Fix tax · shop:/);
+    assert.doesNotMatch(JSON.stringify(await workspace.state()), /Fix tax|shop/);
+  });
+
+  test('Stop ends the turn on show, on the second workstation, and no other', async () => {
+    await stepTo(deck, 'docs');
+    await holdUntil(deck, 'Stop', 'Stopped docs.');
+    await there.session('docs', ({ busy }) => !busy);
+    await counts(deck, 2, 0, 0);
+    assert.equal(await deck.button('Stop').count(), 0);
+  });
+
+  test('an ambiguous name stops nothing, and a title stops its own session', async () => {
+    const refusal = await here.fails('stop', '--session', 'shop');
+    assert.match(refusal, /fits several sessions/);
+    assert.doesNotMatch(refusal, /api/);
+    assert.equal(await here.ok('stop', '--session', 'fix tax'), 'Stopped Fix tax · shop.');
+    await counts(deck, 1, 0, 0);
+    await stepTo(deck, 'shop');
+    assert.match(await here.ok('usage', '--session', 'api'), /^api: /);
+  });
+
+  test('/rename reaches the deck with no prompt', async () => {
+    await tuis.api.submit('/rename New schema');
+    await until(async () => /New schema · api/.test(await here.ok('sessions')));
+    await tuis.api.submit('hello again');
+    await counts(deck, 1, 0, 1);
+    await stepTo(deck, 'New schema · api');
+    assert.equal(await shown(deck), 'New schema · api');
+  });
+
+  test('a !command is no finish, and /compact is a turn with a start', async (t) => {
+    const stream = await workspace.connect();
+    t.after(() => stream.close());
+    await tuis.api.submit('!echo $((6 * 7))');
+    await tuis.api.waitFor(/\b42\b/);
+    await here.session('api', ({ busy }) => !busy);
+    await tuis.api.submit('/compact');
+    await tuis.api.waitFor(/Compacted/);
+    await until(() => stream.of('ended').length > 0);
+    const ends = stream.of('ended').map(({ session }) => [session.phase, session.startedAt !== null]);
+    assert.deepEqual(ends, [['done', true]]);
+  });
+});
