@@ -62,7 +62,7 @@ impl Link {
     }
 
     pub fn send(&self, update: Update, pace: Pace) {
-        _ = self.updates.as_ref().map(|updates| updates.send((update, pace)));
+        _ = self.updates.as_ref().map(|updates| updates.send((update, pace)).is_ok());
         self.waker.get().map(Waker::wake);
     }
 }
