@@ -64,15 +64,20 @@ pub fn count(settings: &Value, test: fn(&Value) -> bool) -> usize {
     groups(settings).flat_map(|(_, _, group)| members(&group["hooks"])).filter(|hook| test(hook)).count()
 }
 
-/// Whether two files run the same hooks of ours for the same events, though perhaps for different tools.
-pub fn run_the_same(one: &Value, other: &Value) -> bool {
+/// Whether a file has the hooks of an earlier release: none that is not `wanted`, and all that cards and turns need.
+/// They may be for other tools, and later releases add events that only tell more.
+pub fn are_earlier(present: &Value, wanted: &Value) -> bool {
+    const NEEDED: [&str; 3] = ["UserPromptSubmit", "PostToolUse", "Stop"];
     let ours = |settings| {
         let hooks =
             groups(settings).flat_map(|(event, _, group)| members(&group["hooks"]).map(move |hook| (event, hook)));
         hooks.filter(|(_, hook)| is_ours(hook)).collect::<Vec<_>>()
     };
-    let (one, other) = (ours(one), ours(other));
-    one.len() == other.len() && one.iter().all(|hook| other.contains(hook))
+    let (present, wanted) = (ours(present), ours(wanted));
+    let holds = |hook: &Value| members(&hook["args"]).any(|argument| argument == HOLD);
+    let mut needed =
+        wanted.iter().filter(|(event, hook)| NEEDED.contains(event) || holds(hook) || hook["type"] == "http");
+    present.iter().all(|hook| wanted.contains(hook)) && needed.all(|hook| present.contains(hook))
 }
 
 /// Leaves exactly `wanted` of the hooks that pass `test`. One that is already there keeps its place.

@@ -75,7 +75,7 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
     match plan::edited(folders, config, install) {
         Err(error) => return status.fail("hooks", format!("{error:#}"), format!("mend that file, then {again}")),
         Ok(settings)
-            if settings.is_changed() && hooks::run_the_same(&read(&install.settings), settings.edit.value()) =>
+            if settings.is_changed() && hooks::are_earlier(&read(&install.settings), settings.edit.value()) =>
         {
             return status.warn("hooks", format!("an earlier release wrote those in {path}; they still work"), again);
         }
