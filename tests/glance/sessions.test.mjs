@@ -119,7 +119,7 @@ describe('many sessions at a glance', { concurrency: 2 }, () => {
   });
 
   test('a branch tells two sessions of a project apart, on their cards too, and a title can be withheld', async (t) => {
-    const { deck, station, open } = await sit(t, ['--no-titles']);
+    const { workspace, deck, station, open } = await sit(t, ['--no-titles']);
     const [plain, worktree] = ['a/shop', 'b/shop'].map((folder) => join(station.home, folder));
     mkdirSync(join(plain, '.git/worktrees/tax'), { recursive: true });
     mkdirSync(worktree, { recursive: true });
@@ -132,6 +132,11 @@ describe('many sessions at a glance', { concurrency: 2 }, () => {
     await sees(deck, 'shop');
     await two.prompt();
     await counts(deck, 2, 0, 0);
+    const told = (await workspace.state()).sessions.map(({ content }) => station.sealer.open(content).who);
+    assert.deepEqual(told.map(({ branch, title }) => [branch, title]).sort(), [
+      ['fix/tax', undefined],
+      ['main', undefined],
+    ]);
     const decision = two.ask('ls');
     await deck.card('fix/tax');
     await deck.deny();

@@ -78,6 +78,22 @@ describe('the link', { concurrency: true }, () => {
     assert.equal(new Set(recorder.updates.map(({ version }) => version.round)).size, 1, 'nothing was sent again');
   });
 
+  test('lets a workspace of 64 sessions sleep, and a deck that wakes it soon has every name', async (t) => {
+    const { workspace, deck, station } = await desk(t);
+    const projects = Array.from({ length: 64 }, (_, number) => `project-${number}`);
+    for (const project of projects)
+      await openSession(t, station, project, { env: { CLAUDE_PROJECT_DIR: `${station.home}/${project}` } }).prompt();
+    await deck.next('state', ({ running }) => running === 64);
+    const first = waking(deck);
+    await sleep(NAP_MS);
+    const late = await workspace.connect();
+    t.after(late.close);
+    assert.equal((await late.next('state')).running, 64);
+    assert.notEqual(waking(late), first, 'the object was evicted');
+    const { sessions } = await late.next('state', (state) => state.sessions.every(({ content }) => content));
+    assert.deepEqual(sessions.map(({ content }) => station.sealer.open(content).project).sort(), projects.sort());
+  });
+
   test('keeps the workspace awake while a card is held', async (t) => {
     const { workspace, deck, station, session } = await desk(t);
     const held = session.ask('ls');
