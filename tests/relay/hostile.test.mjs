@@ -189,7 +189,9 @@ test('a payload that is not understood, or too large, is noted and not sent', as
 test('even sealed, no prompt, reply, output or file is sent for any captured event', async () => {
   const station = await standIn(() => 'refused');
   const marked = (name) => {
-    const hidden = ['prompt', 'last_assistant_message', 'tool_response', 'error', 'message', 'transcript_path'];
+    // A failed turn's `error` is a code word, which the deck shows. A failed call's is its output.
+    const error = name.startsWith('StopFailure') ? 'error_details' : 'error';
+    const hidden = ['prompt', 'last_assistant_message', 'tool_response', error, 'message', 'transcript_path'];
     return { ...JSON.parse(captured(name)), ...Object.fromEntries(hidden.map((key) => [key, 'private'])) };
   };
   for (const name of payloadNames)
