@@ -60,6 +60,8 @@ describe('pairing', { concurrency: 2 }, () => {
     await shows(deck, other.station, 'moved');
     await launch(deck, station.link);
     await deck.waitForText('moved on from that link');
+    // The session that has waited longest keeps the screen, so that one must go on first.
+    await other.station.report('progress', 'moved');
     await shows(deck, other.station, 'stayed');
   });
 

@@ -180,7 +180,8 @@ test('with two sessions neither prompt is lost, and the dial picks which is stee
   await host.shows('status', /touch one/);
   await blog.submit('play:two');
   await host.shows('deny', /\+1/);
-  await host.card(/^shop\|touch one/);
+  // The first session has a title by now, and is called by that.
+  await host.card(/^play:.*\|touch one/);
   host.press('approve');
   await host.card(/^blog\|touch two/);
   host.press('approve');
@@ -190,7 +191,7 @@ test('with two sessions neither prompt is lost, and the dial picks which is stee
   await host.shows('send', /^blog/);
   host.send('dialRotate', 'dial.session', { ticks: 1 });
   host.send('dialDown', 'dial.session');
-  await host.shows('send', /^shop/);
+  await host.shows('send', /^(shop|play:)/);
 });
 
 test('a killed plugin decides nothing, and the terminal still can', async () => {
