@@ -30,7 +30,7 @@ pub async fn mint(request: &Request, settings: &Settings, env: &Env) -> Reply {
         (None, _) => return Err(Refusal::new(403, "minting is off: set SLOPDECK_MINT_TOKEN or SLOPDECK_HOSTED_MINT")),
     };
     let directory = Directory::of(env)?;
-    let (lock, mut minted) = runtime::new_keys(tenure.id(runtime::random()));
+    let (lock, mut minted) = runtime::issue(tenure.id(runtime::random()), runtime::random_keys());
     let full = || Refusal::too_many("this gateway has as many workspaces as it allows", RetryAfter(3600));
     let most_open = (tenure == Tenure::Open).then_some(settings.max_workspaces);
     if most_open.is_some() {

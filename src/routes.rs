@@ -33,6 +33,8 @@ pub enum Call {
     Answer(CardId),
     Extend(CardId),
     Stop(SessionId),
+    Greeting,
+    Reload,
     Pause,
     Rotate,
     Remove,
@@ -63,6 +65,8 @@ impl Route {
             ["cards", id, "answer"] => (Post, Workspace(Call::Answer(id.into()))),
             ["cards", id, "extend"] => (Post, Workspace(Call::Extend(id.into()))),
             ["sessions", id, "stop"] => (Post, Workspace(Call::Stop(id.into()))),
+            ["greeting"] => (Post, Workspace(Call::Greeting)),
+            ["reload"] => (Post, Workspace(Call::Reload)),
             ["pause"] => (Post, Workspace(Call::Pause)),
             ["rotate"] => (Post, Workspace(Call::Rotate)),
             ["remove"] => (Post, Workspace(Call::Remove)),
@@ -94,6 +98,8 @@ impl Call {
             | Self::Answer(_)
             | Self::Extend(_)
             | Self::Stop(_)
+            | Self::Greeting
+            | Self::Reload
             | Self::Rotate
             | Self::Remove => Some(Scope::Deck),
             Self::Pause => None,

@@ -35,9 +35,13 @@ pub fn random<const N: usize>() -> [u8; N] {
     bytes
 }
 
-/// Two new keys for a workspace: as the gateway keeps them, and as their owner gets them.
-pub fn new_keys(workspace: WorkspaceId) -> (Lock, Minted) {
-    let [hook, deck] = [Scope::Hook, Scope::Deck].map(|scope| Key::mint(scope, random()));
+/// A random hook key and deck key.
+pub fn random_keys() -> [Key; 2] {
+    [Scope::Hook, Scope::Deck].map(|scope| Key::mint(scope, random()))
+}
+
+/// A workspace's new keys: as the gateway keeps them, and as their owner gets them.
+pub fn issue(workspace: WorkspaceId, [hook, deck]: [Key; 2]) -> (Lock, Minted) {
     let lock = Lock { workspace: workspace.clone(), hook: hook.hash(), deck: deck.hash() };
     (lock, Minted { hook_key: hook.reveal(), deck_key: deck.reveal(), workspace, warning: None })
 }

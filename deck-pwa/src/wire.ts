@@ -434,7 +434,7 @@ answer: Answer, };
 /**
  * One message to a deck. Over SSE `event` and `data` are the event's fields; over a socket this is the frame.
  */
-export type Message = { "event": "state", "data": State } | { "event": "card", "data": Card } | { "event": "left", "data": Left } | { "event": "ended", "data": Ended } | { "event": "handshake", "data": Handshake } | { "event": "renew", "data": Record<symbol, never> } | { "event": "bye", "data": Bye };
+export type Message = { "event": "state", "data": State } | { "event": "card", "data": Card } | { "event": "left", "data": Left } | { "event": "ended", "data": Ended } | { "event": "handshake", "data": Handshake } | { "event": "greeting", "data": Greeting } | { "event": "renew", "data": Record<symbol, never> } | { "event": "bye", "data": Bye };
 
 /**
  * All that is true of a workspace.
@@ -605,6 +605,19 @@ session: SessionId,
  * Whether to wave. False in a replay.
  */
 alert: boolean, };
+
+/**
+ * A deck's reply to a handshake: the body of `POST /api/greeting`, which the workspace passes on to the installer.
+ */
+export type Greeting = { 
+/**
+ * The handshake's session id.
+ */
+session: SessionId, 
+/**
+ * False if the id was sealed with a secret that the deck lacks.
+ */
+opened: boolean, };
 
 /**
  * Why a connection ends for good.

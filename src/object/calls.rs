@@ -7,7 +7,7 @@ use slopdeck_core::{
     hook::{self, Origin},
     keys::{Key, Scope, Tenure},
     settings::Settings,
-    wire::{BothKeys, Pause, Report, SessionId, Transport, WorkspaceId},
+    wire::{BothKeys, Pause, Report, Seeded, SessionId, Transport, WorkspaceId},
     workspace::{self, Rejected},
 };
 use worker::Request;
@@ -63,15 +63,24 @@ impl Object {
             Call::Answer(card) => settled(self.awake(|live, now| live.workspace.answer(now, &card, body))?),
             Call::Extend(card) => settled(self.awake(|live, now| live.workspace.extend(now, &card))?),
             Call::Stop(session) => self.stop(&session, body),
+            Call::Greeting => {
+                let greeting = http::parse(body, r#"{"session": "…", "opened": true or false}"#)?;
+                self.awake(|live, now| live.workspace.pass_on(now, greeting))?;
+                http::nothing()
+            }
+            Call::Reload => {
+                self.awake(|live, now| live.workspace.expect_reload(now))?;
+                http::nothing()
+            }
             Call::Pause => {
                 let pause: Pause = http::parse(body, r#"{"paused": true or false}"#)?;
                 self.awake(|live, now| live.workspace.pause(now, pause.paused))?;
                 self.keep_paused(pause.paused).await?;
                 http::reply(200, &pause)
             }
-            Call::Rotate => self.rotate(self.owned_workspace(body)?).await,
+            Call::Rotate => self.rotate(body).await,
             Call::Remove => {
-                self.remove(&self.owned_workspace(body)?).await?;
+                self.remove(&self.owned_workspace(&hook_key(body)?)?).await?;
                 http::nothing()
             }
         }
@@ -91,11 +100,10 @@ impl Object {
         }
     }
 
-    /// The minted workspace whose hook key is in the body. The deck key has been checked already.
-    fn owned_workspace(&self, body: &[u8]) -> Result<WorkspaceId, Refusal> {
-        let keys: BothKeys = http::parse(body, r#"{"hookKey": "…"}"#)?;
+    /// The minted workspace whose hook key this is. The deck key has been checked already.
+    fn owned_workspace(&self, hook_key: &Key) -> Result<WorkspaceId, Refusal> {
         let lock = self.awake(|live, _| live.lock.clone())?;
-        if lock.scope_of(&Key::new(&keys.hook_key).hash()) != Some(Scope::Hook) {
+        if lock.scope_of(&hook_key.hash()) != Some(Scope::Hook) {
             Err(Refusal::new(403, "hookKey is not this workspace's hook key"))
         } else if Tenure::of(&lock.workspace) == Tenure::Standing {
             Err(Refusal::new(409, STANDING))
@@ -104,12 +112,16 @@ impl Object {
         }
     }
 
-    async fn rotate(&self, workspace: WorkspaceId) -> Reply {
+    async fn rotate(&self, body: &[u8]) -> Reply {
+        let hook_key = hook_key(body)?;
+        let workspace = self.owned_workspace(&hook_key)?;
+        let Seeded { seed } = http::parse(body, r#"{"hookKey": "…", "seed": "32 bytes as base64url"}"#)?;
         let directory = Directory::of(&self.env)?;
         if self.rotating.replace(true) {
             return Err(Refusal::new(409, "another rotation is under way"));
         }
-        let (lock, minted) = runtime::new_keys(workspace);
+        let keys = seed.map_or_else(runtime::random_keys, |seed| seed.keys_after(&hook_key));
+        let (lock, minted) = runtime::issue(workspace, keys);
         let mut stored = directory.replace(&lock).await;
         // Only D1's reply may have been lost, and then the old keys are gone.
         if stored.is_err() && matches!(directory.lock_for(&lock.deck).await, Ok(Some(_))) {
@@ -123,6 +135,10 @@ impl Object {
         })?;
         http::reply(200, &minted)
     }
+}
+
+fn hook_key(body: &[u8]) -> Result<Key, Refusal> {
+    http::parse(body, r#"{"hookKey": "…"}"#).map(|BothKeys { hook_key }| Key::new(&hook_key))
 }
 
 fn settled(outcome: Result<(), Rejected>) -> Reply {

@@ -47,15 +47,20 @@ test('the guided install pairs a phone, which then approves a command', async (t
     await terminal.waitFor(question);
     terminal.press('Enter');
   }
-  await terminal.waitFor(/Waiting for the phone/);
+  await terminal.waitFor(/Waiting for the deck/);
   assert.equal(readFileSync(zshrc, 'utf8'), 'a\n');
   assert.equal(station.config().installs[0].questions, true);
   assert.equal(station.config().installs[0].gate, 'high');
 
-  const deck = await openDeck(browser, /http\S+#deck-token=\S+/.exec(terminal.screen())[0]);
+  const [link, cut] = /(http\S+#deck-token=\S+)&\S+/.exec(terminal.screen());
+  const deck = await openDeck(browser, cut);
   t.after(() => deck.close());
+  await deck.waitForText('cannot read your workstation');
+  await terminal.waitFor(/Still waiting: .*cut short/);
+  assert.doesNotMatch(terminal.screen(), /You are set|Exit code/);
+  await deck.page.goto(link);
   await deck.waitForText('Your workstation is connected');
-  await terminal.waitFor(/handshake went through[\s\S]*Exit code 0/);
+  await terminal.waitFor(/You are set[\s\S]*Exit code 0/);
 
   const claude = await startTui(station.sandbox, { args: ['--permission-mode', 'manual'] });
   t.after(() => claude.close());
@@ -74,6 +79,18 @@ test('leaving the guided install changes nothing', async (t) => {
   assert.deepEqual([station.configFile, station.settingsFile].filter(existsSync), []);
 });
 
+test('install --yes fails for a deck with another secret, and succeeds once the console can read', async (t) => {
+  const station = createWorkstation();
+  await station.ok(INSTALL, MINTING);
+  const deck = await openDeck(browser, (await station.link()).replace(/seal=.*/, `seal=${'A'.repeat(43)}`));
+  t.after(() => deck.close());
+  const { code, output } = await station.run(INSTALL);
+  assert.match(`${code} ${output}`, /^1 [\s\S]*hooks are installed.*cannot read this workstation/);
+  await station.terminal(t, ['console'], /./);
+  await station.workspace().untilState(({ decks }) => decks >= 2);
+  await until(async () => /You are set/.test((await station.run(INSTALL)).output));
+});
+
 test("a project's install carries an approval", async () => {
   const station = createWorkstation({ modelUrl: model.url });
   await station.ok([...INSTALL, '--project'], MINTING);
@@ -85,7 +102,7 @@ test('a direct install greets the deck, and its gate holds an allowlisted comman
   const install = [...INSTALL, '--direct', '--gate', 'Bash'];
   await station.ok(install, MINTING);
   const deck = await station.workspace().connect();
-  assert.match(await station.ok(install), /handshake went through/);
+  assert.match(await station.ok(install), /handshake went through.*did not confirm/);
   await deck.next('handshake');
   deck.close();
   assert.match(await approve(browser, station), /Unsealed/);

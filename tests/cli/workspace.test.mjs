@@ -1,8 +1,10 @@
 // The everyday commands on an installed workstation: status, off and on, qr, invite, rotate and risk.
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { listen } from '../relay/proxy.mjs';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { claudeBin } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
@@ -100,7 +102,7 @@ test("off and on are the deck's Pause and Resume", async () => {
 test('qr makes a link for a new address and remembers it, while hooks keep theirs', async () => {
   const station = await installed();
   const moved = (await station.link()).replace(gateway.url, 'https://deck.example');
-  assert.ok((await station.ok(['qr', '--address', 'https://deck.example/'])).includes(moved));
+  assert.ok((await station.ok(['qr', '--address', '<https://deck.example/>.'])).includes(moved));
   await station.ok(['install', '--yes']);
   assert.deepEqual([await station.link(), station.config().gateway], [moved, gateway.url]);
   await station.refuses(['qr', '--lan'], /not open to this network/);
@@ -111,7 +113,7 @@ test('an invited workstation shares the workspace until it is rotated, and statu
   const [first, second] = [await installed(), createWorkstation()];
   const invite = async () => (await first.run(['invite', '--code'])).stdout;
   const code = await invite();
-  await second.ok(['install', '--yes', '--join'], { input: code.replace(/.{60}/g, '$&\r\n') });
+  await second.ok(['install', '--yes', '--join'], { input: `(“${code.replace(/.{60}/g, '$&\r\n')}”).` });
   assert.equal(await second.link(), await first.link());
 
   const [before, deck] = [first.config(), await first.workspace().connect()];
@@ -122,9 +124,67 @@ test('an invited workstation shares the workspace until it is rotated, and statu
 
   const keys = (await second.status({ env: { PATH: '/nowhere' } })).check('keys');
   assert.match(`${keys.level} ${keys.detail} ${keys.fix}`, /^fail .*expired or was rotated.*slopdeck install.*--join/);
+  for (const command of [['qr'], ['qr', '--url'], ['invite'], ['invite', '--code']]) {
+    const { stdout, output } = await second.run(command);
+    assert.match(output, /will not work: the gateway refuses the hook key.*install --join/);
+    assert.doesNotMatch(stdout + (await first.ok(command)), /will not work/);
+  }
   await second.refuses(['install', '--yes', '--join', code], /rotated or has expired/);
+  await second.refuses(['install', '--yes', '--join', code.slice(0, -9)], /cut short/);
+  await second.refuses(['install', '--yes', '--join', await first.link()], /pairing link, not an invitation/);
   await second.ok(['install', '--yes', '--join', await invite()]);
   assert.equal(await second.link(), await first.link());
+});
+
+/** Puts a network between a workstation and the gateway. It drops each message for which `loses(path, part)` says so. */
+async function behindNetwork(t, station) {
+  const network = { loses: () => false };
+  const carry = async (request, response) => {
+    const { url, method, headers } = request;
+    const body = method === 'POST' ? Buffer.concat(await request.toArray()) : undefined;
+    if (network.loses(url, 'request')) return response.destroy();
+    const reply = await fetch(gateway.url + url, { method, body, headers: { authorization: headers.authorization } });
+    if (network.loses(url, 'reply')) return response.destroy();
+    response.writeHead(reply.status).end(await reply.text());
+  };
+  const { url, close } = await listen(createServer(carry));
+  t.after(close);
+  writeFileSync(station.configFile, JSON.stringify({ ...station.config(), gateway: url }));
+  return network;
+}
+
+test('a rotation whose request or reply is lost keeps the workspace', async (t) => {
+  const station = await installed(['--direct']);
+  await station.ok(['off']);
+  const network = await behindNetwork(t, station);
+  const rotates = async (steps) => {
+    const before = station.config();
+    network.loses = () => false;
+    await steps();
+    const after = station.config();
+    for (const name of ['hookKey', 'deckKey', 'secret']) assert.notEqual(after[name], before[name]);
+    assert.deepEqual([(await station.workspace().state()).paused, after.rotation], [true, undefined]);
+    assert.ok(JSON.stringify(station.settings()).includes(after.hookKey));
+  };
+
+  await rotates(() => {
+    network.loses = (path, part) => path === '/api/rotate' && part === 'reply';
+    return station.ok(['rotate']);
+  });
+  for (const [lost, ...next] of [
+    ['request', 'rotate'],
+    ['reply', 'rotate'],
+    ['reply', 'qr'],
+    ['reply', 'install', '--yes', '--direct'],
+  ]) {
+    await rotates(async () => {
+      network.loses = (_, part) => part === lost;
+      const { code, output } = await station.run(['rotate']);
+      assert.match(`${code} ${output}`, /^1 .*nothing is lost: run .* rotate` again/);
+      network.loses = () => false;
+      await station.ok(next);
+    });
+  }
 });
 
 test('install mints anew when the old keys have expired', async () => {

@@ -20,6 +20,8 @@ const DECK_ROUTES = [
   'GET /api/socket',
   'GET /api/state',
   'POST /api/cards/x/answer',
+  'POST /api/greeting',
+  'POST /api/reload',
   'POST /api/rotate',
   'POST /api/remove',
 ];
@@ -154,4 +156,13 @@ test('rotation ends the old keys, their streams and their holds at once, and kee
   const renewed = new Workspace({ url: gateway.url, ...winners[0].json });
   await renewed.pause(true);
   assert.equal((await new Workspace({ url: gateway.url, ...(await rotate(renewed)).json }).state()).paused, true);
+});
+
+test("a rotation's seed gives each workspace keys of its own, and a short seed changes nothing", async () => {
+  const rotate = (workspace, seed) => workspace.asDeck('POST', '/api/rotate', { hookKey: workspace.hookKey, seed });
+  const [one, two] = [await gateway.workspace(), await gateway.workspace()];
+  assert.equal((await rotate(one, 'short')).status, 400);
+  const rotated = await Promise.all([one, two].map(async (it) => (await rotate(it, 'A'.repeat(43))).json));
+  assert.equal(new Set(rotated.flatMap(({ hookKey, deckKey }) => [hookKey, deckKey])).size, 4);
+  for (const keys of rotated) assert.equal((await new Workspace({ url: gateway.url, ...keys }).state()).decks, 0);
 });

@@ -102,6 +102,18 @@ test("the hook entries that it wrote work with today's program, and status only 
   assert.deepEqual([ok, checks.find(({ name }) => name === 'hooks').level], [true, 'warn']);
 });
 
+test("the released phone waves at today's install, which says that it cannot confirm more", async (t) => {
+  const station = await install(await gateway.workspace(), {});
+  const phone = await openOldPhone(station.link);
+  t.after(() => phone.close());
+  const [{ code, stdout, stderr }] = await Promise.all([
+    station.slopdeck(['install', '--yes']),
+    phone.waitForText('Your workstation is connected'),
+  ]);
+  assert.match(`${code} ${stderr}`, /^0 .*did not confirm/s);
+  assert.doesNotMatch(stdout, /You are set/);
+});
+
 test('against a released gateway, install says to upgrade it and changes nothing', async (t) => {
   const asked = [];
   const old = await listen(

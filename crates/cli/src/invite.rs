@@ -1,11 +1,11 @@
 //! `slopdeck invite`: a code that lets a second workstation join this workspace.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use slopdeck_client::{Address, Config, Folders};
 use slopdeck_core::seal::Secret;
 
-use crate::ui;
+use crate::{keys, rotate, ui};
 
 const PREFIX: &str = "slopdeck1.";
 
@@ -17,7 +17,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let config = Config::load(&Folders::find()?)?;
+    let folders = Folders::find()?;
+    rotate::finish_interrupted(&folders)?;
+    let config = Config::load(&folders)?;
     let address = config.public_url.as_ref().unwrap_or(&config.gateway);
     let parts = (address, &config.hook_key, &config.deck_key, config.secret.reveal());
     let code = format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(serde_json::to_vec(&parts)?));
@@ -30,18 +32,27 @@ pub fn run(args: &Args) -> Result<()> {
     if address.is_loopback() {
         ui::warn(format!("Only this machine can reach {address}: start the gateway with --lan or --public-url."));
     }
+    keys::warn_if_refused(&config, "code");
     Ok(())
 }
 
-/// The workspace that a code invites to. A code that a terminal or a chat has wrapped still works.
-pub fn read(code: &str) -> Result<Config> {
-    let code: String = code.split_whitespace().collect();
+/// The workspace that a code invites to. The code may be wrapped over lines, and stand between punctuation.
+pub fn read(pasted: &str) -> Result<Config> {
+    let pasted: String = pasted.split_whitespace().collect();
+    let Some((_, rest)) = pasted.split_once(PREFIX) else {
+        let what = if pasted.contains("#deck-token=") { "a deck's pairing link, not an" } else { "not a whole" };
+        bail!("that is {what} invitation: `slopdeck invite` prints one, starting {PREFIX}");
+    };
+    let is_in_code = |character: &char| character.is_ascii_alphanumeric() || "-_".contains(*character);
+    let code: String = rest.chars().take_while(is_in_code).collect();
     let decode = || {
-        let json = URL_SAFE_NO_PAD.decode(code.strip_prefix(PREFIX)?).ok()?;
+        let json = URL_SAFE_NO_PAD.decode(&code).ok()?;
         let (address, hook_key, deck_key, secret): (Address, _, _, String) = serde_json::from_slice(&json).ok()?;
         let mut config = Config::new(address, hook_key, deck_key);
         config.secret = Secret::parse(&secret)?;
         Some(config)
     };
-    decode().with_context(|| format!("that is not a whole invitation: `slopdeck invite` prints one, starting {PREFIX}"))
+    decode().context(
+        "that is not a whole invitation, as it was cut short or altered: copy all that `slopdeck invite` prints",
+    )
 }

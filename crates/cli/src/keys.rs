@@ -1,6 +1,6 @@
 //! Getting a workspace's keys, and checking that a gateway takes them.
 
-use std::env;
+use std::{env, time::Duration};
 
 use anyhow::{Result, bail};
 use slopdeck_client::{
@@ -14,6 +14,9 @@ use crate::ui;
 pub const HOOK_TOKEN: &str = "SLOPDECK_HOOK_TOKEN";
 pub const DECK_TOKEN: &str = "SLOPDECK_DECK_TOKEN";
 pub const MINT_TOKEN: &str = "SLOPDECK_MINT_TOKEN";
+
+/// How long a command that works without the gateway waits for it.
+const GLANCE: Duration = Duration::from_secs(3);
 
 /// The key in a variable, less the white space that pasting brings along.
 pub fn from_variable(name: &str) -> Option<Key> {
@@ -50,6 +53,18 @@ pub fn refused(gateway: &Gateway, config: &Config) -> Result<Option<&'static str
     match outcome {
         Err(error) if is_refusal(&error) => Ok(Some(key)),
         outcome => outcome.map(|()| None),
+    }
+}
+
+/// Warns that a link or a code which was just printed cannot work. A gateway that is away may yet take its keys.
+pub fn warn_if_refused(config: &Config, printed: &str) {
+    if let Ok(Some(key)) = refused(&config.connect().with_timeout(GLANCE), config) {
+        ui::warn(format!(
+            "This {printed} will not work: the gateway refuses the {key}, which has expired or was rotated. If another \
+             workstation rotated it, run `slopdeck invite` there and `{}` here. Otherwise `{}` makes a new workspace.",
+            ui::command("install --join"),
+            ui::command("install")
+        ));
     }
 }
 

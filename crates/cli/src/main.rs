@@ -10,6 +10,7 @@ mod invite;
 mod keys;
 mod package;
 mod risk;
+mod rotate;
 mod serve;
 mod settings;
 mod station;
@@ -51,7 +52,7 @@ enum Command {
     /// Resume: send prompts to the deck
     On,
     /// Replace the keys and the sealing secret
-    Rotate(workspace::RotateArgs),
+    Rotate(rotate::Args),
     /// Print a code with which a second workstation joins
     Invite(invite::Args),
     /// Show the deck in this terminal
@@ -82,7 +83,7 @@ impl Command {
             Self::Qr(args) => workspace::qr(&args),
             Self::Off => workspace::pause(true),
             Self::On => workspace::pause(false),
-            Self::Rotate(args) => workspace::rotate(&args),
+            Self::Rotate(args) => rotate::run(&args),
             Self::Invite(args) => invite::run(&args),
             Self::Console => {
                 let folders = slopdeck_client::Folders::find()?;

@@ -1,14 +1,10 @@
-//! The commands that act on the installed workspace: `qr`, `off`, `on` and `rotate`.
+//! The commands that act on the installed workspace: `qr`, `off` and `on`.
 
-use anyhow::{Context, Result, bail};
-use slopdeck_client::{
-    Address, Config, Folders,
-    gateway::{Error, ErrorKind},
-};
+use anyhow::{Context, Result};
+use slopdeck_client::{Address, Config, Folders};
 
 use crate::{
-    install::plan,
-    keys,
+    keys, rotate,
     serve::{local::Local, network},
     ui,
 };
@@ -28,6 +24,7 @@ pub struct QrArgs {
 
 pub fn qr(args: &QrArgs) -> Result<()> {
     let folders = Folders::find()?;
+    rotate::finish_interrupted(&folders)?;
     let saved = keys::saved(&folders)?;
     let is_saved = saved.is_some();
     let served = || Local::all(&folders).map(|all| all.first().and_then(Local::workspace).cloned());
@@ -45,6 +42,7 @@ pub fn qr(args: &QrArgs) -> Result<()> {
     } else {
         show_pairing(&config);
     }
+    keys::warn_if_refused(&config, "link");
     Ok(())
 }
 
@@ -72,43 +70,5 @@ pub fn pause(paused: bool) -> Result<()> {
     } else {
         ui::done("Resumed: prompts go to the deck.");
     }
-    Ok(())
-}
-
-#[derive(clap::Args)]
-pub struct RotateArgs {
-    /// Do not ask first
-    #[arg(long, short)]
-    yes: bool,
-}
-
-pub fn rotate(args: &RotateArgs) -> Result<()> {
-    let folders = Folders::find()?;
-    let mut config = Config::load(&folders)?;
-    if !args.yes && !ui::confirm("Every phone and other workstation will have to pair again. Go on?", true)? {
-        bail!("nothing was changed");
-    }
-    // The new keys are told only once, so first make sure that they can be kept.
-    config.save(&folders)?;
-    let local = Local::of(&folders, &config)?;
-    let minted = match config.connect().rotate(&config.deck_key, &config.hook_key) {
-        Err(Error { kind: ErrorKind::Refused(409, why), .. }) => {
-            bail!("{}. Then run `slopdeck install` with the new tokens", why.trim_end_matches('.'))
-        }
-        rotated => rotated?,
-    };
-    (config.hook_key, config.deck_key) = (minted.hook_key.into(), minted.deck_key.into());
-    config.renew_secret();
-    config.save(&folders)?;
-    if let Some(mut local) = local {
-        local.set_workspace(Some(config.clone()));
-        local.save(&folders)?;
-    }
-    plan::refresh_direct(&folders, &mut config)?;
-
-    ui::done("New keys and a new sealing secret. The old ones have stopped working.");
-    show_pairing(&config);
-    ui::note("Every phone must scan the new link, and every other workstation join again (`slopdeck invite`).");
-    ui::note("This workstation's hooks already use the new keys. Restart a console that is open here.");
     Ok(())
 }

@@ -4,7 +4,10 @@ use std::{fmt, fs, io, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use slopdeck_core::seal::{Keys, Secret};
+use slopdeck_core::{
+    keys::Seed,
+    seal::{Keys, Secret},
+};
 
 use crate::{Address, Folders, Gateway, files, hooks::Options, link};
 
@@ -54,12 +57,32 @@ pub struct Config {
     /// The sealing secret.
     #[serde(with = "secret")]
     pub secret: Secret,
+    /// A rotation that was asked for, and whose outcome is not yet known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<Rotation>,
     /// The settings files that hold our hooks.
     #[serde(default)]
     pub installs: Vec<Install>,
     /// Any other member, such as a newer release's, kept as it is.
     #[serde(flatten)]
     pub other: Map<String, Value>,
+}
+
+/// All that a rotation will change. It is saved before the gateway is asked, so that a lost reply loses nothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rotation {
+    /// What the new keys follow from.
+    pub seed: Seed,
+    /// The new sealing secret, which the gateway is never told.
+    #[serde(with = "secret")]
+    pub secret: Secret,
+}
+
+impl Rotation {
+    /// With a fresh seed and secret.
+    pub fn random() -> Self {
+        Self { seed: Seed::new(crate::random()), secret: Secret::new(crate::random()) }
+    }
 }
 
 /// One settings file that holds our hooks.
@@ -121,8 +144,9 @@ impl std::error::Error for Error {}
 impl Config {
     /// A config with a fresh sealing secret and no installs.
     pub fn new(gateway: Address, hook_key: Key, deck_key: Key) -> Self {
-        let (secret, installs, other) = (Secret::new(crate::random()), Vec::new(), Map::new());
-        Self { version: VERSION, gateway, public_url: None, local: false, hook_key, deck_key, secret, installs, other }
+        let (public_url, local, rotation, installs, other) = Default::default();
+        let secret = Secret::new(crate::random());
+        Self { version: VERSION, gateway, public_url, local, hook_key, deck_key, secret, rotation, installs, other }
     }
 
     /// Reads the config.

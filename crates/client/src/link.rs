@@ -10,6 +10,7 @@ use ureq::http::Uri;
 use crate::Key;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const CLOSERS: &str = "\"'`”’»>)]}.,;!";
 
 /// An http or https address with no credentials, query or fragment. It prints with no slash at the end.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,7 +36,7 @@ impl FromStr for Address {
         if text.contains(['?', '#', '@']) {
             return Err(BadAddress("must have no user name, query or fragment"));
         }
-        let uri: Uri = text.trim().trim_end_matches('/').parse().map_err(|_| BadAddress("is not a URL"))?;
+        let uri: Uri = unwrapped(text).trim_end_matches('/').parse().map_err(|_| BadAddress("is not a URL"))?;
         let (Some("http" | "https"), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
             return Err(BadAddress("must start with http:// or https://"));
         };
@@ -44,6 +45,15 @@ impl FromStr for Address {
         }
         Ok(Self(uri))
     }
+}
+
+/// Drops the quotes, brackets and punctuation that copying from a sentence brings along.
+fn unwrapped(text: &str) -> &str {
+    let start = text.trim_start_matches(|character: char| !character.is_alphanumeric());
+    let bare = start.trim_end_matches(|character: char| character.is_whitespace() || CLOSERS.contains(character));
+    // The bracket that closes an IPv6 address belongs to it.
+    let is_open = bare.contains('[') && !bare.contains(']');
+    if is_open { start.split_inclusive(']').next().unwrap_or(bare) } else { bare }
 }
 
 impl TryFrom<String> for Address {

@@ -58,9 +58,13 @@ fn debug_output_holds_no_key() {
 
 #[test]
 fn an_address_is_tidied_or_refused() {
-    for (typed, tidy) in
-        [(" http://[::1]:8484/ ", "http://[::1]:8484"), ("HTTPS://a.test/deck//", "https://a.test/deck")]
-    {
+    for (typed, tidy) in [
+        (" http://[::1]:8484/ ", "http://[::1]:8484"),
+        ("HTTPS://a.test/deck//", "https://a.test/deck"),
+        ("(“https://a.test/”).", "https://a.test"),
+        ("<http://a.test:8484>,", "http://a.test:8484"),
+        ("[http://[::1]].", "http://[::1]"),
+    ] {
         assert_eq!(typed.parse::<Address>().unwrap().to_string(), tidy);
     }
     for bad in ["", "a.test", "ftp://a.test", "http://u:p@a.test", "http://a.test/#deck-token=k", "http://a.test:99999"]

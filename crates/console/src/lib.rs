@@ -125,7 +125,7 @@ fn react(app: &mut App, input: Input) -> io::Result<Option<Effect>> {
         }
         Input::Deck(deck::Event::Left(departure)) => app.depart(&departure, now),
         Input::Deck(deck::Event::Handshake(_)) => app.notify("Your workstation is connected.".into(), now),
-        Input::Deck(deck::Event::Ended { .. }) => {}
+        Input::Deck(deck::Event::Ended { .. } | deck::Event::Greeting(_)) => {}
         Input::Notice(text) => app.notify(text, now),
     }
     Ok(None)

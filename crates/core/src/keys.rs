@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use crate::wire::WorkspaceId;
+use crate::{seal::expand, wire::WorkspaceId};
 
 /// Characters in a minted key: the prefix, and 32 bytes as base64url.
 const MINTED_CHARS: usize = 4 + 43;
@@ -86,6 +86,48 @@ impl Key {
 impl fmt::Debug for Key {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("Key(..)")
+    }
+}
+
+/// The random bytes from which a workstation and its gateway both work out a rotation's new keys.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Seed([u8; 32]);
+
+impl Seed {
+    /// From random bytes.
+    pub fn new(random: [u8; 32]) -> Self {
+        Self(random)
+    }
+
+    /// The hook key and the deck key that follow `hook_key`. They depend on it too, so that no seed can give one
+    /// workspace the keys of another.
+    pub fn keys_after(&self, hook_key: &Key) -> [Key; 2] {
+        [Scope::Hook, Scope::Deck].map(|scope| {
+            let purpose = format!("slopdeck v1 {} key after {}", scope.name(), hook_key.0);
+            Key::mint(scope, expand(&self.0, purpose.as_bytes()))
+        })
+    }
+}
+
+impl TryFrom<String> for Seed {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let bytes = URL_SAFE_NO_PAD.decode(text).ok().and_then(|bytes| bytes.try_into().ok());
+        bytes.map(Self).ok_or("a seed is 32 bytes as base64url")
+    }
+}
+
+impl From<Seed> for String {
+    fn from(seed: Seed) -> Self {
+        URL_SAFE_NO_PAD.encode(seed.0)
+    }
+}
+
+impl fmt::Debug for Seed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Seed(..)")
     }
 }
 

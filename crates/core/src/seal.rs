@@ -9,7 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
-use crate::wire::{Answer, Opaque, Response, Sealed, Stop};
+use crate::wire::{Answer, Opaque, Response, Sealed, SessionId, Stop};
 
 const VERSION: &str = "v1.";
 
@@ -97,6 +97,19 @@ impl Keys {
         open(&self.stop, sealed).map(|Stop { stop }| stop)
     }
 
+    /// A session id for an installer's handshake. The id is itself a sealed `true`, so it tests each deck's secret
+    /// without the hook, the station or the gateway having to carry anything else.
+    pub fn seal_handshake(&self, nonce: Nonce) -> SessionId {
+        self.seal_content(&true, nonce).sealed.into()
+    }
+
+    /// Whether a deck with these keys can read the workstation that sent this handshake. An id that is not sealed
+    /// needs no secret: it comes through direct hooks, or from the installer of version 0.1.
+    pub fn opens_handshake(&self, session: &SessionId) -> bool {
+        let sealed = Sealed { sealed: session.to_string() };
+        !sealed.sealed.starts_with(VERSION) || self.open_content(&sealed) == Some(true)
+    }
+
     /// Keys a call's hash, so that the gateway cannot test guesses of the call against it.
     pub(crate) fn blind(&self, digest: &[u8; 32]) -> [u8; 32] {
         expand(&self.fingerprint, digest)
@@ -104,7 +117,7 @@ impl Keys {
 }
 
 #[expect(clippy::expect_used, reason = "HKDF refuses only outputs of over 8,160 bytes")]
-fn expand(key: &[u8; 32], info: &[u8]) -> [u8; 32] {
+pub(crate) fn expand(key: &[u8; 32], info: &[u8]) -> [u8; 32] {
     let mut derived = [0; 32];
     Hkdf::<Sha256>::new(None, key).expand(info, &mut derived).expect("32 bytes");
     derived

@@ -1,22 +1,22 @@
-//! Waits for the phone, then sends a handshake the way Claude Code would and watches it arrive.
+//! Waits for a deck, sends it a handshake the way Claude Code would, and hears whether the deck could open it.
 
 use std::{
     io::Write,
     process::{Command, Stdio},
-    sync::mpsc,
+    sync::mpsc::{self, Receiver},
     thread,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use slopdeck_client::{
     Config, Folders,
     config::Install,
     deck::{Deck, Event, Link},
-    hooks, last_error, random_id,
+    hooks, last_error, random, random_id,
 };
-use slopdeck_core::hook::HANDSHAKE_EVENT;
+use slopdeck_core::{hook::HANDSHAKE_EVENT, wire::SessionId};
 
 use super::program;
 use crate::ui;
@@ -24,40 +24,102 @@ use crate::ui;
 const PATIENCE: Duration = Duration::from_mins(10);
 const POLL: Duration = Duration::from_secs(1);
 const ROUND_TRIP: Duration = Duration::from_secs(30);
+/// How long the decks get to reply to a handshake.
+const REPLY: Duration = Duration::from_secs(5);
+/// The pause before a deck that could not open a handshake is sent another.
+const AGAIN: Duration = Duration::from_secs(3);
 
-/// Greets a deck that is connected, or if `waits`, the first that connects.
+const ARRIVED: &str = "A handshake went through the hook to the deck";
+const LOCKED_OUT: &str = "the deck that is connected cannot read this workstation, because its link was cut short or is \
+    an old one. Scan the code above, or open the whole link";
+
+/// What the decks made of a handshake.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    /// One of them opened it.
+    Opened,
+    /// Those that replied lack the secret.
+    LockedOut,
+    /// None replied. The decks of version 0.1 never do.
+    Silence,
+}
+
+/// Greets a deck that is connected, or if `waits`, the first that connects and can read this workstation.
 pub fn phone(folders: &Folders, config: &Config, install: &Install, waits: bool) -> Result<()> {
+    let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
     let gateway = config.connect();
     // Asked for, not streamed: a stream would count as a deck, and hold prompts that nobody sees.
     let is_there = || gateway.state(&config.deck_key).is_ok_and(|state| state.decks > 0);
     let mut found = is_there();
     if waits && !found {
-        ui::note("Waiting for the phone. The install is complete, so Ctrl+C loses nothing.");
-        let since = Instant::now();
-        while !found && since.elapsed() < PATIENCE {
-            thread::sleep(POLL);
-            found = is_there();
-        }
+        ui::note("Waiting for the deck. The install is complete, so Ctrl+C loses nothing.");
     }
-    if found {
-        handshake(folders, config, install).context("the hooks are installed, but the test through them failed")?;
-        ui::done("A handshake went through the hook to the deck, where Clawd is waving. You are set.");
-    } else {
+    while !found && Instant::now() < deadline {
+        thread::sleep(POLL);
+        found = is_there();
+    }
+    if !found {
         ui::done(format!("Installed. Once a deck is open, `{}` checks the whole chain.", ui::command("status")));
+        return Ok(());
     }
+    test(folders, config, install, deadline).context("the hooks are installed, but the test through them failed")
+}
+
+fn test(folders: &Folders, config: &Config, install: &Install, deadline: Instant) -> Result<()> {
+    let (sender, events) = mpsc::channel();
+    let _listening = Deck::observe(config, move |event| drop(sender.send(event)));
+    let is_online = |event| matches!(event, Event::View(view) if view.link == Link::Online);
+    let address = &config.gateway;
+    ensure!(
+        within(ROUND_TRIP, &events).any(is_online),
+        "no stream comes from {address}: a proxy in between may be holding it back"
+    );
+
+    let mut outcome = handshake(folders, config, install, &events)?;
+    if outcome == Outcome::Silence {
+        ui::warn(format!(
+            "{ARRIVED}, but the deck did not confirm that it can read this workstation. It may be asleep or run an \
+             older slopdeck: reload its page, and scan the code above if it asks you to pair again."
+        ));
+        return Ok(());
+    }
+    if outcome == Outcome::LockedOut && Instant::now() < deadline {
+        ui::warn(format!("Still waiting: {LOCKED_OUT}."));
+    }
+    while outcome != Outcome::Opened {
+        ensure!(Instant::now() < deadline, LOCKED_OUT);
+        thread::sleep(AGAIN);
+        outcome = handshake(folders, config, install, &events)?;
+    }
+    ui::done(format!("{ARRIVED}, where Clawd is waving. You are set."));
     Ok(())
 }
 
-fn handshake(folders: &Folders, config: &Config, install: &Install) -> Result<()> {
-    let (sender, events) = mpsc::channel();
-    let _deck = Deck::connect(config, move |event| drop(sender.send(event)));
-    let deadline = Instant::now() + ROUND_TRIP;
-    let mut events = std::iter::from_fn(|| events.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok());
-    if !events.any(|event| matches!(event, Event::View(view) if view.link == Link::Online)) {
-        bail!("no stream comes from {}: a proxy in between may be holding it back", config.gateway);
+fn handshake(folders: &Folders, config: &Config, install: &Install, events: &Receiver<Event>) -> Result<Outcome> {
+    // Direct hooks seal nothing, so their deck needs no secret.
+    let session = if install.direct { random_id().into() } else { config.keys().seal_handshake(random()) };
+    send(folders, config, install, &session)?;
+    if !within(ROUND_TRIP, events).any(|event| matches!(event, Event::Handshake(heard) if heard == session)) {
+        let error = last_error::read(folders).filter(|error| !error.over);
+        bail!(error.map_or_else(|| "the handshake never reached the deck".into(), |error| error.message));
     }
+    // The installer's own stream counts as a deck.
+    let decks = config.connect().state(&config.deck_key)?.decks.saturating_sub(1);
+    let replies = within(REPLY, events).filter_map(|event| match event {
+        Event::Greeting(greeting) if greeting.session == session => Some(greeting.opened),
+        _ => None,
+    });
+    let mut outcome = Outcome::Silence;
+    for opened in replies.take(decks) {
+        if opened {
+            return Ok(Outcome::Opened);
+        }
+        outcome = Outcome::LockedOut;
+    }
+    Ok(outcome)
+}
 
-    let session = random_id();
+fn send(folders: &Folders, config: &Config, install: &Install, session: &SessionId) -> Result<()> {
     let payload = json!({ "hook_event_name": HANDSHAKE_EVENT, "session_id": session });
     if install.direct {
         config.connect().post("/api/events", Some(&config.hook_key), &payload).map(|_: serde_json::Value| ())?;
@@ -68,9 +130,11 @@ fn handshake(folders: &Folders, config: &Config, install: &Install) -> Result<()
         hook.stdin.take().context("the hook has no input")?.write_all(payload.to_string().as_bytes())?;
         hook.wait()?;
     }
-    if !events.any(|event| matches!(event, Event::Handshake(heard) if heard.as_str() == session)) {
-        let error = last_error::read(folders).filter(|error| !error.over);
-        bail!(error.map_or_else(|| "the handshake never reached the deck".into(), |error| error.message));
-    }
     Ok(())
+}
+
+/// The events that arrive within `span`.
+fn within(span: Duration, events: &Receiver<Event>) -> impl Iterator<Item = Event> {
+    let deadline = Instant::now() + span;
+    std::iter::from_fn(move || events.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok())
 }

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use slopdeck_core::{
     seal::Keys,
-    wire::{Answer, CardId, Response, SessionId},
+    wire::{Answer, CardId, Greeting, Response, SessionId},
 };
 
 pub use self::{
@@ -47,6 +47,15 @@ pub enum Event {
     },
     /// An installer tested the chain, under this session id.
     Handshake(SessionId),
+    /// A deck replied to a handshake.
+    Greeting(Greeting),
+}
+
+/// Which side of a handshake a connection is on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Deck,
+    Installer,
 }
 
 /// A connected deck. Dropping it disconnects within a heartbeat.
@@ -68,9 +77,18 @@ pub struct Controls {
 impl Deck {
     /// Returns at once, and calls `listener` from a thread of its own until dropped or the link is final.
     pub fn connect(config: &Config, listener: impl FnMut(Event) + Send + 'static) -> Self {
+        Self::start(config, Role::Deck, Box::new(listener))
+    }
+
+    /// Connects as an installer, which does not reply to a handshake as a deck does.
+    pub fn observe(config: &Config, listener: impl FnMut(Event) + Send + 'static) -> Self {
+        Self::start(config, Role::Installer, Box::new(listener))
+    }
+
+    fn start(config: &Config, role: Role, listener: Box<dyn FnMut(Event) + Send>) -> Self {
         let controls = Controls::new(config);
         let (connected, dropped) = mpsc::channel();
-        let worker = worker::Worker::new(controls.clone(), dropped, Box::new(listener));
+        let worker = worker::Worker::new(controls.clone(), role, dropped, listener);
         thread::spawn(move || worker.run());
         Self { controls, _connected: connected }
     }

@@ -6,10 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use slopdeck_core::wire::{self, Bye, CardId, Leaving, Left, Message, Transport};
+use slopdeck_core::wire::{self, Bye, CardId, Greeting, Handshake, Leaving, Left, Message, Transport};
 
 use super::{
-    Controls, Departure, Event, Feed, Frame, Link, Session, View,
+    Controls, Departure, Event, Feed, Frame, Link, Role, Session, View,
     socket::Socket,
     sse::Events,
     view::{Opened, open},
@@ -23,6 +23,7 @@ const LONGEST_LOCAL_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) struct Worker {
     controls: Controls,
+    role: Role,
     dropped: Receiver<()>,
     listener: Box<dyn FnMut(Event) + Send>,
     id: String,
@@ -31,8 +32,8 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn new(controls: Controls, dropped: Receiver<()>, listener: Box<dyn FnMut(Event) + Send>) -> Self {
-        Self { controls, dropped, listener, id: random_id(), last_event: None, contents: HashMap::new() }
+    pub fn new(controls: Controls, role: Role, dropped: Receiver<()>, listener: Box<dyn FnMut(Event) + Send>) -> Self {
+        Self { controls, role, dropped, listener, id: random_id(), last_event: None, contents: HashMap::new() }
     }
 
     pub fn run(mut self) {
@@ -83,7 +84,8 @@ impl Worker {
                 Ok(Message::Ended(wire::Ended { session, alert, .. })) => {
                     (self.listener)(Event::Ended { session: Box::new(Session::open(session, keys)), alert });
                 }
-                Ok(Message::Handshake(handshake)) => (self.listener)(Event::Handshake(handshake.session)),
+                Ok(Message::Handshake(handshake)) => self.greet(handshake),
+                Ok(Message::Greeting(greeting)) => (self.listener)(Event::Greeting(greeting)),
                 // The old stream closes only once the new one is open, so the workspace never lacks this deck.
                 Ok(Message::Renew {}) => feed = self.open(transport)?,
                 Ok(Message::Bye(bye)) => return Ok(Some(bye)),
@@ -100,6 +102,18 @@ impl Worker {
             }
             Transport::Socket => Box::new(Socket::open(gateway.address(), key, &self.id, last_event)?),
         })
+    }
+
+    fn greet(&mut self, Handshake { session, alert }: Handshake) {
+        let Controls { gateway, key, keys, .. } = &self.controls;
+        let opened = keys.opens_handshake(&session);
+        if alert && self.role == Role::Deck {
+            // If the reply is lost, the installer says that no deck confirmed.
+            _ = gateway.greet(key, &Greeting { session: session.clone(), opened });
+        }
+        if opened {
+            (self.listener)(Event::Handshake(session));
+        }
     }
 
     fn depart(&mut self, Left { id, why }: Left) {

@@ -11,8 +11,9 @@ use std::time::Duration;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Map;
 use slopdeck_core::{
+    keys::Seed,
     limits::REPORT_BYTES,
-    wire::{BothKeys, CardId, DECK_HEADER, Health, Minted, Opaque, Pause, Sealed, SessionId, State},
+    wire::{BothKeys, CardId, DECK_HEADER, Greeting, Health, Minted, Opaque, Pause, Sealed, SessionId, State},
 };
 use ureq::{Agent, Body, RequestBuilder, http::Response, typestate::WithBody};
 
@@ -79,6 +80,11 @@ impl Gateway {
         self.post("/api/rotate", Some(deck_key), &BothKeys { hook_key: hook_key.reveal().into() })
     }
 
+    /// Replaces both keys by those that follow from `seed`. A gateway of version 0.1 makes random ones instead.
+    pub fn rotate_from(&self, deck_key: &Key, hook_key: &Key, seed: &Seed) -> Result<Minted, Error> {
+        self.post("/api/rotate", Some(deck_key), &serde_json::json!({ "hookKey": hook_key, "seed": seed }))
+    }
+
     /// Deletes a minted workspace.
     pub fn remove(&self, deck_key: &Key, hook_key: &Key) -> Result<(), Error> {
         self.tell("/api/remove", deck_key, &BothKeys { hook_key: hook_key.reveal().into() })
@@ -102,6 +108,11 @@ impl Gateway {
     /// Passes a sealed request to stop a turn on to the session's station.
     pub fn stop(&self, deck_key: &Key, session: &SessionId, stop: &Sealed) -> Result<(), Error> {
         self.tell(&format!("/api/sessions/{session}/stop"), deck_key, stop)
+    }
+
+    /// Replies to an installer's handshake.
+    pub fn greet(&self, deck_key: &Key, greeting: &Greeting) -> Result<(), Error> {
+        self.tell("/api/greeting", deck_key, greeting)
     }
 
     /// Any GET that answers JSON.

@@ -24,6 +24,8 @@ pub enum Message {
     Ended(Ended),
     /// An installer tested the chain.
     Handshake(Handshake),
+    /// A deck replied to a handshake.
+    Greeting(Greeting),
     /// This SSE stream ends soon: open another under the same deck id, which replaces it.
     Renew {},
     /// The last message of a connection that the deck must not reopen by itself.
@@ -183,6 +185,16 @@ pub struct Handshake {
     pub session: SessionId,
     /// Whether to wave. False in a replay.
     pub alert: bool,
+}
+
+/// A deck's reply to a handshake: the body of `POST /api/greeting`, which the workspace passes on to the installer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Greeting {
+    /// The handshake's session id.
+    pub session: SessionId,
+    /// False if the id was sealed with a secret that the deck lacks.
+    pub opened: bool,
 }
 
 /// Why a connection ends for good.

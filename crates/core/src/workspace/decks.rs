@@ -15,6 +15,8 @@ use crate::{
 const GRACE: Millis = 12_000;
 /// How long they wait for decks after an outage: longer than a deck's longest pause between two tries.
 const COMEBACK: Millis = 20_000;
+/// How long a deck that has announced a reload still counts as connected.
+const RELOAD: Millis = 10_000;
 
 /// One connection of a deck.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,6 +34,8 @@ pub struct Decks {
     pub roll: Roll,
     /// Until when a deck is expected, if none is connected.
     expected_until: Millis,
+    /// Until when a deck that is not connected may only be reloading.
+    reloading_until: Millis,
     epoch: String,
     sent: u64,
     /// Each event as it is replayed: with no alert.
@@ -40,7 +44,8 @@ pub struct Decks {
 
 impl Decks {
     pub fn new(epoch: &str) -> Self {
-        Self { roll: Roll::default(), expected_until: 0, epoch: epoch.into(), sent: 0, ring: VecDeque::new() }
+        let (roll, expected_until, reloading_until, sent, ring) = Default::default();
+        Self { roll, expected_until, reloading_until, epoch: epoch.into(), sent, ring }
     }
 
     pub fn count(&self) -> usize {
@@ -58,6 +63,15 @@ impl Decks {
 
     pub fn expect_comeback(&mut self, now: Millis) {
         self.expected_until = now + COMEBACK;
+    }
+
+    pub fn expect_reload(&mut self, now: Millis) {
+        self.reloading_until = now + RELOAD;
+    }
+
+    /// Whether a deck is connected, or has only left to reload.
+    pub fn is_attended(&self, now: Millis) -> bool {
+        self.given_up_at().is_none_or(|at| now < at.min(self.reloading_until))
     }
 
     pub fn admit(&mut self, id: Option<DeckId>, last_event: Option<&str>, outputs: &mut Vec<Output>) -> Link {

@@ -61,7 +61,7 @@ impl Workspace {
         self.step(now, |this| {
             let Some(prompt) = this.note(now, &report) else { return Hold::NoDecision };
             let Report { envelope, card, .. } = report;
-            let Some(content) = card.filter(|_| this.has_room() && this.decks.count() > 0) else {
+            let Some(content) = card.filter(|_| this.has_room() && this.decks.is_attended(now)) else {
                 let fate = if envelope.kind == Kind::Gate { Fate::Passed } else { Fate::Returned };
                 this.tell_fate(now, &envelope.session, prompt, fate);
                 return Hold::NoDecision;

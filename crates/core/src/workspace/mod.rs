@@ -18,8 +18,8 @@ use crate::{
     Millis,
     limits::{CARDS, SEALED_CARD_BYTES, SESSION_CONTENT_BYTES},
     wire::{
-        Bye, CardId, DeckId, Ended, Handshake, Leaving, Message, Opaque, Phase, Receipt, Report, SessionId, State,
-        StationId, Update,
+        Bye, CardId, DeckId, Ended, Greeting, Handshake, Leaving, Message, Opaque, Phase, Receipt, Report, SessionId,
+        State, StationId, Update,
     },
 };
 
@@ -146,6 +146,16 @@ impl Workspace {
     /// Notes that a deck's connection has ended.
     pub fn disconnect(&mut self, now: Millis, link: Link) {
         self.step(now, |this| this.decks.remove(now, link));
+    }
+
+    /// Notes that a deck is about to reload, so that a prompt which arrives meanwhile waits for it.
+    pub fn expect_reload(&mut self, now: Millis) {
+        self.step(now, |this| this.decks.expect_reload(now));
+    }
+
+    /// Passes on a deck's reply to a handshake. The installer listens as a deck.
+    pub fn pass_on(&mut self, now: Millis, greeting: Greeting) {
+        self.step(now, |this| this.broadcast(Message::Greeting(greeting)));
     }
 
     /// Ends every hold and every deck's connection, as the keys are no more. What was sealed for them is forgotten.

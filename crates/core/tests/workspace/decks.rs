@@ -6,7 +6,7 @@ use slopdeck_core::{
     workspace::Output,
 };
 
-use crate::desk::{Desk, empty_workspace, in_session, in_turn};
+use crate::desk::{Desk, empty_workspace, in_session, in_turn, payload};
 
 fn outline(sent: Vec<(Option<String>, Message)>) -> Vec<String> {
     let line = |(_, message)| match message {
@@ -94,5 +94,17 @@ fn the_fullest_workspace_fits_a_snapshot_and_keeps_its_count_and_its_active_sess
         let mut woken = empty_workspace("later");
         woken.restore(desk.now, &snapshot, &[desk.deck]);
         assert_eq!((woken.state(desk.now).active, woken.state(desk.now).decks), (desk.state().active, 1));
+    }
+}
+
+#[test]
+fn a_prompt_waits_for_a_deck_that_is_reloading_and_for_no_other() {
+    for (announced, away, is_held) in [(true, 9_999, true), (true, 10_000, false), (false, 0, false)] {
+        let mut desk = Desk::prompted();
+        if announced {
+            desk.workspace.expect_reload(desk.now);
+        }
+        desk.workspace.disconnect(desk.now, desk.deck);
+        assert_eq!(desk.pass(away).try_hold(&payload("PermissionRequest.Bash")).is_some(), is_held);
     }
 }

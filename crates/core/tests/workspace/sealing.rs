@@ -61,3 +61,10 @@ proptest! {
         prop_assert_eq!(keys(1).open_answer(&altered, "a").is_some(), altered == genuine);
     }
 }
+
+#[test]
+fn a_sealed_handshake_fits_a_session_id_and_opens_only_with_its_secret() {
+    let session = keys(1).seal_handshake([7; 24]);
+    assert!(keys(1).opens_handshake(&session) && !keys(2).opens_handshake(&session));
+    assert!(keys(2).opens_handshake(&"a-plain-id".into()));
+}
