@@ -14,23 +14,39 @@ self.addEventListener('activate', (event) => {
 });
 
 /**
- * The page comes from the network if it can, so that one reload is a whole update.
+ * Fetches the page and every file that it names, and keeps them. A newer page without its script would be a black screen.
+ * @param {Request} request
+ * @returns {Promise<Response>}
+ */
+async function whole(request) {
+  const response = await fetch(request);
+  const named = (await response.clone().text()).match(/\/assets\/[\w.-]+/g) ?? [];
+  // An error, or a login page in front of the gateway, names none.
+  if (named.length === 0) return response;
+  const cache = await caches.open(CACHE);
+  await cache.addAll([...new Set(named)].filter((file) => !ASSETS.includes(file)));
+  await cache.put('/', response.clone());
+  return response;
+}
+
+/**
+ * The page comes from the network if all of it can, so that one reload is a whole update.
  * @param {Request} request
  * @returns {Promise<Response>}
  */
 async function page(request) {
-  const fetched = fetch(request);
+  const fetched = whole(request);
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   const response = await Promise.race([fetched.catch(() => null), late]);
   if (response && response.status < 500) return response;
-  return (await caches.match('/', { ignoreVary: true })) ?? fetched;
+  return (await caches.match('/', { cacheName: CACHE, ignoreVary: true })) ?? fetched;
 }
 
 self.addEventListener('fetch', (event) => {
   const { request } = event;
   const { pathname } = new URL(request.url);
   if (request.mode === 'navigate' && pathname === '/') event.respondWith(page(request));
-  else if (ASSETS.includes(pathname)) {
+  else if (pathname.startsWith('/assets/')) {
     event.respondWith(caches.match(pathname, { ignoreVary: true }).then((kept) => kept ?? fetch(request)));
   }
 });

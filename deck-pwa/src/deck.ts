@@ -8,8 +8,9 @@ import { Refusal } from './net/api.ts';
 import { Extension } from './policy/extension.ts';
 import { REASONS } from './policy/tables.ts';
 import { isOver } from './roster.ts';
-import { isSealed, type Seal } from './seal.ts';
+import { isSealed, opensHandshake, type Seal } from './seal.ts';
 import { known, Stage } from './stage.ts';
+import { remember, take } from './storage.ts';
 import type {
   Answer,
   Card,
@@ -17,6 +18,8 @@ import type {
   CardId,
   CardRef,
   Ended,
+  Greeting,
+  Handshake,
   Left,
   Message,
   Sealed,
@@ -35,6 +38,8 @@ export type Gateway = {
   extend(id: CardId): Promise<unknown>;
   stopTurn(session: SessionId, body: Stop | Sealed): Promise<unknown>;
   pause(paused: boolean): Promise<unknown>;
+  greet?(greeting: Greeting): Promise<unknown>;
+  announceReload?(): Promise<unknown>;
 };
 
 /** A held card. Its content is null if this deck cannot open it. */
@@ -80,6 +85,8 @@ export class Deck {
   /** Each state's content is opened once, however often it is drawn. */
   private opened = new WeakMap<Sealed, object | null>();
   private flashes = 0;
+  /** Whether this page follows a reload that began with no card, so that the first cards it is sent are news. */
+  private reloaded = take<true>('reloading', 'sessionStorage');
   private clockOffset = Date.now() - performance.now();
 
   /** The gateway's time. The phone's own may be wrong, or be corrected at any moment. */
@@ -112,10 +119,7 @@ export class Deck {
     else if (event === 'card') this.onCard(data);
     else if (event === 'left') this.onLeft(data);
     else if (event === 'ended') this.onEnded(data);
-    else if (event === 'handshake' && data.alert) {
-      this.flag('hello', true);
-      this.flag('wave', true);
-    }
+    else if (event === 'handshake' && data.alert) this.onHandshake(data);
     this.changed();
   }
 
@@ -220,6 +224,16 @@ export class Deck {
     });
   }
 
+  /** Asks the gateway to keep the prompts that arrive while the page reloads. */
+  async announceReload(): Promise<void> {
+    await this.gateway?.announceReload?.();
+    remember('reloading', true, 'sessionStorage');
+  }
+
+  changed(): void {
+    for (const listener of this.listeners) listener();
+  }
+
   private everyone(): Known[] {
     return (this.state ? known(this.state) : []).flatMap(({ session, content }) => {
       const opened = this.open(content);
@@ -234,6 +248,17 @@ export class Deck {
   private settleStop(id: SessionId, notice: string): void {
     clearTimeout(this.stopping.get(id));
     if (this.stopping.delete(id)) this.notify(notice);
+  }
+
+  private onHandshake({ session }: Handshake): void {
+    const opened = opensHandshake(this.seal, session);
+    // If the reply is lost, the installer says that no deck confirmed.
+    this.gateway?.greet?.({ session, opened }).catch(() => {});
+    if (opened) {
+      this.flag('hello', true);
+      this.flag('wave', true);
+    } else
+      this.notify('This deck cannot read your workstation: its link was cut short or is old. Scan the code again.');
   }
 
   private onEnded({ session, alert, alarm }: Ended): void {
@@ -257,6 +282,7 @@ export class Deck {
     if (!this.state || lag < 0 || lag > JITTER_MS) this.clockOffset -= lag;
     this.link = 'online';
     this.state = state;
+    this.reloaded = null;
     this.stage.onState(state);
     for (const session of state.sessions) this.noteStopped(session);
     for (const [id, card] of this.cards) {
@@ -278,7 +304,7 @@ export class Deck {
     }
     const opened = this.open(content);
     this.cards.set(id, { content: opened, sealed: isSealed(content), unlisted: 0, extension: new Extension() });
-    if (alert) this.alert('yellow');
+    if (alert || this.reloaded) this.alert('yellow');
   }
 
   private onLeft({ id, why }: Left): void {
@@ -309,9 +335,5 @@ export class Deck {
       this.changed();
     }, MOMENT_MS[name]);
     this.changed();
-  }
-
-  private changed(): void {
-    for (const listener of this.listeners) listener();
   }
 }

@@ -19,10 +19,10 @@ import './style/settings.css';
 import { App } from './ui/App.tsx';
 
 const deck = new Deck();
-const demo = new URLSearchParams(location.search).has('demo');
+const pairer = new URLSearchParams(location.search).has('demo') ? null : new Pairer(deck);
 
-if (demo) playDemo(deck);
-else keepCurrent(deck);
-render(<App deck={deck} pairer={demo ? null : new Pairer(deck)} />, document.getElementById('deck') as HTMLElement);
+if (pairer) keepCurrent(deck, pairer);
+else playDemo(deck);
+render(<App deck={deck} pairer={pairer} />, document.getElementById('deck') as HTMLElement);
 stayAwake();
 offerInstall();

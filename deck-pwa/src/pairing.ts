@@ -2,33 +2,48 @@
 
 import type { Deck } from './deck.ts';
 import { IN_IOS_TAB, INSTALLED } from './dock/screen.ts';
-import { fragment, type Pairing, readLink } from './link.ts';
-import { checkKey } from './net/api.ts';
+import { fragment, hasWholeKey, isLink, type Pairing, readLink, whyRefused } from './link.ts';
+import { call, refusesKey } from './net/api.ts';
 import { Connection } from './net/connection.ts';
-import { digest, Seal } from './seal.ts';
-import { recall, remember } from './storage.ts';
+import { digest, isSealed, Seal } from './seal.ts';
+import { recall, remember, watch } from './storage.ts';
+import type { State } from './wire.ts';
 
 const FORMER_KEPT = 16;
 const RECHECK_MS = 5000;
+/** The question covers the cards, so it does not stay once its person has walked away. */
+const QUESTION_MS = 60_000;
 
 const mark = (pairing: Pairing): string => digest(fragment(pairing));
 
+/** `blind` means that the gateway takes the key, but the secret does not open the latest session. */
+async function check({ key, seal }: Pairing): Promise<'works' | 'blind' | 'refused' | 'unknown'> {
+  try {
+    const content = (await call<State>('state', key)).active?.content;
+    return isSealed(content) && !(seal && new Seal(seal).open(content)) ? 'blind' : 'works';
+  } catch (error) {
+    return refusesKey(error) ? 'refused' : 'unknown';
+  }
+}
+
 export class Pairer {
-  current = recall<Pairing>('pairing');
+  current: Pairing | null = null;
+  /** A link that was opened and is not yet taken or dropped. `asks` is whether it waits for the person's answer. */
+  offer: { pairing: Pairing; asks: boolean } | null = null;
+  /** What was wrong with the last link, while the deck has no pairing. */
+  problem = '';
   private readonly deck: Deck;
-  /** Digests of the pairings that this deck has moved on from. */
-  private former = recall<string[]>('former') ?? [];
   private connection: Connection | null = null;
-  private recheck = 0;
+  private timer = 0;
 
   constructor(deck: Deck) {
     this.deck = deck;
     const address = location.hash;
-    if (this.current) this.use(this.current);
-    else deck.setLink('unpaired');
-    this.follow(address);
+    this.connect(recall('pairing'));
+    this.follow(address, INSTALLED);
     // Scanning a code while the deck is open changes only the fragment.
-    addEventListener('hashchange', () => this.follow(location.hash));
+    addEventListener('hashchange', () => this.follow(location.hash, false));
+    watch<Pairing>('pairing', (pairing) => this.connect(pairing));
   }
 
   /** Resolves if the link was taken, and otherwise rejects with the reason. */
@@ -36,10 +51,19 @@ export class Pairer {
     const { origin, ...pairing } = readLink(text);
     // One gateway's key is never shown to another.
     if (origin && origin !== location.origin) throw new Error(`That link is for ${origin}. Open it in the browser.`);
-    const verdict = await checkKey(pairing.key);
-    if (verdict === 'refused') throw new Error('The gateway refused that link too. Get a fresh one.');
+    const verdict = await check(pairing);
+    if (verdict === 'refused') throw new Error(whyRefused(pairing));
     if (verdict === 'unknown') throw new Error('The gateway did not answer. Try again.');
-    this.use({ ...pairing, seal: pairing.seal ?? (pairing.key === this.current?.key ? this.current.seal : undefined) });
+    this.use(this.completed(pairing));
+  }
+
+  /** Replaces the pairing with the link on offer. */
+  accept(): void {
+    if (this.offer) this.use(this.offer.pairing);
+  }
+
+  decline(): void {
+    this.setOffer(null);
   }
 
   reconnect(): void {
@@ -48,57 +72,81 @@ export class Pairer {
 
   /** Forgets the keys. Any link pairs the deck again, the old one too. */
   unpair(): void {
-    clearTimeout(this.recheck);
-    this.connection?.dispose();
-    [this.current, this.connection] = [null, null];
     for (const name of ['pairing', 'seen']) remember(name, null);
-    this.setAddress();
-    this.deck.attach(null, null);
-    this.deck.setLink('unpaired');
+    this.connect(null);
   }
 
-  private follow(address: string): void {
-    if (!address.includes('deck-token=')) return;
+  /** A Home Screen app starts from its first link for ever, so nobody chose the address that it is `launched` with. */
+  private follow(address: string, launched: boolean): void {
+    if (!isLink(address)) return;
+    this.setAddress();
     try {
       const { key, seal } = readLink(address);
-      this.consider({ key, seal });
+      const offered = this.completed({ key, seal });
+      const known = this.current ? [mark(this.current), ...(launched ? this.former() : [])] : [];
+      if (!known.includes(mark(offered))) this.consider(offered);
     } catch (error) {
-      this.deck.notify((error as Error).message);
+      this.refuse((error as Error).message);
     }
-    this.setAddress();
   }
 
   private async consider(offered: Pairing): Promise<void> {
-    clearTimeout(this.recheck);
     const { current } = this;
-    if (!current) return this.use(offered);
-    const sameKey = offered.key === current.key;
-    if (sameKey && (!offered.seal || offered.seal === current.seal)) return;
-    const old = this.former.includes(mark(offered));
-    // The gateway cannot tell an old secret from a new one, and a Home Screen app starts from its first link for ever.
-    if (old && (sameKey || INSTALLED)) return;
-    const kept = old && (await checkKey(current.key)) !== 'refused';
-    const verdict = kept ? 'old' : await checkKey(offered.key);
-    if (this.current !== current) return;
-    if (verdict === 'works') this.use(offered);
-    else if (verdict === 'old') this.deck.notify('This deck has moved on from that link, so it was not used.');
-    else if (verdict === 'refused') this.deck.notify('That link has expired or was rotated, so it was not used.');
-    else this.recheck = window.setTimeout(() => this.consider(offered), RECHECK_MS);
+    // A whole key needs no check when there is nothing to lose.
+    if (!current && hasWholeKey(offered)) return this.use(offered);
+    this.setOffer({ pairing: offered, asks: false });
+    const [verdict, standing] = await Promise.all([check(offered), current && check(current)]);
+    if (this.offer?.pairing !== offered) return;
+    const addsSecret = offered.key === current?.key && !current.seal;
+    if (verdict === 'refused') this.refuse(whyRefused(offered));
+    else if (verdict === 'unknown' && current) this.timer = window.setTimeout(() => this.consider(offered), RECHECK_MS);
+    else if (!current || standing === 'refused' || addsSecret) this.use(offered);
+    // Another workspace may be one to come back to, so only a secret that has proved wrong is replaced unasked.
+    else if (offered.key === current.key && standing === 'blind' && verdict === 'works') this.use(offered);
+    else {
+      this.setOffer({ pairing: offered, asks: true });
+      this.timer = window.setTimeout(() => this.decline(), QUESTION_MS);
+    }
+  }
+
+  /** A link with no secret never takes away the one that this deck has for the same key. */
+  private completed(pairing: Pairing): Pairing {
+    return !pairing.seal && pairing.key === this.current?.key ? this.current : pairing;
+  }
+
+  /** Digests of the pairings that this deck has moved on from. */
+  private former(): string[] {
+    return recall('former') ?? [];
+  }
+
+  private refuse(why: string): void {
+    if (this.current) this.deck.notify(why);
+    else this.problem = why;
+    this.setOffer(null);
+  }
+
+  private setOffer(offer: Pairer['offer']): void {
+    clearTimeout(this.timer);
+    this.offer = offer;
+    this.deck.changed();
   }
 
   private use(pairing: Pairing): void {
-    clearTimeout(this.recheck);
-    if (this.current && this.current !== pairing) {
-      this.former = [...this.former, mark(this.current)].slice(-FORMER_KEPT);
-      remember('former', this.former);
-    }
-    this.current = pairing;
+    if (this.current) remember('former', [...this.former(), mark(this.current)].slice(-FORMER_KEPT));
     if (!remember('pairing', pairing)) this.deck.notify('This browser stores nothing, so pairing ends with the page.');
-    this.setAddress();
+    else if (!pairing.seal) this.deck.notify('That link ends before its secret. If it was cut, open all of it.');
+    this.connect(pairing);
+  }
+
+  private connect(pairing: Pairing | null): void {
     this.connection?.dispose();
-    this.connection = new Connection(pairing.key, this.deck);
-    this.deck.attach(this.connection, pairing.seal ? new Seal(pairing.seal) : null);
-    this.connection.restart();
+    [this.current, this.problem] = [pairing, ''];
+    this.connection = pairing && new Connection(pairing.key, this.deck);
+    this.setOffer(null);
+    this.setAddress();
+    this.deck.attach(this.connection, pairing?.seal ? new Seal(pairing.seal) : null);
+    if (this.connection) this.connection.restart();
+    else this.deck.setLink('unpaired');
   }
 
   /** Keeps the key out of the address bar, except on iOS, where the address is all that a Home Screen app inherits. */

@@ -3,7 +3,7 @@
 import { xchacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { hkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
-import type { Response, Sealed, Stop } from './wire.ts';
+import type { Response, Sealed, SessionId, Stop } from './wire.ts';
 
 const VERSION = 'v1.';
 const NONCE_BYTES = 24;
@@ -22,6 +22,10 @@ function fromBase64Url(text: string): Uint8Array {
 export const digest = (text: string): string => toBase64Url(sha256(utf8(text)));
 
 export const isSealed = (value: unknown): value is Sealed => value instanceof Object && 'sealed' in value;
+
+/** An installer tests a deck's secret by sending a sealed `true` as its handshake's id. Any other id needs no secret. */
+export const opensHandshake = (seal: Seal | null, session: SessionId): boolean =>
+  !session.startsWith(VERSION) || seal?.open({ sealed: session }) === true;
 
 /** The keys that a pairing link's secret yields. */
 export class Seal {

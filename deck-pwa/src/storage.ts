@@ -3,9 +3,11 @@
 /** Session storage goes when the tab is closed. */
 type Store = 'localStorage' | 'sessionStorage';
 
+const item = (name: string): string => `slopdeck.v1.${name}`;
+
 export function recall<T>(name: string, store: Store = 'localStorage'): T | null {
   try {
-    return JSON.parse(window[store].getItem(`slopdeck.v1.${name}`) ?? 'null');
+    return JSON.parse(window[store].getItem(item(name)) ?? 'null');
   } catch {
     return null;
   }
@@ -14,10 +16,22 @@ export function recall<T>(name: string, store: Store = 'localStorage'): T | null
 /** Null removes what was remembered. */
 export function remember(name: string, value: unknown, store: Store = 'localStorage'): boolean {
   try {
-    if (value === null) window[store].removeItem(`slopdeck.v1.${name}`);
-    else window[store].setItem(`slopdeck.v1.${name}`, JSON.stringify(value));
+    if (value === null) window[store].removeItem(item(name));
+    else window[store].setItem(item(name), JSON.stringify(value));
     return true;
   } catch {
     return false;
   }
+}
+
+/** Recalls something once. */
+export function take<T>(name: string, store: Store): T | null {
+  const value = recall<T>(name, store);
+  remember(name, null, store);
+  return value;
+}
+
+/** Calls `listener` when another tab changes what is remembered. */
+export function watch<T>(name: string, listener: (value: T | null) => void): void {
+  addEventListener('storage', ({ key }) => key === item(name) && listener(recall(name)));
 }

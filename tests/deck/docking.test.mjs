@@ -10,9 +10,23 @@ import { freeze, LAN_HOST, useDesk } from './desk.mjs';
 import { command } from './workstation.mjs';
 
 const controlled = ({ page }) => page.waitForFunction(() => navigator.serviceWorker.controller);
+const script = ({ page }) => page.locator('script[type=module]').getAttribute('src');
+const reconnect = ({ page }) => page.evaluate(() => dispatchEvent(new Event('online')));
 
 describe('a docked deck', () => {
   const desk = useDesk();
+
+  /** Restarts the gateway with a deck whose script has another name. */
+  async function deploy(old, next) {
+    const { deckDir, url } = desk.gateway;
+    await desk.gateway.stop();
+    copyFileSync(join(deckDir, old), join(deckDir, next));
+    for (const file of ['index.html', 'sw.js'].map((name) => join(deckDir, name))) {
+      writeFileSync(file, readFileSync(file, 'utf8').replace(old, next));
+    }
+    await desk.gateway.start();
+    assert.ok((await (await fetch(url)).text()).includes(next));
+  }
 
   test('Chromium finds it installable', async (t) => {
     // It installs nothing in a private window, which every other context is.
@@ -134,31 +148,55 @@ describe('a docked deck', () => {
     assert.deepEqual([calls, await deck.page.evaluate(() => localStorage.length)], [[], 0]);
   });
 
+  for (const [name, host] of Object.entries({ 'with its service worker': '127.0.0.1', 'over plain http': LAN_HOST })) {
+    test(`${name}, an update waits until it is wholly fetched and full screen has ended, and costs no prompt`, async (t) => {
+      const { workspace, station } = await desk.station();
+      const deck = await desk.open(t, station.link.replace('127.0.0.1', host), { serviceWorkers: 'allow' });
+      const [{ page }, context] = [deck, deck.page.context()];
+      if (host !== LAN_HOST) await controlled(deck);
+      const [old, next] = [await script(deck), `/assets/index-${host}.js`];
+      await context.route(`**${next}`, (route) => route.abort());
+      await deploy(old, next);
+      await Promise.all([context.waitForEvent('requestfailed', (it) => it.url().endsWith(next)), reconnect(deck)]);
+      if (host !== LAN_HOST) await page.reload();
+      await deck.waitForState('idle');
+      await page.locator('.clock').click();
+      await page.waitForFunction(() => document.fullscreenElement);
+
+      await context.unrouteAll();
+      await Promise.all([page.waitForEvent('requestfinished', (it) => it.url().endsWith(next)), reconnect(deck)]);
+      await station.report('prompt', 'still-here');
+      await deck.waitForText('still-here');
+      assert.deepEqual([await script(deck), await page.evaluate(() => !!document.fullscreenElement)], [old, true]);
+
+      // The new page is kept from connecting until a prompt has arrived.
+      await context.route('**/api/health', (route) => route.abort());
+      await page.evaluate(() => document.exitFullscreen());
+      await page.locator(`script[src="${next}"]`).waitFor({ state: 'attached' });
+      await workspace.untilState(({ decks }) => decks === 0);
+      const held = await station.hold(command('ls'));
+      await context.unrouteAll();
+      await reconnect(deck);
+      await deck.deny();
+      assert.deepEqual([(await held.answer).action, (await deck.seen()).flashes], ['deny', ['yellow']]);
+    });
+  }
+
   test('it updates itself after a deploy but never during a card, and its shell loads with the gateway down', async (t) => {
     const { station, deck } = await desk.dock(t, { serviceWorkers: 'allow' });
     await controlled(deck);
-    const { deckDir, url } = desk.gateway;
-    const script = () => deck.page.locator('script[type=module]').getAttribute('src');
-    const [old, next] = [await script(), '/assets/index-next.js'];
-    copyFileSync(join(deckDir, old), join(deckDir, next));
-    for (const file of ['index.html', 'sw.js'].map((name) => join(deckDir, name))) {
-      writeFileSync(file, readFileSync(file, 'utf8').replace(old, next));
-    }
+    const [old, next] = [await script(deck), '/assets/index-next.js'];
     // The deck must come back to a card, so it is kept away until another deck has one up.
     await deck.page.context().route('**/api/health', (route) => route.abort());
-    await desk.gateway.restart();
-    assert.ok((await (await fetch(url)).text()).includes(next));
+    await deploy(old, next);
     const other = await station.workspace.connect();
     t.after(() => other.close());
     const held = await station.hold(command('ls'));
     await deck.page.context().unrouteAll();
-    await Promise.all([
-      deck.page.waitForResponse(`${url}/`),
-      deck.page.evaluate(() => dispatchEvent(new Event('online'))),
-    ]);
+    await Promise.all([deck.page.waitForResponse(`${desk.gateway.url}${next}`), reconnect(deck)]);
     await deck.tap('More');
     await deck.tap('Back');
-    assert.equal(await script(), old);
+    assert.equal(await script(deck), old);
     await deck.tap('Deny');
     await held.answer;
     await deck.page.locator(`script[src="${next}"]`).waitFor({ state: 'attached' });
@@ -169,6 +207,6 @@ describe('a docked deck', () => {
     await desk.gateway.stop();
     await deck.page.reload();
     await deck.waitForText('OFFLINE');
-    assert.equal(await script(), next);
+    assert.equal(await script(deck), next);
   });
 });

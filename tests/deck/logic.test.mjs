@@ -84,6 +84,26 @@ test('any printable key survives its link, however a terminal wraps it', () => {
   }
 });
 
+test('a link is read from between quotes, brackets and punctuation, with its secret or without', () => {
+  const [origin, minted] = ['https://deck.test', `sdd_${deck.digest('key')}`];
+  for (const key of [minted, 'standing+key=']) {
+    for (const seal of [deck.digest('secret'), undefined]) {
+      const link = `${origin}/${deck.fragment({ key, seal })}`;
+      for (const around of ['"@"', "'@',", '“@”', '`@`', '<@>', '(@).', '[@]', '[deck](@)', 'Open @.', '@%22']) {
+        assert.deepEqual(deck.readLink(around.replace('@', link)), { key, seal, origin }, around);
+      }
+    }
+  }
+});
+
+test('a link that is cut anywhere but just before its secret is known to be cut', () => {
+  const link = `https://deck.test/${deck.fragment({ key: `sdd_${deck.digest('key')}`, seal: deck.digest('secret') })}`;
+  for (let end = link.indexOf('#') + 1; end < link.length; end++) {
+    const verdict = () => assert.fail(deck.whyRefused(deck.readLink(link.slice(0, end))));
+    assert.throws(verdict, link[end] === '&' ? /expired/ : /cut short/);
+  }
+});
+
 test('an answer does not open as content, so a gateway cannot reflect one', () => {
   const seal = new deck.Seal(deck.digest('secret'));
   const [one, two] = [1, 2].map(() => seal.close({ challenge: 'c', answer: { action: 'allow' } }));

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { until } from '../support/until.mjs';
 import { useDesk } from './desk.mjs';
-import { command, Workstation } from './workstation.mjs';
+import { DeckPage } from './page.mjs';
+import { Workstation } from './workstation.mjs';
 
 /** Makes the page look like Safari on iOS: in a tab, or from the Home Screen. */
 const ios = (standalone) => (page) => page.addInitScript((value) => (navigator.standalone = value), standalone);
@@ -44,25 +45,52 @@ describe('pairing', { concurrency: 2 }, () => {
       await deck.type(link);
       await deck.page.getByRole('alert').filter({ hasText: problem }).waitFor();
     }
-    await deck.type(` "${station.link.slice(0, 60)}\n  ${station.link.slice(60)}" `);
+    await deck.type(` ("${station.link.slice(0, 60)}\n  ${station.link.slice(60)}"). `);
     await shows(deck, station, 'pasted');
   });
 
-  test('a refused or an old link never replaces a key that works, and a new one does', async (t) => {
+  test('a link that is cut is called cut, and only one that was rotated is called expired', async (t) => {
+    const { workspace, station } = await desk.station();
+    const deck = await desk.open(t, desk.gateway.url, { wait: false });
+    const secret = station.link.indexOf('&');
+    for (const end of [secret - 9, secret + 1]) {
+      await launch(deck, station.link.slice(0, end));
+      await deck.page.getByRole('alert').filter({ hasText: 'cut short' }).waitFor();
+      assert.doesNotMatch(await deck.text(), /expired/);
+    }
+    await deck.page.goto(station.link.slice(0, secret));
+    await deck.waitForText('ends before its secret');
+    await deck.page.goto(`${station.link}">).`);
+    await shows(deck, station, 'whole');
+    await workspace.asDeck('POST', '/api/rotate', { hookKey: workspace.hookKey });
+    await deck.waitForText('expired or was rotated');
+  });
+
+  test('a link replaces a pairing that works only if it works too and the person agrees, and there is a way back', async (t) => {
     const { station, deck } = await desk.dock(t);
     await launch(deck, `${desk.gateway.url}/#deck-token=old`);
     await deck.waitForText('so it was not used');
+    const other = await desk.station();
+    await other.station.report('dialog', 'moved');
+    await deck.page.goto(other.station.link);
+    await deck.tap('Keep');
     await deck.page.reload();
     await shows(deck, station, 'kept');
 
-    const other = await desk.station();
     await deck.page.goto(other.station.link);
-    await shows(deck, other.station, 'moved');
+    await deck.tap('Switch');
+    await deck.waitForText('moved');
     await launch(deck, station.link);
-    await deck.waitForText('moved on from that link');
-    // The session that has waited longest keeps the screen, so that one must go on first.
-    await other.station.report('progress', 'moved');
-    await shows(deck, other.station, 'stayed');
+    await deck.tap('Switch');
+    await deck.waitForText('kept');
+  });
+
+  test('a question that nobody answers leaves the pairing alone and gives the screen back', async (t) => {
+    const { station, deck } = await desk.dock(t, { before: (page) => page.clock.install() });
+    await deck.page.goto((await desk.station()).station.link);
+    await deck.waitForText('Use this link?');
+    await deck.page.clock.fastForward(60_000);
+    await shows(deck, station, 'kept');
   });
 
   test('a link that cannot be checked waits until it can', async (t) => {
@@ -72,21 +100,34 @@ describe('pairing', { concurrency: 2 }, () => {
     await Promise.all([deck.page.waitForResponse('**/api/state'), deck.page.goto(other.station.link)]);
     await shows(deck, station, 'meanwhile');
     await deck.page.unrouteAll();
+    await deck.tap('Switch');
     await shows(deck, other.station, 'moved');
   });
 
-  test('an old link with the same key does not bring back an old secret, or take away the new one', async (t) => {
+  test('the right link undoes one with another secret, and a link with no secret takes none away', async (t) => {
     const { workspace, station, deck } = await desk.dock(t);
-    const renewed = new Workstation(workspace);
-    await deck.page.goto(renewed.link);
-    await shows(deck, renewed, 'renewed');
+    await shows(deck, station, 'readable');
+    await deck.page.goto(new Workstation(workspace).link);
+    await deck.waitForText('has another secret');
+    await deck.tap('Switch');
+    await deck.waitForText('lacks the key');
     for (const link of [station.link, workspace.link]) {
       await launch(deck, link);
-      await deck.connected();
-      await renewed.hold(command('readable'));
-      await deck.card('readable');
-      await deck.deny();
+      await deck.waitForText('readable');
     }
+  });
+
+  test('a docked tab follows a pairing that another tab makes or forgets', async (t) => {
+    const { workspace, deck } = await desk.dock(t);
+    await workspace.asDeck('POST', '/api/rotate', { hookKey: workspace.hookKey });
+    await deck.waitForState('unpaired');
+    const [{ station }, tab] = [await desk.station(), new DeckPage(await deck.page.context().newPage())];
+    await tab.page.goto(station.link);
+    await shows(deck, station, 'followed');
+    await tab.tap('Settings');
+    await tab.armed('Unpair');
+    await tab.press('Unpair');
+    await deck.waitForText('Pair this deck');
   });
 
   test('on iOS the address carries the pairing to the Home Screen, and a later pairing there lasts', async (t) => {
@@ -102,6 +143,7 @@ describe('pairing', { concurrency: 2 }, () => {
     await shows(app, station, 'installed');
     const other = await desk.station();
     await app.page.goto(other.station.link);
+    await app.tap('Switch');
     await shows(app, other.station, 'moved');
     const checks = [];
     app.page.on('request', (request) => request.url().endsWith('/api/state') && checks.push(request));

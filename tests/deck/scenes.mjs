@@ -1,5 +1,5 @@
 // Every screen of the deck, reached through a real workspace, and the sizes that it is designed for.
-import { command, question } from './workstation.mjs';
+import { command, question, Workstation } from './workstation.mjs';
 
 export const SIZES = {
   phone: { width: 740, height: 360 },
@@ -203,6 +203,16 @@ export const SCENES = {
     station.secret.reverse();
     await station.report('prompt');
     await deck.waitForText('Pair again');
+  },
+  async switching({ workspace, deck }) {
+    await deck.page.goto(new Workstation(workspace).link);
+    await deck.armed('Switch');
+  },
+  async 'cut-link'({ station, deck }) {
+    await deck.page.evaluate(() => localStorage.clear());
+    await deck.page.reload();
+    await deck.page.goto(station.link.slice(0, -60));
+    await deck.waitForText('cut short');
   },
   async unpaired({ deck }) {
     await deck.page.evaluate(() => localStorage.clear());

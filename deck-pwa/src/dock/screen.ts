@@ -26,3 +26,11 @@ export async function fillScreen(): Promise<void> {
     // The deck works the same in a window, and upright.
   }
 }
+
+/** Safari has the unprefixed names only from 16.4. */
+export const FULL_SCREEN_EVENT = 'onfullscreenchange' in document ? 'fullscreenchange' : 'webkitfullscreenchange';
+
+export function isFullScreen(): boolean {
+  const page: Document & { webkitFullscreenElement?: Element } = document;
+  return Boolean(page.fullscreenElement ?? page.webkitFullscreenElement);
+}

@@ -39,9 +39,3 @@ export async function call<T>(path: string, key?: string, body?: object): Promis
     clearTimeout(timer);
   }
 }
-
-export const checkKey = (key: string): Promise<'works' | 'refused' | 'unknown'> =>
-  call('state', key).then(
-    () => 'works',
-    (error) => (refusesKey(error) ? 'refused' : 'unknown'),
-  );

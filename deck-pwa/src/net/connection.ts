@@ -2,7 +2,7 @@
 
 import type { Deck, Gateway, Link } from '../deck.ts';
 import { toBase64Url } from '../seal.ts';
-import type { Answer, CardId, Health, Message, Sealed, SessionId, Stop, Transport } from '../wire.ts';
+import type { Answer, CardId, Greeting, Health, Message, Sealed, SessionId, Stop, Transport } from '../wire.ts';
 import { call, refusesKey } from './api.ts';
 import { TRANSPORTS } from './transports.ts';
 
@@ -48,6 +48,14 @@ export class Connection implements Gateway {
 
   pause(paused: boolean): Promise<unknown> {
     return call('pause', this.key, { paused });
+  }
+
+  greet(greeting: Greeting): Promise<unknown> {
+    return call('greeting', this.key, greeting);
+  }
+
+  announceReload(): Promise<unknown> {
+    return call('reload', this.key, {});
   }
 
   restart(): void {

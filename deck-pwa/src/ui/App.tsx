@@ -10,6 +10,7 @@ import { isNight } from '../preferences.ts';
 import { Ambient } from './Ambient.tsx';
 import { Pair } from './Pair.tsx';
 import { Settings } from './Settings.tsx';
+import { Switch } from './Switch.tsx';
 import { direct } from './scene.ts';
 import { Text } from './Text.tsx';
 
@@ -33,7 +34,8 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
   const behind = cards.filter((other) => other !== card);
   const { flash, notice } = deck.moments;
   const pairing = pairer && (scene.state === 'unpaired' || replacing === pairer.current);
-  if (card || setting) covered.current = true;
+  const asking = pairer?.offer?.asks;
+  if (card || setting || asking) covered.current = true;
   if (setting && pairing) setSetting(false);
   const flashes = flash && (!flash.session || (!card && (scene.session?.session ?? flash.session) === flash.session));
 
@@ -44,7 +46,7 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
 
   useLayoutEffect(() => {
     document.documentElement.dataset.state = scene.state;
-    document.documentElement.classList.toggle('night', isNight(now) && !card && !setting);
+    document.documentElement.classList.toggle('night', isNight(now) && !card && !setting && !asking);
     // An idle deck wakes once a minute. A timer ticks on its own turn's seconds.
     const busy = card || scene.session || scene.groups.running.length > 0;
     const period = busy ? 1000 : 60_000;
@@ -62,7 +64,9 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
   return (
     <>
       <main style={{ transform: `translate(${DRIFT[Math.floor(now / 60_000) % DRIFT.length]})` }}>
-        {pairing ? (
+        {asking ? (
+          <Switch pairer={pairer} />
+        ) : pairing ? (
           <Pair
             why={scene.state === 'unpaired' ? deck.link : 'online'}
             pairer={pairer}

@@ -22,7 +22,8 @@ function advice(why: Link): [heading: string, cause: string, commands: [string, 
 
 export function Pair({ why, pairer, onDone }: { why: Link; pairer: Pairer; onDone(): void }): JSX.Element {
   const [link, setLink] = useState('');
-  const [problem, setProblem] = useState('');
+  const [pasteProblem, setProblem] = useState('');
+  const problem = pasteProblem || pairer.problem;
   const [heading, cause, commands] = advice(why);
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -43,7 +44,7 @@ export function Pair({ why, pairer, onDone }: { why: Link; pairer: Pairer; onDon
       </div>
       <form onSubmit={submit}>
         <h2>{heading}</h2>
-        <p>{cause}</p>
+        {!problem && <p>{cause}</p>}
         <dl class="panel">
           {commands.map(([command, effect]) => (
             <div key={command}>
