@@ -25,9 +25,9 @@ use crate::http::{self, Refusal, Reply};
 
 /// Three of a deck's pings.
 const SILENCE: Millis = 30_000;
-/// The runtime buffers without bound for a client that writes but never reads, and does not say how much. So a
-/// socket is closed after this much, and a real client opens another.
-const MOST_SENT: usize = 16 * 1024 * 1024;
+/// The runtime buffers without bound for a client that writes but never reads, and does not say how much. So once the
+/// open sockets together have been sent this much, the one that was sent most is closed. A real client opens another.
+const MOST_SENT: usize = 48 * 1024 * 1024;
 
 #[wasm_bindgen]
 extern "C" {
@@ -126,11 +126,13 @@ impl Sockets {
 
     /// The peers that are gone, and the last sign of life from any deck. A station's silence is the workspace's to judge.
     pub fn find_the_dead(&self, now: Millis, state: &State) -> (Vec<Peer>, Millis) {
+        let sent = || self.open.values().map(|socket| socket.tally.sent);
+        let too_much = sent().max().filter(|_| sent().fold(0, usize::saturating_add) >= MOST_SENT);
         let (mut dead, mut deck_seen_at) = (Vec::new(), 0);
         for (peer, socket) in &self.open {
             let seen_at = matches!(peer, Peer::Deck(_)).then(|| socket.seen_at(state));
             deck_seen_at = deck_seen_at.max(seen_at.unwrap_or(0));
-            if seen_at.is_some_and(|at| at + SILENCE < now) || socket.tally.sent >= MOST_SENT {
+            if seen_at.is_some_and(|at| at + SILENCE < now) || too_much == Some(socket.tally.sent) {
                 dead.push(peer.clone());
             }
         }

@@ -180,7 +180,7 @@ test('with two sessions neither prompt is lost, and the dial picks which is stee
   await host.shows('status', /touch one/);
   await blog.submit('play:two');
   await host.shows('deny', /\+1/);
-  // The first session has a title by now, and is called by that.
+  // Fork has given the first session a title, "play:yes (Branch)", and it is called by that.
   await host.card(/^play:.*\|touch one/);
   host.press('approve');
   await host.card(/^blog\|touch two/);
@@ -191,7 +191,7 @@ test('with two sessions neither prompt is lost, and the dial picks which is stee
   await host.shows('send', /^blog/);
   host.send('dialRotate', 'dial.session', { ticks: 1 });
   host.send('dialDown', 'dial.session');
-  await host.shows('send', /^(shop|play:)/);
+  await host.shows('send', /^play:ye…ch\)\|SEND$/);
 });
 
 test('a killed plugin decides nothing, and the terminal still can', async () => {

@@ -79,6 +79,7 @@ for (const TRANSPORT of ['sse', 'socket']) {
       deck.press('y');
       assert.equal((await risky).decision.behavior, 'allow');
 
+      await deck.waitFor(NO_CARD);
       await deck.pressUntil(['p'], /PAUSED/);
       assert.match((await station.slopdeck(['console'])).stdout, /^PAUSED shop \d:\d\d, 1 running, 0 held\n$/);
       deck.press('q');

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { cardFor, openSession } from '../station/agent.mjs';
 import { runHeadless, startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
@@ -70,7 +71,13 @@ for (const mode of ['manual', 'auto', 'acceptEdits', 'bypassPermissions']) {
       await tui.waitFor(/enter to stay in auto mode/);
       await tui.pressUntil('Enter', () => !/enter to stay/.test(tui.screen()));
       await tui.waitFor(/Launch a new agent/);
-      await tui.pressUntil('Down', () => /❯ Yes/.test(tui.screen()));
+      // An Enter that closely follows Down can still take No, so Yes must have stood for a moment.
+      const isYes = () => /❯ Yes/.test(tui.screen());
+      await until(async () => {
+        await tui.pressUntil('Down', isYes);
+        await sleep(1500);
+        return isYes();
+      });
       await tui.pressUntil('Enter', () => !/Launch a new agent/.test(tui.screen()));
     }
     await tui.waitFor(/rm -rf theirs[\s\S]*Do you want to proceed/);

@@ -72,9 +72,13 @@ test('of parallel prompts, each answer in the terminal takes its own card and no
         ({ id }) => station.sealer.open(witness.of('card').find((card) => card.id === id).content).body,
       ),
     );
-  for (const [at, name] of ['one', 'two', 'three'].entries()) {
-    await tui.pressUntil('Enter', () => witness.state.cards.length < 3 - at);
-    assert.equal(witness.state.cards.length, 2 - at);
+  // Claude Code asks about parallel calls in no fixed order.
+  const asked = () => /Read\(\S*\/(one|two|three)\)[^(]*Do you want to proceed/.exec(tui.screen())?.[1];
+  for (const left of [2, 1, 0]) {
+    const name = await until(asked, { describe: tui.screen });
+    await tui.pressUntil('Enter', () => asked() !== name);
+    await until(() => witness.state.cards.length <= left);
+    assert.equal(witness.state.cards.length, left);
     assert.ok(!shown().includes(`/${name}`), shown());
   }
   await phase('done');

@@ -35,11 +35,11 @@ pub fn read(folders: &Folders) -> Option<LastError> {
 /// Notes an error. Failing to has nowhere left to be told.
 pub fn record(folders: &Folders, error: &dyn Display) {
     let error = LastError { version: 1, at: crate::now(), message: error.to_string(), over: false };
+    // The data folder is not made here, so that a hook which outlives an uninstall does not bring it back.
+    _ = fs::create_dir(folders.relay());
     // A hook may come here, so it does not wait for the disk.
-    _ = files::create_private_dir(&folders.relay()).and_then(|()| {
-        let mut file = files::private().create(true).truncate(true).open(folders.relay().join(CURRENT))?;
-        file.write_all(&serde_json::to_vec(&error)?)
-    });
+    let file = files::private().create(true).truncate(true).open(folders.relay().join(CURRENT));
+    _ = file.and_then(|mut file| file.write_all(&serde_json::to_vec(&error)?));
 }
 
 /// Has a panic noted instead of printed. Its message could quote a payload, so only its place is kept.

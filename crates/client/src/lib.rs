@@ -50,7 +50,12 @@ pub fn random_id() -> String {
 
 /// This machine's time of day, in milliseconds since the Unix epoch. For a duration, use [`uptime`].
 pub fn now() -> Millis {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or(Duration::ZERO).as_millis().try_into().unwrap_or(Millis::MAX)
+    stamp() / 1000
+}
+
+/// The same in microseconds, which orders the reports of a program that has no station.
+pub fn stamp() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or(Duration::ZERO).as_micros().try_into().unwrap_or(u64::MAX)
 }
 
 /// A version's leading numbers, which sort as versions do.

@@ -74,6 +74,9 @@ fn an_address_is_tidied_or_refused() {
 #[test]
 fn the_last_error_is_kept_after_a_recovery() {
     let (_home, folders) = home("");
+    last_error::record(&folders, &"too late");
+    assert!(!folders.data.exists(), "a hook that outlives an uninstall brings no folder back");
+    fs::create_dir(&folders.data).unwrap();
     last_error::record(&folders, &"down");
     assert!(!last_error::read(&folders).unwrap().over);
     last_error::mark_over(&folders);

@@ -4,6 +4,7 @@
 mod error;
 mod line;
 mod link;
+mod reports;
 mod socket;
 
 use std::time::Duration;
@@ -21,6 +22,7 @@ pub use self::{
     error::{Error, ErrorKind},
     line::Waker,
     link::Uplink,
+    reports::{Hold, seal_report},
     socket::Socket,
 };
 use crate::{Address, Key, agent};
