@@ -60,14 +60,15 @@ test('the first deploy makes the database and the secret, and goes on into insta
 });
 
 test('a second deploy keeps the secret, the database, the pairing and the options', async () => {
-  await station.ok(['install', '--yes', '--gateway', gateway.url, '--gate', 'high', '--no-questions']);
+  await station.ok(['install', '--yes', '--gateway', gateway.url, '--gate', 'high', '--no-questions', '--no-titles']);
   const kept = async () => {
     const worker = cloudflare.workers.slopdeck;
     return [
       secretOf(worker),
       worker.bindings.find(({ type }) => type === 'd1'),
       await station.link(),
-      station.settings(),
+      station.plugin(),
+      station.config().installs,
     ];
   };
   const [before, first] = [await kept(), cloudflare.workers.slopdeck];

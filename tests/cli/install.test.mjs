@@ -16,13 +16,14 @@ const gateway = await startGateway({ vars: { HOOK_TOKEN, DECK_TOKEN } });
 after(() => gateway.stop());
 
 const INSTALL = ['install', '--yes', '--gateway', gateway.url];
+const IN_SETTINGS = [...INSTALL, '--in-settings'];
 const MINTING = { env: { SLOPDECK_MINT_TOKEN: MINT_TOKEN } };
 const STANDING = { env: { SLOPDECK_HOOK_TOKEN: HOOK_TOKEN, SLOPDECK_DECK_TOKEN: DECK_TOKEN } };
 const THEIRS = { hooks: [{ type: 'command', command: 'say done' }] };
 const text = (file) => fs.readFileSync(file, 'utf8');
 const mode = (file) => fs.statSync(file).mode & 0o777;
 
-test('it mints, keeps the keys in one private file, and writes nowhere but its own folders and the settings', async () => {
+test('it mints, keeps the keys in one private file, and writes nowhere but its own folders and plugins', async () => {
   const station = createWorkstation();
   const before = snapshot(station.home);
   const output = await station.ok(INSTALL, MINTING);
@@ -39,8 +40,8 @@ test('it mints, keeps the keys in one private file, and writes nowhere but its o
   }
   const added = Object.keys(snapshot(station.home)).filter((name) => !(name in before));
   assert.deepEqual(
-    added.filter((name) => !/\/slopdeck\/|^\.claude\/skills\/slopdeck-steering\//.test(name)),
-    ['.claude/settings.json'],
+    added.filter((name) => !/\/slopdeck\/|^\.claude\/skills\/slopdeck-(steering|hooks)\//.test(name)),
+    [],
   );
 });
 
@@ -50,7 +51,8 @@ test('hooks run a copy that outlives the program that installed them', async () 
   fs.copyFileSync(program('slopdeck'), bin);
   await station.ok(INSTALL, { ...MINTING, bin });
   fs.rmSync(bin);
-  assert.deepEqual([...new Set(hooksIn(station.settings()).map(({ command }) => command))], [station.copy]);
+  const quoted = `exec '${station.copy.replaceAll("'", "'\\''")}' hook`;
+  assert.ok(hooksIn(station.plugin()).every(({ command }) => command.includes(quoted)));
   const deck = await station.workspace().connect();
   assert.match(await station.ok(['install', '--yes'], { bin: station.copy }), /handshake went through/);
   await deck.next('handshake');
@@ -65,11 +67,11 @@ test('a second install changes nothing, and an uninstall gives back bytes, mode 
   fs.writeFileSync(real, original, { mode: 0o640 });
   fs.symlinkSync('../dotfiles.json', station.settingsFile);
 
-  await station.ok(INSTALL, MINTING);
+  await station.ok(IN_SETTINGS, MINTING);
   assert.deepEqual(station.settings().hooks.Stop[0], THEIRS);
   assert.equal(text(real), `\uFEFF${JSON.stringify(station.settings(), null, '\t').replaceAll('\n', '\r\n')}`);
   const [installed, config] = [snapshot(station.home)['dotfiles.json'], text(station.configFile)];
-  assert.match(await station.ok(INSTALL, MINTING), /Hooks already in/);
+  assert.match(await station.ok(IN_SETTINGS, MINTING), /Hooks already in/);
   assert.deepEqual([snapshot(station.home)['dotfiles.json'], text(station.configFile)], [installed, config]);
 
   await station.ok(['uninstall']);
@@ -78,29 +80,18 @@ test('a second install changes nothing, and an uninstall gives back bytes, mode 
     [original, 0o640, '../dotfiles.json'],
   );
   assert.deepEqual(snapshot(station.dataFolder), {});
-  await station.ok(['install', '--yes']);
+  await station.ok(['install', '--yes', '--in-settings']);
   assert.equal(text(station.configFile), config);
 });
 
 test('a missing or empty file works, and comes back so', async () => {
   for (const settings of [undefined, '', '{ }\n']) {
     const station = createWorkstation({ settings });
-    await station.ok(INSTALL, STANDING);
+    await station.ok(IN_SETTINGS, STANDING);
     assert.ok(hooksIn(station.settings()).length > 0);
     await station.ok(['uninstall']);
     assert.equal(fs.existsSync(station.settingsFile) ? text(station.settingsFile) : undefined, settings);
   }
-});
-
-test('CLAUDE_CONFIG_DIR chooses the file, and each folder keeps its own install', async () => {
-  const station = createWorkstation();
-  const work = { CLAUDE_CONFIG_DIR: join(station.home, 'work') };
-  await station.ok(INSTALL, { env: { ...STANDING.env, ...work } });
-  assert.ok(!fs.existsSync(station.settingsFile));
-  await station.ok(INSTALL, { env: { CLAUDE_CONFIG_DIR: '' } });
-  assert.deepEqual(station.settings(), station.settings(join(work.CLAUDE_CONFIG_DIR, 'settings.json')));
-  await station.ok(['uninstall']);
-  assert.equal((await station.status({ env: work })).check('hooks').level, 'ok');
 });
 
 test('a malformed file stops it with line and column before a workspace is minted', async () => {
@@ -110,7 +101,7 @@ test('a malformed file stops it with line and column before a workspace is minte
     ['{\n  "model": "opus",\n}', /settings\.json is malformed.*trailing comma at line 3 column 1/],
     ['{\n  "hooks": []\n}', /settings\.json is malformed.*"hooks" to be an object at line 2 column 12/],
   ]) {
-    await createWorkstation({ settings }).refuses(INSTALL, where, MINTING);
+    await createWorkstation({ settings }).refuses(IN_SETTINGS, where, MINTING);
   }
   assert.deepEqual(await workspaces(), before);
 });
@@ -163,7 +154,7 @@ test('--project puts hooks but no key in the project, and its uninstall leaves t
   await station.ok([...INSTALL, '--project'], MINTING);
   const local = join(station.cwd, '.claude/settings.local.json');
   assert.ok(hooksIn(station.settings(local)).length > 0);
-  assert.ok(!fs.existsSync(station.settingsFile));
+  assert.ok(!fs.existsSync(station.pluginFile()));
   const { hookKey, deckKey, secret } = station.config();
   for (const key of [hookKey, deckKey, secret]) assert.deepEqual(filesHolding(station.cwd, key), []);
 
@@ -180,6 +171,7 @@ test('--direct writes http hooks, says what they upload, and keeps their key pri
   assert.match(await station.ok([...INSTALL, '--direct']), /upload every prompt, reply, command output/);
   assert.deepEqual([...new Set(hooksIn(station.settings()).map(({ type }) => type))], ['http']);
   assert.equal(mode(station.settingsFile), 0o600);
+  assert.ok(!fs.existsSync(station.pluginFile()));
 
   await station.ok(['rotate']);
   for (const { headers } of hooksIn(station.settings())) {
@@ -194,11 +186,11 @@ test('--no-questions holds everything but questions and plans, in both modes', a
   const held = () =>
     ['Bash', 'AskUserQuestion', 'ExitPlanMode'].filter((tool) =>
       hooksIn(station.settings()).some(
-        ({ matcher = '', args = [], url = '' }) =>
-          RegExp(matcher).test(tool) && (args.includes('--hold') || url.endsWith('/api/permission')),
+        ({ matcher = '', command = '', url = '' }) =>
+          RegExp(matcher).test(tool) && (command.includes('--hold') || url.endsWith('/api/permission')),
       ),
     );
-  for (const flags of [[], ['--direct']]) {
+  for (const flags of [['--in-settings'], ['--direct']]) {
     await station.ok([...INSTALL, ...flags, '--no-questions'], STANDING);
     assert.deepEqual(held(), ['Bash']);
     await station.ok([...INSTALL, ...flags], STANDING);
@@ -209,7 +201,7 @@ test('--no-questions holds everything but questions and plans, in both modes', a
 test('--gate says when it is off, and so does the install that drops it', async () => {
   const station = createWorkstation();
   const gated = () =>
-    hooksIn(station.settings()).filter(({ event, args }) => event === 'PreToolUse' && args.includes('--hold'));
+    hooksIn(station.plugin()).filter(({ event, command }) => event === 'PreToolUse' && command.includes('--hold'));
   assert.match(await station.ok([...INSTALL, '--gate', 'Bash, Write'], STANDING), /Paused, offline or with no deck/);
   assert.deepEqual(
     gated().map(({ matcher }) => matcher),
@@ -217,7 +209,9 @@ test('--gate says when it is off, and so does the install that drops it', async 
   );
   assert.match(await station.ok([...INSTALL, '--gate', 'high,mcp__db__*,WebFetch']), /asks in the terminal/);
   const holding = (tool) =>
-    gated().flatMap(({ matcher, args }) => (new RegExp(matcher).test(tool) ? [args.at(-1)] : []));
+    gated().flatMap(({ matcher, command }) =>
+      new RegExp(matcher).test(tool) ? command.match(/\S+(?= --plugin)/) : [],
+    );
   assert.deepEqual(['Bash', 'WebFetch', 'mcp__db__query', 'mcp__git__push', 'TodoWrite'].map(holding), [
     ['--high-risk'],
     ['--hold'],
@@ -296,7 +290,7 @@ test('the steering mod comes by default, stays away once declined, and goes with
 test('hooks come out even when the config is damaged', async () => {
   const station = createWorkstation({ settings: { model: 'opus' } });
   const original = text(station.settingsFile);
-  await station.ok(INSTALL, STANDING);
+  await station.ok(IN_SETTINGS, STANDING);
   fs.writeFileSync(station.configFile, '{');
   await station.refuses(INSTALL, /config\.json is not valid JSON/, STANDING);
   await station.ok(['uninstall']);

@@ -51,20 +51,20 @@ test('status before an install says to install', async () => {
 
 test('the fix that status gives for broken hooks mends them, options and all', async () => {
   const station = await installed(['--gate', 'high', '--no-questions']);
-  const whole = station.settings();
-  const breakages = [() => writeFileSync(station.settingsFile, '{}'), () => rmSync(station.copy)];
+  const whole = station.plugin();
+  const breakages = [() => writeFileSync(station.pluginFile(), '{}'), () => rmSync(station.copy)];
   for (const breakIt of breakages) {
     breakIt();
     const { code, check } = await station.status();
     assert.deepEqual([code, check('hooks').level], [1, 'fail']);
     await station.ok(['-c', `${check('hooks').fix} --yes`], { bin: '/bin/sh' });
-    assert.deepEqual([(await station.status()).code, station.settings()], [0, whole]);
+    assert.deepEqual([(await station.status()).code, station.plugin()], [0, whole]);
   }
 });
 
 test('status names disabled hooks, a malformed file, readable keys and an old Claude Code', async () => {
   const station = await installed();
-  writeFileSync(station.settingsFile, JSON.stringify({ ...station.settings(), disableAllHooks: true }));
+  writeFileSync(station.settingsFile, JSON.stringify({ disableAllHooks: true }));
   chmodSync(station.configFile, 0o644);
   writeFileSync(join(station.bin, 'claude'), '#!/bin/sh\necho "2.1.99 (Claude Code)"', { mode: 0o755 });
   const { check } = await station.status();

@@ -32,6 +32,9 @@ export function createWorkstation({ bin = program('slopdeck'), modelUrl = '', ..
     /** The copy that hooks run. */
     copy: join(dataFolder, 'bin/slopdeck'),
     settings: (file = settingsFile) => JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')),
+    /** The file of the plugin that carries the hooks, in Claude Code's config folder. */
+    pluginFile: (folder = sandbox.configDir) => join(folder, 'skills/slopdeck-hooks/hooks/hooks.json'),
+    plugin: (folder) => station.settings(station.pluginFile(folder)),
     config: () => JSON.parse(readFileSync(station.configFile, 'utf8')),
     workspace: () => new Workspace({ url: station.config().gateway, ...station.config() }),
 

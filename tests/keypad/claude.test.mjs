@@ -171,9 +171,7 @@ test('Dispatch runs headless with only its tools and no hooks, and saves the out
 test('with two sessions neither prompt is lost, and the dial picks which is steered', async () => {
   // Its own Claude Code folder and tmux server, and the same slopdeck.
   const other = createSandbox({ modelUrl: model.url, project: 'blog', env: { HOME: home } });
-  for (const part of ['settings.json', 'skills']) {
-    cpSync(join(sandbox.configDir, part), join(other.configDir, part), { recursive: true });
-  }
+  cpSync(join(sandbox.configDir, 'skills'), join(other.configDir, 'skills'), { recursive: true });
   const blog = await start(other);
   terminals.push(blog);
   await shop.submit('play:one');

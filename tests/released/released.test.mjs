@@ -1,6 +1,6 @@
 // The parts of the first release, as recorded bytes, beside today's.
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { after, test } from 'node:test';
@@ -82,6 +82,7 @@ test("the hook entries that it wrote work with today's program, and status only 
   const model = await startMockModel({ both: [bash('touch plain'), bash('rm -rf ~/precious')] });
   const workspace = await gateway.workspace();
   const station = await install(workspace, { modelUrl: model.url, flags: ['--gate', 'high'] });
+  rmSync(join(station.configDir, 'skills'), { recursive: true });
   writeFileSync(
     join(station.configDir, 'settings.json'),
     `${recorded('settings.json')}`.replaceAll('/FOLDER', station.folder),

@@ -2,7 +2,7 @@
 
 use std::{ffi::OsString, process};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,6 +19,16 @@ pub enum Command {
 pub struct Args {
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     arguments: Vec<OsString>,
+}
+
+/// Has the keypad's program put its plugin back, if the plugin was ever installed.
+pub fn repair_keypad() -> Result<()> {
+    // The keypad is optional, and its program is not built until someone wants it.
+    let Ok(program) = slopdeck_client::companion::find("slopdeck-keypad") else { return Ok(()) };
+    let status = process::Command::new(&program).arg("repair").status();
+    let status = status.with_context(|| format!("cannot run {}", program.display()))?;
+    ensure!(status.success(), "the keypad's plugin could not be put back");
+    Ok(())
 }
 
 pub fn run(command: &Command) -> Result<()> {

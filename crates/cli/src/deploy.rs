@@ -172,7 +172,9 @@ fn as_before(folders: &Folders) -> Result<install::Args> {
     Ok(before.map_or_else(install::Args::default, |before| install::Args {
         project: before.project.clone(),
         direct: before.direct,
+        in_settings: before.in_settings,
         no_questions: !before.options.questions,
+        no_titles: before.options.no_titles,
         gate: Some(before.options.gate.clone()),
         ..install::Args::default()
     }))

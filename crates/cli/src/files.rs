@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 /// A file's text, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
@@ -33,10 +33,30 @@ pub fn write(target: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) 
             draft.as_file().set_permissions(permissions)?;
         }
         draft.as_file().sync_all()?;
-        draft.persist(target).map_err(|failure| failure.error)?;
-        Ok(())
+        match draft.persist(target).map_err(|failure| failure.error) {
+            // A file that is mounted by itself, as into a container, can be written but not replaced.
+            Err(error) if error.kind() == ErrorKind::ResourceBusy => Ok(fs::write(target, bytes)?),
+            persisted => Ok(persisted.map(drop)?),
+        }
     };
     attempt().with_context(|| format!("cannot write {}", target.display()))
+}
+
+/// Fails if [`replace`] would, or if the file's owner has made it read-only.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let target = follow(path);
+    if let Ok(file) = fs::metadata(&target) {
+        let opened = fs::OpenOptions::new().write(true).open(&target).map_err(anyhow::Error::from);
+        let allowed = if file.permissions().readonly() { Err(anyhow!("it is read-only")) } else { opened };
+        allowed.with_context(|| format!("cannot write {}", target.display()))?;
+    }
+    target.parent().map_or(Ok(()), check_folder)
+}
+
+/// Fails if no file could be made in a folder, which need not exist yet.
+pub fn check_folder(folder: &Path) -> Result<()> {
+    let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
+    tempfile::tempfile_in(nearest).map(drop).with_context(|| format!("cannot write in {}", nearest.display()))
 }
 
 /// Removes a file that may not exist.

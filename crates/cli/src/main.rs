@@ -8,7 +8,9 @@ mod files;
 mod install;
 mod invite;
 mod keys;
+mod lock;
 mod package;
+mod repair;
 mod risk;
 mod serve;
 mod settings;
@@ -20,7 +22,7 @@ mod uninstall;
 mod versions;
 mod workspace;
 
-use std::process::ExitCode;
+use std::{io::IsTerminal, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 
@@ -40,7 +42,9 @@ enum Command {
     Deploy(deploy::Args),
     /// Connect Claude Code to a gateway and pair a phone
     Install(install::Args),
-    /// Take slopdeck out of Claude Code's settings
+    /// Put back this version's program, hooks and plugins, with the choices that were last made
+    Repair(repair::Args),
+    /// Take slopdeck out of Claude Code
     Uninstall(uninstall::Args),
     /// Check the whole chain, with a fix for each failure
     Status(status::Args),
@@ -77,6 +81,7 @@ impl Command {
             Self::Serve(args) => serve::run(&args),
             Self::Deploy(args) => deploy::run(&args),
             Self::Install(args) => install::run(&args),
+            Self::Repair(_) => repair::run(),
             Self::Uninstall(args) => uninstall::run(&args),
             Self::Status(args) => status::run(&args),
             Self::Qr(args) => workspace::qr(&args),
@@ -101,6 +106,11 @@ fn main() -> ExitCode {
     // Claude Code runs `hook` on every tool call and takes exit code 2 as a veto, so it never meets clap.
     if std::env::args_os().nth(1).is_some_and(|first| first == "hook") {
         slopdeck_relay::run(std::env::args_os().skip(2));
+        return ExitCode::SUCCESS;
+    }
+    // Cursor and older versions of Claude Code run a hook's command without its arguments.
+    if std::env::args_os().len() == 1 && !std::io::stdin().is_terminal() {
+        slopdeck_relay::ignore_payload();
         return ExitCode::SUCCESS;
     }
     match Cli::parse().command.run() {

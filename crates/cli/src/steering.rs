@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use slopdeck_client::{Config, Folders, visible_line};
 use slopdeck_steer::{Action, Error, Session, Steer, TEXT_BYTES, bridge, plugin};
 
-use crate::{claude, install::program, settings::Settings, versions};
+use crate::{claude, install::program, settings, versions};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -226,12 +226,8 @@ fn list<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> String {
 }
 
 fn install(folders: &Folders) -> Result<String> {
-    // The copy of the program is also the one that hooks run, and it must not be too new for their gateway.
-    if let Some((config, Ok(health))) =
-        Config::load(folders).ok().map(|config| (config.clone(), config.connect().health()))
-    {
-        versions::check(&config.gateway, &health)?;
-    }
+    // The copy of the program is also the one that hooks run.
+    Config::load(folders).map_or(Ok(()), |config| versions::check_if_reachable(&config))?;
     program::copy(folders)?;
     let path = plugin::install(folders, &claude::folder()?, &program::path(folders))?;
     let next = obstacle().map_or("Restart Claude Code to load it.".into(), |why| format!("But {why}."));
@@ -239,7 +235,6 @@ fn install(folders: &Folders) -> Result<String> {
 }
 
 fn obstacle() -> Option<String> {
-    let read = |path: PathBuf| Settings::open(&path, &[])?.change(|edit| Ok(edit.value().clone()));
-    let settings = claude::user_settings().and_then(read);
+    let settings = claude::user_settings().map(|path| settings::read(&path));
     plugin::obstacle(claude::version().as_deref(), &settings.unwrap_or_default())
 }

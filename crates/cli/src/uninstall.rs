@@ -1,6 +1,9 @@
 //! `slopdeck uninstall`: takes out what `install` put in, and nothing else.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use slopdeck_client::{Config, Folders, config::Install, gateway::ErrorKind, station::Place};
@@ -8,8 +11,9 @@ use slopdeck_steer::plugin;
 
 use crate::{
     claude, files,
-    install::{self, former, program},
+    install::{self, former, hooks_plugin, plan, program},
     keys,
+    lock::Lock,
     serve::local::Local,
     settings::{Settings, hooks},
     station, ui,
@@ -34,52 +38,49 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
-    // A damaged config must not keep anyone from taking the hooks out.
-    let (mut config, is_damaged) = match keys::saved(&folders) {
-        Err(error) if !args.delete_workspace => {
-            ui::warn(error);
-            ui::warn("Projects' installs are listed there, so they and their program stay: use --project for each.");
-            (None, true)
-        }
-        saved => (saved?, false),
-    };
-    let mut installs = config.as_ref().map(|config| config.installs.clone()).unwrap_or_default();
-    let paths = targets(args, &installs)?;
-    paths.iter().try_for_each(|path| Settings::open(path, &installs).map(drop))?;
     if args.delete_workspace {
-        delete_workspace(&folders, config.as_ref().context("this machine has no workspace to delete")?, args.yes)?;
+        let config = keys::saved(&folders)?.context("this machine has no workspace to delete")?;
+        delete_workspace(&folders, &config, args.yes)?;
     }
+    let _lock = folders.config.exists().then(|| Lock::take(&folders)).transpose()?;
+    // A damaged config must not keep anyone from taking the hooks out.
+    let saved = keys::saved(&folders).inspect_err(|error| {
+        ui::warn(error);
+        ui::warn("Projects' installs are listed there, so they and their program stay: use --project for each.");
+    });
+    let (is_damaged, mut config) = (saved.is_err(), saved.unwrap_or_default());
+    let mut installs = config.as_ref().map(|config| config.installs.clone()).unwrap_or_default();
 
-    let mut found = false;
-    for path in &paths {
-        let mut settings = Settings::open(path, &installs)?;
-        settings.change(|edit| hooks::replace(edit, hooks::is_ours, &[]))?;
-        settings.save(false)?;
-        if settings.is_changed() {
-            ui::done(format!("Removed the hooks from {}", path.display()));
-            found = true;
+    // A file that cannot be cleared keeps its record and the program, and holds up nothing else.
+    let (mut found, mut failures) = (false, Vec::new());
+    let targets = targets(args, &installs)?;
+    for (path, claude) in &targets {
+        match clear(&folders, path, claude.as_deref(), &installs) {
+            Ok(had_hooks) => {
+                found |= had_hooks;
+                installs.retain(|install| install.settings != *path);
+            }
+            Err(error) => failures.push(format!("\n  {error:#}")),
         }
     }
-    if !found {
-        ui::note(format!("There are no hooks of ours in {}", paths[0].display()));
+    if !found && failures.is_empty() {
+        let (path, claude) = &targets[0];
+        ui::note(format!("There are no hooks of ours in {}", claude.as_ref().unwrap_or(path).display()));
     }
-    installs.retain(|install| !paths.contains(&install.settings));
+    for claude in installs.iter().filter_map(Install::claude_folder).filter(|_| args.project.is_none()) {
+        let claude = claude.display();
+        ui::note(format!(
+            "{claude} still has our hooks, so the program stays. Uninstall with CLAUDE_CONFIG_DIR set to it."
+        ));
+    }
     // Without a config to go by, other hooks may still run the program.
     if installs.is_empty() && !is_damaged && (config.is_some() || args.project.is_none()) {
-        if plugin::remove(&folders.data)? {
-            ui::done("Removed the steering mod");
-        }
-        station::dismiss(&folders);
-        program::remove(&folders)?;
-        for folder in [folders.relay(), Place::folder(&folders.data)] {
-            _ = fs::remove_dir_all(folder);
-        }
-    } else if args.project.is_none() {
-        plugin::remove_from(&folders.data, &claude::folder()?)?;
+        remove_program(&folders)?;
     }
 
     if args.delete_workspace || args.forget_keys {
         files::remove(&folders.config_file())?;
+        _ = fs::remove_file(Lock::path(&folders));
         if args.forget_keys {
             former::forget(&folders);
         }
@@ -95,18 +96,56 @@ pub fn run(args: &Args) -> Result<()> {
             ui::note("--forget-keys removes them, and --delete-workspace the workspace too.");
         }
     }
+    ensure!(failures.is_empty(), "all else is removed, but:{}", failures.concat());
     Ok(())
 }
 
-/// The settings files to clear. Another `CLAUDE_CONFIG_DIR` keeps its install for as long as the keys stay.
-fn targets(args: &Args, installs: &[Install]) -> Result<Vec<PathBuf>> {
+/// The settings files to clear, each with Claude Code's config folder unless it is a project's. Another
+/// `CLAUDE_CONFIG_DIR` keeps its install for as long as the keys stay.
+fn targets(args: &Args, installs: &[Install]) -> Result<Vec<(PathBuf, Option<PathBuf>)>> {
     if let Some(project) = &args.project {
-        return Ok(vec![claude::project_settings(&install::project_folder(project)?)]);
+        return Ok(vec![(claude::project_settings(&install::project_folder(project)?), None)]);
     }
     let user = claude::user_settings()?;
     let all = args.delete_workspace || args.forget_keys;
     let others = installs.iter().filter(|install| install.settings != user && (all || install.project.is_some()));
-    Ok([user.clone()].into_iter().chain(others.map(|install| install.settings.clone())).collect())
+    let others = others.map(|install| (install.settings.clone(), install.claude_folder().map(Into::into)));
+    Ok([(user.clone(), Some(claude::folder()?))].into_iter().chain(others).collect())
+}
+
+/// Takes our hooks out of a settings file, and our plugins out of its config folder. Tells whether there were hooks.
+fn clear(folders: &Folders, path: &Path, claude: Option<&Path>, installs: &[Install]) -> Result<bool> {
+    let mut had_plugin = false;
+    if let Some(claude) = claude {
+        if plugin::remove_from(&folders.data, claude)? {
+            ui::done("Removed the steering mod");
+        }
+        had_plugin = hooks_plugin::remove(claude)?;
+        if had_plugin {
+            ui::done(format!("Removed the hooks from {}", hooks_plugin::path(claude).display()));
+            plan::ask_for_reload(claude);
+        }
+    }
+    let mut settings = Settings::open(path, installs)?;
+    settings.change(|edit| hooks::replace(edit, hooks::is_ours, &[]))?;
+    settings.check_writable()?;
+    settings.save(false)?;
+    if settings.is_changed() {
+        ui::done(format!("Removed the hooks from {}", path.display()));
+    }
+    Ok(had_plugin || settings.is_changed())
+}
+
+fn remove_program(folders: &Folders) -> Result<()> {
+    if plugin::remove(&folders.data)? {
+        ui::done("Removed the steering mod");
+    }
+    station::dismiss(folders);
+    program::remove(folders)?;
+    for folder in [folders.relay(), Place::folder(&folders.data)] {
+        _ = fs::remove_dir_all(folder);
+    }
+    Ok(())
 }
 
 fn delete_workspace(folders: &Folders, config: &Config, yes: bool) -> Result<()> {

@@ -3,12 +3,17 @@
 use std::cmp::Ordering;
 
 use anyhow::{Result, bail};
-use slopdeck_client::Address;
 pub use slopdeck_client::version_numbers as numbers;
+use slopdeck_client::{Address, Config};
 use slopdeck_core::wire::{Health, PROTOCOL, STATIONS};
 
 /// This command's version.
 pub const OURS: &str = env!("CARGO_PKG_VERSION");
+
+/// For before the hooks' program is replaced, which must then not be too new for their gateway.
+pub fn check_if_reachable(config: &Config) -> Result<()> {
+    config.connect().health().map_or(Ok(()), |health| check(&config.gateway, &health))
+}
 
 /// Versions may differ as long as the protocol is the same and the gateway takes stations.
 pub fn check(gateway: &Address, health: &Health) -> Result<()> {

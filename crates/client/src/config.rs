@@ -1,6 +1,9 @@
 //! The config file: the workstation's one workspace, its keys, and where hooks were installed.
 
-use std::{fmt, fs, io, path::PathBuf};
+use std::{
+    fmt, fs, io,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -54,7 +57,7 @@ pub struct Config {
     /// The sealing secret.
     #[serde(with = "secret")]
     pub secret: Secret,
-    /// The settings files that hold our hooks.
+    /// Where our hooks were installed.
     #[serde(default)]
     pub installs: Vec<Install>,
     /// Any other member, such as a newer release's, kept as it is.
@@ -62,7 +65,7 @@ pub struct Config {
     pub other: Map<String, Value>,
 }
 
-/// One settings file that holds our hooks.
+/// Our hooks for one project, or for one of Claude Code's config folders.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Install {
@@ -74,12 +77,27 @@ pub struct Install {
     /// Whether the hooks are http hooks, not the relay.
     #[serde(default)]
     pub direct: bool,
+    /// Whether hooks that a plugin could carry are in the settings file instead.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_settings: bool,
     /// What is held.
     #[serde(flatten)]
     pub options: Options,
     /// Any other member, kept as it is.
     #[serde(flatten)]
     pub other: Map<String, Value>,
+}
+
+impl Install {
+    /// Claude Code's config folder, if the install is for every project.
+    pub fn claude_folder(&self) -> Option<&Path> {
+        self.settings.parent().filter(|_| self.project.is_none())
+    }
+
+    /// That folder, if a plugin there is to carry the hooks.
+    pub fn plugin_home(&self) -> Option<&Path> {
+        self.claude_folder().filter(|_| !self.direct && !self.in_settings)
+    }
 }
 
 /// Why the config could not be read or written. Each names the file.

@@ -9,6 +9,8 @@ pub const COMMAND: &str = "hook";
 pub const HOLD: &str = "--hold";
 /// The relay's flag for holding only high-risk calls.
 pub const HIGH_RISK: &str = "--high-risk";
+/// The relay's flag for a hook that our plugin carries.
+pub const PLUGIN: &str = "--plugin";
 /// Seconds that Claude Code gives a held hook. The gateway gives up at 540 and the hook at 570.
 pub const HOLD_SECONDS: u64 = 600;
 
@@ -93,8 +95,7 @@ fn matcher(tools: &[&str]) -> String {
 }
 
 /// Each event's name with a group to add to its list under `hooks`. `program` is the path of `slopdeck`.
-///
-/// The entries hold no key and are the same for a user and for a project, so Claude Code runs them once if it has both.
+/// The entries hold no key.
 pub fn relay(program: &str, options: &Options) -> Vec<(&'static str, Value)> {
     let tell = json!({ "type": "command", "command": program, "args": [COMMAND], "async": true });
     let hold = |args: &[&str]| json!({ "type": "command", "command": program, "args": args, "timeout": HOLD_SECONDS });

@@ -22,6 +22,8 @@ use clap::Parser;
 enum Command {
     /// Install the plugin into OpenDeck or Stream Deck, and offer a layout
     Install(install::Args),
+    /// Put this version of the plugin wherever it was installed
+    Repair,
     /// Remove the plugin. Profiles stay
     Uninstall,
     /// Write the plugin's folder into FOLDER, to pack or to install by hand
@@ -36,6 +38,7 @@ fn run() -> anyhow::Result<()> {
     }
     match Command::parse() {
         Command::Install(args) => install::install(&args),
+        Command::Repair => install::repair(),
         Command::Uninstall => install::uninstall(),
         Command::Bundle { folder } => bundle::write(&folder.join(bundle::folder_name())),
     }

@@ -6,7 +6,7 @@ use slopdeck_client::station::{Agent, Holding, HookCall};
 use slopdeck_core::Millis;
 
 /// The call, but for its payload's length.
-pub fn call(at: Millis, hold: Option<Holding>) -> HookCall {
+pub fn call(at: Millis, hold: Option<Holding>, from_plugin: bool) -> HookCall {
     let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
     let unattended = is_unattended(
         variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref(),
@@ -25,6 +25,7 @@ pub fn call(at: Millis, hold: Option<Holding>) -> HookCall {
         unattended,
         agent,
         pane: variable("TMUX_PANE"),
+        from_plugin,
     }
 }
 

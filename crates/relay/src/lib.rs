@@ -42,13 +42,17 @@ pub fn run(arguments: impl Iterator<Item = OsString>) {
         only_high_risk: has(hooks::HIGH_RISK),
         was_held: false,
     });
-    let call = claude::call(at, hold);
+    let call = claude::call(at, hold, has(hooks::PLUGIN));
     if let Ok(Some(decision)) = panic::catch_unwind(|| relay(&folders, call))
         && decision != NO_DECISION
     {
         _ = writeln!(io::stdout(), "{decision}");
     }
-    // Claude Code reports a broken pipe if its payload is left unread.
+    ignore_payload();
+}
+
+/// Reads a payload to its end, since Claude Code reports a broken pipe if it is left unread.
+pub fn ignore_payload() {
     _ = io::copy(&mut io::stdin().lock(), &mut io::sink());
 }
 

@@ -17,7 +17,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::{Shared, stay::Departure};
+use crate::{Shared, stay::Departure, twins};
 
 /// How long a caller may take to say what it wants, or to read a reply.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -58,6 +58,7 @@ async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut reader: 
     if timeout(PATIENCE, limited.read_to_end(&mut payload)).await?? != call.bytes {
         return Err(io::ErrorKind::InvalidData.into());
     }
+    let likeness = twins::likeness(&call, &payload);
     let (machine, its_call) = (server.borrow().setup.machine.clone(), call.clone());
     let understand = move || {
         let HookCall { hold, project_dir, unattended, .. } = its_call;
@@ -79,6 +80,13 @@ async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut reader: 
         server.borrow_mut().trouble(&bad);
         None
     });
+    // Two gates on one call share a card instead, since each must give the answer.
+    let has_twin = |hook: &Hook| {
+        hook.envelope.kind != Kind::Gate && server.borrow_mut().twins.is_second(likeness, call.from_plugin, call.at)
+    };
+    if hook.as_ref().is_some_and(has_twin) {
+        return Ok(Reply::Done(None));
+    }
 
     match (hook, held) {
         (Some(hook), Some((Screened::Hold(without_a_deck), id, Holding { card, challenge, was_held, .. }))) => {

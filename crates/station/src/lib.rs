@@ -15,6 +15,7 @@ mod server;
 mod setup;
 mod stay;
 mod trace;
+mod twins;
 
 use std::{cell::RefCell, fs::File, io, rc::Rc, thread, time::Duration};
 

@@ -38,7 +38,8 @@ fn folder(data: &Path) -> PathBuf {
     data.join("steer")
 }
 
-fn installed(data: &Path) -> Vec<PathBuf> {
+/// The config folders of Claude Code that the mod was installed in, given slopdeck's data folder.
+pub fn installed(data: &Path) -> Vec<PathBuf> {
     let record = fs::read(record_path(data)).ok().and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
     record.unwrap_or_default().folders
 }

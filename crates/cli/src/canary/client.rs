@@ -8,10 +8,16 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::{Map, Value, json};
-use slopdeck_client::{Config, Folders, hooks, visible_line};
+use serde_json::json;
+use slopdeck_client::{
+    Config, Folders,
+    hooks::{Options, relay},
+    visible_line,
+};
 use tempfile::TempDir;
 use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
+
+use crate::{install::hooks_plugin, settings::hooks};
 
 /// What a program needs in order to start at all, on one system or another.
 const INHERITED: [&str; 6] = ["PATH", "PATHEXT", "SystemRoot", "ComSpec", "SHELL", "CLAUDE_CODE_GIT_BASH_PATH"];
@@ -61,19 +67,22 @@ impl Sandbox {
     pub async fn play(
         &self,
         claude: &Path,
+        version: &str,
         config: &Config,
         over: impl Future<Output = ()> + Send + 'static,
         patience: Duration,
     ) -> Result<()> {
         let folders = self.folders();
         config.save(&folders)?;
-        let mut events = Map::new();
-        for (event, group) in hooks::relay(&env::current_exe()?.to_string_lossy(), &hooks::Options::default()) {
-            if let Value::Array(groups) = events.entry(event).or_insert(json!([])) {
-                groups.push(group);
-            }
+        let entries = relay(&env::current_exe()?.to_string_lossy(), &Options::default());
+        if hooks_plugin::obstacle(Some(version)).is_none() {
+            hooks_plugin::write(&self.settings(), &entries)?;
+        } else {
+            fs::write(
+                self.settings().join("settings.json"),
+                hooks::document(&hooks::guarded(&entries, &[])).to_string(),
+            )?;
         }
-        fs::write(self.settings().join("settings.json"), json!({ "hooks": events }).to_string())?;
 
         let mut command = self.command(claude);
         command

@@ -80,13 +80,13 @@ impl Check {
         Ok(())
     }
 
-    async fn run(self, claude: &Path, patience: Duration) -> Result<()> {
+    async fn run(self, claude: &Path, version: &str, patience: Duration) -> Result<()> {
         let sandbox = Sandbox::new()?;
         let file = sandbox.project().join("canary.txt");
         let (config, seen) = stand_in::start(self.script(&file)).await?;
         let mut finished = seen.clone();
         let reported = async move { drop(finished.wait_for(|seen| seen.finished).await) };
-        let ran = sandbox.play(claude, &config, reported, patience).await;
+        let ran = sandbox.play(claude, version, &config, reported, patience).await;
         let verdict = self.judge(&seen.borrow(), file.exists());
         match (verdict, ran) {
             (Err(verdict), Err(cause)) => bail!("{verdict} ({cause:#})"),
@@ -110,7 +110,7 @@ pub fn run(args: &Args) -> Result<()> {
 
     let mut results = Vec::new();
     for (check, name, claim) in Check::ALL {
-        let failure = runtime.block_on(check.run(&claude, patience)).err().map(|error| format!("{error:#}"));
+        let failure = runtime.block_on(check.run(&claude, &version, patience)).err().map(|error| format!("{error:#}"));
         match &failure {
             _ if args.json => {}
             None => ui::done(format!("{name}: {claim}")),

@@ -3,6 +3,7 @@
 pub mod former;
 pub mod gate;
 mod greet;
+pub mod hooks_plugin;
 mod old_token;
 pub mod plan;
 pub mod program;
@@ -21,8 +22,9 @@ use slopdeck_client::{
 use slopdeck_steer::plugin;
 
 use crate::{
-    claude, keys,
-    settings::{Settings, hooks},
+    claude, companions, keys,
+    lock::Lock,
+    settings::{self, hooks},
     ui, workspace,
 };
 
@@ -30,7 +32,8 @@ use crate::{
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 #[command(after_help = "Keys: SLOPDECK_HOOK_TOKEN and SLOPDECK_DECK_TOKEN if set, else the ones this machine already \
 has for that gateway, else a new workspace is minted, with SLOPDECK_MINT_TOKEN if the gateway wants one. \
-CLAUDE_CONFIG_DIR is honoured. Each run sets --direct, --no-questions, --no-titles and --gate anew.")]
+CLAUDE_CONFIG_DIR is honoured. With --yes, each run sets --direct, --in-settings, --no-questions, --no-titles and --gate \
+anew. Without it, the questions start from the earlier choices.")]
 pub struct Args {
     /// The gateway [default: the one in use, else the local one]
     #[arg(long, value_name = "URL")]
@@ -47,6 +50,9 @@ pub struct Args {
     /// Write http hooks, which upload whole payloads unsealed, in place of the relay
     #[arg(long)]
     pub direct: bool,
+    /// Write the hooks in settings.json, for a Claude Code that does not load our plugin
+    #[arg(long, conflicts_with_all = ["direct", "project"])]
+    pub in_settings: bool,
     /// Leave questions and plans to the terminal
     #[arg(long)]
     pub no_questions: bool,
@@ -70,37 +76,29 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
     let saved = keys::saved(&folders)?;
+    let installs = saved.as_ref().map_or(&[][..], |config| &config.installs);
     let mut install = describe(args)?;
-    let installs = saved.as_ref().map(|config| config.installs.clone()).unwrap_or_default();
-    plan::rehearse(&install)?;
+    let before = installs.iter().find(|before| before.settings == install.settings).cloned();
     let asks = !args.yes;
     ensure!(!asks || ui::attended(), "there is no terminal to ask in: pass --yes to take the defaults");
-
-    let mut config = source::workspace(args, &folders, saved.as_ref())?;
-    if asks && !args.no_questions {
-        install.options.questions = ui::confirm("Answer Claude's questions and plans on the deck too?", true)?;
+    if let Some(before) = before.as_ref().filter(|_| asks) {
+        start_from(&mut install, before)?;
     }
-    let before = installs.iter().find(|before| before.settings == install.settings).cloned();
-    if asks && args.gate.is_none() && !args.direct {
+    plan::avoid(&mut install, hooks_plugin::obstacle(claude::version().as_deref()).as_deref());
+    plan::rehearse(&folders, &install)?;
+
+    let config = source::workspace(args, &folders, saved.as_ref())?;
+    if asks && !args.no_questions {
+        let question = "Answer Claude's questions and plans on the deck too?";
+        install.options.questions = ui::confirm(question, install.options.questions)?;
+    }
+    if asks && args.gate.is_none() && !install.direct {
         install.options.gate = gate::offer(before.as_ref())?;
     }
     let steers = wants_steering(args, &folders, installs.is_empty())?;
 
-    let left = saved.filter(|saved| saved.deck_key != config.deck_key);
-    if let Some(left) = &left {
-        former::keep(&folders, left)?;
-    }
-    config.installs = installs;
-    let old_hooks = hooks::count(Settings::open(&install.settings, &[])?.edit.value(), hooks::is_old);
-    let changed = plan::apply(&folders, &mut config, &install)?;
-    plan::refresh_direct(&folders, &mut config)?;
-    let verb = if changed { "written to" } else { "already in" };
-    ui::done(format!("Hooks {verb} {}", install.settings.display()));
-    if old_hooks > 0 {
-        ui::done("They replace the Node slopdeck's hooks");
-    }
-    set_steering(&folders, steers)?;
-    old_token::offer_removal(args, &config)?;
+    let (config, left) = write(args, &folders, saved.as_ref(), config, &install, steers)?;
+    old_token::offer_removal(args, &folders, &config)?;
     explain(&config, &install, before.as_ref());
     if let Some(left) = left {
         ui::warn("This is another workspace than before: a phone paired with the old one must scan the new link.");
@@ -110,6 +108,58 @@ pub fn run(args: &Args) -> Result<()> {
     }
     workspace::show_pairing(&config);
     greet::phone(&folders, &config, &install, asks)
+}
+
+/// Takes over the earlier choices that no flag has made anew.
+fn start_from(install: &mut Install, before: &Install) -> Result<()> {
+    let may_be_direct = !install.in_settings && !install.options.no_titles && !install.options.gate.is_on_high_risk();
+    if before.direct && !install.direct && may_be_direct {
+        install.direct = ui::confirm("Keep the direct hooks, which upload everything to the gateway unsealed?", true)?;
+    }
+    if install.direct && install.options.gate == Gate::Off {
+        install.options.gate = Gate::new(false, &before.options.gate.tools());
+    }
+    install.in_settings |= before.in_settings && !install.direct;
+    install.options.questions &= before.options.questions;
+    install.options.no_titles |= before.options.no_titles && !install.direct;
+    Ok(())
+}
+
+/// Makes every change, under the lock. `seen` is the config from before the questions, and `chosen` the workspace that
+/// they led to. Returns the new config, and the one before it if that was another workspace.
+fn write(
+    args: &Args,
+    folders: &Folders,
+    seen: Option<&Config>,
+    chosen: Config,
+    install: &Install,
+    steers: bool,
+) -> Result<(Config, Option<Config>)> {
+    let _lock = Lock::take(folders)?;
+    let saved = keys::saved(folders)?;
+    // Another command has made a workspace on this gateway, or rotated its keys, and a phone may have that link by now.
+    let is_news = |saved: &&Config| seen.is_none_or(|seen| seen.deck_key != saved.deck_key);
+    let newer = saved.as_ref().filter(is_news).filter(|saved| saved.gateway == chosen.gateway && args.join.is_none());
+    let mut config = newer.cloned().unwrap_or(chosen);
+    config.installs = saved.as_ref().map(|saved| saved.installs.clone()).unwrap_or_default();
+    let left = saved.filter(|saved| saved.deck_key != config.deck_key);
+    if let Some(left) = &left {
+        former::keep(folders, left)?;
+    }
+
+    let old_hooks = hooks::count(&settings::read(&install.settings), hooks::is_old);
+    let is_upgrade = program::copy(folders)? && !config.installs.is_empty();
+    plan::report(install, plan::apply(folders, &mut config, install)?);
+    plan::refresh_direct(folders, &mut config)?;
+    if old_hooks > 0 {
+        ui::done("They replace the Node slopdeck's hooks");
+    }
+    set_steering(folders, steers)?;
+    // The keypad's plugin must be as new as the station that it steers through.
+    if is_upgrade && let Err(error) = companions::repair_keypad() {
+        ui::warn(error);
+    }
+    Ok((config, left))
 }
 
 /// The install that the flags ask for.
@@ -128,6 +178,7 @@ fn describe(args: &Args) -> Result<Install> {
             .map_or_else(claude::user_settings, |folder| Ok(claude::project_settings(folder)))?,
         project,
         direct: args.direct,
+        in_settings: args.in_settings,
         options: Options { questions: !args.no_questions, gate, no_titles: args.no_titles },
         other: Map::new(),
     })

@@ -3,11 +3,12 @@
 use std::{env, fs, path::PathBuf};
 
 use anyhow::Result;
-use slopdeck_client::Config;
+use slopdeck_client::{Config, Folders};
 
 use super::{Args, shell_profile};
 use crate::{
     claude, files,
+    lock::Lock,
     settings::{
         Settings, Step,
         hooks::{self, OLD_TOKEN},
@@ -15,7 +16,7 @@ use crate::{
     ui,
 };
 
-pub fn offer_removal(args: &Args, config: &Config) -> Result<()> {
+pub fn offer_removal(args: &Args, folders: &Folders, config: &Config) -> Result<()> {
     let path = claude::user_settings()?;
     // A project's install does not depend on this file, so `status` is the one to complain of it.
     let Ok(settings) = Settings::open(&path, &config.installs) else { return Ok(()) };
@@ -33,14 +34,15 @@ pub fn offer_removal(args: &Args, config: &Config) -> Result<()> {
     let what = format!("the old {OLD_TOKEN} in {}", path.display());
     if settings.edit.value()["env"].get(OLD_TOKEN).is_some() && agreed(&what)? {
         // Read afresh, since the answer may have taken a while.
+        let _lock = Lock::take(folders)?;
         let mut settings = Settings::open(&path, &config.installs)?;
         settings.change(|edit| edit.take(&[Step::Key("env"), Step::Key(OLD_TOKEN)]))?;
         settings.save(config.installs.iter().any(|install| install.direct && install.settings == path))?;
         ui::done(format!("Removed {what}"));
     }
 
-    let folders = [env::home_dir(), env::var_os("ZDOTDIR").map(PathBuf::from)];
-    let mut profiles: Vec<_> = folders.into_iter().flatten().map(|folder| folder.join(".zshrc")).collect();
+    let homes = [env::home_dir(), env::var_os("ZDOTDIR").map(PathBuf::from)];
+    let mut profiles: Vec<_> = homes.into_iter().flatten().map(|folder| folder.join(".zshrc")).collect();
     profiles.dedup();
     for profile in profiles {
         let what = format!("the old token's block in {}", profile.display());

@@ -11,8 +11,8 @@ pub fn path(folders: &Folders) -> PathBuf {
     folders.data.join("bin").join(format!("slopdeck{}", env::consts::EXE_SUFFIX))
 }
 
-/// Makes the copy, unless it is there already. Hooks that are running keep the old one.
-pub fn copy(folders: &Folders) -> Result<()> {
+/// Makes the copy, unless it is there already, and tells whether it did. Hooks that are running keep the old one.
+pub fn copy(folders: &Folders) -> Result<bool> {
     let (source, target) = (env::current_exe()?, path(folders));
     let bytes = fs::read(&source).with_context(|| format!("cannot read {}", source.display()))?;
     let permissions = fs::metadata(&source)?.permissions();
@@ -22,10 +22,10 @@ pub fn copy(folders: &Folders) -> Result<()> {
         files::replace(&note, noted)?;
     }
     if fs::read(&target).is_ok_and(|copy| copy == bytes) && fs::metadata(&target)?.permissions() == permissions {
-        return Ok(());
+        return Ok(false);
     }
     step_aside(folders);
-    files::write(&target, &bytes, Some(permissions))
+    files::write(&target, &bytes, Some(permissions)).map(|()| true)
 }
 
 pub fn remove(folders: &Folders) -> Result<()> {

@@ -1,10 +1,10 @@
 //! Tells our hooks from others', and brings a settings file's hooks to what an install wants.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use slopdeck_client::{
     Config,
-    hooks::{self, HOLD, HOLD_SECONDS, Options},
+    hooks::{self, HOLD_SECONDS, Options},
 };
 
 use super::{Edit, Step};
@@ -22,15 +22,16 @@ const TELL_SECONDS: u64 = 5;
 /// The relay's entries as http hooks, so that both modes hear and hold the same calls.
 pub fn direct(config: &Config, options: &Options) -> Vec<Entry> {
     let mut entries = hooks::relay("", options);
-    // An http hook blocks and uploads the call's whole result, which is too much to pay for each read.
+    // An http hook blocks and uploads the whole payload. So none tells what only a station uses, or a read's result.
+    entries.retain(|(event, group)| match *event {
+        "PreToolUse" => holds(&group["hooks"][0]),
+        event => !matches!(event, "PreCompact" | "PostCompact" | "SubagentStart"),
+    });
     for (_, group) in entries.iter_mut().filter(|(event, _)| event.starts_with("PostToolUse")) {
         *group = json!({ "matcher": hooks::NOT_READS, "hooks": group["hooks"] });
     }
-    // With no station to watch the session, this is the only sign that the terminal has answered a read or said No.
-    entries.push(("PostToolBatch", json!({ "hooks": [{}] })));
-    for hook in entries.iter_mut().filter_map(|(_, group)| group["hooks"].as_array_mut()).flatten() {
-        let holds = hook["args"].as_array().is_some_and(|args| args.contains(&HOLD.into()));
-        let (route, timeout) = if holds { ("permission", HOLD_SECONDS) } else { ("events", TELL_SECONDS) };
+    for hook in each_hook(&mut entries) {
+        let (route, timeout) = if holds(hook) { ("permission", HOLD_SECONDS) } else { ("events", TELL_SECONDS) };
         *hook = json!({
             "type": "http",
             "url": format!("{}/api/{route}", config.gateway),
@@ -41,11 +42,44 @@ pub fn direct(config: &Config, options: &Options) -> Vec<Entry> {
     entries
 }
 
+/// The entries as they are written, with `flags` for the relay.
+///
+/// Each becomes one shell command, which is silent where the program is missing and loses nothing in a client that
+/// drops `args`. Windows has no shell that is sure to be there, so its entries keep their `args`.
+pub fn guarded(entries: &[Entry], flags: &[&str]) -> Vec<Entry> {
+    let mut entries = entries.to_vec();
+    for hook in each_hook(&mut entries).filter_map(Value::as_object_mut) {
+        let Some(given) = hook.shift_remove("args") else { continue };
+        let args: Vec<_> = members(&given).filter_map(Value::as_str).chain(flags.iter().copied()).collect();
+        if cfg!(windows) {
+            hook.insert("args".into(), args.into());
+        } else if let Some(Value::String(command)) = hook.get_mut("command") {
+            let (program, args) = (format!("'{}'", command.replace('\'', r"'\''")), args.join(" "));
+            // Claude Code reports a broken pipe if its payload is left unread.
+            *command = format!("[ -x {program} ] && exec {program} {args}; cat >/dev/null 2>&1; exit 0");
+        }
+    }
+    entries
+}
+
+/// A settings file, or a plugin's `hooks.json`, that holds nothing but these entries.
+pub fn document(entries: &[Entry]) -> Value {
+    let mut events = Map::new();
+    for (event, group) in entries {
+        if let Value::Array(groups) = events.entry(*event).or_insert(json!([])) {
+            groups.push(group.clone());
+        }
+    }
+    json!({ "hooks": events })
+}
+
 /// Whether `slopdeck install` wrote this hook.
 pub fn is_ours(hook: &Value) -> bool {
-    let program = hook["command"].as_str().and_then(|path| path.rsplit(['/', '\\']).next());
-    let is_relay = matches!(program, Some("slopdeck" | "slopdeck.exe")) && hook["args"][0] == hooks::COMMAND;
-    is_relay || hook["headers"][MARK].is_string()
+    let command = hook["command"].as_str().unwrap_or_default();
+    let is_plain = matches!(command.rsplit(['/', '\\']).next(), Some("slopdeck" | "slopdeck.exe"))
+        && hook["args"][0] == hooks::COMMAND;
+    let is_guarded = command.starts_with("[ -x '") && command.contains("/slopdeck' hook");
+    is_plain || is_guarded || hook["headers"][MARK].is_string()
 }
 
 /// Whether this is one of the Node slopdeck's hooks.
@@ -66,17 +100,16 @@ pub fn count(settings: &Value, test: fn(&Value) -> bool) -> usize {
 
 /// Whether a file has the hooks of an earlier release: none that is not `wanted`, and all that cards and turns need.
 /// They may be for other tools, and later releases add events that only tell more.
-pub fn are_earlier(present: &Value, wanted: &Value) -> bool {
+pub fn are_earlier(present: &Value, wanted: &[Entry]) -> bool {
     const NEEDED: [&str; 3] = ["UserPromptSubmit", "PostToolUse", "Stop"];
     let ours = |settings| {
         let hooks =
             groups(settings).flat_map(|(event, _, group)| members(&group["hooks"]).map(move |hook| (event, hook)));
         hooks.filter(|(_, hook)| is_ours(hook)).collect::<Vec<_>>()
     };
-    let (present, wanted) = (ours(present), ours(wanted));
-    let holds = |hook: &Value| members(&hook["args"]).any(|argument| argument == HOLD);
-    let mut needed =
-        wanted.iter().filter(|(event, hook)| NEEDED.contains(event) || holds(hook) || hook["type"] == "http");
+    let wanted = document(wanted);
+    let (present, wanted) = (ours(present), ours(&wanted));
+    let mut needed = wanted.iter().filter(|(event, hook)| NEEDED.contains(event) || holds(hook));
     present.iter().all(|hook| wanted.contains(hook)) && needed.all(|hook| present.contains(hook))
 }
 
@@ -105,6 +138,14 @@ pub fn replace(edit: &mut Edit, test: fn(&Value) -> bool, wanted: &[Entry]) -> R
         }
     }
     unwanted.iter().rev().try_for_each(|path| edit.take(path))
+}
+
+fn holds(hook: &Value) -> bool {
+    hook["timeout"] == HOLD_SECONDS
+}
+
+fn each_hook(entries: &mut [Entry]) -> impl Iterator<Item = &mut Value> {
+    entries.iter_mut().filter_map(|(_, group)| group["hooks"].as_array_mut()).flatten()
 }
 
 fn groups(settings: &Value) -> impl Iterator<Item = (&str, usize, &Value)> {

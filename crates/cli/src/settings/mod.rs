@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 use slopdeck_client::config::Install;
 
 pub use self::{document::Step, edit::Edit};
@@ -48,6 +48,11 @@ impl Settings {
         self.edit.file() != self.original
     }
 
+    /// Fails if there is something to save and the file would not take it.
+    pub fn check_writable(&self) -> Result<()> {
+        if self.is_changed() { files::check_writable(&self.path) } else { Ok(()) }
+    }
+
     /// Notes in `install` what a later edit needs to know.
     pub fn record_in(&self, install: &mut Install) {
         install.other.insert(TRACES.into(), json!(self.edit.traces));
@@ -64,6 +69,11 @@ impl Settings {
             None => files::remove(&target),
         }
     }
+}
+
+/// A settings file's content, or null if it has none that can be read.
+pub fn read(path: &Path) -> Value {
+    Settings::open(path, &[]).map(|settings| settings.edit.value().clone()).unwrap_or_default()
 }
 
 fn malformed(path: &Path) -> String {

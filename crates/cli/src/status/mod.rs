@@ -1,6 +1,7 @@
 //! `slopdeck status`: every link of the chain on one screen, each failure with its fix.
 
 mod gateway;
+mod hooks;
 mod station;
 mod workstation;
 
@@ -78,7 +79,7 @@ impl Status {
 
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
-    let claude_version = std::thread::spawn(claude::version);
+    let claude_version = claude::version();
     let mut status = Status { version: versions::OURS, ..Status::default() };
     let config = match Config::load(&folders) {
         Ok(config) => Some(config),
@@ -93,10 +94,9 @@ pub fn run(args: &Args) -> Result<()> {
     };
     if let Some(config) = &config {
         workstation::config(&mut status, &folders);
-        workstation::hooks(&mut status, &folders, config)?;
+        hooks::check(&mut status, &folders, config, claude_version.as_deref())?;
         workstation::rules(&mut status, &folders);
     }
-    let claude_version = claude_version.join().ok().flatten();
     workstation::claude(&mut status, claude_version.as_deref());
     if let Some(config) = &config {
         gateway::check(&mut status, config);

@@ -70,6 +70,9 @@ pub struct HookCall {
     /// The tmux pane that the session runs in.
     #[serde(default)]
     pub pane: Option<String>,
+    /// Whether our plugin carries it, and not a settings file.
+    #[serde(default)]
+    pub from_plugin: bool,
 }
 
 /// The part of a hook that waits.

@@ -1,16 +1,17 @@
-//! `slopdeck keypad install` and `uninstall`.
+//! `slopdeck keypad install`, `repair` and `uninstall`.
 
 mod detect;
 mod layout;
 
 use std::{
+    collections::BTreeMap,
     env, fs,
     io::{self, IsTerminal},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use slopdeck_client::Config;
+use slopdeck_client::{Config, files::write_private};
 
 use self::{
     detect::{App, Device, Host, Running},
@@ -72,12 +73,10 @@ pub fn install(args: &Args) -> Result<()> {
         );
     }
     for host in &hosts {
-        let folder = host.plugins().join(bundle::folder_name());
-        place(&folder, &workstation, args.dev).with_context(|| {
-            format!("cannot install into {}. If {} is running, quit it first", folder.display(), host.name())
-        })?;
-        println!("✓  {} the plugin: {}", if args.dev { "Linked" } else { "Installed" }, folder.display());
+        place_in(host, &workstation, args.dev)?;
     }
+    let plugins: BTreeMap<_, _> = hosts.iter().map(|host| (plugin_folder(host), args.dev)).collect();
+    write_private(&record(&workstation), &serde_json::to_vec(&plugins)?)?;
     for (host, device, layout) in layouts {
         if let Some(backup) = layout.apply(&host.folder, &device)? {
             println!("✓  Backed up the earlier profile: {}", backup.display());
@@ -91,6 +90,40 @@ pub fn install(args: &Args) -> Result<()> {
         let verb = if running.has(host.app) { "Restart" } else { "Start" };
         println!("·  {verb} {}. The actions are listed under \"slopdeck\".", host.name());
     }
+    Ok(())
+}
+
+pub fn repair() -> Result<()> {
+    let workstation = Workstation::here()?;
+    let recorded = fs::read(record(&workstation)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let recorded: BTreeMap<PathBuf, bool> = recorded.unwrap_or_default();
+    for host in detect::hosts() {
+        let folder = plugin_folder(&host);
+        // The first release kept no record, and a plugin may have been installed by hand.
+        let present = || folder.symlink_metadata().ok().map(|folder| folder.is_symlink());
+        if let Some(dev) = recorded.get(&folder).copied().or_else(present) {
+            place_in(&host, &workstation, dev)?;
+            println!("·  If {} is running, restart it.", host.name());
+        }
+    }
+    Ok(())
+}
+
+/// Lists the plugin's folders, each with whether it is a link to a checkout. The name carries the format's version.
+fn record(workstation: &Workstation) -> PathBuf {
+    workstation.folders().config.join("keypad-plugins-v1.json")
+}
+
+fn plugin_folder(host: &Host) -> PathBuf {
+    host.plugins().join(bundle::folder_name())
+}
+
+fn place_in(host: &Host, workstation: &Workstation, dev: bool) -> Result<()> {
+    let folder = plugin_folder(host);
+    place(&folder, workstation, dev).with_context(|| {
+        format!("cannot install into {}. If {} is running, quit it first", folder.display(), host.name())
+    })?;
+    println!("✓  {} the plugin: {}", if dev { "Linked" } else { "Installed" }, folder.display());
     Ok(())
 }
 
@@ -208,9 +241,10 @@ fn remove(path: &Path) -> io::Result<bool> {
 }
 
 pub fn uninstall() -> Result<()> {
+    _ = fs::remove_file(record(&Workstation::here()?));
     let mut found = false;
     for host in detect::hosts() {
-        let folder = host.plugins().join(bundle::folder_name());
+        let folder = plugin_folder(&host);
         if remove(&folder).with_context(|| format!("cannot remove {}. Quit {} first", folder.display(), host.name()))? {
             println!("✓  Removed {}. If {} is running, restart it.", folder.display(), host.name());
             found = true;

@@ -28,6 +28,7 @@ use crate::{
     setup::{Followed, Setup},
     stay::{Departure, Tried},
     trace::Trace,
+    twins::Twins,
 };
 
 pub struct Server {
@@ -35,6 +36,7 @@ pub struct Server {
     pub changed: Rc<Notify>,
     pub setup: Setup,
     pub bridges: Bridges,
+    pub twins: Twins,
     station: Station,
     id: StationId,
     folders: Folders,
@@ -70,6 +72,7 @@ impl Server {
             changed: Rc::default(),
             setup: Setup::load(folders),
             bridges: Bridges::default(),
+            twins: Twins::default(),
             station: Station::new(sessions, random),
             id,
             folders: folders.clone(),

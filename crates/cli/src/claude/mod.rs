@@ -1,6 +1,9 @@
 //! Where the user's Claude Code keeps its settings, and which version it is.
 
+pub mod managed;
+
 use std::{
+    fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
     sync::mpsc,
@@ -26,6 +29,12 @@ pub fn user_settings() -> Result<PathBuf> {
 /// A project's personal settings file. Hooks name a path on this machine, so they are not for the shared one.
 pub fn project_settings(project: &Path) -> PathBuf {
     project.join(".claude").join("settings.local.json")
+}
+
+/// How many sessions of a config folder are open. One that was killed counts until Claude Code tidies up.
+pub fn open_sessions(folder: &Path) -> usize {
+    let files = fs::read_dir(folder.join("sessions")).into_iter().flatten().flatten();
+    files.filter(|file| file.path().extension().is_some_and(|ending| ending == "json")).count()
 }
 
 /// The version of the `claude` on the PATH, if it tells one soon.

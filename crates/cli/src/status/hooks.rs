@@ -1,0 +1,118 @@
+//! The checks of the hooks: in each of Claude Code's config folders that has them, and in this project.
+
+use std::{env, fs, path::Path, process::Command};
+
+use anyhow::Result;
+use slopdeck_client::{Config, Folders, config::Install, hooks::HIGH};
+
+use super::Status;
+use crate::{
+    claude::{self, managed},
+    install::{gate, hooks_plugin, plan, program},
+    settings::{hooks, read},
+    ui, versions,
+};
+
+pub fn check(status: &mut Status, folders: &Folders, config: &Config, claude_version: Option<&str>) -> Result<()> {
+    let (user, here) = (claude::user_settings()?, env::current_dir()?.canonicalize()?);
+    let applies = |install: &&Install| {
+        install.settings == user || install.project.as_ref().is_some_and(|at| here.starts_with(at))
+    };
+    let (installs, others): (Vec<_>, Vec<_>) = config.installs.iter().partition(applies);
+    for install in others.iter().filter(|install| install.project.is_none()).chain(&installs) {
+        match plan::lost_folder(install) {
+            Some(folder) => status.pass("hooks", format!("installed for {}, which is not there", folder.display())),
+            None => one_install(status, folders, config, install, claude_version),
+        }
+    }
+    if installs.is_empty() {
+        let projects = others.iter().filter_map(|install| install.project.as_ref());
+        let projects: Vec<_> = projects.map(|project| project.display().to_string()).collect();
+        if projects.is_empty() {
+            status.fail("hooks", format!("not installed for {}", claude::folder()?.display()), ui::command("install"));
+        } else {
+            status.warn("hooks", format!("installed only for {}", projects.join(", ")), ui::command("install"));
+        }
+    }
+    if let Some(clash) = plan::clash(config) {
+        status.warn("hooks", clash, ui::command("uninstall --project DIR"));
+    }
+    if let Some(setting) = managed::against_hooks() {
+        let detail = format!("your organisation's managed settings turn our hooks off, with {setting}");
+        status.fail("hooks", detail, "ask whoever manages Claude Code on this machine");
+    }
+    // In order of precedence.
+    let files = [claude::project_settings(&here), here.join(".claude").join("settings.json"), user];
+    let switch = files.iter().find_map(|path| Some((path, read(path)["disableAllHooks"].as_bool()?)));
+    if let Some((path, true)) = switch {
+        let fix = format!("remove \"disableAllHooks\" from {}", path.display());
+        status.fail("hooks", "Claude Code runs no hooks", fix);
+    }
+    for path in files.iter().filter(|path| installs.iter().all(|install| install.settings != **path)) {
+        if hooks::count(&read(path), hooks::is_old) > 0 {
+            status.warn("hooks", "the Node slopdeck's hooks run too", format!("remove them from {}", path.display()));
+        }
+    }
+    Ok(())
+}
+
+fn one_install(status: &mut Status, folders: &Folders, config: &Config, install: &Install, version: Option<&str>) {
+    let (place, repair) = (plan::place(install), ui::command("repair"));
+    let prepared = plan::entries(folders, config, install)
+        .and_then(|entries| Ok((plan::prepare(install, &config.installs, &entries)?, entries)));
+    let (settings, entries) = match prepared {
+        Ok(prepared) => prepared,
+        Err(error) => return status.fail("hooks", format!("{error:#}"), format!("mend that file, then {repair}")),
+    };
+    let present = read(&install.settings);
+    let has_plugin = install.plugin_home().is_some_and(|claude| hooks_plugin::is_current(claude, &entries));
+    let is_current = if install.plugin_home().is_some() { has_plugin } else { !settings.is_changed() };
+    if !is_current && !hooks::are_earlier(&present, &entries) {
+        return status.fail("hooks", format!("missing or out of date in {place}"), repair);
+    }
+    if has_plugin && let Some(obstacle) = hooks_plugin::obstacle(version) {
+        return status.fail("hooks", obstacle, repair);
+    }
+    if has_plugin && present["enabledPlugins"][hooks_plugin::ID] == false {
+        let detail = format!("their plugin is switched off in {}", install.settings.display());
+        return status.fail("hooks", detail, format!("claude plugin enable {}", hooks_plugin::ID));
+    }
+    let program = program::path(folders);
+    if !install.direct {
+        let Some(version) = version_of(&program) else {
+            return status.fail("hooks", format!("they run {}, which does not start", program.display()), repair);
+        };
+        if versions::numbers(&version) < versions::numbers(versions::OURS) {
+            let detail = format!("they run slopdeck {version}, which is older than this command");
+            return status.warn("hooks", detail, repair);
+        }
+        if version == versions::OURS && is_earlier_build(&program) == Some(true) {
+            return status.warn("hooks", format!("they run an older build of slopdeck {version}"), repair);
+        }
+    }
+    if settings.is_changed() {
+        let detail = format!("{} has an earlier install's hooks; the deck still works", install.settings.display());
+        return status.warn("hooks", detail, repair);
+    }
+    let mode = if install.direct { "direct" } else { "relay" };
+    let questions = if install.options.questions { "" } else { ", no questions" };
+    let held = install.options.gate.words().into_iter().map(|word| if word == HIGH { "high risk" } else { word });
+    let held = held.collect::<Vec<_>>().join(" ");
+    let gate = if held.is_empty() { held } else { format!(", gate on {held}") };
+    status.pass("hooks", format!("{mode}{questions}{gate}, in {place}"));
+    for promise in gate::promises(&install.options.gate) {
+        status.pass("gate", promise);
+    }
+}
+
+fn version_of(program: &Path) -> Option<String> {
+    let told = Command::new(program).arg("--version").output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&told.stdout).replace("slopdeck", "").trim().into())
+}
+
+/// A checkout's program changes without a new version number.
+fn is_earlier_build(copy: &Path) -> Option<bool> {
+    let own = env::current_exe().ok()?;
+    let written = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+    Some(written(copy)? < written(&own)? && fs::read(copy).ok()? != fs::read(&own).ok()?)
+}
