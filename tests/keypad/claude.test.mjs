@@ -171,16 +171,14 @@ test('Dispatch runs headless with only its tools and no hooks, and saves the out
 test('with two sessions neither prompt is lost, and the dial picks which is steered', async () => {
   // Its own Claude Code folder and tmux server, and the same slopdeck.
   const other = createSandbox({ modelUrl: model.url, project: 'blog', env: { HOME: home } });
-  for (const part of ['settings.json', 'skills']) {
-    cpSync(join(sandbox.configDir, part), join(other.configDir, part), { recursive: true });
-  }
+  cpSync(join(sandbox.configDir, 'skills'), join(other.configDir, 'skills'), { recursive: true });
   const blog = await start(other);
   terminals.push(blog);
   await shop.submit('play:one');
   await host.shows('status', /touch one/);
   await blog.submit('play:two');
   await host.shows('deny', /\+1/);
-  // The first session has a title by now, and is called by that.
+  // Fork has given the first session a title, "play:yes (Branch)", and it is called by that.
   await host.card(/^play:.*\|touch one/);
   host.press('approve');
   await host.card(/^blog\|touch two/);
@@ -191,7 +189,7 @@ test('with two sessions neither prompt is lost, and the dial picks which is stee
   await host.shows('send', /^blog/);
   host.send('dialRotate', 'dial.session', { ticks: 1 });
   host.send('dialDown', 'dial.session');
-  await host.shows('send', /^(shop|play:)/);
+  await host.shows('send', /^play:ye…ch\)\|SEND$/);
 });
 
 test('a killed plugin decides nothing, and the terminal still can', async () => {

@@ -11,7 +11,7 @@ use slopdeck_client::{
 };
 use slopdeck_core::keys::Key;
 
-use crate::{install::plan, keys, serve::local::Local, ui, workspace};
+use crate::{install::plan, keys, lock::Lock, serve::local::Local, ui, workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,10 +22,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
-    let mut config = Config::load(&folders)?;
+    Config::load(&folders)?;
     if !args.yes && !ui::confirm("Every phone and other workstation will have to pair again. Go on?", true)? {
         bail!("nothing was changed");
     }
+    let _lock = Lock::take(&folders)?;
+    let mut config = Config::load(&folders)?;
     let rotation = config.rotation.get_or_insert_with(Rotation::random).clone();
     config.save(&folders)?;
     let next = match config.connect().rotate_from(&config.deck_key, &config.hook_key, &rotation.seed) {
@@ -44,7 +46,11 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// Finishes a rotation that the gateway carried out without this machine hearing of it.
 pub fn finish_interrupted(folders: &Folders) -> Result<()> {
-    let Some(config) = keys::saved(folders)? else { return Ok(()) };
+    if keys::saved(folders)?.is_none_or(|config| config.rotation.is_none()) {
+        return Ok(());
+    }
+    let _lock = Lock::take(folders)?;
+    let config = Config::load(folders)?;
     if let Some(next) = carried_out(&config) {
         adopt(folders, &config, next)?;
         ui::warn("Finished a rotation that was interrupted. Every phone and other workstation must pair again.");
@@ -67,7 +73,7 @@ fn successor(config: &Config, rotation: &Rotation, [hook_key, deck_key]: [String
     next
 }
 
-/// Puts the new keys wherever the old ones are kept.
+/// Puts the new keys wherever the old ones are kept. The caller holds the lock.
 fn adopt(folders: &Folders, old: &Config, mut next: Config) -> Result<Config> {
     // Before the config, because the local gateway's record is found by the old key.
     if let Some(mut local) = Local::of(folders, old)? {

@@ -4,7 +4,9 @@ use anyhow::{Context, Result};
 use slopdeck_client::{Address, Config, Folders};
 
 use crate::{
-    keys, rotate,
+    keys,
+    lock::Lock,
+    rotate,
     serve::{local::Local, network},
     ui,
 };
@@ -34,7 +36,10 @@ pub fn qr(args: &QrArgs) -> Result<()> {
     if let Some(address) = address {
         config.public_url = Some(address).filter(|address| *address != config.gateway);
         if is_saved {
-            config.save(&folders)?;
+            let _lock = Lock::take(&folders)?;
+            let mut latest = Config::load(&folders)?;
+            latest.public_url.clone_from(&config.public_url);
+            latest.save(&folders)?;
         }
     }
     if args.url {
