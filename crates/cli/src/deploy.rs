@@ -117,9 +117,9 @@ impl Wrangler {
 
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
-    let package = Package::find(Local::all(&folders)?.first().map(|local| &local.package))?;
+    let package = Package::find(Local::all(&folders)?.first().map(|local| &local.package))?.with_node()?;
     let (script, stage) = (package.wrangler()?, tempfile::tempdir()?);
-    package.stage(stage.path(), |_| {})?;
+    package.stage(stage.path())?;
     let wrangler = Wrangler { package, script, stage, environment: if args.hosted { "hosted" } else { "" } };
     if args.dry_run {
         return openly(wrangler.on_worker(&["deploy", "--dry-run"]), "wrangler deploy --dry-run");

@@ -65,6 +65,13 @@ enum Command {
     /// What hooks start when no station runs
     #[command(hide = true)]
     Station(station::Args),
+    /// What a station or the keypad starts when no local gateway runs
+    #[command(hide = true)]
+    Gateway(serve::background::Args),
+    /// What `serve` starts workerd through, so that the two end together
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Tether(serve::tether::Args),
     #[command(flatten)]
     Steering(steering::Command),
     #[command(flatten)]
@@ -91,6 +98,9 @@ impl Command {
             Self::Canary(args) => canary::run(&args),
             Self::Risk(args) => risk::run(&args),
             Self::Station(args) => station::run(args),
+            Self::Gateway(args) => serve::background::run(args),
+            #[cfg(target_os = "linux")]
+            Self::Tether(args) => serve::tether::run(&args),
             Self::Steering(command) => steering::run(command),
             Self::Companions(command) => companions::run(&command),
         }

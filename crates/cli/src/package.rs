@@ -1,4 +1,4 @@
-//! The built gateway that comes with the npm package or a checkout, and the wrangler that runs it.
+//! The built gateway that comes with the npm package or a checkout, and the programs that run and deploy it.
 
 use std::{
     env, fs,
@@ -25,7 +25,8 @@ const PARTS: [&str; 3] = ["dist/worker", "dist/deck", "migrations"];
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Package {
     folder: PathBuf,
-    pub node: PathBuf,
+    /// Only wrangler needs it, so only [`Self::with_node`] checks it.
+    node: PathBuf,
 }
 
 impl Package {
@@ -42,39 +43,69 @@ impl Package {
                 "this copy of slopdeck came without the gateway: use the one in the npm package, or `npm start` in a checkout",
             )?
         };
-        // `npm install` links a newer Node into a checkout if the machine's is too old.
-        let usual = ["node".into(), folder.join("node_modules/.bin/node")];
+        let node = path_in(NODE_VARIABLE).or(remembered.map(|package| package.node.clone()));
+        Ok(Self { folder, node: node.unwrap_or_else(|| "node".into()) })
+    }
+
+    /// The same, with a Node that can run wrangler.
+    pub fn with_node(self) -> Result<Self> {
         let nodes = match path_in(NODE_VARIABLE) {
             Some(named) => vec![named],
-            None => usual.into_iter().chain(remembered.map(|package| package.node.clone())).collect(),
+            // `npm install` links a newer Node into a checkout if the machine's is too old.
+            None => vec!["node".into(), self.folder.join("node_modules/.bin/node"), self.node],
         };
         let node = nodes.iter().find_map(|node| new_enough(node)).with_context(|| {
             format!("wrangler needs Node {OLDEST_NODE} or later: put one on the PATH, or name it in {NODE_VARIABLE}")
         })?;
-        Ok(Self { folder, node })
+        Ok(Self { node, ..self })
     }
 
-    /// Wrangler's entry point, looked up as Node would from the package.
+    /// Wrangler's entry point.
     pub fn wrangler(&self) -> Result<PathBuf> {
-        let mut places = self.folder.ancestors().map(|folder| folder.join("node_modules/wrangler/bin/wrangler.js"));
-        let advice = || format!("wrangler is not installed: run `npm install` in {}", self.folder.display());
-        places.find(|script| script.exists()).with_context(advice)
+        self.installed(&["wrangler"], "bin/wrangler.js")
     }
 
-    /// Copies the gateway into `stage`, with a config that builds nothing and that `adjust` has seen.
-    ///
-    /// Wrangler writes beside its config, which a global install may not allow, reads any `.dev.vars` it finds there,
-    /// and restarts the Worker whenever a build touches its files.
-    pub fn stage(&self, stage: &Path, adjust: impl FnOnce(&mut Map<String, Value>)) -> Result<()> {
-        for part in PARTS {
-            let (from, to) = (self.folder.join(part), stage.join(part));
-            copy_tree(&from, &to).with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))?;
-        }
+    /// The workerd program that comes with wrangler.
+    pub fn workerd(&self) -> Result<PathBuf> {
+        let system = if cfg!(target_os = "macos") { "darwin" } else { env::consts::OS };
+        // Windows on Arm runs the x64 program.
+        let processor = if cfg!(all(target_arch = "aarch64", not(windows))) { "arm64" } else { "64" };
+        let chain = ["wrangler", "workerd", &format!("@cloudflare/workerd-{system}-{processor}")];
+        self.installed(&chain, &format!("bin/workerd{}", env::consts::EXE_SUFFIX))
+    }
+
+    /// A file of the last npm package in `chain`. Each is looked up from the one before, as Node would.
+    fn installed(&self, chain: &[&str], file: &str) -> Result<PathBuf> {
+        let package = chain.iter().try_fold(self.folder.clone(), |from, name| {
+            let found = from.ancestors().map(|folder| folder.join("node_modules").join(name)).find(|at| at.exists());
+            let advice = || format!("{name} is not installed: run `npm install` in {}", self.folder.display());
+            found.map(|folder| files::follow(&folder)).with_context(advice)
+        })?;
+        Ok(package.join(file))
+    }
+
+    /// Copies the built gateway into `folder`.
+    pub fn copy_to(&self, folder: &Path) -> Result<()> {
+        PARTS.iter().try_for_each(|part| {
+            let (from, to) = (self.folder.join(part), folder.join(part));
+            copy_tree(&from, &to).with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+        })
+    }
+
+    /// What wrangler.toml says.
+    pub fn config(&self) -> Result<Map<String, Value>> {
         let path = self.folder.join(CONFIG);
-        let mut config: Map<String, Value> = toml::from_str(&files::read(&path)?.unwrap_or_default())
-            .with_context(|| format!("{} is malformed", path.display()))?;
+        toml::from_str(&files::read(&path)?.unwrap_or_default())
+            .with_context(|| format!("{} is malformed", path.display()))
+    }
+
+    /// Copies the gateway into `stage` for wrangler, with a config that builds nothing.
+    ///
+    /// Wrangler writes beside its config, which a global install may not allow.
+    pub fn stage(&self, stage: &Path) -> Result<()> {
+        self.copy_to(stage)?;
+        let mut config = self.config()?;
         config.remove("build");
-        adjust(&mut config);
         files::replace(&stage.join("wrangler.json"), format!("{:#}\n", Value::Object(config)))
     }
 

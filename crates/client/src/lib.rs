@@ -13,6 +13,7 @@ pub mod gateway;
 pub mod hooks;
 pub mod last_error;
 pub mod link;
+pub mod local_gateway;
 pub mod log;
 pub mod rules;
 pub mod station;

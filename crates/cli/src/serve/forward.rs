@@ -1,71 +1,74 @@
-//! The gateway's front door. `wrangler dev` serves its own tooling beside the Worker, so it stays on a private
-//! loopback port, and only requests that can reach nothing but the Worker and the deck are passed on.
+//! The gateway's front door. It keeps the port while workerd restarts, and tells the Worker each client's address, as
+//! Cloudflare would.
 
 use std::{convert::Infallible, net::SocketAddr, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use http_body_util::{Either, Full};
 use hyper::{
-    Method, Request, Response, StatusCode,
+    Request, Response, StatusCode,
     body::{Bytes, Incoming},
-    header::{CONNECTION, CONTENT_TYPE, HOST, HeaderName, HeaderValue},
+    header::{CONNECTION, CONTENT_TYPE, HeaderValue},
     service::service_fn,
 };
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::{
+    client::legacy::{Client, connect::HttpConnector},
+    rt::{TokioExecutor, TokioIo, TokioTimer},
+};
 use slopdeck_core::wire::Failure;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::watch,
+};
+
+/// workerd closes a connection that is idle for 5 s, and a request sent at that moment would be lost.
+const IDLE: Duration = Duration::from_secs(2);
 
 type Reply = Response<Either<Incoming, Full<Bytes>>>;
 
-/// Forwards every connection of `listener` to `upstream`, until dropped.
-pub async fn run(listener: TcpListener, upstream: SocketAddr) {
+#[derive(Clone)]
+struct Upstream {
+    client: Client<HttpConnector, Incoming>,
+    address: watch::Receiver<Option<SocketAddr>>,
+}
+
+/// Forwards every connection of `listener` to wherever workerd listens, until dropped.
+pub async fn run(listener: TcpListener, address: watch::Receiver<Option<SocketAddr>>) -> Infallible {
+    let mut connector = HttpConnector::new();
+    connector.set_nodelay(true);
+    let client =
+        Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).pool_idle_timeout(IDLE).build(connector);
+    let upstream = Upstream { client, address };
     loop {
         match listener.accept().await {
-            Ok((stream, peer)) => drop(tokio::spawn(serve(stream, peer, upstream))),
+            Ok((stream, peer)) => drop(tokio::spawn(serve(stream, peer, upstream.clone()))),
             // Out of file descriptors, most likely: some will close.
             Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
         }
     }
 }
 
-async fn serve(stream: TcpStream, peer: SocketAddr, upstream: SocketAddr) -> Result<()> {
+async fn serve(stream: TcpStream, peer: SocketAddr, upstream: Upstream) -> Result<()> {
     stream.set_nodelay(true)?;
-    let service = service_fn(|request| async move { Ok::<_, Infallible>(answer(request, peer, upstream).await) });
+    let service = service_fn(|request| async {
+        Ok::<_, Infallible>(pass(request, peer, &upstream).await.unwrap_or_else(|_| unavailable()))
+    });
     let mut server = hyper::server::conn::http1::Builder::new();
     // The timer enables hyper's limit on how long a request's headers may take.
     Ok(server.timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), service).with_upgrades().await?)
 }
 
-async fn answer(request: Request<Incoming>, peer: SocketAddr, upstream: SocketAddr) -> Reply {
-    if request.method() == Method::CONNECT || !is_public(request.uri().path()) {
-        return refuse(StatusCode::NOT_FOUND, "no such route");
-    }
-    if !request.headers().get_all(HOST).iter().all(|host| is_host(host.as_bytes())) {
-        return refuse(StatusCode::BAD_REQUEST, "the Host header is not a host name");
-    }
-    let reply = pass(request, peer, upstream).await;
-    reply.unwrap_or_else(|_| refuse(StatusCode::SERVICE_UNAVAILABLE, "the gateway is not answering; try again"))
-}
-
-/// Each request gets a connection of its own, which closes when the client hangs up: that is how a held hook's
-/// card leaves the decks.
-async fn pass(mut request: Request<Incoming>, peer: SocketAddr, upstream: SocketAddr) -> Result<Reply> {
+/// A client that hangs up drops the reply, which closes its connection to workerd. That is how a held hook's card
+/// leaves the decks.
+async fn pass(mut request: Request<Incoming>, peer: SocketAddr, upstream: &Upstream) -> Result<Reply> {
+    let address = (*upstream.address.borrow()).context("workerd is restarting")?;
     let client_side = hyper::upgrade::on(&mut request);
-    *request.uri_mut() = request.uri().path_and_query().map_or("/", |target| target.as_str()).parse()?;
-    let headers = request.headers_mut();
-    // Miniflare obeys these; `MF-Original-URL` even replaces the path.
-    let is_internal = |name: &&HeaderName| name.as_str().starts_with("mf-") || name.as_str().starts_with("cf-");
-    for name in headers.keys().filter(is_internal).cloned().collect::<Vec<_>>() {
-        headers.remove(name);
-    }
-    headers.insert("cf-connecting-ip", peer.ip().to_string().parse()?);
-    headers.entry(HOST).or_insert(upstream.to_string().parse()?);
+    let target = request.uri().path_and_query().map_or("/", |target| target.as_str());
+    *request.uri_mut() =
+        hyper::Uri::builder().scheme("http").authority(address.to_string()).path_and_query(target).build()?;
+    request.headers_mut().insert("cf-connecting-ip", peer.ip().to_string().parse()?);
 
-    let stream = TcpStream::connect(upstream).await?;
-    stream.set_nodelay(true)?;
-    let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
-    tokio::spawn(connection.with_upgrades());
-    let mut response = sender.send_request(request).await?;
+    let mut response = upstream.client.request(request).await?;
     if response.status() == StatusCode::SWITCHING_PROTOCOLS {
         let gateway_side = hyper::upgrade::on(&mut response);
         tokio::spawn(async move {
@@ -77,23 +80,10 @@ async fn pass(mut request: Request<Incoming>, peer: SocketAddr, upstream: Socket
     Ok(response.map(Either::Left))
 }
 
-/// Only plainly spelled paths pass, so what is checked here is what any URL parser behind would see.
-fn is_public(path: &str) -> bool {
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.~:".contains(&byte);
-    path.starts_with('/')
-        && path.bytes().all(plain)
-        && !["//", "/.", "/__", "cdn-cgi"].iter().any(|banned| path.to_ascii_lowercase().contains(banned))
-}
-
-/// workerd builds the URL by joining this header and the path, so a slash in it would choose another path.
-fn is_host(host: &[u8]) -> bool {
-    !host.is_empty() && host.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:[]".contains(byte))
-}
-
-fn refuse(status: StatusCode, cause: &str) -> Reply {
-    let body = serde_json::to_vec(&Failure { error: cause.to_owned() }).unwrap_or_default();
-    let mut reply = Response::new(Either::Right(Full::from(body)));
-    *reply.status_mut() = status;
+fn unavailable() -> Reply {
+    let failure = Failure { error: "the gateway is not answering; try again".into() };
+    let mut reply = Response::new(Either::Right(Full::from(serde_json::to_vec(&failure).unwrap_or_default())));
+    *reply.status_mut() = StatusCode::SERVICE_UNAVAILABLE;
     reply.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
     reply

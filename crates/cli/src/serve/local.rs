@@ -2,17 +2,14 @@
 //!
 //! It lives beside the config, so that a gateway's state folder holds no key.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use slopdeck_client::{Address, Config, Folders, files::write_private};
 use slopdeck_core::Millis;
 
+use super::options::Options;
 use crate::{keys, package::Package};
 
 const VERSION: u32 = 1;
@@ -43,20 +40,18 @@ pub struct Workspaces {
 }
 
 impl Local {
-    /// A gateway on loopback with no workspace yet.
-    pub fn new(id: String, state: &Path, port: u16, package: Package) -> Self {
-        Self {
-            version: VERSION,
-            id,
-            started_at: slopdeck_client::now(),
-            state: state.to_owned(),
-            port,
-            lan: false,
-            public_url: None,
-            package,
-            settings: BTreeMap::new(),
-            workspaces: Workspaces::default(),
-        }
+    /// The gateway that is starting in the state folder with this `id`, with the workspaces that it had before.
+    pub fn starting(folders: &Folders, id: String, port: u16, options: Options, package: Package) -> Result<Self> {
+        let Options { state, lan, public_url, settings, .. } = options;
+        let before = Self::all(folders)?.into_iter().find(|before| before.id == id);
+        let (started_at, workspaces) = (slopdeck_client::now(), before.map(|one| one.workspaces).unwrap_or_default());
+        Ok(Self { version: VERSION, id, started_at, state, port, lan, public_url, package, settings, workspaces })
+    }
+
+    /// The one that this machine is installed with, or else the last one started.
+    pub fn current(folders: &Folders) -> Result<Option<Self>> {
+        let installed = Config::load(folders).ok().map(|config| Self::of(folders, &config)).transpose()?.flatten();
+        Ok(installed.or(Self::all(folders)?.into_iter().next()))
     }
 
     /// All of them, the last started first.

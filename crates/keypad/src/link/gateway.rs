@@ -1,7 +1,6 @@
 //! Keeps the keypad on the workspace that the config names: as a deck, as an onlooker, or not at all.
 
 use std::{
-    process::{Child, Stdio},
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
     thread,
     time::{Duration, Instant},
@@ -10,8 +9,8 @@ use std::{
 use slopdeck_client::{
     Config,
     deck::{self, Card, Controls, Deck, Event, Link, View},
-    files,
     gateway::{Error, ErrorKind},
+    local_gateway::Reviver,
 };
 use slopdeck_core::wire::{Answer, CardId};
 
@@ -27,8 +26,6 @@ const BEAT: Duration = Duration::from_secs(1);
 const REMOTE_POLL: Duration = Duration::from_secs(15);
 /// Keys come and go one by one, so an Approve key that is missing may be about to appear.
 const PAGE_TURN: Duration = Duration::from_millis(750);
-/// Someone who has just stopped the gateway may be about to start it again.
-const RESTART_GRACE: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 struct Shared {
@@ -38,8 +35,7 @@ struct Shared {
     epoch: u64,
     /// What the log last said of the link.
     said: String,
-    offline_since: Option<Instant>,
-    ever_online: bool,
+    is_offline: bool,
 }
 
 #[derive(Clone)]
@@ -63,9 +59,7 @@ impl Reporter {
             Feed::View { deck: false, .. } => "watching: no Approve key is showing, so this is not a deck".into(),
             Feed::Lost(outage) => outage.failure().message,
         });
-        let offline = matches!(feed, Feed::Lost(Outage::Offline));
-        shared.offline_since = offline.then(|| shared.offline_since.unwrap_or_else(Instant::now));
-        shared.ever_online |= matches!(feed, Feed::View { .. });
+        shared.is_offline = matches!(feed, Feed::Lost(Outage::Offline));
         self.inbox.input(Input::Gateway(feed));
         if shared.said != saying {
             log::line(&saying);
@@ -95,7 +89,14 @@ impl GatewayLink {
     pub fn start(workstation: Workstation, inbox: Inbox) -> Self {
         let reporter = Reporter { shared: Arc::default(), inbox };
         let (orders, received) = mpsc::channel();
-        let keeper = Keeper { reporter: reporter.clone(), workstation, kept: None, polled: None, server: None };
+        let keeper = Keeper {
+            reporter: reporter.clone(),
+            workstation,
+            kept: None,
+            polled: None,
+            reviver: Reviver::default(),
+            unrevived: None,
+        };
         thread::spawn(move || keeper.run(&received));
         Self { reporter, orders }
     }
@@ -181,8 +182,9 @@ struct Keeper {
     workstation: Workstation,
     kept: Option<Kept>,
     polled: Option<Instant>,
-    /// The local gateway that we last started, and when.
-    server: Option<(Option<Child>, Instant)>,
+    reviver: Reviver,
+    /// What the log last said of why the local gateway did not start.
+    unrevived: Option<String>,
 }
 
 impl Keeper {
@@ -225,8 +227,8 @@ impl Keeper {
             let epoch = self.reporter.shared().epoch;
             self.reporter.relay(epoch, Box::new(look(&config)), false);
         }
-        if config.local && presence != Presence::Absent {
-            self.serve(&config);
+        if presence != Presence::Absent && self.reporter.shared().is_offline {
+            self.revive(&config);
         }
     }
 
@@ -252,32 +254,12 @@ impl Keeper {
         (self.kept, self.polled) = (Some(Kept { presence, pairing, _deck: deck }), None);
     }
 
-    /// Starts the local gateway if it is not running. It outlives the plugin, as a phone may be using it too.
-    fn serve(&mut self, config: &Config) {
-        let Shared { offline_since, ever_online, .. } = *self.reporter.shared();
-        let due = offline_since.is_some_and(|since| !ever_online || since.elapsed() > RESTART_GRACE);
-        let trying = self.server.as_mut().is_some_and(|(child, since)| {
-            child.as_mut().is_some_and(|child| matches!(child.try_wait(), Ok(None))) || since.elapsed() < RESTART_GRACE
-        });
-        if !due || trying || config.connect().health().is_ok() {
-            return;
+    fn revive(&mut self, config: &Config) {
+        let failure = self.reviver.revive(&self.workstation.folders(), config, || self.workstation.command("slopdeck"));
+        if let Some(failure) = failure.as_ref().filter(|_| failure != self.unrevived) {
+            log::line(failure);
         }
-        let errors = self.workstation.data.join("keypad-gateway.log");
-        let started = self.workstation.command("slopdeck").map(|mut command| {
-            #[cfg(unix)]
-            std::os::unix::process::CommandExt::process_group(&mut command, 0);
-            // Its standard output holds the pairing link.
-            command.args(["serve", "--again"]).stdin(Stdio::null()).stdout(Stdio::null());
-            command.stderr(files::private().create(true).truncate(true).open(&errors)?).spawn()
-        });
-        log::line(match &started {
-            Some(Ok(child)) => {
-                format!("started the local gateway as process {}; its errors go to {}", child.id(), errors.display())
-            }
-            Some(Err(error)) => format!("cannot start the local gateway: {error}"),
-            None => "cannot start the local gateway: slopdeck was not found. Run `slopdeck install`".into(),
-        });
-        self.server = Some((started.and_then(Result::ok), Instant::now()));
+        self.unrevived = failure;
     }
 }
 

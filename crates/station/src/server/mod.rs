@@ -3,12 +3,14 @@
 mod inputs;
 mod time;
 
-use std::{collections::HashMap, env, fmt::Display, rc::Rc};
+use std::{collections::HashMap, env, fmt::Display, process::Command, rc::Rc};
 
 use slopdeck_client::{
     Folders,
-    gateway::Uplink,
-    last_error, random,
+    gateway::{Error, ErrorKind, Uplink},
+    last_error,
+    local_gateway::Reviver,
+    random,
     station::{LinkState, Place, Starter},
     uptime,
 };
@@ -49,6 +51,7 @@ pub struct Server {
     held: HashMap<Caller, oneshot::Sender<String>>,
     link: Option<Link>,
     links: u64,
+    reviver: Reviver,
     events: Events,
     link_state: LinkState,
     /// How the link that is open carries its messages. It becomes the state once the gateway has confirmed it.
@@ -84,6 +87,7 @@ impl Server {
             held: HashMap::new(),
             link: None,
             links: 0,
+            reviver: Reviver::default(),
             events,
             link_state: LinkState::Unused,
             opened_as: LinkState::Unused,
@@ -125,6 +129,7 @@ impl Server {
             Event::Failed(error) => {
                 let (failure, why) = link::judge(&error);
                 self.trace.line(uptime(), format_args!("link failed {failure:?}"));
+                let why = self.revive_gateway(&error).unwrap_or(why);
                 self.lose_link(why);
                 self.input(|station, now| station.unlinked(now, failure));
             }
@@ -181,6 +186,12 @@ impl Server {
         if self.trace.phases(now, &self.station) {
             self.write_notes(now);
         }
+    }
+
+    /// Starts a local gateway that nothing serves, and gives why the last attempt failed.
+    fn revive_gateway(&mut self, error: &Error) -> Option<String> {
+        let config = self.setup.config.as_ref().filter(|_| matches!(error.kind, ErrorKind::Unreachable(_)))?;
+        self.reviver.revive(&self.folders, config, || Some(Command::new(&self.program.path)))
     }
 
     fn lose_link(&mut self, why: String) {

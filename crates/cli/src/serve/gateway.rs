@@ -1,0 +1,143 @@
+//! One run of the gateway, from taking its port and state folder to leaving them.
+
+use std::{
+    collections::BTreeSet,
+    io::ErrorKind,
+    net::{Ipv4Addr, TcpListener},
+    path::Path,
+};
+
+use anyhow::{Context, Result, anyhow};
+use slopdeck_client::{Folders, random_id};
+use slopdeck_core::settings::Settings;
+
+use super::{
+    forward,
+    journal::{self, Journal},
+    local::Local,
+    options::Options,
+    runtime::Stage,
+    state::{Mode, State},
+    supervisor::Supervisor,
+    workspace::{self, Served},
+};
+use crate::{keys, package::Package};
+
+/// A gateway that has its port and its state folder, and is yet to run.
+pub struct Gateway {
+    options: Options,
+    package: Package,
+    listener: TcpListener,
+    state: State,
+    mode: Mode,
+}
+
+impl Gateway {
+    /// Takes over from any gateway in the background that has the same state folder or port.
+    pub fn take_over(folders: &Folders, options: Options, mode: Mode) -> Result<Self> {
+        let package = check(folders, &options)?;
+        let take = |folder: &Path| State::take_from(folder, &[Mode::Background]);
+        // The locks are kept until the port is ours, so that no station starts one of these gateways again meanwhile.
+        let own = if State::is_at(&options.state) { take(&options.state)? } else { None };
+        let known = Local::all(folders)?;
+        let on_port = known.iter().filter(|local| local.port == options.port && State::is_at(&local.state));
+        let mut others: BTreeSet<_> = on_port.flat_map(|local| local.state.canonicalize()).collect();
+        others.remove(&options.state.canonicalize().unwrap_or_default());
+        let _rivals = others.iter().map(|folder| take(folder)).collect::<Result<Vec<_>>>()?;
+        let listener = listen(&options)?;
+        let state = own.map_or_else(|| take(&options.state), |own| Ok(Some(own)))?.with_context(|| {
+            let folder = options.state.display();
+            format!("cannot use {folder}: another `slopdeck serve` has it. Stop that one, or pass --state")
+        })?;
+        state.mark(mode)?;
+        Ok(Self { options, package, listener, state, mode })
+    }
+
+    /// Takes up where the last gateway left off. Gives `None` if one runs, or if `serve --stop` ended it.
+    pub fn resume(folders: &Folders) -> Result<Option<Self>> {
+        let options = Options::last(folders)?.filter(|options| State::is_at(&options.state));
+        let options = options.context("its state folder is gone: run `slopdeck serve`")?;
+        let Some(state) = State::take(&options.state)?.filter(|state| !state.is_marked(Mode::Stopped)) else {
+            return Ok(None);
+        };
+        state.mark(Mode::Background)?;
+        let (package, listener) = (check(folders, &options)?, listen(&options)?);
+        Ok(Some(Self { options, package, listener, state, mode: Mode::Background }))
+    }
+
+    /// Serves until it is told to stop. It calls `ready` once the workspace is saved.
+    pub fn run(self, folders: &Folders, ready: impl FnOnce(&Served)) -> Result<()> {
+        let folder = self.state.folder.clone();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let outcome = runtime.block_on(self.serve(folders, ready));
+        // A stop during the start must not wait for the first request to time out.
+        runtime.shutdown_background();
+        outcome.map_err(|error| journal::blame_disk(&folder, error))
+    }
+
+    async fn serve(self, folders: &Folders, ready: impl FnOnce(&Served)) -> Result<()> {
+        let signalled = stop_signal()?;
+        let Self { options, package, listener, mut state, mode } = self;
+        let new_workspace = options.new_workspace;
+        let local = Local::starting(folders, state.id()?, listener.local_addr()?.port(), options, package)?;
+        let mint_token = local.settings.get(keys::MINT_TOKEN).cloned().unwrap_or_else(random_id);
+        let mut variables = local.settings.clone();
+        if !local.is_standing() {
+            variables.insert(keys::MINT_TOKEN.into(), mint_token.clone());
+        }
+        let stage = Stage::set(&local.package, &state.folder, variables)?;
+        let mut supervisor = Supervisor::new(stage, Journal::new(&state.folder));
+        let mut address = supervisor.address.subscribe();
+        let serving = async {
+            let upstream = address.wait_for(Option::is_some).await?.context("workerd does not listen")?;
+            let folders = folders.clone();
+            // Connections wait in the backlog meanwhile, so whoever gets an answer finds the workspace saved.
+            let open = move || workspace::open(&folders, local, upstream, &mint_token, new_workspace);
+            ready(&tokio::task::spawn_blocking(open).await??);
+            listener.set_nonblocking(true)?;
+            Ok(forward::run(tokio::net::TcpListener::from_std(listener)?, address).await)
+        };
+        let outcome = tokio::select! {
+            biased;
+            () = signalled => Ok(()),
+            () = state.dismissed(mode) => Ok(()),
+            Err(error) = supervisor.run() => Err(error),
+            Err(error) = serving => Err(error),
+        };
+        supervisor.stop().await;
+        outcome
+    }
+}
+
+/// Finds what would keep the gateway from starting, before another is ended for it.
+fn check(folders: &Folders, options: &Options) -> Result<Package> {
+    Settings::read(|name| options.settings.get(name).cloned()).context("the gateway cannot start")?;
+    let package = Package::find(Local::all(folders)?.first().map(|last| &last.package))?;
+    package.workerd()?;
+    Ok(package)
+}
+
+fn listen(&Options { port, lan, .. }: &Options) -> Result<TcpListener> {
+    let host = if lan { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST };
+    TcpListener::bind((host, port)).map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => anyhow!("port {port} is already in use: stop what is on it, or pass --port"),
+        _ => anyhow!("cannot listen on port {port}: {error}"),
+    })
+}
+
+/// Resolves on Ctrl+C or a request to end, listening from the call on. The tether copes with any other end.
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}
