@@ -257,8 +257,7 @@ export class Deck {
     if (opened) {
       this.flag('hello', true);
       this.flag('wave', true);
-    } else
-      this.notify('This deck cannot read your workstation: its link was cut short or is old. Scan the code again.');
+    } else this.notify('This deck cannot read your workstation. Pair it again.');
   }
 
   private onEnded({ session, alert, alarm }: Ended): void {

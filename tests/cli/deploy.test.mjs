@@ -5,8 +5,9 @@ import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { startGateway } from '../support/gateway.mjs';
 import { root, scratch } from '../support/paths.mjs';
+import { freePort } from '../support/ports.mjs';
 import { startCloudflare } from './cloudflare.mjs';
-import { createWorkstation, PACKAGE } from './workstation.mjs';
+import { createWorkstation, OPTIONS, PACKAGE } from './workstation.mjs';
 
 const gateway = await startGateway({ vars: { MINT_TOKEN: '' } });
 const secretOf = ({ bindings }) => bindings.find(({ name }) => name === 'SLOPDECK_MINT_TOKEN')?.text;
@@ -104,4 +105,15 @@ test("a machine that uses another address, such as the user's own domain, keeps 
   const { output } = await station.run(['deploy', '--yes'], { env });
   assert.match(output, /stays with http:\/\/127\.0\.0\.1:9\./);
   assert.deepEqual(JSON.parse(readFileSync(station.configFile, 'utf8')), config);
+});
+
+test('a guided install whose deck will be anywhere deploys the gateway, and keeps its own flags', async (t) => {
+  const guided = createWorkstation({ env: { ...env, SLOPDECK_MINT_TOKEN: running } });
+  const install = ['install', '--no-titles', '--gateway', `http://127.0.0.1:${await freePort()}`];
+  const terminal = await guided.terminal(t, install, /Where will the deck be/);
+  terminal.press('Down', 'Down', 'Enter');
+  await terminal.accept(...OPTIONS);
+  await terminal.waitFor(/Waiting for the deck/);
+  const { gateway: address, local, installs } = guided.config();
+  assert.deepEqual([address, local, installs[0].noTitles], [gateway.url, false, true]);
 });

@@ -8,9 +8,10 @@ import { launchChromium } from '../support/browser.mjs';
 import { startTui } from '../support/claude.mjs';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
+import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
 import { approve, SCRIPTS } from './approval.mjs';
-import { createWorkstation } from './workstation.mjs';
+import { createWorkstation, OPTIONS, PACKAGE } from './workstation.mjs';
 
 const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
 const [gateway, browser, model] = await Promise.all([
@@ -32,6 +33,7 @@ test('the guided install pairs a phone, which then approves a command', async (t
   for (const [question, ...keys] of [
     [/Your gateway's address/, 'nonsense', 'Enter'],
     [/must start with http/, ...Array(8).fill('BSpace'), gateway.url, 'Enter'],
+    [/Where will the deck be/, 'Enter'],
     [/standing workspace\?/, 'Enter'],
     [/SLOPDECK_HOOK_TOKEN/, HOOK_TOKEN, 'Enter'],
     [/SLOPDECK_DECK_TOKEN/, DECK_TOKEN, 'Enter'],
@@ -73,10 +75,46 @@ test('the guided install pairs a phone, which then approves a command', async (t
 
 test('leaving the guided install changes nothing', async (t) => {
   const station = createWorkstation({ env: MINTING.env });
-  const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /questions and plans/);
+  const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /Where will the deck be/);
   terminal.press('Escape');
-  await terminal.waitFor(/Exit code 1\b/);
+  await terminal.waitFor(/you left the install.\s+Nothing was changed[\s\S]*Exit code 1\b/);
   assert.deepEqual([station.configFile, station.settingsFile].filter(existsSync), []);
+});
+
+test('with no gateway running, the guided install starts one, speaks plainly, and tells what Esc leaves', async (t) => {
+  const station = createWorkstation({ env: { ...PACKAGE, SLOPDECK_HOOK_TOKEN: 'left-by-the-node-slopdeck' } });
+  t.after(() => station.ok(['serve', '--stop']));
+  const install = ['install', '--gateway', `http://127.0.0.1:${await freePort()}`];
+  const left = await station.terminal(t, install, /this computer's browser[\s\S]*this network[\s\S]*Anywhere/);
+  left.press('Enter');
+  await left.waitFor(/questions and plans/);
+  left.press('Escape');
+  await left.waitFor(/you left the install.\s+The gateway was started[\s\S]*Nothing in Claude Code was changed/);
+  assert.deepEqual([station.configFile, station.settingsFile].filter(existsSync), []);
+
+  const terminal = await station.terminal(t, install, /Where will the deck be/);
+  await terminal.accept(/Where will/, ...OPTIONS);
+  await terminal.waitFor(/Waiting for the deck/);
+  assert.doesNotMatch(terminal.screen(), /█|\b(keys?|mod|mint\w*|relay|sealed|station)\b/i);
+  const deck = await openDeck(browser, /http\S+#deck-token=\S+/.exec(terminal.screen())[0]);
+  t.after(() => deck.close());
+  await terminal.waitFor(/You are set/);
+});
+
+test('for a deck that is elsewhere, the guided install takes over the gateway that runs in a terminal', async (t) => {
+  const station = createWorkstation({ env: PACKAGE });
+  const served = await station.serve(t, ['--port', '0']);
+  t.after(() => station.ok(['serve', '--stop']));
+  const terminal = await station.terminal(t, ['install', '--gateway', served.url], /Where will the deck be/);
+  terminal.press('Down', 'Down', 'Down', 'Enter');
+  await terminal.waitFor(/address of your tunnel/);
+  terminal.press('https://deck.example', 'Enter');
+  await terminal.accept(...OPTIONS);
+  await terminal.waitFor(/Waiting for the deck/);
+  assert.match(terminal.screen(), /█▀/);
+  assert.equal((await served.ended).code, 0);
+  assert.equal(await station.link(), served.link.replace(served.url, 'https://deck.example'));
+  assert.equal((await station.status()).check('keys').level, 'ok');
 });
 
 test('install --yes fails for a deck with another secret, and succeeds once the console can read', async (t) => {
@@ -85,7 +123,7 @@ test('install --yes fails for a deck with another secret, and succeeds once the 
   const deck = await openDeck(browser, (await station.link()).replace(/seal=.*/, `seal=${'A'.repeat(43)}`));
   t.after(() => deck.close());
   const { code, output } = await station.run(INSTALL);
-  assert.match(`${code} ${output}`, /^1 [\s\S]*hooks are installed.*cannot read this workstation/);
+  assert.match(`${code} ${output}`, /^1 [\s\S]*hooks are installed.*cannot read this computer/);
   await station.terminal(t, ['console'], /./);
   await station.workspace().untilState(({ decks }) => decks >= 2);
   await until(async () => /You are set/.test((await station.run(INSTALL)).output));

@@ -182,6 +182,7 @@ test('a rotation whose request or reply is lost keeps the workspace', async (t) 
       const { code, output } = await station.run(['rotate']);
       assert.match(`${code} ${output}`, /^1 .*nothing is lost: run .* rotate` again/);
       network.loses = () => false;
+      assert.match((await station.status()).check('keys').detail, lost === 'reply' ? /interrupted/ : /accepted/);
       await station.ok(next);
     });
   }

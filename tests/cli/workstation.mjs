@@ -12,6 +12,9 @@ import { Workspace } from '../support/workspace.mjs';
 /** What `npm start` tells `slopdeck serve`. */
 export const PACKAGE = { SLOPDECK_PACKAGE_DIR: root, SLOPDECK_NODE: process.execPath };
 
+/** What the guided install asks once it has a workspace. */
+export const OPTIONS = [/questions and plans/, /cannot be undone/, /steer your sessions/];
+
 /** `bin` is the `slopdeck` to run. The other options are `createSandbox`'s; with no `settings` there is no file. */
 export function createWorkstation({ bin = program('slopdeck'), modelUrl = '', ...options } = {}) {
   const sandbox = createSandbox({ root: join(scratch('cli'), "Jo O'Neil"), modelUrl, ...options });
@@ -102,6 +105,10 @@ export function createWorkstation({ bin = program('slopdeck'), modelUrl = '', ..
       const options = { args: ['-c', '"$0" "$@"; echo "Exit code $?"; read -r _', bin, ...args], ready, columns: 200 };
       const terminal = await startTui({ ...sandbox, bin: 'sh', home: scratch('tty') }, options);
       t.after(() => terminal.close());
+      /** Takes the default answer to each of these questions, in turn. */
+      terminal.accept = async (...questions) => {
+        for (const question of questions) await terminal.waitFor(question).then(() => terminal.press('Enter'));
+      };
       return terminal;
     },
   };

@@ -117,16 +117,32 @@ impl Wrangler {
 
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
-    let package = Package::find(Local::all(&folders)?.first().map(|local| &local.package))?.with_node()?;
-    let (script, stage) = (package.wrangler()?, tempfile::tempdir()?);
-    package.stage(stage.path())?;
-    let wrangler = Wrangler { package, script, stage, environment: if args.hosted { "hosted" } else { "" } };
     if args.dry_run {
+        let wrangler = staged(&folders, args.hosted)?;
         return openly(wrangler.on_worker(&["deploy", "--dry-run"]), "wrangler deploy --dry-run");
     }
+    let (address, mint_token) = put_up(&folders, args.hosted)?;
 
+    // It may be this very Worker under a domain of the user's, whose phones an install would unpair.
+    if let Some(in_use) = keys::saved(&folders)?.filter(|saved| !saved.local && saved.gateway != address) {
+        let command = ui::command(&format!("install --gateway {address}"));
+        println!("\nThis machine stays with {}. To move it to a new workspace here:\n\n  {command}\n", in_use.gateway);
+        return Ok(());
+    }
+    if args.no_install {
+        let command = ui::command(if args.hosted { "deploy --hosted" } else { "deploy" });
+        println!("\nTo connect this machine:\n\n  {command}\n");
+        return Ok(());
+    }
+    let yes = args.yes || !ui::attended();
+    install::run(&install::Args { gateway: Some(address), yes, mint_token, ..as_before(&folders)? })
+}
+
+/// Deploys the gateway and waits for it. Returns its address, and its mint token if this machine has that.
+pub fn put_up(folders: &Folders, hosted: bool) -> Result<(Address, Option<Key>)> {
+    let wrangler = staged(folders, hosted)?;
     wrangler.log_in()?;
-    let token_file = folders.config.join(if args.hosted { "mint-token-hosted" } else { "mint-token" });
+    let token_file = folders.config.join(if hosted { "mint-token-hosted" } else { "mint-token" });
     let kept = files::read(&token_file)?.map(|token| Key::from(token.trim()));
     let new = match keys::from_variable(MINT_TOKEN) {
         None if wrangler.has_secret()? => None,
@@ -142,20 +158,14 @@ pub fn run(args: &Args) -> Result<()> {
     if new.is_some() {
         ui::note(format!("Its {MINT_TOKEN} is in {}", token_file.display()));
     }
+    Ok((address, new.or(kept)))
+}
 
-    // It may be this very Worker under a domain of the user's, whose phones an install would unpair.
-    if let Some(in_use) = keys::saved(&folders)?.filter(|saved| !saved.local && saved.gateway != address) {
-        let command = ui::command(&format!("install --gateway {address}"));
-        println!("\nThis machine stays with {}. To move it to a new workspace here:\n\n  {command}\n", in_use.gateway);
-        return Ok(());
-    }
-    if args.no_install {
-        let command = ui::command(if args.hosted { "deploy --hosted" } else { "deploy" });
-        println!("\nTo connect this machine:\n\n  {command}\n");
-        return Ok(());
-    }
-    let yes = args.yes || !ui::attended();
-    install::run(&install::Args { gateway: Some(address), yes, mint_token: new.or(kept), ..as_before(&folders)? })
+fn staged(folders: &Folders, hosted: bool) -> Result<Wrangler> {
+    let package = Package::find(Local::all(folders)?.first().map(|local| &local.package))?.with_node()?;
+    let (script, stage) = (package.wrangler()?, tempfile::tempdir()?);
+    package.stage(stage.path())?;
+    Ok(Wrangler { package, script, stage, environment: if hosted { "hosted" } else { "" } })
 }
 
 fn keep(path: &Path, token: &Key) -> Result<()> {

@@ -3,7 +3,7 @@
 //! The new keys follow from a seed that is saved first. So if the gateway's reply is lost, this machine can still work
 //! them out, and the next command that needs them finishes the job.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, ensure};
 use slopdeck_client::{
     Config, Folders,
     config::Rotation,
@@ -23,9 +23,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
     Config::load(&folders)?;
-    if !args.yes && !ui::confirm("Every phone and other workstation will have to pair again. Go on?", true)? {
-        bail!("nothing was changed");
-    }
+    let question = "Every phone and other workstation will have to pair again. Go on?";
+    ensure!(args.yes || ui::confirm(question, true).unwrap_or(false), "nothing was changed");
     let _lock = Lock::take(&folders)?;
     let mut config = Config::load(&folders)?;
     let rotation = config.rotation.get_or_insert_with(Rotation::random).clone();
@@ -59,7 +58,7 @@ pub fn finish_interrupted(folders: &Folders) -> Result<()> {
 }
 
 /// The config after its pending rotation, if the gateway takes those keys.
-fn carried_out(config: &Config) -> Option<Config> {
+pub fn carried_out(config: &Config) -> Option<Config> {
     let rotation = config.rotation.as_ref()?;
     let keys = rotation.seed.keys_after(&Key::new(config.hook_key.reveal()));
     let next = successor(config, rotation, keys.map(Key::reveal));
@@ -88,10 +87,10 @@ fn adopt(folders: &Folders, old: &Config, mut next: Config) -> Result<Config> {
 fn explain(error: Error) -> anyhow::Error {
     match &error.kind {
         ErrorKind::Refused(409, why) => {
-            anyhow::anyhow!("{}. Then run `slopdeck install` with the new tokens", why.trim_end_matches('.'))
+            anyhow!("{}. Then run `slopdeck install` with the new tokens", why.trim_end_matches('.'))
         }
         ErrorKind::Unauthorized | ErrorKind::Limited(_) | ErrorKind::Refused(400..=499, _) => error.into(),
-        _ => anyhow::anyhow!(
+        _ => anyhow!(
             "{error}. The keys may have been replaced all the same, but nothing is lost: run `{}` again",
             ui::command("rotate")
         ),

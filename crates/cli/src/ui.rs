@@ -3,12 +3,13 @@
 use std::{
     env,
     fmt::Display,
-    io::{IsTerminal, stderr, stdin, stdout},
+    io::{self, IsTerminal, stderr, stdin, stdout},
     path::{Path, PathBuf},
 };
 
 use anyhow::Result;
 use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
+use slopdeck_client::Address;
 
 /// Whether there is someone to ask.
 pub fn attended() -> bool {
@@ -23,6 +24,21 @@ pub fn confirm(question: &str, default: bool) -> Result<bool> {
 /// Asks for a secret without showing it.
 pub fn secret(question: &str) -> Result<String> {
     Ok(cliclack::password(question).mask('▪').interact()?.trim().to_owned())
+}
+
+/// Asks for a web address. Enter alone takes the `earlier` one.
+pub fn address(question: &str, earlier: Option<&Address>) -> Result<Address> {
+    let input = cliclack::input(question).validate(|text: &String| text.parse::<Address>().map(drop));
+    let mut input = match earlier {
+        Some(earlier) => input.default_input(&earlier.to_string()),
+        None => input.placeholder("https://"),
+    };
+    Ok(input.interact()?)
+}
+
+/// Whether an error is only a question that was left with Esc or Ctrl+C.
+pub fn is_left(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::Interrupted)
 }
 
 /// Reports a step that is done.

@@ -8,7 +8,7 @@ use slopdeck_client::{
 
 use crate::ui;
 
-const OFFER: &str = "Ask you before commands that cannot be undone, even when Claude Code would not?";
+const OFFER: &str = "Add a gate that asks you before commands that cannot be undone, even when Claude Code would not?";
 
 pub fn parse(text: &str) -> Result<Gate> {
     let words: Vec<_> = text.split([',', '|', ' ']).filter(|word| !word.is_empty()).collect();

@@ -30,8 +30,8 @@ const REPLY: Duration = Duration::from_secs(5);
 const AGAIN: Duration = Duration::from_secs(3);
 
 const ARRIVED: &str = "A handshake went through the hook to the deck";
-const LOCKED_OUT: &str = "the deck that is connected cannot read this workstation, because its link was cut short or is \
-    an old one. Scan the code above, or open the whole link";
+const LOCKED_OUT: &str = "the deck that is connected cannot read this computer, because its link was cut short or is \
+    an old one. Pair it again with the whole of the link above";
 
 /// What the decks made of a handshake.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,7 @@ enum Outcome {
     Silence,
 }
 
-/// Greets a deck that is connected, or if `waits`, the first that connects and can read this workstation.
+/// Greets a deck that is connected, or if `waits`, the first that connects and can read this computer.
 pub fn phone(folders: &Folders, config: &Config, install: &Install, waits: bool) -> Result<()> {
     let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
     let gateway = config.connect();
@@ -78,8 +78,8 @@ fn test(folders: &Folders, config: &Config, install: &Install, deadline: Instant
     let mut outcome = handshake(folders, config, install, &events)?;
     if outcome == Outcome::Silence {
         ui::warn(format!(
-            "{ARRIVED}, but the deck did not confirm that it can read this workstation. It may be asleep or run an \
-             older slopdeck: reload its page, and scan the code above if it asks you to pair again."
+            "{ARRIVED}, but the deck did not confirm that it can read this computer. It may be asleep or run an \
+             older slopdeck: reload its page, and use the link above if it asks you to pair again."
         ));
         return Ok(());
     }
@@ -91,7 +91,7 @@ fn test(folders: &Folders, config: &Config, install: &Install, deadline: Instant
         thread::sleep(AGAIN);
         outcome = handshake(folders, config, install, &events)?;
     }
-    ui::done(format!("{ARRIVED}, where Clawd is waving. You are set."));
+    ui::done(format!("{ARRIVED}, where Clawd the crab is waving. You are set."));
     Ok(())
 }
 

@@ -5,14 +5,16 @@ pub mod gate;
 mod greet;
 pub mod hooks_plugin;
 mod old_token;
+mod place;
 pub mod plan;
 pub mod program;
+mod progress;
 mod shell_profile;
 mod source;
 
 use std::path::{self, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Map;
 use slopdeck_client::{
     Address, Config, Folders, Key,
@@ -21,6 +23,7 @@ use slopdeck_client::{
 };
 use slopdeck_steer::plugin;
 
+use self::progress::Progress;
 use crate::{
     claude, companions, keys,
     lock::Lock,
@@ -75,6 +78,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let mut progress = Progress::default();
+    steps(args, &mut progress).map_err(|error| if ui::is_left(&error) { anyhow!(progress.farewell()) } else { error })
+}
+
+fn steps(args: &Args, progress: &mut Progress) -> Result<()> {
     let folders = Folders::find()?;
     rotate::finish_interrupted(&folders)?;
     let saved = keys::saved(&folders)?;
@@ -83,13 +91,16 @@ pub fn run(args: &Args) -> Result<()> {
     let before = installs.iter().find(|before| before.settings == install.settings).cloned();
     let asks = !args.yes;
     ensure!(!asks || ui::attended(), "there is no terminal to ask in: pass --yes to take the defaults");
+    if asks && saved.is_none() {
+        ui::note("This connects Claude Code to a deck: a screen that shows what Claude is doing, where you answer it.");
+    }
     if let Some(before) = before.as_ref().filter(|_| asks) {
         start_from(&mut install, before)?;
     }
     plan::avoid(&mut install, hooks_plugin::obstacle(claude::version().as_deref()).as_deref());
     plan::rehearse(&folders, &install)?;
 
-    let config = source::workspace(args, &folders, saved.as_ref())?;
+    let config = source::workspace(args, &folders, saved.as_ref(), progress)?;
     if asks && !args.no_questions {
         let question = "Answer Claude's questions and plans on the deck too?";
         install.options.questions = ui::confirm(question, install.options.questions)?;
@@ -100,15 +111,20 @@ pub fn run(args: &Args) -> Result<()> {
     let steers = wants_steering(args, &folders, installs.is_empty())?;
 
     let (config, left) = write(args, &folders, saved.as_ref(), config, &install, steers)?;
+    progress.written();
     old_token::offer_removal(args, &folders, &config)?;
     explain(&config, &install, before.as_ref());
     if let Some(left) = left {
         ui::warn("This is another workspace than before: a phone paired with the old one must scan the new link.");
         if left.gateway != config.gateway {
-            ui::note(format!("The old one's keys are kept: `install --gateway {}` goes back to it.", left.gateway));
+            ui::note(format!("The old one is remembered: `install --gateway {}` goes back to it.", left.gateway));
         }
     }
-    workspace::show_pairing(&config);
+    if asks && config.public_url.as_ref().unwrap_or(&config.gateway).is_loopback() {
+        println!("\nOpen this link in a browser on this computer:\n\n  {}\n", config.pairing_link());
+    } else {
+        workspace::show_pairing(&config);
+    }
     greet::phone(&folders, &config, &install, asks)
 }
 
@@ -195,16 +211,16 @@ pub fn project_folder(folder: &path::Path) -> Result<PathBuf> {
 /// The mod loads in every project, so a project's install does not bring it unasked. An earlier answer stands.
 fn wants_steering(args: &Args, folders: &Folders, is_first: bool) -> Result<bool> {
     let default = plugin::is_installed(&folders.data) || (is_first && args.project.is_none());
-    let question = "Add the mod through which `slopdeck stop`, `send` and a keypad steer your sessions?";
+    let question = "Let the deck's Stop button and commands such as `slopdeck send` steer your sessions?";
     Ok(!args.no_steering && if args.yes { default } else { ui::confirm(question, default)? })
 }
 
 fn set_steering(folders: &Folders, steers: bool) -> Result<()> {
     if steers {
         let path = plugin::install(folders, &claude::folder()?, &program::path(folders))?;
-        ui::done(format!("The steering mod is in {}, for sessions started from now on", path.display()));
+        ui::done(format!("Steering is in {}, for sessions started from now on", path.display()));
     } else if plugin::remove_from(&folders.data, &claude::folder()?)? {
-        ui::done("Removed the steering mod");
+        ui::done("Removed steering");
     }
     Ok(())
 }
@@ -226,6 +242,6 @@ fn explain(config: &Config, install: &Install, before: Option<&Install>) {
         ui::warn(clash);
     }
     if !config.gateway.is_secure() && !config.gateway.is_loopback() {
-        ui::warn(format!("{} is plain http: the network can read your keys.", config.gateway));
+        ui::warn(format!("{} is plain http: anyone on the network in between could pose as you.", config.gateway));
     }
 }

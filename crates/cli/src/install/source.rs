@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use slopdeck_client::{Address, Config, Folders, Gateway, Key};
 use slopdeck_core::wire::{Health, Minting};
 
-use super::{Args, former};
+use super::{Args, former, place, progress::Progress};
 use crate::{
     invite,
     keys::{self, DECK_TOKEN, HOOK_TOKEN, MINT_TOKEN},
@@ -17,14 +17,34 @@ use crate::{
 /// The hosted gateway that this build offers, if whoever built it runs one.
 const HOSTED: Option<&str> = option_env!("SLOPDECK_DEFAULT_GATEWAY");
 
-/// A workspace whose keys have just worked. Nothing is written.
-pub fn workspace(args: &Args, folders: &Folders, saved: Option<&Config>) -> Result<Config> {
+/// A workspace whose keys have just worked. The config is not written.
+pub fn workspace(args: &Args, folders: &Folders, saved: Option<&Config>, progress: &mut Progress) -> Result<Config> {
     let invited = args.join.as_deref().map(invitation).transpose()?;
-    let locals = Local::all(folders)?;
     let address = match args.gateway.as_ref().or(invited.as_ref().map(|config| &config.gateway)) {
         Some(address) => address.clone(),
-        None => choose(saved, locals.first(), !args.yes)?,
+        None => choose(saved, Local::current(folders)?.as_ref(), !args.yes)?,
     };
+    // A deploy has chosen the place already, and so has the workstation that invites.
+    if args.yes || invited.is_some() || args.mint_token.is_some() || !address.is_loopback() {
+        return admitted(args, folders, saved, address, invited, args.mint_token.clone(), progress);
+    }
+    let arranged = place::arrange(folders, address, saved, progress)?;
+    let mut config = admitted(args, folders, saved, arranged.gateway, None, arranged.mint_token, progress)?;
+    config.public_url = arranged.public_url;
+    Ok(config)
+}
+
+/// Finds keys that the gateway at `address` takes.
+fn admitted(
+    args: &Args,
+    folders: &Folders,
+    saved: Option<&Config>,
+    address: Address,
+    invited: Option<Config>,
+    mint_token: Option<Key>,
+    progress: &mut Progress,
+) -> Result<Config> {
+    let locals = Local::all(folders)?;
     let gateway = Gateway::new(address.clone());
     let health = gateway.health()?;
     versions::check(&address, &health)?;
@@ -45,7 +65,7 @@ pub fn workspace(args: &Args, folders: &Folders, saved: Option<&Config>) -> Resu
         if locals.first().is_some_and(|local| local.is_at(&address) && !local.is_standing()) {
             ui::warn("The workspace of `slopdeck serve` is gone. Restart it, and it mints another by itself.");
         }
-        keys::with_known_secret(fresh(args, &gateway, &health)?, known.iter().copied())
+        keys::with_known_secret(fresh(args, &gateway, &health, mint_token, progress)?, known.iter().copied())
     };
 
     let same = known.iter().find(|known| known.deck_key == config.deck_key && belongs_at(known, &address));
@@ -53,7 +73,7 @@ pub fn workspace(args: &Args, folders: &Folders, saved: Option<&Config>) -> Resu
     config.public_url = same.and_then(|same| same.public_url.clone());
     config.gateway = same.filter(|same| same.local).map_or(address, |same| same.gateway.clone());
     config.other = saved.map(|saved| saved.other.clone()).unwrap_or_default();
-    ui::done("It takes the keys");
+    ui::done("It lets this computer in");
     Ok(config)
 }
 
@@ -81,11 +101,11 @@ fn choose(saved: Option<&Config>, served: Option<&Local>, asks: bool) -> Result<
     if !asks {
         return Ok(default);
     }
-    let mut menu = cliclack::select("Which gateway?");
+    let mut menu = cliclack::select("Which gateway? It passes messages between Claude Code and the deck");
     if let Some(in_use) = in_use.filter(|in_use| *in_use != local && Some(in_use) != hosted.as_ref()) {
         menu = menu.item(Choice::Known(in_use.clone()), "The one in use", in_use);
     }
-    menu = menu.item(Choice::Known(local.clone()), "Local", format!("`slopdeck serve`, at {local}"));
+    menu = menu.item(Choice::Known(local.clone()), "Local", format!("on this computer, at {local}"));
     menu = menu.item(Choice::Typed("Your gateway's address"), "My own", "`slopdeck deploy` makes one on Cloudflare");
     menu = match hosted {
         Some(hosted) => menu.item(Choice::Known(hosted.clone()), "Hosted", hosted),
@@ -93,10 +113,7 @@ fn choose(saved: Option<&Config>, served: Option<&Local>, asks: bool) -> Result<
     };
     Ok(match menu.initial_value(Choice::Known(default)).interact()? {
         Choice::Known(address) => address,
-        Choice::Typed(question) => {
-            let check = |text: &String| text.parse::<Address>().map(drop);
-            cliclack::input(question).placeholder("https://").validate(check).interact()?
-        }
+        Choice::Typed(question) => ui::address(question, None)?,
     })
 }
 
@@ -125,11 +142,19 @@ fn checked(gateway: &Gateway, workspace: Config, whence: &str) -> Result<Config>
 }
 
 /// Keys for a gateway that this machine has none for.
-fn fresh(args: &Args, gateway: &Gateway, health: &Health) -> Result<Config> {
+fn fresh(
+    args: &Args,
+    gateway: &Gateway,
+    health: &Health,
+    token: Option<Key>,
+    progress: &mut Progress,
+) -> Result<Config> {
     let address = gateway.address();
-    let token = args.mint_token.clone().or_else(|| keys::from_variable(MINT_TOKEN));
+    let token = token.or_else(|| keys::from_variable(MINT_TOKEN));
     let has_standing_tokens = || match (health.standing, health.mint) {
-        (true, Minting::Token) => ui::confirm("Use its standing workspace? (No mints a new one)", true),
+        (true, Minting::Token) => {
+            ui::confirm("Do you have the two tokens of its standing workspace? (No makes a separate one)", true)
+        }
         (standing, _) => Ok(standing),
     };
     let minted = match (health.mint, token) {
@@ -145,7 +170,8 @@ fn fresh(args: &Args, gateway: &Gateway, health: &Health) -> Result<Config> {
         }
         (mint, _) => bail!("{address} {}", what_it_wants(mint, health.standing)),
     };
-    ui::done("Minted a workspace");
+    ui::done("It has made you a workspace: a private place for your sessions and decks");
+    progress.changed(format!("The gateway at {address} has made you a workspace."));
     checked(gateway, minted, "that it has just made")
 }
 

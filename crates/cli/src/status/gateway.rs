@@ -3,7 +3,7 @@
 use slopdeck_client::Config;
 
 use super::Status;
-use crate::{install::plan, keys, ui, versions};
+use crate::{install::plan, keys, rotate, ui, versions};
 
 pub fn check(status: &mut Status, config: &Config) {
     let (address, gateway) = (&config.gateway, config.connect());
@@ -28,6 +28,9 @@ pub fn check(status: &mut Status, config: &Config) {
 
     match keys::refused(&gateway, config) {
         Ok(None) => status.pass("keys", "accepted"),
+        Ok(Some(_)) if rotate::carried_out(config).is_some() => {
+            return status.fail("keys", "a rotation was interrupted", format!("finish it: {}", ui::command("rotate")));
+        }
         Ok(Some(key)) => {
             let install = config.installs.first().map_or_else(|| ui::command("install"), plan::command);
             let fix = format!("for new keys: {install}. If another workstation rotated them, add --join");
