@@ -113,6 +113,17 @@ test('an MCP tool that needs a person in the terminal offers no Allow, and any o
   });
 });
 
+test("an MCP server's request for input shows as waiting until it is answered", async () => {
+  await play([{ tool: 'mcp__desk__curious', input: {} }], async () => {
+    await deck.card('desk: curious');
+    await deck.allow();
+    await tui.waitFor(/Which colour/);
+    await deck.waitForState('attention');
+    await tui.pressUntil('Escape', () => !/Which colour/.test(tui.screen()));
+  });
+  await deck.waitForState('done');
+});
+
 test('a subagent is named by its type and its task', async () => {
   await play(scripts.delegate, async () => {
     await deck.card('Subagent general-purpose: Tidy the logs');

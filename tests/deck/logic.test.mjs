@@ -167,3 +167,14 @@ test('more time is asked for at the moments that core names', () => {
     assert.deepEqual(asked, requests);
   }
 });
+
+test('a session that is only out of view is not said to have gone silent', () => {
+  const stage = new deck.Stage();
+  const runs = (session, staleAt) => ({ session, phase: 'running', startedAt: 0, endedAt: null, staleAt });
+  const shownAt = (now, sessions) => stage.pick({ sessions, active: sessions[0] }, now)?.session;
+  assert.equal(shownAt(0, [runs('a', 1000)]), 'a');
+  assert.equal(shownAt(60_000, [runs('b', 90_000), runs('c', 90_000), runs('a', 90_000)]), 'b');
+  assert.equal(stage.last, null);
+  assert.equal(shownAt(90_000, [runs('b', 90_000)]), undefined);
+  assert.equal(stage.last.session, 'b');
+});

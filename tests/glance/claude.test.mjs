@@ -3,9 +3,10 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { useDesk } from '../deck/desk.mjs';
 import { openDeck } from '../deck/page.mjs';
+import { startHost } from '../keypad/host.mjs';
 import { startWorkstation } from '../steering/workstation.mjs';
 import { startTui } from '../support/claude.mjs';
-import { scratch } from '../support/paths.mjs';
+import { program, scratch } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
 import { counts, holdUntil, shown, stepTo } from './phone.mjs';
 
@@ -86,5 +87,29 @@ describe('four real sessions', () => {
     await until(() => stream.of('ended').length > 0);
     const ends = stream.of('ended').map(({ session }) => [session.phase, session.startedAt !== null]);
     assert.deepEqual(ends, [['done', true]]);
+  });
+
+  test('the console and the keypad stop a turn on the other workstation too', async (t) => {
+    const shop = await here.session('shop', ({ busy }) => busy);
+    await here.ok('stop', '--session', shop.id);
+    const own = { ...here.sandbox, bin: program('slopdeck'), home: scratch('tmux') };
+    const terminal = await startTui(own, { args: ['console'], ready: /p pause/ });
+    const keypad = await startHost({ env: here.sandbox.env, keys: { status: {}, stop: {} } });
+    t.after(() => Promise.all([terminal.close(), keypad.close()]));
+    const byConsole = async () => {
+      await terminal.waitFor(/i interrupt docs/);
+      await terminal.pressUntil('i', () => /Asked docs to stop/.test(terminal.screen()));
+    };
+    const byKeypad = async () => {
+      await keypad.shows('stop', /docs/);
+      keypad.press('stop');
+    };
+    for (const stop of [byConsole, byKeypad]) {
+      await tuis.docs.submit('play:slow');
+      await there.session('docs', ({ busy }) => busy);
+      await stop();
+      await there.session('docs', ({ busy }) => !busy);
+      await counts(deck, 0, 0, 1);
+    }
   });
 });

@@ -33,7 +33,7 @@ function Readable({
   const asking = body.type === 'questions' && !content.cut;
   return (
     <>
-      <Who name={{ ...name, main: name.main || 'Claude Code' }} session={content.session} unsealed={unsealed} />
+      <Who name={{ ...name, main: name.main || 'Claude Code' }} unsealed={unsealed} />
       <Facts content={content} tagged={!asking} />
       {asking ? <Questions questions={body.questions} desk={desk} /> : <Permission content={content} desk={desk} />}
     </>
@@ -44,7 +44,7 @@ function Unreadable({ card, desk, pairAgain }: { card: Held; desk: Desk; pairAga
   const locked = card.sealed && !card.content;
   return (
     <>
-      <Who name={{ main: locked ? 'Sealed card' : 'Unknown card', details: [] }} session={card.session} />
+      <Who name={{ main: locked ? 'Sealed card' : 'Unknown card', details: [card.session.slice(0, 8)] }} />
       <div class="well panel locked">
         <Icon name={locked ? 'lock' : 'warning'} />
         {locked ? (

@@ -16,15 +16,14 @@ const TERMINAL: Record<Terminal, string> = {
   never: 'Unattended: no terminal will ask',
 };
 
-export function Who(props: { name: Name; session: string; unsealed?: boolean }): JSX.Element {
-  const { name, session, unsealed } = props;
+export function Who({ name, unsealed }: { name: Name; unsealed?: boolean }): JSX.Element {
   return (
     <div class="who">
       <h1 class={name.main.length > 12 ? 'clip long' : 'clip'}>
         <Text of={name.main} />
       </h1>
-      <code class={name.details.length > 0 ? 'clip' : ''}>
-        <Text of={name.details.join(' · ') || session.slice(0, 8)} />
+      <code class="clip">
+        <Text of={name.details.join(' · ')} />
       </code>
       {unsealed && <span class="unsealed">Unsealed</span>}
     </div>

@@ -135,12 +135,10 @@ impl Server {
         }
     }
 
-    /// Keeps an error for `slopdeck status`, unless that would bring back a folder that was deleted.
+    /// Keeps an error for `slopdeck status`.
     pub fn trouble(&mut self, error: &dyn Display) {
         self.clears_error = false;
-        if self.socket.is_unchanged() {
-            last_error::record(&self.folders, error);
-        }
+        last_error::record(&self.folders, error);
     }
 
     fn input(&mut self, input: impl FnOnce(&mut Station, Millis)) {
