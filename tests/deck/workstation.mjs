@@ -69,7 +69,7 @@ export class Workstation {
 
   /** Puts up a card. `answer` resolves to what the deck sealed, or to null for no decision. */
   async hold(body, rest = {}) {
-    const card = cardContent(body, rest);
+    const card = { ...cardContent(body, rest), session: rest.project ?? 'shop' };
     const kind = { plan: 'plan', questions: 'question' }[body.type] ?? 'permission';
     const envelope = { kind, session: card.project, sealed: true, calls: [randomUUID()] };
     const content = this.seal({ project: card.project, activity: null });
