@@ -15,7 +15,7 @@ await main(() => {
   const args = process.argv.slice(2);
   /** @type {NodeJS.ProcessEnv} */
   const env = { ...process.env, SLOPDECK_PACKAGE_DIR: root };
-  const runsWrangler = ['serve', 'deploy'].includes(args[0] ?? '') && !args.some((arg) => /^(-h|--help)$/.test(arg));
+  const runsWrangler = args[0] === 'deploy' && !args.some((arg) => /^(-h|--help)$/.test(arg));
   if (runsWrangler && !env.SLOPDECK_NODE) {
     useToolchain({ rust: false });
     env.SLOPDECK_NODE = node;

@@ -53,7 +53,7 @@ await main(() => {
   installPackages();
   installTestTools();
   buildEverything();
-  buildRustWorker('baseline', 'bench/baseline', ['bench/baseline']);
+  buildRustWorker('baseline', ['bench/baseline'], ['WorkspaceObject']);
   const rows = areas.flatMap(measure);
   console.log(`\n${cpus().length} cores, ${cpus()[0]?.model.trim()}\n\n${table(rows)}`);
 });

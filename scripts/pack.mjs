@@ -1,5 +1,5 @@
 // Builds what the npm package holds. `npm pack` runs it first, and so does an install from a git URL.
-import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildDeck, buildPrograms, buildWorker, program } from './lib/builds.mjs';
 import { exe, main, root, Stop } from './lib/run.mjs';
@@ -18,8 +18,6 @@ await main(() => {
   buildDeck();
   buildPrograms('slopdeck');
 
-  // worker-build leaves this file, and npm would obey it and pack no Worker.
-  rmSync(join(root, 'dist/worker/.gitignore'), { force: true });
   const folder = join(root, 'dist/bin', `${process.platform}-${process.arch}`);
   mkdirSync(folder, { recursive: true });
   copyFileSync(program('slopdeck'), join(folder, `slopdeck${exe}`));

@@ -1,14 +1,12 @@
 // `npm start`: sets up, builds, and hands over to `slopdeck serve`.
+import { existsSync } from 'node:fs';
 import { buildDeck, buildPrograms, buildWorker, program } from './lib/builds.mjs';
-import { handOver, main, root } from './lib/run.mjs';
+import { handOver, inStages, main, root, step } from './lib/run.mjs';
 import { installPackages, node, useToolchain } from './lib/toolchain.mjs';
 
 await main(() => {
-  useToolchain({ rust: true });
-  installPackages();
-  buildWorker();
-  buildDeck();
-  buildPrograms('slopdeck');
+  if (!existsSync(program('slopdeck'))) step('The first start builds everything, which takes about five minutes on two cores.');
+  inStages([() => useToolchain({ rust: true }), installPackages, buildWorker, buildDeck, () => buildPrograms('slopdeck')]);
 
   return handOver(program('slopdeck'), ['serve', ...process.argv.slice(2)], {
     // npm has moved to the package's folder, but a relative --state is meant from where the user stands.

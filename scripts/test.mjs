@@ -3,7 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { buildEverything, NATIVE, WORKERS } from './lib/builds.mjs';
+import { buildEverything, NATIVE, PROGRAMS, WORKERS } from './lib/builds.mjs';
 import { main, root, run, Stop, step } from './lib/run.mjs';
 import { installTestTools } from './lib/test-tools.mjs';
 import { installPackages, node, useToolchain, WASM } from './lib/toolchain.mjs';
@@ -17,7 +17,7 @@ function lint() {
   for (const project of ['.', 'deck-pwa']) run(node, ['node_modules/typescript/bin/tsc', '--project', project]);
   step('clippy');
   const strictly = ['--', '--deny', 'warnings'];
-  run('cargo', ['clippy', ...NATIVE, '--all-targets', ...strictly]);
+  run('cargo', ['clippy', '--locked', ...NATIVE, '--all-targets', ...strictly]);
   run('cargo', [
     'clippy',
     '--locked',
@@ -49,7 +49,7 @@ await main(() => {
   if (wanted.includes('lint')) lint();
   if (wanted.includes('rust')) {
     step('Rust tests');
-    run('cargo', ['test', ...NATIVE, '--quiet']);
+    run('cargo', ['test', '--locked', ...PROGRAMS, '--quiet']);
   }
   const files = areas.filter((area) => wanted.includes(area)).flatMap(testFiles);
   if (files.length === 0) return;

@@ -2,8 +2,11 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { exe, root, run, step, target, windows } from './run.mjs';
-import { cargoTool, node } from './toolchain.mjs';
+import { exe, root, run, step, target } from './run.mjs';
+import { node, WASM } from './toolchain.mjs';
+import { bundleWorker } from './wasm.mjs';
+
+const BINDGEN = 'slopdeck-bindgen';
 
 /** Whether the programs are built in cargo's `dev` profile, as `npm test` asks by default. */
 const debug = () => process.env.SLOPDECK_TEST_PROFILE === 'debug';
@@ -33,45 +36,47 @@ function unlessCurrent(name, inputs, build) {
   const stamp = join(root, 'dist', `.${name}.stamp`);
   const wanted = fingerprint([...inputs, 'scripts/lib/builds.mjs']);
   if (existsSync(join(root, 'dist', name)) && existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
-  step(`Building dist/${name}`);
   mkdirSync(join(root, 'dist'), { recursive: true });
-  rmSync(stamp, { force: true });
+  for (const old of [stamp, join(root, 'dist', name)]) rmSync(old, { recursive: true, force: true });
   build();
   writeFileSync(stamp, wanted);
 }
 
-/** @param {string} crate */
-function lockedVersion(crate) {
-  const lock = readFileSync(join(root, 'Cargo.lock'), 'utf8');
-  return new RegExp(`name = "${crate}"\\s+version = "(.+)"`).exec(lock)?.[1] ?? '';
+/**
+ * Runs `cargo build`, which shows its own progress.
+ * @param {string[]} args
+ * @param {Record<string, string>} [env]
+ */
+function cargo(args, env) {
+  run('cargo', ['build', '--locked', '--target-dir', target, ...args], env);
 }
 
 /**
- * Builds a Rust Worker into dist/<name>.
+ * Builds the crate slopdeck-<name> as a Worker, into dist/<name>.
  * @param {string} name
- * @param {string} crate its folder
  * @param {string[]} sources
+ * @param {string[]} objects the classes of its Durable Objects
  */
-export function buildRustWorker(name, crate, sources) {
-  unlessCurrent(name, [...sources, 'Cargo.toml', 'Cargo.lock'], () => {
-    const npmTool = (/** @type {string} */ tool) => join(root, 'node_modules/.bin', tool + (windows ? '.cmd' : ''));
-    // Left to itself, worker-build downloads these three from outside the package registries.
-    const tools = {
-      WASM_BINDGEN_BIN: cargoTool('wasm-bindgen-cli', lockedVersion('wasm-bindgen'), 'wasm-bindgen'),
-      WASM_OPT_BIN: npmTool('wasm-opt'),
-      ESBUILD_BIN: npmTool('esbuild'),
-    };
-    const args = ['--profile', 'worker', '--out-dir', join(root, 'dist', name), crate];
-    run(cargoTool('worker-build', lockedVersion('worker'), 'worker-build'), args, tools);
+export function buildRustWorker(name, sources, objects) {
+  unlessCurrent(name, [...sources, 'Cargo.toml', 'Cargo.lock', 'crates/bindgen', 'scripts/lib/wasm.mjs'], () => {
+    step(`Building dist/${name}: the tool that connects Rust to JavaScript`);
+    cargo(['--package', BINDGEN]);
+    step(`Building dist/${name}: compiling to WebAssembly`);
+    // The `worker` crate expects wasm-bindgen's macro to use the futures of `js_sys`.
+    cargo(['--package', `slopdeck-${name}`, '--target', WASM, '--profile', 'worker'], { WASM_BINDGEN_USE_JS_SYS: '1' });
+    step(`Building dist/${name}: optimising and bundling`);
+    bundleWorker(join(target, WASM, 'worker', `slopdeck_${name}.wasm`), objects, join(root, 'dist', name));
   });
 }
 
 export function buildWorker() {
-  buildRustWorker('worker', '.', ['src', 'crates/core/src', 'crates/core/Cargo.toml', 'migrations']);
+  const sources = ['src', 'crates/core/src', 'crates/core/Cargo.toml', 'migrations'];
+  buildRustWorker('worker', sources, ['WorkspaceObject', 'MintObject']);
 }
 
 export function buildDeck() {
   unlessCurrent('deck', ['deck-pwa', 'package-lock.json'], () => {
+    step('Building dist/deck');
     run(node, ['node_modules/vite/bin/vite.js', 'build', 'deck-pwa', '--logLevel', 'warn']);
   });
 }
@@ -88,19 +93,21 @@ export function program(name) {
 export function buildPrograms(...packages) {
   step(`Building ${packages.join(', ')}`);
   const chosen = packages.flatMap((name) => ['--package', name]);
-  run('cargo', ['build', '--locked', '--target-dir', target, ...(debug() ? [] : ['--release']), ...chosen]);
+  cargo([...(debug() ? [] : ['--release']), ...chosen]);
 }
 
 export const WORKERS = ['slopdeck-worker', 'slopdeck-baseline'];
-/** cargo's flags for every crate but those. */
-export const NATIVE = ['--locked', '--workspace', ...WORKERS.flatMap((name) => ['--exclude', name])];
+/** cargo's flags for every crate that runs natively. */
+export const NATIVE = ['--workspace', ...WORKERS.flatMap((name) => ['--exclude', name])];
+/** The same without the build tool, which has no tests and would be compiled a second time with other features. */
+export const PROGRAMS = [...NATIVE, '--exclude', BINDGEN];
 
 export function buildEverything() {
   buildWorker();
   buildDeck();
   step('Building the programs');
   // `--all-targets` turns on the same features as `cargo test`, so the two share every dependency.
-  run('cargo', ['build', ...NATIVE, '--target-dir', target, debug() ? '--all-targets' : '--release']);
+  cargo([...PROGRAMS, debug() ? '--all-targets' : '--release']);
   packKeypad();
 }
 

@@ -22,9 +22,26 @@ export const cache = join(
 /** A failure whose message tells the user all that they need. */
 export class Stop extends Error {}
 
+/** Which of the stages is running, while `inStages` is. */
+let stage = '';
+
 /** @param {string} text */
 export function step(text) {
-  console.error(`» ${text}`);
+  const seconds = Math.floor(process.uptime());
+  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
+  console.error(`» ${stage && `[${stage}, at ${clock}] `}${text}`);
+}
+
+/**
+ * Runs each in turn. Their steps then say how far along the whole is, and how long it has taken so far.
+ * @param {(() => void)[]} stages
+ */
+export function inStages(stages) {
+  for (const [index, work] of stages.entries()) {
+    stage = `${index + 1} of ${stages.length}`;
+    work();
+  }
+  stage = '';
 }
 
 /**

@@ -1,7 +1,7 @@
 // Finds Node and Rust: the machine's where they serve, else pinned ones fetched into the user's cache.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cache, exe, npm, output, putOnPath, root, run, Stop, step, windows } from './run.mjs';
+import { cache, npm, output, putOnPath, root, run, Stop, step, windows } from './run.mjs';
 
 export const WASM = 'wasm32-unknown-unknown';
 const PINNED_RUST = '1.96.0';
@@ -89,24 +89,4 @@ export function installPackages() {
     if (node.startsWith(NODE.folder)) process.env.SLOPDECK_LINK_NODE = '1';
     npm(['ci', '--include=dev']);
   }
-}
-
-/**
- * A program from crates.io, built once into the cache.
- * @param {string} crate
- * @param {string} version
- * @param {string} program
- */
-export function cargoTool(crate, version, program) {
-  const folder = join(cache, `${crate}-${version}`);
-  const path = join(folder, 'bin', program + exe);
-  if (!existsSync(path)) {
-    step(`Building ${crate} ${version} (once, a minute or two)`);
-    // Unoptimised, these build in a third of the time and still do their work in seconds.
-    run('cargo', ['install', '--debug', '--locked', '--root', folder, '--bin', program, `${crate}@${version}`], {
-      CARGO_TARGET_DIR: join(cache, 'tool-build'),
-      CARGO_PROFILE_DEV_DEBUG: 'false',
-    });
-  }
-  return path;
 }

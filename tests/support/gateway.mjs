@@ -1,9 +1,10 @@
-// The real gateway: `wrangler dev` on loopback, over a private copy of the build and a throwaway HOME.
+// The real gateway: workerd on loopback, over a private copy of the build and a throwaway HOME.
 import { execFileSync, spawn } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, scratch } from './paths.mjs';
 import { freePort } from './ports.mjs';
+import * as runtimes from './runtimes.mjs';
 import { until } from './until.mjs';
 import { request, Workspace } from './workspace.mjs';
 
@@ -11,19 +12,13 @@ export const MINT_TOKEN = 'mint-token-for-tests-only';
 
 /**
  * Starts a gateway. `vars` are SLOPDECK_* variables without the prefix; MINT_TOKEN is set unless given as ''.
- * `env` is a wrangler environment.
+ * `env` is a wrangler environment. `runtime` is `workerd`, or `wrangler` for `wrangler dev`.
  */
-export async function startGateway({ vars = {}, env } = {}) {
+export async function startGateway({ vars = {}, env, runtime = 'workerd' } = {}) {
   const folder = scratch('gateway');
-  for (const path of ['wrangler.toml', 'migrations', 'dist/worker']) {
+  for (const path of ['wrangler.toml', 'migrations', 'dist/worker', 'dist/deck']) {
     cpSync(join(root, path), join(folder, path), { recursive: true });
   }
-  // wrangler runs the build script, and this copy is built already.
-  mkdirSync(join(folder, 'scripts'));
-  writeFileSync(join(folder, 'scripts/build.mjs'), '');
-  const deckDir = join(folder, 'dist/deck');
-  mkdirSync(deckDir);
-  if (existsSync(join(root, 'dist/deck'))) cpSync(join(root, 'dist/deck'), deckDir, { recursive: true });
 
   const port = await freePort();
   let child;
@@ -40,47 +35,38 @@ export async function startGateway({ vars = {}, env } = {}) {
     url: `http://127.0.0.1:${port}`,
     port,
     /** The served copy of the deck. */
-    deckDir,
+    deckDir: join(folder, 'dist/deck'),
     /** D1 and the objects' storage. */
     stateDir: join(folder, 'state'),
-    /** wrangler's log files are under here. */
+    /** The runtime's log files are under here. */
     home: join(folder, 'home'),
-    /** All that wrangler has printed. */
+    /** All that the runtime has printed. */
     output: '',
 
     /** Starts it again, on the same port and state, with `changes` to its variables. */
     async start(changes = {}) {
       const all = Object.entries({ MINT_TOKEN, ...Object.assign(vars, changes) });
-      writeFileSync(join(folder, '.dev.vars'), all.map(([name, value]) => `SLOPDECK_${name}="${value}"\n`).join(''));
-      const wrangler = join(root, 'node_modules/wrangler/wrangler-dist/cli.js');
-      const args = ['dev', '--ip', '127.0.0.1', '--port', `${port}`, '--inspector-port', '0', '--env', env ?? ''];
-      child = spawn(process.execPath, [wrangler, ...args, '--persist-to', gateway.stateDir], {
+      const variables = Object.fromEntries(all.map(([name, value]) => [`SLOPDECK_${name}`, `${value}`]));
+      const run = runtimes[runtime]({ folder, stateDir: gateway.stateDir, port, env, variables });
+      child = spawn(run.command[0], run.command.slice(1), {
         cwd: folder,
         detached: true,
         stdio: ['ignore', 'pipe', 'pipe'],
-        env: {
-          PATH: process.env.PATH,
-          HOME: gateway.home,
-          TMPDIR: folder,
-          WRANGLER_SEND_METRICS: 'false',
-          WRANGLER_HIDE_BANNER: 'true',
-          CLOUDFLARE_CF_FETCH_ENABLED: 'false',
-          X_LOCAL_OBSERVABILITY: 'false',
-          X_LOCAL_EXPLORER: 'false',
-        },
+        env: { PATH: process.env.PATH, HOME: gateway.home, TMPDIR: folder, ...run.env },
       });
       const from = gateway.output.length;
       for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (gateway.output += text));
       await until(
         () => {
-          if (child.exitCode !== null) throw new Error(`wrangler exited:\n${gateway.output}`);
-          return gateway.output.includes('Ready on', from) && gateway.api('GET', '/api/health').catch(() => false);
+          if (child.exitCode !== null) throw new Error(`${runtime} exited:\n${gateway.output}`);
+          const isAnnounced = gateway.output.includes(run.readyText ?? '', from);
+          return isAnnounced && gateway.api('GET', '/api/health').catch(() => false);
         },
         { timeoutMs: 180_000, describe: () => `the gateway:\n${gateway.output}` },
       );
     },
 
-    /** `kill -9` of wrangler and workerd. */
+    /** `kill -9` of all its processes. */
     async stop() {
       signal('SIGKILL');
       await until(() => gateway.processes().length === 0);
