@@ -29,6 +29,7 @@ pub enum Call {
     LinkWait,
     Stream,
     Socket,
+    Poll,
     State,
     Answer(CardId),
     Extend(CardId),
@@ -59,8 +60,11 @@ impl Route {
             ["link", "socket"] => (Get, Workspace(Call::LinkSocket)),
             ["link", "update"] => (Post, Workspace(Call::LinkUpdate)),
             ["link", "wait"] => (Post, Workspace(Call::LinkWait)),
+            // Some tunnels hold back the reply to a GET until it ends, and let the reply to a POST stream.
+            ["stream"] if request.method() == Post => (Post, Workspace(Call::Stream)),
             ["stream"] => (Get, Workspace(Call::Stream)),
             ["socket"] => (Get, Workspace(Call::Socket)),
+            ["poll"] => (Post, Workspace(Call::Poll)),
             ["state"] => (Get, Workspace(Call::State)),
             ["cards", id, "answer"] => (Post, Workspace(Call::Answer(id.into()))),
             ["cards", id, "extend"] => (Post, Workspace(Call::Extend(id.into()))),
@@ -94,6 +98,7 @@ impl Call {
             | Self::LinkWait => Some(Scope::Hook),
             Self::Stream
             | Self::Socket
+            | Self::Poll
             | Self::State
             | Self::Answer(_)
             | Self::Extend(_)

@@ -18,11 +18,16 @@ import './style/pair.css';
 import './style/settings.css';
 import { App } from './ui/App.tsx';
 
-const deck = new Deck();
-const pairer = new URLSearchParams(location.search).has('demo') ? null : new Pairer(deck);
+function start(): void {
+  const deck = new Deck();
+  const pairer = new URLSearchParams(location.search).has('demo') ? null : new Pairer(deck);
+  if (pairer) keepCurrent(deck, pairer);
+  else playDemo(deck);
+  render(<App deck={deck} pairer={pairer} />, document.getElementById('deck') as HTMLElement);
+  stayAwake();
+  offerInstall();
+  document.getElementById('needs')?.remove();
+}
 
-if (pairer) keepCurrent(deck, pairer);
-else playDemo(deck);
-render(<App deck={deck} pairer={pairer} />, document.getElementById('deck') as HTMLElement);
-stayAwake();
-offerInstall();
+// A browser may run this script and still be too old to lay the deck out. It keeps the page's own sentence.
+if (CSS.supports('aspect-ratio', '1')) start();

@@ -53,6 +53,7 @@ impl Object {
                 Err(Refusal::new(409, "this gateway serves no WebSocket: read SSE from /api/stream"))
             }
             Call::Socket => self.socket(request),
+            Call::Poll => self.poll(request, body, settings),
             Call::State => {
                 let state = self.awake(|live, now| {
                     live.workspace.tick(now);

@@ -28,6 +28,10 @@ impl Object {
         Ok(self.housekeeping.borrow_mut().get_or_insert(stored).clone())
     }
 
+    pub async fn touch_storage(&self) -> worker::Result<()> {
+        self.state.storage().get::<Housekeeping>(KEY).await.map(drop)
+    }
+
     /// Writes only if `change` says that it changed something.
     async fn update(&self, change: impl FnOnce(&mut Housekeeping) -> bool) -> Result<(), Refusal> {
         let changed = self.housekeeping.borrow_mut().as_mut().and_then(|known| change(known).then(|| known.clone()));

@@ -84,6 +84,7 @@ impl Object {
                 live.disconnect(now, &peer);
             }
         });
+        self.check_in().await;
         self.touch(runtime::now()).await
     }
 
@@ -107,6 +108,7 @@ impl Object {
     async fn mind_queue(self: Rc<Self>) {
         while let Ok(Some(deadline)) = self.tick() {
             runtime::sleep(deadline.saturating_sub(runtime::now()).clamp(1, QUEUE_CHECK)).await;
+            self.check_in().await;
         }
         self.minding_queue.set(false);
     }

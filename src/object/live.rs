@@ -9,13 +9,14 @@ use slopdeck_core::{
     limits::STATIONS,
     settings::Settings,
     tenancy::Bucket,
-    wire::{CardId, Opaque, StationId},
+    wire::{CardId, DeckId, Opaque, StationId},
     workspace::{Link, Output, Workspace},
 };
 use worker::{State, WebSocket};
 
 use super::{
     outlet::Outlet,
+    polls::Mailbox,
     sockets::{self, Kept, Peer, Sockets},
     streams,
 };
@@ -26,6 +27,8 @@ pub struct Live {
     pub workspace: Workspace,
     pub hooks: HashMap<CardId, Outlet>,
     pub streams: BTreeMap<Link, Outlet>,
+    /// The decks that poll. Their outlets are among the streams too.
+    pub mailboxes: HashMap<DeckId, Mailbox>,
     pub sockets: Sockets,
     /// The stations whose requests wait for news. Dropping one's entry ends its wait.
     pub waiting: HashMap<StationId, oneshot::Sender<()>>,
@@ -37,8 +40,8 @@ pub struct Live {
 
 impl Live {
     pub fn new(lock: Lock, workspace: Workspace) -> Self {
-        let (hooks, streams, sockets, waiting, buckets) = Default::default();
-        Self { lock, workspace, hooks, streams, sockets, waiting, deck_seen_at: 0, buckets }
+        let (hooks, streams, mailboxes, sockets, waiting, buckets) = Default::default();
+        Self { lock, workspace, hooks, streams, mailboxes, sockets, waiting, deck_seen_at: 0, buckets }
     }
 
     pub fn resume(&mut self, now: Millis, sockets: Sockets, kept: &Kept) {
@@ -103,7 +106,18 @@ impl Live {
         }
     }
 
+    /// Ends every connection with no goodbye, so that each is made again, and every hold with no decision.
+    pub fn abandon(&mut self, now: Millis) {
+        let decks: Vec<_> = self.sockets.decks().chain(self.streams.keys().copied()).map(Peer::Deck).collect();
+        for peer in decks.iter().chain(&self.sockets.stations()) {
+            self.disconnect(now, peer);
+        }
+        self.workspace.pause(now, true);
+        self.flush(now);
+    }
+
     pub fn drop_the_dead(&mut self, now: Millis, state: &State) {
+        self.drop_unfetched(now);
         let (mut dead, seen_at) = self.sockets.find_the_dead(now, state);
         dead.extend(self.streams.iter().filter(|(_, outlet)| !outlet.is_open()).map(|(link, _)| Peer::Deck(*link)));
         self.deck_seen_at = if self.streams.is_empty() { self.deck_seen_at.max(seen_at) } else { now };

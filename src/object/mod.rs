@@ -5,6 +5,8 @@ mod housekeeping;
 mod link;
 mod live;
 mod outlet;
+mod polls;
+mod replacement;
 mod sockets;
 mod streams;
 
@@ -74,6 +76,8 @@ struct Object {
     alarm: Cell<Option<Millis>>,
     /// Whether a timer keeps the object awake for the cards of stations.
     minding_queue: Cell<bool>,
+    /// When storage last showed that no other object has replaced this one.
+    checked_in_at: Cell<Millis>,
     rotating: Cell<bool>,
     removed: Cell<bool>,
 }
@@ -81,7 +85,8 @@ struct Object {
 impl DurableObject for WorkspaceObject {
     fn new(state: State, env: Env) -> Self {
         let (live, housekeeping, alarm, minding_queue, rotating, removed) = Default::default();
-        Self(Rc::new(Object { state, env, live, housekeeping, alarm, minding_queue, rotating, removed }))
+        let checked_in_at = Cell::new(runtime::now());
+        Self(Rc::new(Object { state, env, live, housekeeping, alarm, minding_queue, checked_in_at, rotating, removed }))
     }
 
     async fn fetch(&self, mut request: Request) -> worker::Result<Response> {

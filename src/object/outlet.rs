@@ -28,17 +28,28 @@ pub struct Outlet(Rc<RefCell<Queue>>);
 impl Outlet {
     /// The response that this outlet writes to.
     pub fn respond(&self, response: ResponseBuilder, content_type: &str) -> worker::Result<Response> {
-        // Without these, a proxy compresses the stream and so holds its pieces back.
+        // Without these, a proxy compresses or buffers the stream, and so holds its pieces back. The last is for nginx.
         response
             .with_header("content-type", content_type)?
             .with_header("content-encoding", "identity")?
             .with_header("cache-control", "no-store, no-transform")?
+            .with_header("x-accel-buffering", "no")?
             .from_stream(Body(self.0.clone()))
     }
 
     /// False once it was ended, or its client left or fell too far behind. Only a write finds out that one left.
     pub fn is_open(&self) -> bool {
         !self.0.borrow().closed
+    }
+
+    /// Whether it has ended, and all that it held has been read.
+    pub fn is_spent(&self) -> bool {
+        !self.is_open() && self.0.borrow().bytes.is_empty()
+    }
+
+    /// Takes what is queued, for an outlet that has no response of its own.
+    pub fn take(&self) -> Vec<u8> {
+        mem::take(&mut self.0.borrow_mut().bytes)
     }
 
     pub fn write(&self, text: &str) {

@@ -44,6 +44,7 @@ impl Object {
     async fn drip(self: Rc<Self>, card: CardId, outlet: Outlet) {
         loop {
             runtime::sleep(DRIP).await;
+            self.check_in().await;
             if !outlet.is_open() {
                 let _removed = self.awake(|live, now| live.workspace.hang_up(now, &card));
                 return;
@@ -82,6 +83,7 @@ impl Object {
         let mut renew_at = Some(ends_at - RENEWAL_NOTICE.min(lifetime / 2));
         while outlet.is_open() {
             runtime::sleep(beat).await;
+            self.check_in().await;
             let now = runtime::now();
             if now >= ends_at {
                 outlet.end();

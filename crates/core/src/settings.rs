@@ -6,7 +6,7 @@ use crate::{
     Millis,
     keys::{Key, KeyHash, Lock, Tenure},
     limits::LONGEST_HOLD,
-    wire::{Health, Minting, PROTOCOL, STATIONS, Transport},
+    wire::{Health, Minting, POLLING, PROTOCOL, STATIONS, Transport},
     workspace::Timing,
 };
 
@@ -116,7 +116,7 @@ impl Settings {
                 (false, None) => Minting::Closed,
             },
             standing: self.standing.is_some(),
-            features: vec![STATIONS.into()],
+            features: vec![STATIONS.into(), POLLING.into()],
         }
     }
 }

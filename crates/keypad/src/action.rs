@@ -1,6 +1,7 @@
 //! The actions that a key or dial can be given, and their settings. Their ids live in users' profiles.
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::draw::{Button, Colour};
 
@@ -141,6 +142,15 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Reads what a host has stored, or names the field that is wrong.
+    pub fn read(stored: &Value) -> Result<Self, &str> {
+        Self::deserialize(stored).map_err(|_| {
+            let mut fields = stored.as_object().into_iter().flatten();
+            let wrong = fields.find(|(name, value)| Self::deserialize(json!({ *name: value })).is_err());
+            wrong.map_or("settings", |(name, _)| name)
+        })
+    }
+
     /// Which option a Choice key stands for, from 0.
     pub fn option(&self) -> usize {
         self.option.saturating_sub(1)

@@ -4,6 +4,7 @@ mod action;
 mod bundle;
 mod dispatch;
 mod draw;
+mod flatpak;
 mod host;
 mod install;
 mod link;

@@ -148,12 +148,12 @@ impl Plugin {
     }
 
     fn draw(&mut self) {
-        for (key, action, face) in self.pad.faces() {
+        for (key, _, face) in self.pad.faces() {
             if self.drawn.get(key) == Some(&face) {
                 continue;
             }
             self.host.tell("setImage", key, &json!({ "image": face.draw().data_url(KEY_PIXELS) }));
-            if let (Action::Dial, Face::Button(button)) = (action, &face) {
+            if let Face::Knob(button) = &face {
                 self.host.tell("setFeedback", key, &json!({ "face": draw::strip(button).data_url(STRIP_PIXELS) }));
             }
             self.drawn.insert(key.clone(), face);

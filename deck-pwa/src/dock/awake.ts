@@ -1,7 +1,13 @@
 // Keeps the screen on.
 
-/** False over plain http, and before iOS 16.4. */
-export const HAS_WAKE_LOCK = 'wakeLock' in navigator;
+/** Before iOS 18.4, an app on the Home Screen has a wake lock that does nothing. An iPad may not tell its version. */
+function isLockInert(): boolean {
+  const [, major = 0, minor = 0] = /(?:(?:iPhone|CPU) OS |Version\/)(\d+)[_.](\d+)/.exec(navigator.userAgent) ?? [];
+  return Reflect.get(navigator, 'standalone') === true && Number(major) * 100 + Number(minor) < 1804;
+}
+
+/** Whether there is one that works. There is none over plain http, or before iOS 16.4. */
+export const HAS_WAKE_LOCK = 'wakeLock' in navigator && !isLockInert();
 
 function wakeLock(): () => Promise<unknown> {
   let lock: WakeLockSentinel | undefined;

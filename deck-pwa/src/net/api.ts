@@ -1,6 +1,11 @@
 // One request to the gateway.
 
 const TIMEOUT_MS = 8000;
+const LONGEST_RETRY_MS = 3_600_000;
+
+/** How long each refusal asked to be left alone. A proxy may ask that too. */
+const waits = new WeakMap<object, number>();
+export const retryAfter = (error: unknown): number => waits.get(error as object) ?? 0;
 
 /** The gateway said no, and why. */
 export class Refusal extends Error {
@@ -18,7 +23,10 @@ export const refusesKey = (error: unknown): boolean => error instanceof Refusal 
 export async function refusal(response: Response): Promise<Error> {
   const cause: string | undefined = (await response.json().catch(() => null))?.error;
   // Only our gateway names a cause, and only it can judge a key.
-  return cause ? new Refusal(response.status, cause) : new Error(`the gateway answered ${response.status}`);
+  const error = cause ? new Refusal(response.status, cause) : new Error(`the gateway answered ${response.status}`);
+  const wait = response.headers.get('retry-after') ?? '';
+  waits.set(error, Math.min(Number(wait) * 1000 || Date.parse(wait) - Date.now() || 0, LONGEST_RETRY_MS));
+  return error;
 }
 
 /** A GET, or a POST if there is a body. */

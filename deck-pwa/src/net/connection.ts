@@ -3,8 +3,8 @@
 import type { Deck, Gateway, Link } from '../deck.ts';
 import { toBase64Url } from '../seal.ts';
 import type { Answer, CardId, Greeting, Health, Message, Sealed, SessionId, Stop, Transport } from '../wire.ts';
-import { call, refusesKey } from './api.ts';
-import { TRANSPORTS } from './transports.ts';
+import { call, refusesKey, retryAfter } from './api.ts';
+import { listen } from './transports.ts';
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 15_000;
@@ -26,6 +26,8 @@ export class Connection implements Gateway {
   private retry = 0;
   private grace = 0;
   private hiddenAt = 0;
+  /** The time before which the gateway, or a proxy, has asked not to be called. */
+  private notBefore = 0;
 
   constructor(key: string, deck: Deck) {
     this.key = key;
@@ -79,7 +81,7 @@ export class Connection implements Gateway {
     }
     const { link } = this.deck;
     const fresh = link === 'online' && type !== 'online' && Math.abs(Date.now() - this.hiddenAt) < NAP_MS;
-    if (link !== 'displaced' && !fresh) this.restart();
+    if (link !== 'displaced' && !fresh && Date.now() >= this.notBefore) this.restart();
   };
 
   private stop(link?: Link): void {
@@ -103,7 +105,7 @@ export class Connection implements Gateway {
     try {
       const transport = known ?? (await call<Health>('health')).transport;
       if (abort.signal.aborted) return;
-      await TRANSPORTS[transport]({
+      await listen(transport, {
         key: this.key,
         deckId: this.deckId,
         lastId: this.lastId,
@@ -125,6 +127,7 @@ export class Connection implements Gateway {
       });
     } catch (error) {
       refused = refusesKey(error);
+      this.notBefore = Date.now() + retryAfter(error);
     }
     abort.abort();
     if (!this.attempts.includes(abort)) return;
@@ -140,7 +143,8 @@ export class Connection implements Gateway {
     const wait = this.failures && Math.min(FIRST_WAIT_MS * 2 ** (this.failures - 1), LONGEST_WAIT_MS);
     this.failures++;
     // Jitter, so that a gateway that restarts is not met by all its decks at once.
-    this.retry = window.setTimeout(() => this.attempt(), wait * (0.75 + Math.random() / 4));
+    const pause = Math.max(this.notBefore - Date.now(), 0) + wait * (0.75 + Math.random() / 4);
+    this.retry = window.setTimeout(() => this.attempt(), pause);
   }
 
   private onMessage(message: Message, transport: Transport): void {

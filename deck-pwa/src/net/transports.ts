@@ -1,4 +1,4 @@
-// The two ways that messages arrive. Each runs until its connection ends, and watches for one that only looks open.
+// The three ways that messages arrive. Each runs until its connection ends, and watches for one that only looks open.
 
 import { toBase64Url } from '../seal.ts';
 import type { Message, Transport } from '../wire.ts';
@@ -18,13 +18,22 @@ export type Listening = {
 const SILENCE_MS = 10_000;
 const PING_MS = 10_000;
 const PONG_MS = 3500;
+/** A gateway sends a deck its state at once, so after this long something in between is holding it back. */
+const FIRST_MESSAGE_MS = 4000;
 
-// EventSource cannot send the key in a header.
-async function sse({ key, deckId, lastId, abort, onMessage, onSilence }: Listening): Promise<void> {
+/**
+ * Reads one reply of server-sent events, and resolves to the pause that it asks for. `EventSource` could not send the
+ * key in a header, and some tunnels hold back the reply to a GET.
+ */
+async function events(path: string, body: object, listening: Listening): Promise<number> {
+  const { key, deckId, lastId, abort, onMessage, onSilence } = listening;
   let watchdog = setTimeout(onSilence, SILENCE_MS);
+  let pause = 0;
   try {
-    const response = await fetch('/api/stream', {
+    const response = await fetch(`/api/${path}`, {
+      method: 'POST',
       headers: { authorization: `Bearer ${key}`, 'slopdeck-deck': deckId, ...(lastId && { 'last-event-id': lastId }) },
+      body: JSON.stringify(body),
       cache: 'no-store',
       signal: abort.signal,
     });
@@ -40,17 +49,33 @@ async function sse({ key, deckId, lastId, abort, onMessage, onSilence }: Listeni
       for (const block of blocks) {
         // Not a regular expression: its line ends include U+2028, which JSON may hold.
         const lines = block.split('\n');
-        const [event, data, id] = ['event:', 'data:', 'id:'].map((name) =>
+        const [event, data, id, retry] = ['event:', 'data:', 'id:', 'retry:'].map((name) =>
           lines
             .find((line) => line.startsWith(name))
             ?.slice(name.length)
             .trim(),
         );
         if (event && data) onMessage({ event, data: JSON.parse(data) } as Message, id);
+        if (retry) pause = Number(retry);
       }
     }
+    return pause;
   } finally {
     clearTimeout(watchdog);
+  }
+}
+
+async function polls(listening: Listening): Promise<void> {
+  const own = { ...listening };
+  own.onMessage = (message, id) => {
+    own.lastId = id ?? own.lastId;
+    listening.onMessage(message, id);
+  };
+  for (let resume = false; !own.abort.signal.aborted; resume = true) {
+    const pause = await events('poll', { resume }, own);
+    // Something other than the gateway has answered, such as a captive portal.
+    if (!pause) return;
+    await new Promise((resolve) => setTimeout(resolve, pause));
   }
 }
 
@@ -85,4 +110,25 @@ async function socket({ key, deckId, lastId, abort, onMessage, onSilence }: List
   if (!heard && !abort.signal.aborted) await call('state', key);
 }
 
-export const TRANSPORTS: Record<Transport, (listening: Listening) => Promise<void>> = { sse, socket };
+/** Listens by the gateway's own transport, or by polling if nothing comes through that. */
+export async function listen(transport: Transport, listening: Listening): Promise<void> {
+  const abort = new AbortController();
+  const { signal } = listening.abort;
+  signal.addEventListener('abort', () => abort.abort());
+  let heard = false;
+  const patience = setTimeout(() => abort.abort(), FIRST_MESSAGE_MS);
+  const onMessage: Listening['onMessage'] = (message, id) => {
+    heard = true;
+    clearTimeout(patience);
+    listening.onMessage(message, id);
+  };
+  const own = { ...listening, abort, onMessage };
+  try {
+    await (transport === 'sse' ? events('stream', {}, own) : socket(own));
+  } catch (error) {
+    if (!abort.signal.aborted) throw error;
+  } finally {
+    clearTimeout(patience);
+  }
+  if (!heard) await polls(listening);
+}

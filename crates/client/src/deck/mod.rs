@@ -1,5 +1,6 @@
 //! A deck's connection: it picks the transport, stays connected, opens content and seals answers.
 
+mod feed;
 mod queue;
 mod socket;
 mod sse;
@@ -12,8 +13,6 @@ use std::{
     thread,
 };
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use slopdeck_core::{
     seal::Keys,
     wire::{Answer, CardId, Greeting, Response, SessionId},
@@ -169,17 +168,4 @@ impl Controls {
     pub fn pause(&self, paused: bool) -> Result<(), Error> {
         self.gateway.pause(&self.key, paused)
     }
-}
-
-/// A message before it is understood, as either transport carries it.
-#[derive(Deserialize)]
-struct Frame {
-    event: String,
-    data: Box<RawValue>,
-    id: Option<String>,
-}
-
-trait Feed {
-    /// Waits a few seconds at most. `None` is a sign of life, or a message that this release cannot read.
-    fn next(&mut self) -> Result<Option<Frame>, ErrorKind>;
 }

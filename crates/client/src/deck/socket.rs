@@ -6,7 +6,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use slopdeck_core::wire::{PING, PONG, SOCKET_PROTOCOL};
 use tungstenite::ClientRequestBuilder;
 
-use super::{Feed, Frame};
+use super::feed::{Feed, Frame};
 use crate::{
     Address, Key,
     gateway::{self, ErrorKind, Unopened},

@@ -6,12 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use slopdeck_core::wire::{self, Bye, CardId, Greeting, Handshake, Leaving, Left, Message, Transport};
+use slopdeck_core::wire::{self, Bye, CardId, Greeting, Handshake, Leaving, Left, Message};
 
 use super::{
-    Controls, Departure, Event, Feed, Frame, Link, Role, Session, View,
-    socket::Socket,
-    sse::Events,
+    Controls, Departure, Event, Link, Role, Session, View,
+    feed::{Caller, Frame},
     view::{Opened, open},
 };
 use crate::{gateway::ErrorKind, random, random_id};
@@ -26,14 +25,15 @@ pub(super) struct Worker {
     role: Role,
     dropped: Receiver<()>,
     listener: Box<dyn FnMut(Event) + Send>,
-    id: String,
-    last_event: Option<String>,
+    caller: Caller,
     contents: HashMap<CardId, Opened>,
 }
 
 impl Worker {
     pub fn new(controls: Controls, role: Role, dropped: Receiver<()>, listener: Box<dyn FnMut(Event) + Send>) -> Self {
-        Self { controls, role, dropped, listener, id: random_id(), last_event: None, contents: HashMap::new() }
+        let (gateway, key) = (controls.gateway.clone(), controls.key.clone());
+        let caller = Caller { gateway, key, deck: random_id(), last_event: None };
+        Self { controls, role, dropped, listener, caller, contents: HashMap::new() }
     }
 
     pub fn run(mut self) {
@@ -47,8 +47,8 @@ impl Worker {
                 Ok(Some(Bye::Revoked)) | Err(ErrorKind::Unauthorized) => return self.unlink(Link::Unpaired),
                 Err(failure) => failure,
             };
-            wait = match failure {
-                ErrorKind::Limited(wait) => wait,
+            wait = match failure.retry_after() {
+                Some(wait) => wait,
                 _ if began.elapsed() > 2 * LONGEST_WAIT => FIRST_WAIT,
                 _ => (wait * 2).min(longest),
             };
@@ -63,15 +63,15 @@ impl Worker {
 
     /// Reads until the gateway says goodbye, or with `None` until the deck is dropped.
     fn listen(&mut self) -> Result<Option<Bye>, ErrorKind> {
-        let transport = self.controls.gateway.health().map_err(|error| error.kind)?.transport;
-        let mut feed = self.open(transport)?;
+        let health = self.controls.gateway.health().map_err(|error| error.kind)?;
+        let (mut feed, mut first) = self.caller.open(&health)?;
         loop {
-            let frame = feed.next();
+            let frame = first.take().map_or_else(|| feed.next(), |frame| Ok(Some(frame)));
             if self.dropped.try_recv() != Err(TryRecvError::Empty) {
                 return Ok(None);
             }
             let Some(Frame { event, data, id }) = frame? else { continue };
-            self.last_event = id.or(self.last_event.take());
+            self.caller.last_event = id.or(self.caller.last_event.take());
             let keys = &self.controls.keys;
             match serde_json::from_str(&format!(r#"{{"event":{},"data":{data}}}"#, serde_json::json!(event))) {
                 Ok(Message::State(state)) => self.show(state),
@@ -87,21 +87,11 @@ impl Worker {
                 Ok(Message::Handshake(handshake)) => self.greet(handshake),
                 Ok(Message::Greeting(greeting)) => (self.listener)(Event::Greeting(greeting)),
                 // The old stream closes only once the new one is open, so the workspace never lacks this deck.
-                Ok(Message::Renew {}) => feed = self.open(transport)?,
+                Ok(Message::Renew {}) => (feed, first) = self.caller.open(&health)?,
                 Ok(Message::Bye(bye)) => return Ok(Some(bye)),
                 Err(_) => {}
             }
         }
-    }
-
-    fn open(&self, transport: Transport) -> Result<Box<dyn Feed>, ErrorKind> {
-        let (Controls { gateway, key, .. }, last_event) = (&self.controls, self.last_event.as_deref());
-        Ok(match transport {
-            Transport::Sse => {
-                Box::new(Events::new(gateway.stream(key, &self.id, last_event).map_err(|error| error.kind)?))
-            }
-            Transport::Socket => Box::new(Socket::open(gateway.address(), key, &self.id, last_event)?),
-        })
     }
 
     fn greet(&mut self, Handshake { session, alert }: Handshake) {

@@ -128,13 +128,23 @@ impl Gateway {
         self.send(authorise(self.agent.post(self.url(path)), key), body, self.patience, REPORT_BYTES)
     }
 
-    /// Opens a deck's SSE stream.
-    pub(crate) fn stream(&self, deck_key: &Key, deck: &str, last_event: Option<&str>) -> Result<Body, Error> {
-        let mut request = authorise(self.agent.get(self.url("/api/stream")), Some(deck_key)).header(DECK_HEADER, deck);
+    /// Asks for a deck's server-sent events: with this path and body, or else with a GET of the stream.
+    pub(crate) fn events(
+        &self,
+        deck_key: &Key,
+        deck: &str,
+        last_event: Option<&str>,
+        post: Option<(&str, &str)>,
+    ) -> Result<Body, Error> {
+        let request = match post {
+            Some((path, _)) => self.agent.post(self.url(path)).content_type("application/json"),
+            None => self.agent.get(self.url("/api/stream")).force_send_body(),
+        };
+        let mut request = authorise(request, Some(deck_key)).header(DECK_HEADER, deck);
         if let Some(id) = last_event {
             request = request.header("last-event-id", id);
         }
-        Ok(self.accept(self.long(request).call())?.into_body())
+        Ok(self.accept(self.long(request).send(post.map_or("", |(_, body)| body)))?.into_body())
     }
 
     pub(crate) fn error(&self, kind: ErrorKind) -> Error {

@@ -9,6 +9,8 @@ use crate::Millis;
 
 /// The name in [`Health::features`](super::Health) of a gateway that stations can link to.
 pub const STATIONS: &str = "stations";
+/// The feature of a gateway whose decks may poll, and may ask for their stream with a POST.
+pub const POLLING: &str = "polling";
 /// Request header of the link's routes: the station's id.
 pub const STATION_HEADER: &str = "slopdeck-station";
 

@@ -19,6 +19,8 @@ const EDGE_WIDTH: i32 = 54;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Face {
     Button(Button),
+    /// The same, inside the circle to which OpenDeck cuts a knob's picture.
+    Knob(Button),
     /// The mascot between a caption and a word or timer.
     Mascot {
         frame: &'static Bitmap,
@@ -136,7 +138,7 @@ impl Button {
         let bottom = sunk + if self.label.is_empty() { 54 } else { 43 };
         let middle = i32::midpoint(top, bottom);
         match &self.picture {
-            Picture::Icon(name) => icon(canvas, name, [18, middle - 12], ink, highlight),
+            Picture::Icon(name) => icon(canvas, name, [18, middle - 12], 2, ink, highlight),
             Picture::Large(words) => canvas.label(words, middle - 10, 3, EDGE_WIDTH, ink),
             Picture::Lines(lines) => {
                 let first = middle + 1 - 5 * i32::try_from(lines.len()).unwrap_or(0);
@@ -160,6 +162,7 @@ impl Face {
         let mut canvas = Canvas::new(SIDE, SIDE, Some(Colour::BLACK));
         match self {
             Self::Button(button) => button.draw(&mut canvas),
+            Self::Knob(button) => knob(&mut canvas, button),
             Self::Mascot { frame, caption, line, colour, offline } => {
                 let (width, height) = art::size(frame);
                 let ink = |letter| BRAND.colour(letter).map(|colour| if *offline { grey(colour) } else { colour });
@@ -200,31 +203,56 @@ impl Face {
     }
 }
 
-/// A dial's part of a touch strip, which is twice as wide as high.
-pub fn strip(button: &Button) -> Canvas {
-    let mut canvas = Canvas::new(100, 50, Some(Colour::BLACK));
-    let (ground, ink) = match button.finish {
+/// The ground and the ink of a dial.
+fn dial_colours(button: &Button) -> (Colour, Colour) {
+    match button.finish {
         Finish::Lit => (button.colour, Colour::BLACK),
         Finish::Dark | Finish::Offline => (Colour::BLACK, Colour::GREY.dimmed(60)),
         Finish::Plain | Finish::Filling(_) => (button.colour.dimmed(16), button.colour),
-    };
+    }
+}
+
+fn knob(canvas: &mut Canvas, button: &Button) {
+    /// The room of the lines above and below the middle, where the circle is narrower.
+    const CHORD: i32 = 46;
+
+    let (ground, ink) = dial_colours(button);
+    canvas.shade([0, 0, SIDE, SIDE], |x, y, under| match (f64::from(x) - 29.5).hypot(f64::from(y) - 29.5) {
+        ..28.5 => ground,
+        ..30.0 => ink.dimmed(45),
+        _ => under,
+    });
+    canvas.write_centred(&text::fit(&button.caption, CHORD - 2), 12, ink);
+    match &button.picture {
+        Picture::Icon(name) => icon(canvas, name, [24, 24], 1, ink, ink),
+        Picture::Large(words) => canvas.label(words, 23, 2, EDGE_WIDTH - 2, ink),
+        Picture::Lines(lines) => canvas.label(&one_line(lines), 23, 2, EDGE_WIDTH - 2, ink),
+    }
+    canvas.label(&button.label, 39, 1, CHORD, ink);
+}
+
+fn one_line(lines: &[Line]) -> String {
+    lines.iter().map(|line| text::spell(line)).collect::<Vec<_>>().join(" ")
+}
+
+/// A dial's part of a touch strip, which is twice as wide as high.
+pub fn strip(button: &Button) -> Canvas {
+    let mut canvas = Canvas::new(100, 50, Some(Colour::BLACK));
+    let (ground, ink) = dial_colours(button);
     canvas.slab([1, 1, 98, 48], ground);
     canvas.write_centred(&text::fit(&button.caption, 92), 4, ink);
     match &button.picture {
-        Picture::Icon(name) => icon(&mut canvas, name, [38, 13], ink, ink),
+        Picture::Icon(name) => icon(&mut canvas, name, [38, 13], 2, ink, ink),
         Picture::Large(words) => canvas.label(words, 18, 2, 92, ink),
-        Picture::Lines(lines) => {
-            let words: Vec<_> = lines.iter().map(|line| text::spell(line)).collect();
-            canvas.label(&words.join(" "), 18, 2, 92, ink);
-        }
+        Picture::Lines(lines) => canvas.label(&one_line(lines), 18, 2, 92, ink),
     }
     canvas.label(&button.label, 39, 1, 92, ink);
     canvas
 }
 
-fn icon(canvas: &mut Canvas, name: &str, [left, top]: [i32; 2], ink: Colour, highlight: Colour) {
+fn icon(canvas: &mut Canvas, name: &str, [left, top]: [i32; 2], scale: i32, ink: Colour, highlight: Colour) {
     if let Some(bitmap) = ICONS.get(name).or_else(|| ICONS.get("chat")) {
-        canvas.stamp(bitmap, left, top, 2, |letter| Some(if letter == '+' { highlight } else { ink }));
+        canvas.stamp(bitmap, left, top, scale, |letter| Some(if letter == '+' { highlight } else { ink }));
     }
 }
 

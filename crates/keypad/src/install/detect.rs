@@ -39,7 +39,7 @@ pub fn hosts() -> Vec<Host> {
     };
     let places = [
         under(dirs::config_dir(), App::OpenDeck, "opendeck"),
-        under(dirs::home_dir(), App::Flatpak, ".var/app/me.amankhanna.opendeck/config/opendeck"),
+        under(dirs::home_dir(), App::Flatpak, &format!(".var/app/{}/config/opendeck", crate::flatpak::APP)),
         under(dirs::config_dir(), App::StreamDeck, "Elgato/StreamDeck"),
         under(dirs::config_dir(), App::StreamDeck, "com.elgato.StreamDeck"),
     ];

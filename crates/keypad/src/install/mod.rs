@@ -11,13 +11,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use slopdeck_client::{Config, files::write_private};
+use slopdeck_client::{Config, Folders, files::write_private};
 
 use self::{
     detect::{App, Device, Host, Running},
     layout::{Layout, PROFILE},
 };
-use crate::{bundle, workstation::Workstation};
+use crate::{bundle, flatpak, workstation::Workstation};
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
@@ -53,7 +53,7 @@ pub fn install(args: &Args) -> Result<()> {
         "found neither OpenDeck nor Stream Deck. Install one, start it once, and run this again"
     );
     for host in &hosts {
-        describe(host, &running, args.layout);
+        describe(host, &running, args.layout, &workstation.folders());
     }
     if running.has_vendor_software() {
         warn(
@@ -127,7 +127,7 @@ fn place_in(host: &Host, workstation: &Workstation, dev: bool) -> Result<()> {
     Ok(())
 }
 
-fn describe(host: &Host, running: &Running, wanted: Option<Layout>) {
+fn describe(host: &Host, running: &Running, wanted: Option<Layout>, folders: &Folders) {
     let state = if running.has(host.app) { "running" } else { "not running" };
     println!("·  {}, {state}: {}", host.name(), host.folder.display());
     if host.app == App::StreamDeck {
@@ -155,8 +155,8 @@ fn describe(host: &Host, running: &Running, wanted: Option<Layout>) {
             "An Ajazz AKP03 needs the opendeck-akp03 driver plugin, which is not installed. Add it under Plugins in OpenDeck.",
         );
     }
-    if host.app == App::Flatpak {
-        warn("This OpenDeck is a Flatpak. Its sandbox may keep the plugin from slopdeck's folders and from claude.");
+    if host.app == App::Flatpak && !flatpak::is_let_in(folders) {
+        warn(&flatpak::advice(folders));
     }
     warn(
         "OpenDeck listens for plugins on every network interface, with no password, and these keys show and approve commands. Block its ports (57116 and 57118 by default) in your firewall.",

@@ -25,6 +25,17 @@ impl Notice {
     }
 }
 
+impl Key {
+    /// What holding it does, in a word.
+    pub(super) fn deed(&self) -> &'static str {
+        match self.action {
+            Action::Archive => "ARCHIVE",
+            Action::Dispatch => "CANCEL",
+            _ => "APPROVE",
+        }
+    }
+}
+
 impl Pad {
     /// Every key that is showing, with its face. Status comes first, so that a card is never later than its Approve.
     pub fn faces(&self) -> Vec<(&String, Action, Face)> {
@@ -91,10 +102,8 @@ impl Pad {
             },
             (Action::Status | Action::Pause, ..) => resting,
         };
-        let filled =
-            key.held_since.and_then(|since| u8::try_from((self.now - since).min(key.hold) * 100 / key.hold).ok());
-        // In tenths, since each step is a picture for the host to push.
-        filled.into_iter().fold(button, |button, percent| button.finish(Finish::Filling(percent / 10 * 10 + 10))).into()
+        let button = key.hold.iter().fold(button, |button, hold| hold.face(self.now, button, key.deed()));
+        if key.action == Action::Dial { Face::Knob(button) } else { button.into() }
     }
 
     /// Dark with no card, and lit only once a press would count.

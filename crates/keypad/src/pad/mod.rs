@@ -1,6 +1,7 @@
 //! The keypad as a machine with no I/O and no clock: inputs go in, effects and faces come out.
 
 mod dial;
+mod hold;
 mod look;
 mod messages;
 mod pages;
@@ -18,7 +19,12 @@ use slopdeck_client::deck::Queue;
 use slopdeck_core::{Millis, policy::Deck, wire::Leaving};
 use slopdeck_steer::Session;
 
-use self::{dial::Choosing, review::Review, workspace::Workspace};
+use self::{
+    dial::Choosing,
+    hold::{Hold, LONG_PRESS},
+    review::Review,
+    workspace::Workspace,
+};
 pub use self::{
     messages::*,
     workspace::{Feed, Outage},
@@ -28,8 +34,6 @@ use crate::{
     host::{Event, Kind},
 };
 
-/// How long an archive or a cancel must be held.
-const LONG_PRESS: Millis = 1500;
 /// Past this between two ticks the plugin was stalled, and a release may not have been heard yet.
 const STALL: Millis = 300;
 /// How long Status refuses to send the draft after a card has left: the press was probably meant to page it.
@@ -43,9 +47,7 @@ struct Key {
     device: String,
     /// A step of a multi-action, which has no face of its own.
     hidden: bool,
-    held_since: Option<Millis>,
-    /// How long the press that is being held must last.
-    hold: Millis,
+    hold: Option<Hold>,
     notice: Option<Notice>,
 }
 
@@ -139,7 +141,7 @@ impl Pad {
                 self.review.iter_mut().filter(|review| review.card.id == card).for_each(Review::reopen);
             }
             Input::RunEnded { key, run } => {
-                self.keys.get_mut(&key).into_iter().for_each(|key| key.held_since = None);
+                self.keys.get_mut(&key).into_iter().for_each(|key| key.hold = None);
                 self.runs.insert(key, run);
             }
         }
@@ -157,8 +159,8 @@ impl Pad {
         let mut completed = Vec::new();
         for (id, key) in &mut self.keys {
             key.notice.take_if(|notice| notice.until <= now);
-            key.held_since = key.held_since.map(|since| now.min(since + stalled));
-            completed.extend(key.held_since.take_if(|since| *since + key.hold <= now).map(|_| id.clone()));
+            key.hold = key.hold.filter(|hold| !hold.has_lapsed(now)).map(|hold| hold.stalled(now, stalled));
+            completed.extend(key.hold.take_if(|hold| hold.has_filled(now)).map(|_| id.clone()));
         }
         for id in completed {
             self.held(&id);
@@ -173,7 +175,7 @@ impl Pad {
 
     /// How soon to tick again.
     pub fn patience(&self) -> Millis {
-        let moving = self.now < self.settled_at || self.keys.values().any(|key| key.held_since.is_some());
+        let moving = self.now < self.settled_at || self.keys.values().any(|key| key.hold.is_some());
         if moving { 50 } else { 250 }
     }
 
@@ -205,17 +207,14 @@ impl Pad {
                     return;
                 }
                 let stored = if payload.settings.is_null() { json!({}) } else { payload.settings };
-                let settings = serde_json::from_value(stored).unwrap_or_else(|_| {
-                    let failure =
-                        Failure::new("SETTINGS", "A key's settings cannot be read. Set them again in its inspector.");
+                let settings = Settings::read(&stored).unwrap_or_else(|field| {
+                    let why = format!("Its setting \"{field}\" cannot be read. Set it again in the key's inspector.");
+                    let failure = Failure::new("SETTINGS", why);
                     self.effects.push((id.clone(), Effect::Alert(failure)));
                     Settings::default()
                 });
                 let hidden = payload.is_in_multi_action;
-                self.keys.insert(
-                    id,
-                    Key { action, settings, device, hidden, held_since: None, hold: LONG_PRESS, notice: None },
-                );
+                self.keys.insert(id, Key { action, settings, device, hidden, hold: None, notice: None });
                 self.rearranged(action);
             }
             Kind::WillDisappear => {
@@ -226,7 +225,7 @@ impl Pad {
             Kind::DeviceDidDisconnect => {
                 self.unplugged.insert(device);
                 // Their releases will never come.
-                self.keys.values_mut().for_each(|key| key.held_since = None);
+                self.keys.values_mut().for_each(|key| key.hold = None);
                 self.rearranged(Action::Voice);
             }
             Kind::DeviceDidConnect if self.unplugged.remove(&device) => self.rearranged(Action::Status),
@@ -280,7 +279,7 @@ impl Pad {
     fn unsettle(&mut self) {
         self.settled_at = self.now + Deck::Keypad.guard();
         let agreeing = self.keys.values_mut().filter(|key| matches!(key.action, Action::Approve | Action::Choice));
-        agreeing.for_each(|key| key.held_since = None);
+        agreeing.for_each(|key| key.hold = None);
     }
 
     fn conclude(&mut self, id: &str, outcome: Outcome) {

@@ -10,7 +10,7 @@ use slopdeck_core::{
 };
 use slopdeck_steer as steer;
 
-use super::{AFTER_CARD, Effect, Failure, LONG_PRESS, Outage, Outcome, Pad, Route, Run, review::Review};
+use super::{AFTER_CARD, Effect, Failure, Hold, LONG_PRESS, Outage, Outcome, Pad, Route, Run, review::Review};
 use crate::action::{Action, Settings};
 
 /// `Ok(None)` is a press that changed only what the keys show.
@@ -23,8 +23,16 @@ pub fn plainly(message: &str) -> Failure {
 
 impl Pad {
     pub(super) fn pressed(&mut self, id: &str) {
+        let confirms = self.keys.get(id).and_then(|key| key.hold).is_some_and(|hold| hold.is_armed(self.now));
+        // A press of any key takes back a tap that waits for its confirmation.
+        for (other, key) in &mut self.keys {
+            key.hold.take_if(|hold| other == id || !hold.is_down());
+        }
+        if confirms {
+            return self.held(id);
+        }
         let Some(key) = self.keys.get_mut(id) else { return };
-        (key.notice, key.held_since) = (None, None);
+        key.notice = None;
         let (action, settings) = (key.action, key.settings.clone());
         let hidden = key.hidden;
         if let (Action::Status | Action::Choice, Some(review)) = (action, &self.review) {
@@ -59,12 +67,18 @@ impl Pad {
         let Some(key) = self.keys.get_mut(id) else { return };
         if key.action == Action::Voice && self.voice.is_ok() {
             self.finish(id, Ok(Some(Effect::Voice(json!({ "do": "up" })))));
-        } else if key.held_since.take().is_some() {
-            self.finish(id, Err(plainly("The key was let go before it had filled.")));
+        } else if let Some(hold) = key.hold.take_if(|hold| hold.is_down()) {
+            key.hold = hold.release(self.now).filter(|_| !key.hidden);
+            let why = if key.hold.is_some() {
+                "Hold the key until it fills, or press it again once it says so."
+            } else {
+                "The key was let go before it had filled."
+            };
+            self.finish(id, Err(plainly(why)));
         }
     }
 
-    /// A long press has filled.
+    /// A long press has filled, or a tap has been confirmed.
     pub(super) fn held(&mut self, id: &str) {
         let result = match self.keys[id].action {
             Action::Approve => self.readable().map(|review| Some(review.send(Answer::Allow))),
@@ -86,8 +100,7 @@ impl Pad {
     }
 
     fn hold(&mut self, id: &str, span: Millis) -> Option<Effect> {
-        let key = self.keys.get_mut(id)?;
-        (key.held_since, key.hold) = (Some(self.now), span);
+        self.keys.get_mut(id)?.hold = Some(Hold::begin(self.now, span));
         None
     }
 

@@ -26,10 +26,12 @@ impl Pad {
             return page(review, &self.workspace);
         }
         // Status speaks for the knobs and keys that may have no screen.
-        let plain = self.showing().map(|(_, key)| key).filter(|key| key.action.is_screenless());
+        let plain = || self.showing().map(|(_, key)| key).filter(|key| key.action.is_screenless());
         let latest =
-            plain.filter_map(|key| Some((key.notice.as_ref()?, key.action))).max_by_key(|(notice, _)| notice.until);
-        if let Some(choosing) = &self.choosing {
+            plain().filter_map(|key| Some((key.notice.as_ref()?, key.action))).max_by_key(|(notice, _)| notice.until);
+        if let Some((hold, key)) = plain().find_map(|key| Some((key.hold?, key))) {
+            return hold.face(self.now, key.action.button(), key.deed()).into();
+        } else if let Some(choosing) = &self.choosing {
             return choosing.face().into();
         } else if let Some((notice, action)) = latest {
             return notice.face(action.button()).into();

@@ -1,0 +1,83 @@
+//! Opens a deck's connection: by the gateway's own transport, or by polling if nothing comes through that.
+
+use std::{
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use slopdeck_core::wire::{Health, POLLING, Transport};
+
+use super::{
+    socket::Socket,
+    sse::{Events, Polls},
+};
+use crate::{Gateway, Key, gateway::ErrorKind};
+
+/// A gateway sends a deck its state at once, so after this long something in between is holding it back.
+const FIRST_MESSAGE: Duration = Duration::from_secs(4);
+
+/// One message, however it came.
+#[derive(Deserialize)]
+pub struct Frame {
+    pub event: String,
+    pub data: Box<RawValue>,
+    pub id: Option<String>,
+}
+
+/// An open connection.
+pub trait Feed: Send {
+    /// Waits a few seconds at most. `None` is a sign of life, or a message that this release cannot read.
+    fn next(&mut self) -> Result<Option<Frame>, ErrorKind>;
+}
+
+/// Who connects, and how far it had got.
+#[derive(Clone)]
+pub struct Caller {
+    pub gateway: Gateway,
+    pub key: Key,
+    pub deck: String,
+    pub last_event: Option<String>,
+}
+
+type Opened = (Box<dyn Feed>, Option<Frame>);
+
+impl Caller {
+    /// The connection, and the first message if that has been read.
+    pub fn open(&self, health: &Health) -> Result<Opened, ErrorKind> {
+        let (transport, caller) = (health.transport, self.clone());
+        if !health.features.iter().any(|feature| feature == POLLING) {
+            return Ok((self.dial(transport, false)?, None));
+        }
+        let (sender, opened) = mpsc::channel();
+        thread::spawn(move || drop(sender.send(caller.hear_first(transport))));
+        match opened.recv_timeout(FIRST_MESSAGE) {
+            Ok(Ok(opened)) => Ok(opened),
+            Ok(Err(refusal)) if refusal == ErrorKind::Unauthorized || refusal.retry_after().is_some() => Err(refusal),
+            _ => Ok((Box::new(Polls::new(self.clone())), None)),
+        }
+    }
+
+    fn hear_first(&self, transport: Transport) -> Result<Opened, ErrorKind> {
+        let (mut feed, began) = (self.dial(transport, true)?, Instant::now());
+        while began.elapsed() < FIRST_MESSAGE {
+            if let Some(frame) = feed.next()? {
+                return Ok((feed, Some(frame)));
+            }
+        }
+        Err(ErrorKind::unreachable(&"it took too long"))
+    }
+
+    fn dial(&self, transport: Transport, by_post: bool) -> Result<Box<dyn Feed>, ErrorKind> {
+        let (Self { gateway, key, deck, .. }, last_event) = (self, self.last_event.as_deref());
+        Ok(match transport {
+            Transport::Sse => {
+                let post = by_post.then_some(("/api/stream", "{}"));
+                Box::new(Events::new(gateway.events(key, deck, last_event, post).map_err(|error| error.kind)?))
+            }
+            Transport::Socket => Box::new(Socket::open(gateway.address(), key, deck, last_event)?),
+        })
+    }
+}
