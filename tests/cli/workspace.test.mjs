@@ -145,7 +145,7 @@ async function behindNetwork(t, station) {
     if (network.loses(url, 'request')) return response.destroy();
     const reply = await fetch(gateway.url + url, { method, body, headers: { authorization: headers.authorization } });
     if (network.loses(url, 'reply')) return response.destroy();
-    response.writeHead(reply.status).end(await reply.text());
+    response.writeHead(reply.status, { 'content-type': 'application/json' }).end(await reply.text());
   };
   const { url, close } = await listen(createServer(carry));
   t.after(close);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { createHash } from 'node:crypto';
+import { createHash, hkdfSync } from 'node:crypto';
 import { after, test } from 'node:test';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { bashRequest, payload } from '../support/payloads.mjs';
@@ -164,5 +164,7 @@ test("a rotation's seed gives each workspace keys of its own, and a short seed c
   assert.equal((await rotate(one, 'short')).status, 400);
   const rotated = await Promise.all([one, two].map(async (it) => (await rotate(it, 'A'.repeat(43))).json));
   assert.equal(new Set(rotated.flatMap(({ hookKey, deckKey }) => [hookKey, deckKey])).size, 4);
+  const derived = hkdfSync('sha256', Buffer.alloc(32), '', `slopdeck v1 deck key after ${one.hookKey}`, 32);
+  assert.equal(rotated[0].deckKey, `sdd_${Buffer.from(derived).toString('base64url')}`);
   for (const keys of rotated) assert.equal((await new Workspace({ url: gateway.url, ...keys }).state()).decks, 0);
 });

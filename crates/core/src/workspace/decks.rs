@@ -15,8 +15,8 @@ use crate::{
 const GRACE: Millis = 12_000;
 /// How long they wait for decks after an outage: longer than a deck's longest pause between two tries.
 const COMEBACK: Millis = 20_000;
-/// How long a deck that has announced a reload still counts as connected.
-const RELOAD: Millis = 10_000;
+/// How long after a deck has announced a reload its absence is taken for that reload. [`GRACE`] still applies.
+const RELOAD: Millis = 30_000;
 
 /// One connection of a deck.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -99,7 +99,7 @@ fn the_fullest_workspace_fits_a_snapshot_and_keeps_its_count_and_its_active_sess
 
 #[test]
 fn a_prompt_waits_for_a_deck_that_is_reloading_and_for_no_other() {
-    for (announced, away, is_held) in [(true, 9_999, true), (true, 10_000, false), (false, 0, false)] {
+    for (announced, away, is_held) in [(true, 11_999, true), (true, 12_000, false), (false, 0, false)] {
         let mut desk = Desk::prompted();
         if announced {
             desk.workspace.expect_reload(desk.now);
