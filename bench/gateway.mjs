@@ -3,73 +3,22 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { root } from '../scripts/lib/run.mjs';
-import { bashRequest, payload } from '../tests/support/payloads.mjs';
-import { connectDeck } from '../tests/support/stream.mjs';
+import { payload } from '../tests/support/payloads.mjs';
+import { sample, tripsThrough } from './lib/trips.mjs';
 import { post, quantile, startWorkerd } from './lib/workerd.mjs';
 
 /** @typedef {import('../scripts/bench.mjs').Row} Row */
 
-const WARM_UP = 500;
-const SAMPLES = 2000;
 const ms = (/** @type {number} */ value) => `${value.toFixed(2)} ms`;
-
-/**
- * A Worker with one deck, and the two trips that are timed through it.
- * @param {string} build
- * @param {string} transport
- */
-async function contender(build, transport) {
-  const server = await startWorkerd(build, { vars: { TRANSPORT: transport } });
-  const workspace = await server.mint();
-  const { url, hookKey, deckKey } = workspace;
-  /** @type {(event: { event: string, data: any }) => void} */
-  let listener = () => {};
-  const deck = await connectDeck(workspace, { transport, record: false, onEvent: (event) => listener(event) });
-  /** @returns {Promise<any>} */
-  const hear = (/** @type {string} */ name, /** @type {string} */ text) =>
-    new Promise((resolve) => {
-      listener = ({ event, data }) => event === name && JSON.stringify(data).includes(text) && resolve(data);
-    });
-  return {
-    stop: () => [deck.close(), server.stop()][1],
-    async toDeck(/** @type {string} */ command) {
-      const body = JSON.stringify(payload('PostToolUse.Bash', { tool_input: { command } }));
-      const [heard, began] = [hear('state', command), performance.now()];
-      const sent = post(`${url}/api/events`, hookKey, body);
-      await heard;
-      const took = performance.now() - began;
-      await sent;
-      return took;
-    },
-    async roundTrip(/** @type {string} */ command) {
-      const body = JSON.stringify(bashRequest(command));
-      const [heard, began] = [hear('card', command), performance.now()];
-      const decision = post(`${url}/api/permission`, hookKey, body);
-      const answered = post(`${url}/api/cards/${(await heard).id}/answer`, deckKey, '{"action":"allow"}');
-      await decision;
-      const took = performance.now() - began;
-      await answered;
-      return took;
-    },
-  };
-}
 
 /**
  * @param {string} transport
  * @returns {Promise<Row[]>}
  */
 async function latency(transport) {
-  const pair = [await contender('worker', transport), await contender('baseline', transport)];
-  const time = async (/** @type {'toDeck' | 'roundTrip'} */ trip) => {
-    const samples = pair.map(() => /** @type {number[]} */ ([]));
-    for (let count = -WARM_UP; count < SAMPLES; count += 1) {
-      for (const [at, side] of pair.entries()) {
-        const took = await side[trip](`npm test -- --seed=${count}.`);
-        if (count >= 0) samples[at]?.push(took);
-      }
-    }
-    return samples;
-  };
+  const options = { vars: { TRANSPORT: transport } };
+  const servers = [await startWorkerd('worker', options), await startWorkerd('baseline', options)];
+  const pair = await Promise.all(servers.map(async (server) => tripsThrough(await server.mint(), transport)));
   const row = (
     /** @type {string} */ name,
     /** @type {number[][]} */ samples,
@@ -80,8 +29,9 @@ async function latency(transport) {
     const [target, met] = [`${factor}x, or 1 ms over`, ours <= bare * factor || ours <= bare + 1];
     return { measure: `${name} (${transport})`, value: ms(ours), baseline: ms(bare), target, met };
   };
-  const [toDeck, roundTrip] = [await time('toDeck'), await time('roundTrip')];
-  await Promise.all(pair.map((side) => side.stop()));
+  const [toDeck, roundTrip] = [await sample(pair, 'toDeck'), await sample(pair, 'roundTrip')];
+  for (const side of pair) side.close();
+  await Promise.all(servers.map((server) => server.stop()));
   return [
     row('hook to deck, median', toDeck, 0.5, 1.25),
     row('hook to deck, p99', toDeck, 0.99, 2),

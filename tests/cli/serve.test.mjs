@@ -1,29 +1,23 @@
-// `slopdeck serve` on real wrangler. The network is only ever reached through loopback addresses.
+// `slopdeck serve` in a terminal, on real workerd. The network is only ever reached through loopback addresses.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { request as httpRequest } from 'node:http';
 import { connect, createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { startGateway } from '../support/gateway.mjs';
+import { root } from '../support/paths.mjs';
 import { bashRequest, payload } from '../support/payloads.mjs';
 import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
 import { request, Workspace } from '../support/workspace.mjs';
 import { createWorkstation, descendants, filesHolding, PACKAGE, processes } from './workstation.mjs';
 
-/** Sends bytes as they are, and resolves to the status of each reply. */
-async function statuses(host, port, ...requests) {
-  const socket = connect(port, host);
-  await once(socket, 'connect');
-  const seen = [];
-  for (const text of requests) {
-    let reply = '';
-    socket.removeAllListeners('data').on('data', (data) => (reply += data));
-    socket.write(`${text}\r\n\r\n`);
-    await until(() => reply.includes('}') || /content-length: 0/i.test(reply), { describe: () => `${text}: ${reply}` });
-    seen.push(`${reply.split(' ')[1]} ${/no such route|Host header|"slopdeck"/.exec(reply)?.[0] ?? ''}`.trim());
-  }
-  socket.destroy();
-  return seen;
+/** A request as `fetch` cannot make it: with any Host header, or from another address. Resolves to its status. */
+async function statusOf(url, options) {
+  const [response] = await once(httpRequest(url, { agent: false, ...options }).end(), 'response');
+  return response.resume().statusCode;
 }
 
 async function assertEnds(served, signal) {
@@ -48,7 +42,9 @@ test('a local gateway, from its first start to its second', async (t) => {
   });
 
   await t.test('it serves the deck on 127.0.0.1 alone, and mints for nobody else', async () => {
-    assert.match((await request(`${served.url}/`, {})).text, /<html/);
+    const deck = await fetch(served.url);
+    assert.match(await deck.text(), /<html/);
+    assert.match(deck.headers.get('content-security-policy'), /default-src 'none'/);
     await assert.rejects(once(connect(port, '127.0.0.2'), 'connect'), { code: 'ECONNREFUSED' });
     assert.equal((await request(`${served.url}/api/mint/hosted`, { method: 'POST' })).status, 401);
   });
@@ -102,8 +98,6 @@ test('a gateway opened to a network, with standing tokens and sockets', async (t
   const env = { ...PACKAGE, SLOPDECK_HOOK_TOKEN: hookKey, SLOPDECK_DECK_TOKEN: deckKey, SLOPDECK_TRANSPORT: 'socket' };
   const served = await station.serve(t, ['--port', '0', '--lan', '--public-url', 'https://deck.example/'], { env });
   const port = Number(new URL(served.url).port);
-  const outside = (...requests) => statuses('127.0.0.2', port, ...requests);
-  const get = (target, headers = 'Host: localhost') => `GET ${target} HTTP/1.1\r\n${headers}`;
 
   await t.test('the link has the public address, before and after an install', async () => {
     assert.ok(served.link.startsWith(`https://deck.example/#deck-token=${encodeURIComponent(deckKey)}&seal=`));
@@ -124,29 +118,16 @@ test('a gateway opened to a network, with standing tokens and sockets', async (t
   });
 
   await t.test("a proxy's host name and a large hook pass, and one past the limit is refused", async () => {
-    assert.deepEqual(await outside(get('/api/health', 'Host: deck.example')), ['200 "slopdeck"']);
+    assert.equal(await statusOf(`http://127.0.0.2:${port}/api/health`, { headers: { host: 'deck.example' } }), 200);
     const post = (size) =>
       station.workspace().asHook('POST', '/api/events', payload('Stop', { pad: 'x'.repeat(size) }));
     assert.deepEqual([(await post(3e6)).status, (await post(9e6)).status], [200, 413]);
   });
 
-  await t.test("wrangler's tooling is out of reach in any spelling, also on a connection kept alive", async () => {
-    for (const target of [
-      '/cdn-cgi/explorer/api/d1/database',
-      '/CDN-CGI/handler/scheduled',
-      '//cdn-cgi/trace',
-      '/api/../cdn-cgi/trace',
-      '/api/%2e%2e/cdn%2dcgi/trace',
-      '/%63dn-cgi/trace',
-      '/api\\..\\cdn-cgi/trace',
-      'http://localhost/cdn-cgi/trace',
-      '/__scheduled',
-    ]) {
-      assert.deepEqual(await outside(get('/api/health'), get(target)), ['200 "slopdeck"', '404 no such route'], target);
+  await t.test('the runtime serves nothing but the deck and the API', async () => {
+    for (const path of ['/cdn-cgi/explorer/api/d1/database', '/__scheduled', '/_headers', '/..%2f..%2fworkerd.capnp']) {
+      assert.equal(await statusOf(`http://127.0.0.2:${port}`, { path }), 404, path);
     }
-    assert.deepEqual(await outside(get('/', 'Host: localhost/cdn-cgi/trace?')), ['400 Host header']);
-    const redirected = get('/api/health', 'Host: localhost\r\nMF-Original-URL: http://localhost/cdn-cgi/trace');
-    assert.deepEqual(await outside(redirected), ['200 "slopdeck"']);
   });
 
   await t.test('no token is in an argument, the output or the state, and SIGTERM leaves no process', async () => {
@@ -157,6 +138,66 @@ test('a gateway opened to a network, with standing tokens and sockets', async (t
       assert.deepEqual(filesHolding(join(station.dataFolder, 'gateway'), key), []);
     }
   });
+});
+
+test('open mints are counted by the address that they come from, whatever a header claims', async (t) => {
+  const env = { ...PACKAGE, SLOPDECK_HOSTED_MINT: '1', SLOPDECK_MINTS_PER_MINUTE: '1' };
+  const { url } = await createWorkstation().serve(t, ['--port', '0'], { env });
+  const mint = (localAddress, claimed) =>
+    statusOf(`${url}/api/mint/hosted`, { method: 'POST', localAddress, headers: { 'cf-connecting-ip': claimed } });
+  assert.deepEqual([await mint('127.0.0.2', 'a'), await mint('127.0.0.2', 'b'), await mint('127.0.0.3', 'a')], [201, 429, 201]);
+});
+
+test('a state folder that `wrangler dev` wrote keeps its keys, its link and its pause switch', async (t) => {
+  const station = createWorkstation();
+  const former = await startGateway({ runtime: 'wrangler' });
+  const workspace = await former.workspace();
+  await workspace.pause(true);
+  await former.stop();
+  // What the first release's `serve` added to wrangler's files.
+  const { hookKey, deckKey } = workspace;
+  const [id, secret] = ['0123456789abcdef0123456789abcdef', Buffer.alloc(32, 7).toString('base64url')];
+  const minted = { version: 1, gateway: former.url, local: true, hookKey, deckKey, secret, installs: [] };
+  const options = { state: former.stateDir, port: former.port, lan: false, publicUrl: null, settings: {} };
+  const record = { version: 1, id, startedAt: 1, ...options, package: { folder: root, node: process.execPath } };
+  const records = join(dirname(station.configFile), 'gateways');
+  mkdirSync(records, { recursive: true });
+  writeFileSync(join(records, `${id}.json`), JSON.stringify({ ...record, workspaces: { minted, standing: null } }));
+  writeFileSync(join(former.stateDir, 'slopdeck-id'), id);
+
+  const served = await station.serve(t, ['--again']);
+  assert.equal(served.link, `${former.url}/#deck-token=${deckKey}&seal=${secret}`);
+  assert.equal((await workspace.state()).paused, true);
+  await workspace.pause(false);
+  await served.stop();
+  await station.serve(t, ['--again']);
+  assert.equal((await workspace.state()).paused, false);
+});
+
+test('after a rotation on another workstation it mints nothing, and says how to join again', async (t) => {
+  const [host, other] = [createWorkstation(), createWorkstation()];
+  const again = (...flags) => host.ok(['serve', '--again', '--background', ...flags]);
+  const join = async (station, from) => station.ok(['install', '--yes', '--join', (await from.run(['invite', '--code'])).stdout]);
+  t.after(() => host.run(['serve', '--stop']));
+  await host.ok(['serve', '--port', `${await freePort()}`, '--background'], { env: PACKAGE });
+  await host.ok(['install', '--yes']);
+  await join(other, host);
+  await other.ok(['rotate', '--yes']);
+
+  const lockedOut = await again();
+  assert.match(lockedOut, /another workstation has rotated/);
+  assert.match(lockedOut, /--new-workspace.*slopdeck invite.*install --join/s);
+  assert.doesNotMatch(lockedOut, /deck-token/);
+  assert.equal((await other.workspace().state()).paused, false);
+
+  await join(host, other);
+  assert.ok((await again()).includes(await other.link()));
+  assert.equal(host.config().local, true);
+
+  const [afresh] = /\S+#deck-token=\S+/.exec(await again('--new-workspace'));
+  assert.notEqual(afresh, await other.link());
+  await host.ok(['install', '--yes']);
+  assert.equal(await host.link(), afresh);
 });
 
 test('a busy port is named', async (t) => {
@@ -176,10 +217,10 @@ test('a bad setting is named before anything starts', async () => {
   await serve(/SLOPDECK_DECK_TOKEN must be set/, { SLOPDECK_HOOK_TOKEN: 'a-hook-token-that-is-long-enough' });
 });
 
-test('without the built gateway or a new enough Node it says what is missing', async () => {
+test('without the built gateway, or a Node for a deploy, it says what is missing', async () => {
   const station = createWorkstation();
   const serve = (why, env) => station.refuses(['serve', '--port', '0'], why, { env: { ...PACKAGE, ...env } });
   await serve(/holds no built gateway/, { SLOPDECK_PACKAGE_DIR: station.cwd });
-  await serve(/needs Node 22\.19/, { SLOPDECK_NODE: '/bin/true' });
+  await station.refuses(['deploy', '--dry-run'], /needs Node 22\.19/, { env: { ...PACKAGE, SLOPDECK_NODE: '/bin/true' } });
   await station.refuses(['serve', '--again'], /no gateway has run here yet/);
 });

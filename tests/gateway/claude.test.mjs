@@ -10,7 +10,7 @@ import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { until } from '../support/until.mjs';
 
-const gateway = await startGateway();
+const gateway = await startGateway({ runtime: 'wrangler' });
 after(gateway.stop);
 
 const manual = ['--permission-mode', 'manual'];

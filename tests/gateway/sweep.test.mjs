@@ -8,7 +8,7 @@ import { breakD1, d1, stored } from './disk.mjs';
 
 /** Long enough for an object to fall asleep between two alarms. */
 const TTL_MS = 12_000;
-const gateway = await startGateway({ env: 'hosted', vars: { EPHEMERAL_TTL_MS: TTL_MS } });
+const gateway = await startGateway({ runtime: 'wrangler', env: 'hosted', vars: { EPHEMERAL_TTL_MS: TTL_MS } });
 after(gateway.stop);
 
 const hasKeys = ({ id }) => d1(gateway, 'SELECT workspace FROM keys').some(({ workspace }) => workspace === id);

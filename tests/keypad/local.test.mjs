@@ -2,14 +2,13 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { dirname } from 'node:path';
 import { test } from 'node:test';
 import { program, scratch } from '../support/paths.mjs';
 import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
 import { startHost } from './host.mjs';
 
-const PATH = `${dirname(process.execPath)}:/usr/bin:/bin`;
+const PATH = '/usr/bin:/bin';
 
 test('with a local workspace it starts the gateway', async (t) => {
   const env = { HOME: scratch('home'), PATH };
@@ -25,12 +24,12 @@ test('with a local workspace it starts the gateway', async (t) => {
   execFileSync(program('slopdeck'), ['install', '--yes', '--gateway', url], { env, stdio: 'pipe' });
   first.kill();
   await once(first, 'exit');
+  await until(async () => !(await isUp()));
 
   const host = await startHost({ env, keys: { status: {}, approve: {} } });
   t.after(async () => {
     await host.close();
-    process.kill(Number(/gateway as process (\d+)/.exec(host.log())[1]));
-    await until(async () => !(await isUp()));
+    execFileSync(program('slopdeck'), ['serve', '--stop'], { env });
   });
   await host.shows('status', /IDLE/, { timeoutMs: 180_000 });
   assert.doesNotMatch(host.log(), /deck-token/);
