@@ -142,6 +142,22 @@ for (const TRANSPORT of ['sse', 'socket']) {
       assert.equal((await decision).hookSpecificOutput.decision.behavior, 'deny');
     });
 
+    test('a paste that the terminal does not mark decides nothing either', async (context) => {
+      const workspace = await gateway.workspace();
+      const deck = await openConsole(context, configure(gateway.url, workspace));
+      const { decision } = await workspace.hold(bashRequest('ls'));
+      await deck.waitFor(/│ ls/);
+      await deck.pressUntil(['m'], /enter deny/);
+      deck.press('-l', 'not\rnow');
+      await deck.waitFor(/now/);
+      await deck.pressUntil(['Escape'], /a allow/);
+      deck.press('-l', 'a day at sea\r');
+      await deck.pressUntil(['d'], NO_CARD);
+      const { behavior, message } = (await decision).hookSpecificOutput.decision;
+      assert.equal(behavior, 'deny');
+      assert.match(message, /not\nnow/);
+    });
+
     test('i interrupts a real session', async (context) => {
       const workspace = await gateway.workspace();
       const model = await startMockModel({ think: [{ text: 'never', delayMs: 300_000 }] });

@@ -10,6 +10,8 @@ use slopdeck_core::{
     wire::{Answer, Body, CardContent, CardId, Question, SessionId},
 };
 
+use crate::keyboard::Pace;
+
 const GUARD: Duration = Duration::from_millis(Deck::Console.guard());
 const NOTICE: Duration = Duration::from_secs(6);
 const MOST_TYPED: usize = 4000;
@@ -179,7 +181,7 @@ impl App {
         }
     }
 
-    pub fn press(&mut self, key: KeyEvent, now: Instant) -> Option<Effect> {
+    pub fn press(&mut self, key: KeyEvent, pace: Pace, now: Instant) -> Option<Effect> {
         // Windows reports AltGr as Control and Alt together.
         let chord = key.modifiers.contains(KeyModifiers::CONTROL) != key.modifiers.contains(KeyModifiers::ALT);
         if chord {
@@ -195,13 +197,15 @@ impl App {
         if self.reading.mode != Mode::Typing && self.scroll(key.code) {
             return None;
         }
-        if self.is_guarded(now) {
+        // A burst starts the guard too, because a long paste may arrive in pieces, and the last may be a single key.
+        if self.is_guarded(now) || (pace == Pace::Burst && self.reading.mode != Mode::Typing) {
             self.guarded_until = Some(now + GUARD);
             return None;
         }
         self.notice = None;
         let answer = match (std::mem::take(&mut self.reading.mode), key.code) {
             (Mode::Confirm(answer), code) => (code == KeyCode::Char('y')).then_some(answer),
+            (Mode::Typing, KeyCode::Enter) if pace == Pace::Burst => self.type_key(KeyCode::Char('\n'), now),
             (Mode::Typing, code) => self.type_key(code, now),
             (_, KeyCode::Char('n')) => {
                 self.queue.advance(&self.view.cards.iter().collect::<Vec<_>>());

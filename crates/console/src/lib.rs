@@ -3,6 +3,7 @@
 mod app;
 mod card;
 mod draw;
+mod keyboard;
 mod lines;
 mod plan;
 mod status;
@@ -20,7 +21,7 @@ use std::{
 use ratatui::{
     DefaultTerminal,
     crossterm::{
-        event::{self, DisableBracketedPaste, EnableBracketedPaste, KeyEventKind},
+        event::{DisableBracketedPaste, EnableBracketedPaste},
         execute,
     },
 };
@@ -31,12 +32,15 @@ use slopdeck_client::{
 };
 use slopdeck_steer::{Action, Steer};
 
-use self::app::{App, Effect};
+use self::{
+    app::{App, Effect},
+    keyboard::Typed,
+};
 
 const REDRAW: Duration = Duration::from_millis(250);
 
 enum Input {
-    Terminal(io::Result<event::Event>),
+    Terminal(io::Result<Typed>),
     Deck(deck::Event),
     Notice(String),
 }
@@ -50,7 +54,7 @@ pub fn run(folders: &Folders, config: &Config) -> io::Result<()> {
         return writeln!(io::stdout(), "{}", status::summary(&deck::glance(config).map_err(io::Error::other)?));
     }
     let mut terminal = ratatui::try_init()?;
-    // Pasted text must never be taken for keys.
+    // A terminal that can mark pasted text then does. For the others, `keyboard` goes by the pace of the keys.
     _ = execute!(io::stdout(), EnableBracketedPaste);
     let outcome = interact(&mut terminal, folders, config);
     _ = execute!(io::stdout(), DisableBracketedPaste);
@@ -59,8 +63,11 @@ pub fn run(folders: &Folders, config: &Config) -> io::Result<()> {
 
 fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) -> io::Result<()> {
     let (sender, inputs) = mpsc::channel();
-    let keyboard = sender.clone();
-    thread::spawn(move || while keyboard.send(Input::Terminal(event::read())).is_ok() {});
+    let keys = sender.clone();
+    thread::spawn(move || {
+        let Err(error) = keyboard::listen(|typed| _ = keys.send(Input::Terminal(Ok(typed))));
+        _ = keys.send(Input::Terminal(Err(error)));
+    });
     let mut deck = connect(config, &sender);
     let steer = Steer::new(&folders.data);
     let mut app = App::default();
@@ -114,10 +121,10 @@ fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) 
 fn react(app: &mut App, input: Input) -> io::Result<Option<Effect>> {
     let now = Instant::now();
     match input {
-        Input::Terminal(event) => match event? {
-            event::Event::Key(key) if key.kind == KeyEventKind::Press => return Ok(app.press(key, now)),
-            event::Event::Paste(text) => app.paste(&text),
-            _ => {}
+        Input::Terminal(typed) => match typed? {
+            Typed::Key(key, pace) => return Ok(app.press(key, pace, now)),
+            Typed::Paste(text) => app.paste(&text),
+            Typed::Resize => {}
         },
         Input::Deck(deck::Event::View(view)) => app.show(*view, now),
         Input::Deck(deck::Event::Alert(_) | deck::Event::Ended { alert: true, .. }) => {

@@ -15,6 +15,7 @@ use slopdeck_core::wire::{
 use crate::{
     app::{App, Effect},
     draw,
+    keyboard::Pace,
     lines::Lines,
 };
 
@@ -106,13 +107,18 @@ impl Console {
         terminal.backend().buffer().content().iter().map(ratatui::buffer::Cell::symbol).collect()
     }
 
-    /// Returns the last key's answer.
     fn press(&mut self, keys: &str) -> Option<Answer> {
+        self.send(keys, Pace::Alone)
+    }
+
+    /// Returns the last key's answer.
+    fn send(&mut self, keys: &str, pace: Pace) -> Option<Answer> {
         let mut effect = None;
         for key in keys.chars() {
             assert_eq!(effect, None);
             self.draw(80, 24);
-            effect = self.app.press(if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) }.into(), self.now);
+            effect =
+                self.app.press(if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) }.into(), pace, self.now);
         }
         if let Some(Effect::Answer(_, answer)) = effect { Some(answer) } else { None }
     }
@@ -141,6 +147,28 @@ fn the_rest_of_a_sentence_never_answers_the_next_card() {
     assert_eq!(console.press(" ask again\n"), None);
     console.wait(1000);
     assert_eq!(console.press("a"), Some(Answer::Allow));
+}
+
+#[test]
+fn a_burst_of_keys_decides_nothing_and_neither_does_its_late_end() {
+    for (content, before) in [(command("ls"), ""), (command("ls"), "1"), (two_questions(), "")] {
+        let mut console = Console::with(content);
+        console.press(before);
+        assert_eq!(console.send("yes, add 1 to it, quit\n", Pace::Burst), None);
+        console.wait(200);
+        assert_eq!(console.press("d"), None);
+        assert!(console.app.reading.answers.is_empty());
+    }
+}
+
+#[test]
+fn a_burst_of_keys_scrolls_and_fills_a_message_but_does_not_send_it() {
+    let mut console = Console::with(command(&"ls\n".repeat(50)));
+    console.send("jjj", Pace::Burst);
+    assert_eq!(console.app.reading.scroll, 3);
+    console.press("m");
+    assert_eq!(console.send("one\nand two", Pace::Burst), None);
+    assert_eq!(console.press("\n"), Some(Answer::Deny { message: Some("one\nand two".into()) }));
 }
 
 #[test]
@@ -262,7 +290,7 @@ fn a_sentence_goes_on_after_a_lost_connection_or_an_extension() {
     console.press("pn");
     console.hold(&[held("first", command("ls"), 540_000)]);
     console.press("pm");
-    console.app.press(KeyCode::Esc.into(), console.now);
+    console.app.press(KeyCode::Esc.into(), Pace::Alone, console.now);
     assert_eq!(console.press("d"), Some(Answer::Deny { message: Some("use pnpm".into()) }));
 }
 
@@ -330,7 +358,10 @@ fn i_stops_the_session_on_show_but_not_one_that_has_just_taken_its_place() {
     };
     console.app.show(View { link: Link::Online, active: Some(session.clone()), ..View::default() }, console.now);
     assert!(console.draw(80, 24).contains("interrupt Fix tax · shop"));
-    assert_eq!(console.app.press(KeyCode::Char('i').into(), console.now), None);
+    assert_eq!(console.app.press(KeyCode::Char('i').into(), Pace::Alone, console.now), None);
     console.wait(1000);
-    assert_eq!(console.app.press(KeyCode::Char('i').into(), console.now), Some(Effect::Stop(Box::new(session))));
+    assert_eq!(
+        console.app.press(KeyCode::Char('i').into(), Pace::Alone, console.now),
+        Some(Effect::Stop(Box::new(session)))
+    );
 }
