@@ -91,7 +91,7 @@ test('a recording ends by itself after two minutes, and auto-submit sends it', a
   assert.match(await until(() => prompts()[0]), /continue\W*$/);
 });
 
-test('silence, a cancelled recording and a missing microphone each leave the key at VOICE', async (t) => {
+test('a quiet room, a cancelled recording and a muted or missing microphone each leave the key at VOICE', async (t) => {
   const user = createUser({ settings: local });
   const key = await startKey(t, user);
   key.tap();
@@ -105,7 +105,11 @@ test('silence, a cancelled recording and a missing microphone each leave the key
   await key.next('idle');
   assert.deepEqual(key.seen(), ['idle', 'NO MIC', 'idle', 'recording', 'idle']);
 
-  await key.hold(() => microphone.say(silence(2)));
+  await key.hold(() => microphone.say(silence(2).map((_, at) => at % 3)));
   await key.next('nowhere');
+  await key.next('idle');
+
+  await key.hold(() => microphone.say(silence(2)));
+  await key.next('MUTED');
   await key.next('idle');
 });

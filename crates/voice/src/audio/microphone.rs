@@ -64,6 +64,7 @@ impl Recording {
         drop(self.stream);
         match std::mem::take(&mut *self.tape.lock()) {
             Tape { sound, fault: Some(fault), .. } if sound.samples.is_empty() => Err(unusable(&fault)),
+            Tape { sound, .. } if sound.is_blank() => Err(muted()),
             Tape { sound, .. } => Ok(sound),
         }
     }
@@ -90,6 +91,19 @@ where
         }
     };
     device.build_input_stream(config, on_sound, on_error, None)
+}
+
+/// macOS reports no error to a program that may not use the microphone. It records zeros, as a muted one does.
+fn muted() -> Failure {
+    let permission = if cfg!(target_os = "macos") {
+        "your terminal or your keypad's app is allowed under System Settings > Privacy & Security > Microphone"
+    } else {
+        "the system's privacy settings allow recording"
+    };
+    let message = format!(
+        "The microphone gave only silence. Check that it is the default input, that it is not muted, and that {permission}."
+    );
+    Failure::new("MUTED", message)
 }
 
 fn unusable(cause: &dyn std::fmt::Display) -> Failure {

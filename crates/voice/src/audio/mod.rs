@@ -35,6 +35,11 @@ impl Sound {
         fits
     }
 
+    /// Whether there is a second or more, and all of it is zeros. A microphone that works always picks up some noise.
+    fn is_blank(&self) -> bool {
+        self.samples.len() >= self.rate as usize && self.samples.iter().all(|sample| *sample == 0.0)
+    }
+
     fn room(&self) -> usize {
         (self.rate as usize * MAX_SECONDS as usize).saturating_sub(self.samples.len())
     }
@@ -65,6 +70,15 @@ mod tests {
         assert!(sound.push(&vec![0.5; 2 * 100 * 120], 2));
         assert!(!sound.push(&[0.5, 0.5], 2));
         assert_eq!(sound.samples.len(), 100 * 120);
+    }
+
+    #[test]
+    fn only_a_whole_second_of_zeros_is_blank() {
+        let mut sound = Sound::new(100);
+        for (samples, is_blank) in [(&[0.0; 99][..], false), (&[0.0], true), (&[0.000_01], false)] {
+            sound.push(samples, 1);
+            assert_eq!(sound.is_blank(), is_blank);
+        }
     }
 
     #[test]
