@@ -97,7 +97,9 @@ pub fn run(command: Command) -> Result<()> {
     }
     let folders = Folders::find()?;
     let said = perform(command, &folders).map_err(|error| match error.downcast_ref() {
-        Some(Error::NoMod | Error::NoSession) => obstacle().map_or(error, |why| anyhow!(why)),
+        Some(absent @ (Error::NoMod | Error::NoSession)) => {
+            obstacle().map_or_else(|| Steer::new(&folders.data).explain(absent.clone()).into(), |why| anyhow!(why))
+        }
         _ => error,
     })?;
     println!("{said}");

@@ -144,3 +144,18 @@ fn a_suspended_session_fails_the_action_only_once_the_call_has_expired() -> io::
     assert!(session.next_call()?["deadline"].as_u64().unwrap() < slopdeck_client::now());
     Ok(())
 }
+
+#[test]
+fn a_station_that_cannot_start_is_named_as_the_reason_that_nothing_can_be_steered() -> io::Result<()> {
+    let data = tempfile::tempdir()?;
+    let (folders, claude) =
+        (Folders { config: data.path().into(), data: data.path().into() }, data.path().join("claude"));
+    plugin::install(&folders, &claude, PROGRAM.as_ref())?;
+    fs::write(Place::folder(data.path()), "a file in the folder's place")?;
+    assert!(matches!(Steer::new(data.path()).act(Action::Stop), Err(Error::NoStation(_))));
+
+    let variables = [(Folders::VARIABLE, data.path()), ("HOME", data.path()), ("CLAUDE_CONFIG_DIR", &claude)];
+    let said = Command::new(PROGRAM).arg("sessions").env_clear().envs(variables).output()?.stderr;
+    assert!(String::from_utf8_lossy(&said).contains("steering is off, because the station cannot start in"));
+    Ok(())
+}

@@ -12,6 +12,8 @@ pub enum Error {
     NoMod,
     /// No running session has loaded the mod.
     NoSession,
+    /// Sessions are reached through the station, which cannot start for this reason.
+    NoStation(String),
     /// There are several sessions, and none has been prompted or dialled.
     Ambiguous,
     /// The session has ended.
@@ -38,6 +40,7 @@ impl Error {
         match self {
             Self::NoMod => "NO MOD",
             Self::NoSession => "NO CLAUDE",
+            Self::NoStation(_) => "BROKEN",
             Self::Ambiguous => "WHICH?",
             Self::Gone => "ENDED",
             Self::Idle => "IDLE",
@@ -57,6 +60,9 @@ impl fmt::Display for Error {
             Self::NoMod => "steering needs slopdeck's mod: run `slopdeck mod install`, then restart Claude Code",
             Self::NoSession => {
                 "no running Claude Code session has loaded the mod: start one, or restart one that was already open"
+            }
+            Self::NoStation(why) => {
+                return write!(formatter, "steering is off, because {why}. `slopdeck status` says what to do");
             }
             Self::Ambiguous => {
                 "several sessions are open and none has been prompted: prompt one, or pick one with `slopdeck sessions`"

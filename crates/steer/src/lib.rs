@@ -12,6 +12,7 @@ mod session;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use slopdeck_client::station::Place;
 
 use self::channel::{Post, Request};
 pub use self::{
@@ -105,7 +106,7 @@ impl Steer {
     /// If there is no target, or the action did nothing.
     pub fn act(&self, action: Action) -> Result<Session, Error> {
         action.check()?;
-        self.ask(&self.target_post()?, &Request::Act(action))
+        self.ask(&self.target_post().map_err(|error| self.explain(error))?, &Request::Act(action))
     }
 
     /// Acts on a session, and returns it as it then is.
@@ -115,6 +116,14 @@ impl Steer {
     pub fn act_on(&self, id: &str, action: Action) -> Result<Session, Error> {
         action.check()?;
         self.ask(&self.post(id)?, &Request::Act(action))
+    }
+
+    /// Gives the cause behind [`Error::NoSession`] if that is a station which cannot start, and any other error as it is.
+    ///
+    /// It tries out a socket, so the reads that a deck repeats all day do not call it.
+    pub fn explain(&self, error: Error) -> Error {
+        let fault = (error == Error::NoSession).then(|| Place::here(&self.data).rehearse().err()).flatten();
+        fault.map_or(error, |why| Error::NoStation(why.to_string()))
     }
 
     fn ask(&self, post: &Post, request: &Request) -> Result<Session, Error> {

@@ -69,7 +69,7 @@ impl Courier {
                 (Place::Composer, slopdeck_client::visible_line(&session.project), sent)
             }
             // Any other error is about a session that the user meant, and Desktop may be showing a different one.
-            Err(error @ (Error::NoMod | Error::NoSession)) => {
+            Err(error @ (Error::NoMod | Error::NoSession | Error::NoStation(_))) => {
                 self.desktop.ask(&json!({"do": "draft", "text": text})).map_err(|_| error.to_string())?;
                 let sent = submit
                     .then(|| self.desktop.ask(&json!({"do": "send"})).map(drop).map_err(|failure| failure.message));

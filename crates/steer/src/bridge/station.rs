@@ -9,7 +9,7 @@ use std::{
 };
 
 use slopdeck_client::{
-    Folders, now,
+    Folders, last_error, now,
     station::{Connection, FromBridge, Post, Request, ToBridge},
     uptime,
 };
@@ -45,7 +45,12 @@ impl Bridge {
                     self.attach(station, inbox);
                     pause = FIRST_PAUSE;
                 }
-                _ => pause = (pause * 2).min(LONGEST_PAUSE),
+                failed => {
+                    if let Some(Err(error)) = failed {
+                        last_error::record(folders, &error);
+                    }
+                    pause = (pause * 2).min(LONGEST_PAUSE);
+                }
             }
             inbox.try_iter().for_each(drop);
             thread::sleep(pause);
