@@ -9,7 +9,7 @@ use std::{env, io, path::PathBuf};
 pub fn find(name: &str) -> io::Result<PathBuf> {
     let own = env::current_exe()?;
     // macOS reports the symlink that was run, not its target.
-    let own = own.canonicalize().unwrap_or(own);
+    let own = dunce::canonicalize(&own).unwrap_or(own);
     which::which(own.with_file_name(name)).or_else(|_| which::which_global(name)).map_err(|_| {
         let message = format!("{name} is not beside {} or on PATH. {}", own.display(), advice(name));
         io::Error::new(io::ErrorKind::NotFound, message)

@@ -187,7 +187,14 @@ impl Config {
         if serde_json::from_str(text).is_ok_and(|Versioned { version }| version > VERSION) {
             return Err(Error::Newer(path));
         }
-        serde_json::from_str(text).map_err(|error| Error::Malformed(path, error))
+        let mut config: Self = serde_json::from_str(text).map_err(|error| Error::Malformed(path, error))?;
+        // On Windows, version 0.1 wrote a project's paths as `\\?\C:\…`, which does not compare equal to `C:\…`.
+        for install in &mut config.installs {
+            for path in install.project.iter_mut().chain([&mut install.settings]) {
+                *path = dunce::simplified(path).to_owned();
+            }
+        }
+        Ok(config)
     }
 
     /// Writes the config atomically, for the user's eyes only.

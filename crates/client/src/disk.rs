@@ -63,7 +63,7 @@ fn read(path: &Path) -> Result<File, Unread> {
         io::ErrorKind::NotFound => Unread::Missing,
         _ => Unread::Failed,
     };
-    let real = fs::canonicalize(path).map_err(failed)?;
+    let real = dunce::canonicalize(path).map_err(failed)?;
     // Opening a FIFO would wait for a writer, so the kind is checked first.
     let metadata = fs::metadata(&real).map_err(failed)?;
     if !metadata.is_file() {

@@ -58,7 +58,7 @@ fn read(path: PathBuf) -> Result<Rules, Error> {
 /// The ways that a command may name a folder: as it is or where its symlink leads, and either of those from `~`.
 fn spellings(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let home = env::home_dir();
-    [Some(folder.to_owned()), fs::canonicalize(folder).ok()].into_iter().flatten().flat_map(move |folder| {
+    [Some(folder.to_owned()), dunce::canonicalize(folder).ok()].into_iter().flatten().flat_map(move |folder| {
         let from_home =
             home.as_ref().and_then(|home| folder.strip_prefix(home).ok()).map(|rest| Path::new("~").join(rest));
         from_home.into_iter().chain([folder])

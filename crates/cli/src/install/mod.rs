@@ -204,7 +204,7 @@ fn describe(args: &Args) -> Result<Install> {
 
 /// A project's folder, spelled the same however it was named.
 pub fn project_folder(folder: &path::Path) -> Result<PathBuf> {
-    let real = folder.canonicalize().ok().filter(|real| real.is_dir());
+    let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir());
     real.with_context(|| format!("there is no folder {}", folder.display()))
 }
 

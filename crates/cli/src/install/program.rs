@@ -30,14 +30,24 @@ pub fn copy(folders: &Folders) -> Result<bool> {
 
 pub fn remove(folders: &Folders) -> Result<()> {
     step_aside(folders);
+    // No later install may come to delete a copy that still runs, so that is left to the system's own cleaning.
+    for copy in fs::read_dir(retired(folders)).into_iter().flatten().flatten() {
+        _ = fs::rename(copy.path(), env::temp_dir().join(format!("slopdeck-{}", copy.file_name().display())));
+    }
+    _ = fs::remove_dir(retired(folders));
     files::remove(&Folders::note_for(&path(folders)))?;
     files::remove(&path(folders))
+}
+
+/// Where replaced copies wait until they have stopped running.
+fn retired(folders: &Folders) -> PathBuf {
+    folders.data.join("retired")
 }
 
 /// Windows can rename a running program, but not replace or remove it.
 fn step_aside(folders: &Folders) {
     if cfg!(windows) {
-        let retired = folders.data.join("retired");
+        let retired = retired(folders);
         _ = fs::create_dir_all(&retired);
         _ = fs::rename(path(folders), retired.join(slopdeck_client::random_id()));
         _ = fs::remove_dir_all(&retired);

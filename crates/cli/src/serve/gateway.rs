@@ -41,8 +41,8 @@ impl Gateway {
         let own = if State::is_at(&options.state) { take(&options.state)? } else { None };
         let known = Local::all(folders)?;
         let on_port = known.iter().filter(|local| local.port == options.port && State::is_at(&local.state));
-        let mut others: BTreeSet<_> = on_port.flat_map(|local| local.state.canonicalize()).collect();
-        others.remove(&options.state.canonicalize().unwrap_or_default());
+        let mut others: BTreeSet<_> = on_port.flat_map(|local| dunce::canonicalize(&local.state)).collect();
+        others.remove(&dunce::canonicalize(&options.state).unwrap_or_default());
         let _rivals = others.iter().map(|folder| take(folder)).collect::<Result<Vec<_>>>()?;
         let listener = listen(&options)?;
         let state = own.map_or_else(|| take(&options.state), |own| Ok(Some(own)))?.with_context(|| {

@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub fn check(status: &mut Status, folders: &Folders, config: &Config, claude_version: Option<&str>) -> Result<()> {
-    let (user, here) = (claude::user_settings()?, env::current_dir()?.canonicalize()?);
+    let (user, here) = (claude::user_settings()?, dunce::canonicalize(env::current_dir()?)?);
     let applies = |install: &&Install| {
         install.settings == user || install.project.as_ref().is_some_and(|at| here.starts_with(at))
     };
