@@ -35,8 +35,9 @@ function testFiles(area) {
 }
 
 await main(() => {
-  // tests/package builds and installs the whole package three times, so `npm run test:package` runs it.
-  const areas = readdirSync(join(root, 'tests')).filter((area) => area !== 'package' && testFiles(area).length > 0);
+  // These take builds of their own, so `npm run test:package` and `npm run test:windows` run them.
+  const apart = ['package', 'windows'];
+  const areas = readdirSync(join(root, 'tests')).filter((area) => !apart.includes(area) && testFiles(area).length > 0);
   const all = ['lint', 'rust', ...areas];
   const wanted = process.argv.length > 2 ? process.argv.slice(2) : all;
   const unknown = wanted.find((part) => !all.includes(part));

@@ -23,25 +23,34 @@ jobs:
     strategy:
       matrix:
         # `system` is Node's platform and architecture, by which bin/slopdeck.mjs picks a program.
-        # An old Ubuntu links against an old glibc, so the programs run on more machines.
+        # A program needs a glibc as new as the one that it was linked against. The container keeps that at 2.35,
+        # whichever Ubuntu the runner has.
         include:
-          - { system: linux-x64, runner: ubuntu-22.04 }
-          - { system: linux-arm64, runner: ubuntu-22.04-arm }
+          - { system: linux-x64, runner: ubuntu-24.04, container: "ubuntu:22.04" }
+          - { system: linux-arm64, runner: ubuntu-24.04-arm, container: "ubuntu:22.04" }
           - { system: darwin-arm64, runner: macos-15 }
           - { system: darwin-x64, runner: macos-15-intel }
           - { system: win32-x64, runner: windows-2022, exe: .exe }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     env:
       SYSTEM: ${{ matrix.system }}
       EXE: ${{ matrix.exe }}
     steps:
+      - if: matrix.container
+        name: Give the container a compiler, the libraries and rustup
+        run: |
+          apt-get update
+          apt-get install --yes --no-install-recommends build-essential ca-certificates curl git \
+            libasound2-dev libxkbcommon-dev pkg-config
+          curl --proto '=https' --fail --silent --show-error https://sh.rustup.rs |
+            sh -s -- -y --no-modify-path --default-toolchain none
+          echo "$HOME/.cargo/bin" >> "$GITHUB_PATH"
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 24
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-unknown-unknown
-      - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes libasound2-dev libxkbcommon-dev pkg-config
       - run: npm ci
       - name: Build the programs and the keypad plugin
         run: npm run build -- cli keypad voice desktop
@@ -50,6 +59,10 @@ jobs:
           version=$(node -p "require('./package.json').version")
           test "$("target/release/slopdeck$EXE" --version)" = "slopdeck $version"
           test "$GITHUB_REF_TYPE" != tag || test "$GITHUB_REF_NAME" = "v$version"
+      - if: runner.os == 'Windows'
+        name: Check that no program needs the Visual C++ runtime, which a fresh Windows lacks
+        run: |
+          if grep --files-with-matches --ignore-case 'vcruntime140\.dll' target/release/slopdeck*.exe; then exit 1; fi
       - name: Make the archive
         run: |
           mkdir -p release "archive/slopdeck-$SYSTEM" "bin-for-npm/$SYSTEM"
@@ -73,7 +86,7 @@ jobs:
 
   package:
     needs: programs
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -99,7 +112,7 @@ jobs:
   draft:
     if: github.ref_type == 'tag'
     needs: package
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { cache, exe, npm, output, run, Stop, step } from './run.mjs';
 
-const CLAUDE_VERSION = '2.1.358';
+export const CLAUDE_VERSION = '2.1.358';
 const claudeFolder = join(cache, `claude-code-${CLAUDE_VERSION}`);
 
 /** A private copy of Claude Code. The machine's own is never used. */
@@ -13,7 +13,7 @@ export const claudeBin = join(
 );
 
 /** @param {string} name */
-const onPath = (name) =>
+export const onPath = (name) =>
   (process.env.PATH ?? '')
     .split(delimiter)
     .map((folder) => join(folder, name + exe))
@@ -43,8 +43,9 @@ const SYSTEM_PACKAGES = {
   'libxkbcommon-dev': () => existsSync('/usr/include/xkbcommon/xkbcommon.h'),
 };
 
-function installSystemPackages() {
-  const missing = Object.keys(SYSTEM_PACKAGES).filter((name) => !SYSTEM_PACKAGES[name]?.());
+/** @param {typeof SYSTEM_PACKAGES} packages */
+export function installSystemPackages(packages) {
+  const missing = Object.keys(packages).filter((name) => !packages[name]?.());
   if (missing.length === 0) return;
   const asRoot = process.getuid?.() === 0;
   if (
@@ -61,7 +62,7 @@ function installSystemPackages() {
 }
 
 export function installTestTools() {
-  installSystemPackages();
+  installSystemPackages(SYSTEM_PACKAGES);
   if (!existsSync(claudeBin)) {
     step(`Fetching Claude Code ${CLAUDE_VERSION} into ${claudeFolder}`);
     npm(['install', '--ignore-scripts', '--prefix', claudeFolder, `@anthropic-ai/claude-code@${CLAUDE_VERSION}`]);

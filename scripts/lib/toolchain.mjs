@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { cache, npm, output, putOnPath, root, run, Stop, step, windows } from './run.mjs';
 
 export const WASM = 'wasm32-unknown-unknown';
+export const WINDOWS = 'x86_64-pc-windows-gnu';
 const PINNED_RUST = '1.96.0';
 const OLDEST_RUST = /rust-version = "(.+)"/.exec(readFileSync(join(root, 'Cargo.toml'), 'utf8'))?.[1] ?? PINNED_RUST;
 /** wrangler's minimum. */
@@ -19,6 +20,12 @@ const RUST = {
   packages: [`rust=${PINNED_RUST}`, `rust-std-${WASM}=${PINNED_RUST}`],
   advice: `Rust ${OLDEST_RUST} or newer (https://rustup.rs), then \`rustup target add ${WASM}\``,
 };
+/** conda-forge has no standard library for this target, so cargo builds one from the source. */
+const RUST_FOR_WINDOWS = {
+  folder: join(cache, `rust-src-${PINNED_RUST}`),
+  packages: [`rust=${PINNED_RUST}`, `rust-src=${PINNED_RUST}`],
+  advice: `rustup (https://rustup.rs), then \`rustup target add ${WINDOWS}\``,
+};
 /** @typedef {typeof NODE} Pinned */
 
 /**
@@ -33,16 +40,22 @@ function atLeast(version, oldest) {
 /** Marks a folder as whole, so that an interrupted fetch is made again. */
 const marker = (/** @type {Pinned} */ pinned) => join(pinned.folder, '.complete');
 
-function machineRustServes() {
-  if (!atLeast(output('rustc', ['--version']), OLDEST_RUST)) return false;
-  const hasWasm = () => existsSync(output('rustc', ['--print', 'target-libdir', '--target', WASM]) ?? '');
-  if (hasWasm()) return true;
-  if (existsSync(marker(RUST))) return false;
-  step(`Asking rustup for the ${WASM} target`);
-  output('rustup', ['target', 'add', WASM]);
+/**
+ * Whether the Rust on the PATH builds for a target. It asks rustup for a missing one, unless `instead` has been fetched.
+ * @param {string} target
+ * @param {Pinned} instead
+ */
+function hasTarget(target, instead) {
+  const isThere = () => existsSync(output('rustc', ['--print', 'target-libdir', '--target', target]) ?? '');
+  if (isThere()) return true;
+  if (existsSync(marker(instead))) return false;
+  step(`Asking rustup for the ${target} target`);
+  output('rustup', ['target', 'add', target]);
   // The `rustc` on the PATH may not be rustup's.
-  return hasWasm();
+  return isThere();
 }
+
+const machineRustServes = () => atLeast(output('rustc', ['--version']), OLDEST_RUST) && hasTarget(WASM, RUST);
 
 /** @param {Pinned[]} needed */
 function usePinned(needed) {
@@ -74,6 +87,13 @@ export const node = machineNodeServes ? process.execPath : join(NODE.folder, win
  */
 export function useToolchain({ rust }) {
   usePinned([...(machineNodeServes ? [] : [NODE]), ...(rust && !machineRustServes() ? [RUST] : [])]);
+}
+
+/** Puts a Rust that builds for Windows first on the PATH, and gives the variables that cargo needs for that. */
+export function useRustForWindows() {
+  if (hasTarget(WINDOWS, RUST_FOR_WINDOWS)) return undefined;
+  usePinned([RUST_FOR_WINDOWS]);
+  return { RUSTC_BOOTSTRAP: '1', CARGO_UNSTABLE_BUILD_STD: 'std' };
 }
 
 /** Installs the npm packages, unless each is there at its version. */
