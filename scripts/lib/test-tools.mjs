@@ -1,5 +1,5 @@
 // What the tests drive besides our own programs: Claude Code, browsers and a few system tools.
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { cache, exe, npm, output, run, Stop, step } from './run.mjs';
 
@@ -46,23 +46,43 @@ const SYSTEM_PACKAGES = {
 /** @param {typeof SYSTEM_PACKAGES} packages */
 export function installSystemPackages(packages) {
   const missing = Object.keys(packages).filter((name) => !packages[name]?.());
-  if (missing.length === 0) return;
+  if (missing.length > 0) apt(missing, 'install', '--no-install-recommends', ...missing);
+}
+
+/**
+ * Runs apt-get with fresh package lists, or says which packages are `needed` if it cannot.
+ * @param {string[]} needed
+ * @param {string[]} args
+ */
+function apt(needed, ...args) {
   const asRoot = process.getuid?.() === 0;
   if (
     !onPath('apt-get') ||
     !(asRoot || (process.stdin.isTTY && onPath('sudo')) || output('sudo', ['-n', 'true']) === '')
   ) {
-    throw new Stop(`The tests need these, by their Debian names. Please install: ${missing.join(' ')}`);
+    throw new Stop(`The tests need these, by their Debian names. Please install: ${needed.join(' ')}`);
   }
-  step(`Installing ${missing.join(', ')}`);
-  const apt = (/** @type {string[]} */ ...args) =>
-    run(asRoot ? 'env' : 'sudo', ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', '--yes', ...args]);
-  apt('update');
-  apt('install', '--no-install-recommends', ...missing);
+  step(`Installing ${needed.join(', ')}`);
+  for (const command of [['update'], ...(args.length > 0 ? [args] : [])]) {
+    run(asRoot ? 'env' : 'sudo', ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', '--yes', ...command]);
+  }
+}
+
+const nginxFolder = join(cache, 'nginx');
+
+export const findNginx = () =>
+  [onPath('nginx'), '/usr/sbin/nginx', join(nginxFolder, 'usr/sbin/nginx')].find((path) => path && existsSync(path));
+
+/** Installing Debian's package would start a web server on this machine, so it is only unpacked. */
+function unpackNginx() {
+  apt(['nginx']);
+  mkdirSync(nginxFolder, { recursive: true });
+  run('sh', ['-c', 'cd "$0" && apt-get -qq download nginx && dpkg-deb --extract nginx_*.deb . && rm *.deb', nginxFolder]);
 }
 
 export function installTestTools() {
   installSystemPackages(SYSTEM_PACKAGES);
+  if (!findNginx()) unpackNginx();
   if (!existsSync(claudeBin)) {
     step(`Fetching Claude Code ${CLAUDE_VERSION} into ${claudeFolder}`);
     npm(['install', '--ignore-scripts', '--prefix', claudeFolder, `@anthropic-ai/claude-code@${CLAUDE_VERSION}`]);

@@ -99,6 +99,12 @@ test('--hosted is a Worker of its own, with its own secret and database', async 
   assert.deepEqual([Object.keys(cloudflare.databases), await station.link()], [['slopdeck', 'slopdeck-hosted'], link]);
 });
 
+test('both environments move their objects to the new code at once', () => {
+  for (const name of ['slopdeck', 'slopdeck-hosted']) {
+    assert.equal(cloudflare.workers[name].code_update_strategy.mode, 'immediate', name);
+  }
+});
+
 test("a machine that uses another address, such as the user's own domain, keeps its workspace", async () => {
   const config = { ...JSON.parse(readFileSync(station.configFile, 'utf8')), gateway: 'http://127.0.0.1:9' };
   writeFileSync(station.configFile, JSON.stringify(config));

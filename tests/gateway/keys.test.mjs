@@ -52,7 +52,7 @@ test('a fresh gateway admits nobody, and a stranger makes no object and no table
     transport: 'sse',
     mint: 'closed',
     standing: false,
-    features: ['stations'],
+    features: ['stations', 'polling'],
   });
   for (const key of [undefined, 'guess', `sdh_${'A'.repeat(43)}`])
     assert.deepEqual(await statuses(KEYED_ROUTES, key), [401]);

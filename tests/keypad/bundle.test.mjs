@@ -61,7 +61,7 @@ async function inspect(t, action, settings) {
   assert.deepEqual(messages[0], { event: 'registerPropertyInspector', uuid: 'key' });
   const saved = async (name, value) =>
     (await until(() => messages.find(({ payload }) => payload?.[name] === value))).payload;
-  return { page, saved, socket: [...server.clients][0] };
+  return { page, saved, messages, socket: [...server.clients][0] };
 }
 
 test("the inspector shows a Keycap's settings, and saves ones that the plugin draws", async (t) => {
@@ -90,4 +90,43 @@ test("the inspector saves a Choice's option as a number, and a dial's function",
   const dial = await inspect(t, 'dial', {});
   await dial.page.getByLabel('Function').selectOption('effort');
   assert.deepEqual(await dial.saved('function', 'effort'), { function: 'effort' });
+});
+
+test('the inspector names a field whose value cannot work, and does not save it', async (t) => {
+  for (const [action, label, name, bad, good] of [
+    ['choice', 'Option', 'option', ['0', '33', '1.5', ''], 2],
+    ['dispatch', 'Folder', 'folder', ['code/shop', '~shop'], '~/code/shop'],
+    ['dispatch', 'Allowed tools', 'tools', ['read', 'Bash(npm test', '--help'], 'Read, Bash(npm test), mcp__db__*'],
+    ['keycap', 'Prompt', 'prompt', ['é'.repeat(131_073)], '/review'],
+  ]) {
+    const { page, saved, messages } = await inspect(t, action, {});
+    const fault = page.getByRole('alert').filter({ hasText: RegExp(`^${label} .* not saved`) });
+    for (const value of bad) {
+      await page.getByLabel(label).fill(value);
+      assert.equal(await fault.count(), 1, value);
+    }
+    await page.getByLabel(label).fill(`${good}`);
+    await saved(name, good);
+    assert.deepEqual([await fault.count(), messages.length], [0, 2]);
+  }
+});
+
+test("all of a knob's picture is inside the circle to which OpenDeck cuts it", async (t) => {
+  const functions = ['model', 'effort', 'session', 'mode', 'scroll'];
+  const keys = Object.fromEntries(functions.map((name) => [`dial.${name}`, { function: name }]));
+  const host = await startHost({ env: { HOME: scratch('home') }, keys });
+  t.after(host.close);
+  await until(() => Object.keys(keys).every(host.picture));
+  const urls = host.messages.flatMap(({ payload }) => payload?.image ?? []);
+  const page = await browser.newPage();
+  const litOutside = await page.evaluate(async (urls) => {
+    const context = new OffscreenCanvas(144, 144).getContext('2d');
+    context.globalCompositeOperation = 'lighter';
+    for (const image of urls.map((src) => Object.assign(new Image(), { src }))) {
+      await image.decode().then(() => context.drawImage(image, 0, 0));
+    }
+    const pixels = new Uint32Array(context.getImageData(0, 0, 144, 144).data.buffer);
+    return pixels.filter((pixel, at) => pixel & 0xffffff && Math.hypot((at % 144) - 71.5, (at / 144 | 0) - 71.5) > 74).length;
+  }, urls);
+  assert.equal(litOutside, 0);
 });

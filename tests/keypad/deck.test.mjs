@@ -77,6 +77,17 @@ test('high risk takes a long press, shown filling, and letting go early decides 
   assert.ok(host.messages.slice(from).filter(({ context }) => context === 'approve').length > 2);
 });
 
+test('on a keypad that sends each press and release together, a second press after the wait approves', async (t) => {
+  const { workspace, host } = await desk(t);
+  const held = await workspace.hold(bashRequest('rm -rf ~'));
+  await host.card(/rm -rf/);
+  host.press('approve');
+  await host.shows('approve', /^Press.again/);
+  assert.equal((await workspace.state()).cards.length, 1);
+  host.press('approve');
+  assert.deepEqual(await decided(held), { behavior: 'allow' });
+});
+
 test('Choice keys answer a question', async (t) => {
   const { workspace, host } = await desk(t, { ...KEYS, 'choice.1': { option: 1 }, 'choice.2': { option: 2 } });
   const questions = [{ question: 'Which?', options: [{ label: 'Red' }, { label: '蓝色' }] }];

@@ -15,6 +15,7 @@ import {
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { program, root, scratch } from '../support/paths.mjs';
+import { until } from '../support/until.mjs';
 import { ID, pair, readManifest, startHost } from './host.mjs';
 
 const empty = (keys, sliders = 0) => ({ keys: Array(keys).fill(null), sliders: Array(sliders).fill(null) });
@@ -158,4 +159,22 @@ test('--dev links to the checkout, and a later install leaves the checkout whole
   assert.equal(pc.run(['install', '--no-layout']).status, 0);
   assert.equal(realpathSync(pc.plugin), pc.plugin);
   assert.ok(existsSync(built) && existsSync(join(checkout, 'crates/keypad/inspector/index.html')));
+});
+
+test("for OpenDeck's Flatpak it gives the exact override, until that is there", async (t) => {
+  const pc = machine({ '../.var/app/me.amankhanna.opendeck/config/opendeck/settings.json': {} });
+  const folders = ['.config/slopdeck', '.local/share/slopdeck'].map((folder) => join(pc.home, folder));
+  const flags = folders.map((folder) => `--filesystem='${folder}'`).join(' ');
+  const command = `flatpak override --user ${flags} me.amankhanna.opendeck`;
+  assert.ok(pc.run(['install', '--detect-only']).said.includes(command));
+
+  const host = await startHost({ env: { HOME: pc.home, FLATPAK_ID: 'me.amankhanna.opendeck' }, keys: { status: {} } });
+  t.after(host.close);
+  await host.shows('status', /FLATPAK/);
+  await until(() => host.log().includes(command));
+
+  const overrides = join(pc.home, '.local/share/flatpak/overrides');
+  mkdirSync(overrides, { recursive: true });
+  writeFileSync(join(overrides, 'me.amankhanna.opendeck'), `[Context]\nfilesystems=${folders.join(';')};\n`);
+  assert.doesNotMatch(pc.run(['install', '--detect-only']).said, /flatpak override/);
 });

@@ -3,7 +3,7 @@
 use std::{
     env,
     fmt::Display,
-    io::{self, IsTerminal, stderr, stdin, stdout},
+    io::{self, IsTerminal, stderr, stdin},
     path::{Path, PathBuf},
 };
 
@@ -63,9 +63,8 @@ pub fn show_link(link: &str) {
     if let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) {
         // White on black is set outright: a scanner needs dark modules on light, whatever the terminal's theme.
         let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
-        let (on, off) = if stdout().is_terminal() { ("\x1b[38;5;231;48;5;16m", "\x1b[0m") } else { ("", "") };
         for line in picture.lines() {
-            println!("  {on}{line}{off}");
+            println!("  {}", console::style(line).color256(231).on_color256(16));
         }
     }
     println!("\n  {link}\n");

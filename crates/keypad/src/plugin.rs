@@ -12,7 +12,6 @@ use serde_json::json;
 use slopdeck_core::Millis;
 
 use crate::{
-    action::Action,
     dispatch,
     draw::{self, Face},
     host::{Event, Host, Kind, Launch},
@@ -148,7 +147,7 @@ impl Plugin {
     }
 
     fn draw(&mut self) {
-        for (key, _, face) in self.pad.faces() {
+        for (key, face) in self.pad.faces() {
             if self.drawn.get(key) == Some(&face) {
                 continue;
             }

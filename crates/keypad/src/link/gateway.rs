@@ -16,7 +16,7 @@ use slopdeck_core::wire::{Answer, CardId};
 
 use super::Inbox;
 use crate::{
-    log,
+    flatpak, log,
     pad::{Failure, Feed, Input, Outage, Outcome, Presence},
     workstation::Workstation,
 };
@@ -214,7 +214,12 @@ impl Keeper {
             Ok(config) => config,
             Err(error) => {
                 self.kept = None;
-                return self.reporter.report(self.renew(None), Feed::Lost(Outage::Unpaired), Some(error.to_string()));
+                let (outage, why) = if flatpak::is_inside() {
+                    (Outage::Sandboxed, format!("{error}. {}", flatpak::advice(&self.workstation.folders())))
+                } else {
+                    (Outage::Unpaired, error.to_string())
+                };
+                return self.reporter.report(self.renew(None), Feed::Lost(outage), Some(why));
             }
         };
         let pairing = format!("{} {}", config.gateway, config.pairing_link());

@@ -38,10 +38,10 @@ impl Key {
 
 impl Pad {
     /// Every key that is showing, with its face. Status comes first, so that a card is never later than its Approve.
-    pub fn faces(&self) -> Vec<(&String, Action, Face)> {
-        let mut faces: Vec<_> = self.showing().map(|(id, key)| (id, key.action, self.face(id, key))).collect();
-        faces.sort_by_key(|(_, action, _)| *action as usize);
-        faces
+    pub fn faces(&self) -> Vec<(&String, Face)> {
+        let mut keys: Vec<_> = self.showing().collect();
+        keys.sort_by_key(|(_, key)| key.action as usize);
+        keys.into_iter().map(|(id, key)| (id, self.face(id, key))).collect()
     }
 
     /// The session's name in few letters. With no name from the station, part of the id tells two of a project apart.

@@ -20,6 +20,8 @@ pub enum Feed {
 pub enum Outage {
     Offline,
     Unpaired,
+    /// The host is a Flatpak, which hides the pairing.
+    Sandboxed,
     Refused,
     Displaced,
 }
@@ -29,6 +31,10 @@ impl Outage {
         match self {
             Self::Offline => Failure::new("OFFLINE", "The gateway cannot be reached."),
             Self::Unpaired => Failure::new("UNPAIRED", "There is no workspace. Run `slopdeck install`."),
+            Self::Sandboxed => Failure::new(
+                "FLATPAK",
+                "OpenDeck's Flatpak cannot read the pairing. `slopdeck keypad install --detect-only` prints the fix.",
+            ),
             Self::Refused => Failure::new("BAD KEY", "The deck key expired or was rotated. Run `slopdeck install`."),
             Self::Displaced => Failure::new("DISPLACED", "Too many decks are connected. Press Status to return."),
         }

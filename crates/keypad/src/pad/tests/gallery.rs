@@ -51,6 +51,12 @@ impl Gallery {
         self.desk.send("keyDown", "approve");
         self.desk.wait(800);
         self.snap("approve");
+        self.desk.send("keyUp", "approve");
+        self.desk.press("approve");
+        for wait in [700, 900] {
+            self.desk.wait(wait);
+            self.snap("approve");
+        }
         let diff =
             json!({ "type": "diff", "path": "src/cart.ts", "diff": "-tax = 0.2\n+tax = rate(to)\n total += tax" });
         self.desk.show(&[card("c", "Edit", &diff, &json!({}))]);

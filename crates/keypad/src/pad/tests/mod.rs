@@ -2,6 +2,7 @@
 
 mod cards;
 mod gallery;
+mod taps;
 mod steering;
 
 use serde_json::{Value, json};
@@ -103,7 +104,7 @@ impl Desk {
     }
 
     fn face(&self, key: &str) -> Face {
-        self.pad.faces().into_iter().find(|(id, ..)| *id == key).unwrap().2
+        self.pad.faces().into_iter().find(|(id, _)| *id == key).unwrap().1
     }
 
     fn reads(&self, key: &str) -> String {
