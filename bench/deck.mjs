@@ -12,7 +12,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { injectable } from '../tests/deck/inject.mjs';
 import { openDeck } from '../tests/deck/page.mjs';
-import { cardContent, command, Workstation } from '../tests/deck/workstation.mjs';
+import { cardContent, command, Reporter } from '../tests/deck/reporter.mjs';
 import { launchChromium } from '../tests/support/browser.mjs';
 import { startGateway } from '../tests/support/gateway.mjs';
 
@@ -123,7 +123,7 @@ export default async function bench() {
   const gateway = await startGateway();
   const browser = await launchChromium();
   try {
-    const station = new Workstation(await gateway.workspace());
+    const station = new Reporter(await gateway.workspace());
     /** @type {URL[]} */
     const urls = [];
     const deck = await openDeck(browser, station.link, {

@@ -1,7 +1,8 @@
 // `slopdeck serve` beside the same Worker in plain workerd: latency, memory and the time to start.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createWorkstation, descendants, PACKAGE } from '../tests/cli/workstation.mjs';
+import { createWorkstation, PACKAGE } from '../tests/support/workstation.mjs';
+import { descendants } from '../tests/support/processes.mjs';
 import { payload } from '../tests/support/payloads.mjs';
 import { connectDeck } from '../tests/support/stream.mjs';
 import { sample, tripsThrough } from './lib/trips.mjs';

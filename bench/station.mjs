@@ -7,8 +7,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rootCertificates } from 'node:tls';
 import { promisify } from 'node:util';
-import { startRecorder, startTls } from '../tests/relay/proxy.mjs';
-import { bash, configure, install, runUntil } from '../tests/relay/workstation.mjs';
+import { startRecorder, startTls } from '../tests/support/proxy.mjs';
+import { bash, runUntil } from '../tests/support/mock-model.mjs';
+import { configure, install } from '../tests/support/workstation.mjs';
 import { openSession } from '../tests/station/agent.mjs';
 import { createSandbox, directHooks, runHeadless, startTui } from '../tests/support/claude.mjs';
 import { MINT_TOKEN } from '../tests/support/gateway.mjs';
@@ -172,7 +173,7 @@ async function soak(station) {
   const sessions = Array.from({ length: 8 }, (_, at) => openSession(context, station, `session-${at}`));
   for (const session of sessions) await session.prompt();
   const [pid] = station.stations();
-  const folder = join(station.folder, 'station');
+  const folder = join(station.dataFolder, 'station');
   const socket = join(folder, readdirSync(folder).find((name) => name.endsWith('.sock')) ?? '');
   /** What a hook's process says, without the minutes that starting 50,000 of them would take. */
   const tell = async (/** @type {string} */ session_id, /** @type {number} */ count) => {

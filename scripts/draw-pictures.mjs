@@ -9,7 +9,7 @@ import { decode, encode } from 'fast-png';
 import gifenc from 'gifenc';
 import { openDeck } from '../tests/deck/page.mjs';
 import { resize, SCENES, SIZES } from '../tests/deck/scenes.mjs';
-import { Workstation } from '../tests/deck/workstation.mjs';
+import { Reporter } from '../tests/deck/reporter.mjs';
 import { launchChromium } from '../tests/support/browser.mjs';
 import { startGateway } from '../tests/support/gateway.mjs';
 import { root } from '../tests/support/paths.mjs';
@@ -116,7 +116,7 @@ const browser = await launchChromium({ args: ['--disable-lcd-text'] });
 /** @type {(name: string, sizes: object[]) => Promise<Picture[]>} One screen, at each size. */
 async function photograph(name, sizes) {
   const workspace = await gateway.workspace();
-  const station = new Workstation(workspace, gateway);
+  const station = new Reporter(workspace, gateway);
   const deck = await openDeck(browser, station.link, { reducedMotion: 'reduce' });
   await SCENES[name]({ workspace, station, deck });
   await deck.page.locator('[data-flash]').waitFor({ state: 'detached' });

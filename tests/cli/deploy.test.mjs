@@ -7,7 +7,7 @@ import { startGateway } from '../support/gateway.mjs';
 import { root, scratch } from '../support/paths.mjs';
 import { freePort } from '../support/ports.mjs';
 import { startCloudflare } from './cloudflare.mjs';
-import { createWorkstation, OPTIONS, PACKAGE } from './workstation.mjs';
+import { createWorkstation, OPTIONS, PACKAGE } from '../support/workstation.mjs';
 
 const gateway = await startGateway({ vars: { MINT_TOKEN: '' } });
 const secretOf = ({ bindings }) => bindings.find(({ name }) => name === 'SLOPDECK_MINT_TOKEN')?.text;
@@ -55,7 +55,7 @@ test('the first deploy makes the database and the secret, and goes on into insta
   assert.ok(!output.includes(token));
   const file = join(dirname(station.configFile), 'mint-token');
   assert.deepEqual([readFileSync(file, 'utf8'), statSync(file).mode & 0o777], [token, 0o600]);
-  assert.ok(output.includes(await station.link()));
+  assert.ok(output.includes(await station.pairingLink()));
   assert.equal((await station.workspace().state()).decks, 0);
   assert.deepEqual([Object.keys(cloudflare.databases), cloudflare.unknown], [['slopdeck'], []]);
 });
@@ -67,7 +67,7 @@ test('a second deploy keeps the secret, the database, the pairing and the option
     return [
       secretOf(worker),
       worker.bindings.find(({ type }) => type === 'd1'),
-      await station.link(),
+      await station.pairingLink(),
       station.plugin(),
       station.config().installs,
     ];
@@ -90,13 +90,13 @@ test('a failure to list the secrets is not taken for a first deploy', async (t) 
 });
 
 test('--hosted is a Worker of its own, with its own secret and database', async () => {
-  const link = await station.link();
+  const link = await station.pairingLink();
   await station.ok(['deploy', '--hosted', '--no-install'], { env });
   const hosted = cloudflare.workers['slopdeck-hosted'];
   assert.equal(hosted.bindings.find(({ name }) => name === 'SLOPDECK_HOSTED_MINT').text, '1');
   assert.match(secretOf(hosted), /^[0-9a-f]{64}$/);
   assert.notEqual(secretOf(hosted), secretOf(cloudflare.workers.slopdeck));
-  assert.deepEqual([Object.keys(cloudflare.databases), await station.link()], [['slopdeck', 'slopdeck-hosted'], link]);
+  assert.deepEqual([Object.keys(cloudflare.databases), await station.pairingLink()], [['slopdeck', 'slopdeck-hosted'], link]);
 });
 
 test('both environments move their objects to the new code at once', () => {

@@ -11,7 +11,7 @@ import { startMockModel } from '../support/mock-model.mjs';
 import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
 import { approve, SCRIPTS } from './approval.mjs';
-import { createWorkstation, OPTIONS, PACKAGE } from './workstation.mjs';
+import { createWorkstation, OPTIONS, PACKAGE } from '../support/workstation.mjs';
 
 const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
 const [gateway, browser, model] = await Promise.all([
@@ -64,7 +64,7 @@ test('the guided install pairs a phone, which then approves a command', async (t
   await deck.waitForText('Your workstation is connected');
   await terminal.waitFor(/You are set[\s\S]*Exit code 0/);
 
-  const claude = await startTui(station.sandbox, { args: ['--permission-mode', 'manual'] });
+  const claude = await startTui(station, { args: ['--permission-mode', 'manual'] });
   t.after(() => claude.close());
   await claude.submit('play:touch');
   await deck.card('touch approved');
@@ -113,14 +113,14 @@ test('for a deck that is elsewhere, the guided install takes over the gateway th
   await terminal.waitFor(/Waiting for the deck/);
   assert.match(terminal.screen(), /█▀/);
   assert.equal((await served.ended).code, 0);
-  assert.equal(await station.link(), served.link.replace(served.url, 'https://deck.example'));
+  assert.equal(await station.pairingLink(), served.link.replace(served.url, 'https://deck.example'));
   assert.equal((await station.status()).check('keys').level, 'ok');
 });
 
 test('install --yes fails for a deck with another secret, and succeeds once the console can read', async (t) => {
   const station = createWorkstation();
   await station.ok(INSTALL, MINTING);
-  const deck = await openDeck(browser, (await station.link()).replace(/seal=.*/, `seal=${'A'.repeat(43)}`));
+  const deck = await openDeck(browser, (await station.pairingLink()).replace(/seal=.*/, `seal=${'A'.repeat(43)}`));
   t.after(() => deck.close());
   const { code, output } = await station.run(INSTALL);
   assert.match(`${code} ${output}`, /^1 [\s\S]*hooks are installed.*cannot read this computer/);

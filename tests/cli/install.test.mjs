@@ -9,7 +9,8 @@ import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { program } from '../support/paths.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Workspace } from '../support/workspace.mjs';
-import { createWorkstation, filesHolding, hooksIn, snapshot } from './workstation.mjs';
+import { createWorkstation } from '../support/workstation.mjs';
+import { filesHolding, hooksIn, snapshot } from '../support/files.mjs';
 
 const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
 const gateway = await startGateway({ vars: { HOOK_TOKEN, DECK_TOKEN } });
@@ -271,7 +272,7 @@ test('--delete-workspace removes it from the gateway, but a standing one stays i
 
 test('the steering mod comes by default, stays away once declined, and goes with the hooks', async () => {
   const station = createWorkstation();
-  const hasMod = () => fs.existsSync(join(station.sandbox.configDir, 'skills/slopdeck-steering/hooks/hooks.json'));
+  const hasMod = () => fs.existsSync(join(station.configDir, 'skills/slopdeck-steering/hooks/hooks.json'));
   const steps = [
     [INSTALL, true],
     [[...INSTALL, '--no-steering'], false],
@@ -303,21 +304,21 @@ test('going back to a workspace that was left finds the same link, until the key
   t.after(other.stop);
   const station = createWorkstation();
   await station.ok(INSTALL, MINTING);
-  const [link, { hookKey }] = [await station.link(), JSON.parse(text(station.configFile))];
+  const [link, { hookKey }] = [await station.pairingLink(), JSON.parse(text(station.configFile))];
   await station.ok(['install', '--yes', '--gateway', other.url], MINTING);
-  assert.notEqual(await station.link(), link);
+  assert.notEqual(await station.pairingLink(), link);
   await station.ok(INSTALL);
-  assert.equal(await station.link(), link);
+  assert.equal(await station.pairingLink(), link);
   await station.ok(['uninstall', '--forget-keys']);
-  assert.deepEqual(filesHolding(station.sandbox.home, hookKey), []);
+  assert.deepEqual(filesHolding(station.home, hookKey), []);
 });
 
 test("--no-steering leaves another config folder's mod alone", async () => {
   const station = createWorkstation();
   await station.ok(INSTALL, STANDING);
-  const env = { ...STANDING.env, CLAUDE_CONFIG_DIR: join(station.sandbox.home, 'other') };
+  const env = { ...STANDING.env, CLAUDE_CONFIG_DIR: join(station.home, 'other') };
   await station.ok([...INSTALL, '--no-steering'], { env });
-  assert.ok(fs.existsSync(join(station.sandbox.configDir, 'skills/slopdeck-steering')));
+  assert.ok(fs.existsSync(join(station.configDir, 'skills/slopdeck-steering')));
 });
 
 test("hooks find the config though Claude Code lacks the shell's XDG variables", async () => {

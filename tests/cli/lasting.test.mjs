@@ -9,7 +9,8 @@ import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { program, root, scratch } from '../support/paths.mjs';
 import { sealerOf } from '../support/seal.mjs';
-import { createWorkstation, hooksIn, snapshot } from './workstation.mjs';
+import { createWorkstation } from '../support/workstation.mjs';
+import { hooksIn, snapshot } from '../support/files.mjs';
 
 const scripts = {
   touch: [{ tool: 'Bash', input: { command: 'touch made' } }, { text: 'Made it.' }],
@@ -30,12 +31,12 @@ async function installed(flags = [], options = {}) {
 }
 
 /** Plays a turn in the real Claude Code, allows its call from a deck, and gives the number of cards that it made. */
-async function cardsOfATurn(station, sandbox = station.sandbox) {
+async function cardsOfATurn(station, sandbox = station) {
   const [workspace, made] = [station.workspace(), join(station.cwd, 'made')];
   const deck = await workspace.connect();
   const turn = runHeadless(sandbox, 'play:touch', { args: ['--permission-mode', 'default'] });
   const card = await deck.next('card');
-  const sealer = sealerOf(await station.link());
+  const sealer = sealerOf(await station.pairingLink());
   await workspace.answer(card.id, sealer.answer(card, { action: 'allow' }));
   await turn;
   deck.close();
@@ -66,7 +67,7 @@ test('a hook is silent for any payload: as written, with its arguments dropped, 
   const commands = [...new Set(hooksIn(station.plugin()).map(({ command }) => command))];
   const isSilent = (bin, args) => {
     for (const input of payloads) {
-      const { status, output, error } = spawnSync(bin, args, { input, env: station.sandbox.env });
+      const { status, output, error } = spawnSync(bin, args, { input, env: station.env });
       assert.deepEqual([status, output.join(''), error], [0, '', undefined], `${args} with ${input.slice(0, 20)}`);
     }
   };
@@ -79,7 +80,7 @@ test('a hook is silent for any payload: as written, with its arguments dropped, 
 test('a session shows no error when the program is missing, or is uninstalled under it', async (t) => {
   const station = await installed();
   fs.rmSync(station.copy);
-  const tui = await startTui(station.sandbox);
+  const tui = await startTui(station);
   t.after(tui.close);
   await tui.submit('play:hello');
   await tui.waitFor(/Hello there/);
@@ -114,7 +115,7 @@ test('an upgrade moves the hooks out of settings.json and gives its bytes back',
     await station.ok(upgrade);
     assert.deepEqual([text(station.settingsFile), hooksIn(station.plugin()).length > 0], [original, true]);
     await station.ok(['uninstall']);
-    assert.deepEqual(fs.readdirSync(station.sandbox.configDir).sort(), ['.claude.json', 'settings.json']);
+    assert.deepEqual(fs.readdirSync(station.configDir).sort(), ['.claude.json', 'settings.json']);
   }
 });
 
@@ -168,7 +169,7 @@ test('status names a managed setting that turns hooks off, and where plugins are
   const bin = withMounts(mounts, station.copy);
   assert.match((await station.status({ bin })).check('hooks').detail, /forbids our plugin/);
   assert.match(await station.ok(['repair'], { bin }), /so the hooks go in the settings file/);
-  assert.equal(await cardsOfATurn(station, { ...station.sandbox, bin: withMounts(mounts, station.sandbox.bin) }), 1);
+  assert.equal(await cardsOfATurn(station, { ...station, bin: withMounts(mounts, station.bin) }), 1);
 });
 
 test('installs that run at once all keep their record, and share one workspace', async () => {
@@ -178,7 +179,7 @@ test('installs that run at once all keep their record, and share one workspace',
   const outputs = await Promise.all(places.map((place) => station.ok([...INSTALL, ...place])));
   const recorded = station.config().installs.map(({ project = '' }) => project);
   assert.deepEqual(recorded.sort(), ['', ...projects].sort());
-  const link = await station.link();
+  const link = await station.pairingLink();
   assert.ok(outputs.every((output) => output.includes(link)));
   assert.notEqual(fs.existsSync(station.pluginFile()), fs.existsSync(station.settingsFile));
 });

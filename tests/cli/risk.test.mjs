@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { createWorkstation } from './workstation.mjs';
+import { createWorkstation } from '../support/workstation.mjs';
 
 /** A workstation whose rules file holds `rules`, if any are given. */
 function withRules(rules) {

@@ -10,7 +10,9 @@ import { payload } from '../support/payloads.mjs';
 import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
 import { request, Workspace } from '../support/workspace.mjs';
-import { createWorkstation, descendants, hooksIn, PACKAGE, processes } from './workstation.mjs';
+import { createWorkstation, PACKAGE } from '../support/workstation.mjs';
+import { descendants, processes } from '../support/processes.mjs';
+import { hooksIn } from '../support/files.mjs';
 
 const health = (url) => request(`${url}/api/health`, {}).then(({ json }) => json, () => undefined);
 const untilUp = (url) => until(async () => (await health(url))?.name);

@@ -12,7 +12,9 @@ import { bashRequest, payload } from '../support/payloads.mjs';
 import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
 import { request, Workspace } from '../support/workspace.mjs';
-import { createWorkstation, descendants, filesHolding, PACKAGE, processes } from './workstation.mjs';
+import { createWorkstation, PACKAGE } from '../support/workstation.mjs';
+import { descendants, processes } from '../support/processes.mjs';
+import { filesHolding } from '../support/files.mjs';
 
 /** A request as `fetch` cannot make it: with any Host header, or from another address. Resolves to its status. */
 async function statusOf(url, options) {
@@ -35,9 +37,9 @@ test('a local gateway, from its first start to its second', async (t) => {
   const served = await station.serve(t, ['--port', `${port}`, '--state', 'state'], { env: PACKAGE });
 
   await t.test('the next command runs as printed, and keeps the link that was scanned', async () => {
-    assert.equal(await station.link(), served.link);
+    assert.equal(await station.pairingLink(), served.link);
     await station.ok(['-c', `${served.next} --yes`], { bin: 'sh' });
-    assert.equal(await station.link(), served.link);
+    assert.equal(await station.pairingLink(), served.link);
     assert.match(served.output, /--lan.*\n.*--public-url/);
   });
 
@@ -81,7 +83,7 @@ test('a local gateway, from its first start to its second', async (t) => {
     async (t) => {
       const again = await station.serve(t, ['--again'], { bin: station.copy, cwd: '/', env: { PATH: '/nowhere' } });
       assert.equal(again.url, served.url);
-      assert.equal(again.link, await station.link());
+      assert.equal(again.link, await station.pairingLink());
       assert.notEqual(again.link, served.link);
       assert.match(again.next, /status$/);
       assert.equal((await station.workspace().state()).paused, true);
@@ -102,7 +104,7 @@ test('a gateway opened to a network, with standing tokens and sockets', async (t
   await t.test('the link has the public address, before and after an install', async () => {
     assert.ok(served.link.startsWith(`https://deck.example/#deck-token=${encodeURIComponent(deckKey)}&seal=`));
     await station.ok(['install', '--yes']);
-    assert.equal(await station.link(), served.link);
+    assert.equal(await station.pairingLink(), served.link);
     assert.equal(station.config().gateway, served.url);
   });
 
@@ -191,13 +193,13 @@ test('after a rotation on another workstation it mints nothing, and says how to 
   assert.equal((await other.workspace().state()).paused, false);
 
   await join(host, other);
-  assert.ok((await again()).includes(await other.link()));
+  assert.ok((await again()).includes(await other.pairingLink()));
   assert.equal(host.config().local, true);
 
   const [afresh] = /\S+#deck-token=\S+/.exec(await again('--new-workspace'));
-  assert.notEqual(afresh, await other.link());
+  assert.notEqual(afresh, await other.pairingLink());
   await host.ok(['install', '--yes']);
-  assert.equal(await host.link(), afresh);
+  assert.equal(await host.pairingLink(), afresh);
 });
 
 test('a busy port is named', async (t) => {

@@ -4,13 +4,13 @@ import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:f
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { listen } from '../relay/proxy.mjs';
+import { listen } from '../support/proxy.mjs';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { claudeBin } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
 import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
-import { createWorkstation } from './workstation.mjs';
+import { createWorkstation } from '../support/workstation.mjs';
 
 const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
 const gateway = await startGateway({ vars: { HOOK_TOKEN, DECK_TOKEN } });
@@ -19,7 +19,7 @@ after(() => gateway.stop());
 /** A workstation whose PATH holds only `bin`, so that it can find no Claude Code but the one a test puts there. */
 async function installed(flags = [], env = { SLOPDECK_MINT_TOKEN: MINT_TOKEN }) {
   const station = createWorkstation();
-  station.bin = station.sandbox.env.PATH = join(station.home, 'bin');
+  station.bin = station.env.PATH = join(station.home, 'bin');
   mkdirSync(station.bin);
   await station.ok(['install', '--yes', '--gateway', gateway.url, ...flags], { env });
   return station;
@@ -101,10 +101,10 @@ test("off and on are the deck's Pause and Resume", async () => {
 
 test('qr makes a link for a new address and remembers it, while hooks keep theirs', async () => {
   const station = await installed();
-  const moved = (await station.link()).replace(gateway.url, 'https://deck.example');
+  const moved = (await station.pairingLink()).replace(gateway.url, 'https://deck.example');
   assert.ok((await station.ok(['qr', '--address', '<https://deck.example/>.'])).includes(moved));
   await station.ok(['install', '--yes']);
-  assert.deepEqual([await station.link(), station.config().gateway], [moved, gateway.url]);
+  assert.deepEqual([await station.pairingLink(), station.config().gateway], [moved, gateway.url]);
   await station.refuses(['qr', '--lan'], /not open to this network/);
   await createWorkstation().refuses(['qr'], /no workspace yet/);
 });
@@ -114,7 +114,7 @@ test('an invited workstation shares the workspace until it is rotated, and statu
   const invite = async () => (await first.run(['invite', '--code'])).stdout;
   const code = await invite();
   await second.ok(['install', '--yes', '--join'], { input: `(“${code.replace(/.{60}/g, '$&\r\n')}”).` });
-  assert.equal(await second.link(), await first.link());
+  assert.equal(await second.pairingLink(), await first.pairingLink());
 
   const [before, deck] = [first.config(), await first.workspace().connect()];
   assert.match(await first.ok(['rotate']), /Every phone must scan the new link, and every other workstation join/);
@@ -131,9 +131,9 @@ test('an invited workstation shares the workspace until it is rotated, and statu
   }
   await second.refuses(['install', '--yes', '--join', code], /rotated or has expired/);
   await second.refuses(['install', '--yes', '--join', code.slice(0, -9)], /cut short/);
-  await second.refuses(['install', '--yes', '--join', await first.link()], /pairing link, not an invitation/);
+  await second.refuses(['install', '--yes', '--join', await first.pairingLink()], /pairing link, not an invitation/);
   await second.ok(['install', '--yes', '--join', await invite()]);
-  assert.equal(await second.link(), await first.link());
+  assert.equal(await second.pairingLink(), await first.pairingLink());
 });
 
 /** Puts a network between a workstation and the gateway. It drops each message for which `loses(path, part)` says so. */
@@ -199,10 +199,10 @@ test('install mints anew when the old keys have expired', async () => {
 
 test('rotate on the standing workspace names the secrets to change, and keeps the link', async () => {
   const station = await installed([], { SLOPDECK_HOOK_TOKEN: HOOK_TOKEN, SLOPDECK_DECK_TOKEN: ` ${DECK_TOKEN}\r\n` });
-  const link = await station.link();
+  const link = await station.pairingLink();
   const { code, output } = await station.run(['rotate']);
   assert.match(output, /SLOPDECK_HOOK_TOKEN.*SLOPDECK_DECK_TOKEN/);
-  assert.deepEqual([code, await station.link()], [1, link]);
+  assert.deepEqual([code, await station.pairingLink()], [1, link]);
 });
 
 test('risk grades a command without an install', async () => {

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
 import { onBothTransports, skip } from './desk.mjs';
-import { command } from './workstation.mjs';
+import { command } from './reporter.mjs';
 
 const expression = (deck) => deck.page.locator('[data-expression]').getAttribute('data-expression');
 const timer = (deck) => deck.page.getByRole('timer').textContent();

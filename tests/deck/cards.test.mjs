@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { bashRequest, payload } from '../support/payloads.mjs';
 import { onBothTransports } from './desk.mjs';
-import { command, question } from './workstation.mjs';
+import { command, question } from './reporter.mjs';
 
 const decided = async ({ decision }) => (await decision).hookSpecificOutput.decision;
 

@@ -5,7 +5,7 @@ import { until } from '../support/until.mjs';
 import { cableTo } from './cable.mjs';
 import { freeze, onBothTransports } from './desk.mjs';
 import { injectable } from './inject.mjs';
-import { command } from './workstation.mjs';
+import { command } from './reporter.mjs';
 
 const suite = (desk, transport) => {
   test('the deck picks the transport, and its key is in no URL', async (t) => {

@@ -4,7 +4,7 @@ import { after, before, describe } from 'node:test';
 import { launchChromium } from '../support/browser.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { openDeck } from './page.mjs';
-import { Workstation } from './workstation.mjs';
+import { Reporter } from './reporter.mjs';
 
 /** Reaches the gateway on loopback, but is no secure context: the same as an address on a LAN. */
 export const LAN_HOST = 'deck.test';
@@ -46,7 +46,7 @@ export function useDesk(vars = {}) {
 
     async station() {
       const workspace = await desk.gateway.workspace();
-      return { workspace, station: new Workstation(workspace, desk.gateway) };
+      return { workspace, station: new Reporter(workspace, desk.gateway) };
     },
 
     async dock(t, options) {

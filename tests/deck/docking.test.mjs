@@ -7,7 +7,7 @@ import { quietChromium } from '../support/browser.mjs';
 import { scratch } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
 import { freeze, LAN_HOST, useDesk } from './desk.mjs';
-import { command } from './workstation.mjs';
+import { command } from './reporter.mjs';
 
 const controlled = ({ page }) => page.waitForFunction(() => navigator.serviceWorker.controller);
 const script = ({ page }) => page.locator('script[type=module]').getAttribute('src');

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { bashRequest } from '../support/payloads.mjs';
 import { onBothTransports } from './desk.mjs';
-import { command, question } from './workstation.mjs';
+import { command, question } from './reporter.mjs';
 
 const HIGH = { risk: { tier: 'high', reason: 'deletes files' } };
 const LONG = Array.from({ length: 60 }, (_, line) => `echo ${line}`).join('\n');

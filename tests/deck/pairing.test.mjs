@@ -3,7 +3,7 @@ import { describe, test } from 'node:test';
 import { until } from '../support/until.mjs';
 import { useDesk } from './desk.mjs';
 import { DeckPage } from './page.mjs';
-import { Workstation } from './workstation.mjs';
+import { Reporter } from './reporter.mjs';
 
 /** Makes the page look like Safari on iOS: in a tab, or from the Home Screen. */
 const ios = (standalone) => (page) => page.addInitScript((value) => (navigator.standalone = value), standalone);
@@ -107,7 +107,7 @@ describe('pairing', { concurrency: 2 }, () => {
   test('the right link undoes one with another secret, and a link with no secret takes none away', async (t) => {
     const { workspace, station, deck } = await desk.dock(t);
     await shows(deck, station, 'readable');
-    await deck.page.goto(new Workstation(workspace).link);
+    await deck.page.goto(new Reporter(workspace).link);
     await deck.waitForText('has another secret');
     await deck.tap('Switch');
     await deck.waitForText('lacks the key');

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { payload, payloadNames } from '../support/payloads.mjs';
 import { useDesk } from './desk.mjs';
-import { command, question } from './workstation.mjs';
+import { command, question } from './reporter.mjs';
 
 describe('what a card draws', { concurrency: 2 }, () => {
   const desk = useDesk();

@@ -5,7 +5,7 @@ import { until } from '../support/until.mjs';
 import { cableTo } from './cable.mjs';
 import { onBothTransports, skip, useDesk } from './desk.mjs';
 import { injectable } from './inject.mjs';
-import { command, question } from './workstation.mjs';
+import { command, question } from './reporter.mjs';
 
 const QUESTIONS = {
   type: 'questions',

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { until } from '../support/until.mjs';
 import { onBothTransports } from './desk.mjs';
-import { command } from './workstation.mjs';
+import { command } from './reporter.mjs';
 
 onBothTransports('a gateway that is killed', (desk) => {
   test('the deck drops its card, comes back by itself with no burst of alerts, and alerts again after', async (t) => {

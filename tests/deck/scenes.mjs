@@ -1,5 +1,5 @@
 // Every screen of the deck, reached through a real workspace, and the sizes that it is designed for.
-import { command, question, Workstation } from './workstation.mjs';
+import { command, question, Reporter } from './reporter.mjs';
 
 export const SIZES = {
   phone: { width: 740, height: 360 },
@@ -205,7 +205,7 @@ export const SCENES = {
     await deck.waitForText('Pair again');
   },
   async switching({ workspace, deck }) {
-    await deck.page.goto(new Workstation(workspace).link);
+    await deck.page.goto(new Reporter(workspace).link);
     await deck.armed('Switch');
   },
   async 'cut-link'({ station, deck }) {

@@ -13,7 +13,7 @@ import { until } from '../support/until.mjs';
 import { request } from '../support/workspace.mjs';
 import { audit } from './audit.mjs';
 import { SCENES, SIZES } from './scenes.mjs';
-import { command, Workstation } from './workstation.mjs';
+import { command, Reporter } from './reporter.mjs';
 
 const home = scratch('webkit');
 const children = [];
@@ -94,7 +94,7 @@ test('WebKit lays out every kind of card at the sizes of a phone', async (t) => 
   await drive('/window/rect', { width: 800, height: 880 });
   const cards = 'risky busy diff fragment cut mcp barred plan modes scripts options previews several rules'.split(' ');
   for (const name of cards) {
-    const station = new Workstation(await gateway.workspace(), gateway);
+    const station = new Reporter(await gateway.workspace(), gateway);
     await drive('/url', { url: page });
     await evaluate(`document.querySelector('iframe').src = '/${new URL(station.link).hash}'`);
     await station.workspace.untilState(({ decks }) => decks === 1);
@@ -118,7 +118,7 @@ test('WebKit lays out every kind of card at the sizes of a phone', async (t) => 
 for (const transport of ['sse', 'socket']) {
   test(`WebKit pairs and approves a sealed card, over ${transport}`, async () => {
     if (transport !== 'sse') await gateway.restart({ TRANSPORT: transport });
-    const station = new Workstation(await gateway.workspace());
+    const station = new Reporter(await gateway.workspace());
     await drive('/url', { url: 'about:blank' });
     await drive('/url', { url: station.link });
     await station.workspace.untilState(({ decks }) => decks === 1);

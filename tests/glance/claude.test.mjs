@@ -4,7 +4,7 @@ import { after, before, describe, test } from 'node:test';
 import { useDesk } from '../deck/desk.mjs';
 import { openDeck } from '../deck/page.mjs';
 import { startHost } from '../keypad/host.mjs';
-import { startWorkstation } from '../steering/workstation.mjs';
+import { startWorkstation } from '../steering/sessions.mjs';
 import { startTui } from '../support/claude.mjs';
 import { program, scratch } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';

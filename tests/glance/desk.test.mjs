@@ -5,7 +5,7 @@ import { describe, test } from 'node:test';
 import { nameAmong } from '../../deck-pwa/src/naming.ts';
 import { audit } from '../deck/audit.mjs';
 import { freeze, skip, useDesk } from '../deck/desk.mjs';
-import { command } from '../deck/workstation.mjs';
+import { command } from '../deck/reporter.mjs';
 import { until } from '../support/until.mjs';
 import { holdUntil } from './phone.mjs';
 

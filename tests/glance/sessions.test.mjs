@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { skip, useDesk } from '../deck/desk.mjs';
-import { install } from '../relay/workstation.mjs';
+import { install } from '../support/workstation.mjs';
 import { inPhase, openSession } from '../station/agent.mjs';
 import { until } from '../support/until.mjs';
 import { counts, pose, shown } from './phone.mjs';

@@ -40,17 +40,21 @@ function words(svg) {
   return title.replaceAll('\n', '|').replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 }
 
-/**
- * Starts the plugin with `keys`, each named `action` or `action.anything` and mapped to its settings.
- * `onMessage` sees all that the plugin sends.
- */
-export async function startHost({ env, keys = {}, folder = unpack(), onMessage }) {
-  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
-  await once(server, 'listening');
+function launcher(folder = unpack(), env = {}) {
   const program = join(folder, readManifest(folder).CodePath);
   chmodSync(program, 0o755);
+  return (args) => spawn(program, args, { cwd: folder, env, stdio: ['ignore', 'ignore', 'inherit'] });
+}
+
+/**
+ * Starts the plugin with `keys`, each named `action` or `action.anything` and mapped to its settings.
+ * `onMessage` sees all that the plugin sends, and `launch(args)` starts another build of it.
+ */
+export async function startHost({ env, keys = {}, folder, launch = launcher(folder, env), onMessage }) {
+  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+  await once(server, 'listening');
   const args = ['-port', server.address().port, '-pluginUUID', `${ID}.sdPlugin`, '-registerEvent', 'registerPlugin'];
-  const child = spawn(program, [...args, '-info', '{}'], { cwd: folder, env, stdio: ['ignore', 'ignore', 'inherit'] });
+  const child = launch([...args, '-info', '{}']);
   const exited = once(child, 'exit');
   const died = exited.then(([code]) => Promise.reject(new Error(`the plugin exited with ${code}`)));
   const [socket] = await Promise.race([once(server, 'connection'), died]);

@@ -7,7 +7,7 @@ import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { approve, SCRIPTS } from '../cli/approval.mjs';
-import { createWorkstation } from '../cli/workstation.mjs';
+import { createWorkstation } from '../support/workstation.mjs';
 import { launchChromium } from '../support/browser.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
@@ -38,7 +38,7 @@ function run(cwd, [program, ...args], env = {}) {
 
 function workstation(bin) {
   const station = createWorkstation({ bin, modelUrl: model.url });
-  station.sandbox.env.PATH = withoutRust(station.sandbox.env.PATH);
+  station.env.PATH = withoutRust(station.env.PATH);
   return station;
 }
 
@@ -79,7 +79,7 @@ test('the packed package', async (t) => {
   await t.test('works when installed globally, and names itself by its short name', async (t) => {
     const bin = join(await install('--global'), 'bin');
     const station = workstation('slopdeck');
-    station.sandbox.env.PATH += delimiter + bin;
+    station.env.PATH += delimiter + bin;
     assert.match((await serveInstallAndApprove(t, station)).next, /^slopdeck install/);
     assert.match(await station.ok(['deploy', '--dry-run']), /Total Upload/);
     for (const command of ['keypad', 'dictate']) await station.refuses([command], /release archive.*checkout/);
@@ -92,7 +92,7 @@ test('the packed package', async (t) => {
 
     const stranger = workstation(bin);
     await stranger.ok(['install', '--yes']);
-    const link = await stranger.link();
+    const link = await stranger.pairingLink();
     assert.ok(link.startsWith(`${hosted.url}/#`));
     rmSync(prefix, { recursive: true });
     await approve(browser, stranger, link);

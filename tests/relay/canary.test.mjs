@@ -4,7 +4,7 @@ import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { claudeBin, scratch } from '../support/paths.mjs';
-import { configure, nowhere } from './workstation.mjs';
+import { configure, nowhere } from '../support/workstation.mjs';
 
 const station = configure(nowhere);
 
@@ -19,7 +19,7 @@ test("the Claude Code on the PATH passes, and the user's home is left alone", as
   symlinkSync(claudeBin, join(folder, 'claude'));
   const files = () => readdirSync(station.home, { recursive: true }).sort();
   const before = files();
-  const { code, stdout, stderr } = await station.slopdeck(['canary'], { env: { PATH: `${folder}:/usr/bin:/bin` } });
+  const { code, stdout, stderr } = await station.run(['canary'], { env: { PATH: `${folder}:/usr/bin:/bin` } });
   assert.equal(code, 0, stderr);
   assert.match(stdout, /Claude Code \d+\.\d+[\s\S]*✓ +allow[\s\S]*✓ +deny[\s\S]*✓ +question/);
   assert.deepEqual(files(), before);
@@ -27,7 +27,7 @@ test("the Claude Code on the PATH passes, and the user's home is left alone", as
 
 test('one that runs no hooks fails each check', async () => {
   const deaf = script(`head -n 1 | "${claudeBin}" "$@" --settings '{"disableAllHooks":true}'`);
-  const { code, stdout } = await station.slopdeck(['canary', '--json', '--claude', deaf]);
+  const { code, stdout } = await station.run(['canary', '--json', '--claude', deaf]);
   assert.equal(code, 1);
   const { ok, checks } = JSON.parse(stdout);
   assert.deepEqual([ok, checks.length], [false, 3]);
@@ -36,13 +36,13 @@ test('one that runs no hooks fails each check', async () => {
 
 test('one that hangs is given up', async () => {
   const stuck = script('[ "$1" = --version ] && echo 9.9.9 || exec sleep 600');
-  const { code, stderr } = await station.slopdeck(['canary', '--timeout', '2', '--claude', stuck]);
+  const { code, stderr } = await station.run(['canary', '--timeout', '2', '--claude', stuck]);
   assert.equal(code, 1);
   assert.match(stderr, /never called the mock model \(it was still running after 2 s\)/);
 });
 
 test('a missing one is named', async () => {
-  const { code, stderr } = await station.slopdeck(['canary'], { env: { PATH: scratch('empty') } });
+  const { code, stderr } = await station.run(['canary'], { env: { PATH: scratch('empty') } });
   assert.equal(code, 1);
   assert.match(stderr, /no `claude` on the PATH/);
 });

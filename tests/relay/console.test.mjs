@@ -5,28 +5,11 @@ import { after, before, describe, test } from 'node:test';
 import { startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
-import { program, scratch } from '../support/paths.mjs';
+import { NO_CARD, openConsole } from '../support/console.mjs';
 import { bashRequest, payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
-import { listen, pipeTo, startRecorder, startTls } from './proxy.mjs';
-import { configure, install } from './workstation.mjs';
-
-async function openConsole(context, station, env = {}) {
-  const terminal = { ...station, bin: program('slopdeck'), home: scratch('console'), env: { ...station.env, ...env } };
-  const screen = await startTui(terminal, { args: ['console'], columns: 80, rows: 24, ready: /p pause/ });
-  context.after(screen.close);
-  /** Keys that come just after a card are ignored, so this repeats them, slowly, until they have worked. */
-  const pressUntil = async (keys, done) => {
-    for (let tries = 0; !done.test(screen.screen()); tries += 1) {
-      assert.ok(tries < 20, `${keys} did not lead to ${done} on:\n${screen.screen()}`);
-      screen.press(...keys);
-      await screen.waitFor(done, 1200).catch(() => {});
-    }
-  };
-  return { ...screen, pressUntil };
-}
-
-const NO_CARD = /^(?![\s\S]*NEEDS YOU)/;
+import { listen, pipeTo, startRecorder, startTls } from '../support/proxy.mjs';
+import { configure, install } from '../support/workstation.mjs';
 
 for (const TRANSPORT of ['sse', 'socket']) {
   describe(`over ${TRANSPORT}`, () => {
@@ -81,7 +64,7 @@ for (const TRANSPORT of ['sse', 'socket']) {
 
       await deck.waitFor(NO_CARD);
       await deck.pressUntil(['p'], /PAUSED/);
-      assert.match((await station.slopdeck(['console'])).stdout, /^PAUSED shop \d:\d\d, 1 running, 0 held\n$/);
+      assert.match((await station.run(['console'])).stdout, /^PAUSED shop \d:\d\d, 1 running, 0 held\n$/);
       deck.press('q');
       await workspace.untilState(({ decks }) => decks === 0);
     });
@@ -163,7 +146,7 @@ for (const TRANSPORT of ['sse', 'socket']) {
       const model = await startMockModel({ think: [{ text: 'never', delayMs: 300_000 }] });
       context.after(model.close);
       const station = await install(workspace, { modelUrl: model.url });
-      assert.equal((await station.slopdeck(['mod', 'install'])).code, 0);
+      assert.equal((await station.run(['mod', 'install'])).code, 0);
       const [deck, tui] = await Promise.all([openConsole(context, station), startTui(station)]);
       context.after(tui.close);
       await tui.submit('play:think');

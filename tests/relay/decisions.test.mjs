@@ -10,8 +10,9 @@ import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { bashRequest } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
-import { startRecorder } from './proxy.mjs';
-import { bash, install, runUntil } from './workstation.mjs';
+import { startRecorder } from '../support/proxy.mjs';
+import { bash, runUntil } from '../support/mock-model.mjs';
+import { install } from '../support/workstation.mjs';
 
 const options = ['secret-red', 'secret-blue'].map((label) => ({ label, description: label }));
 const questions = [{ question: 'Which secret-colour?', header: 'Colour', multiSelect: false, options }];

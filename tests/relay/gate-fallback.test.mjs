@@ -10,7 +10,8 @@ import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
-import { bash, configure, install } from './workstation.mjs';
+import { bash } from '../support/mock-model.mjs';
+import { configure, install } from '../support/workstation.mjs';
 
 const HIGH = ['--hold', '--high-risk'];
 const RISKY = 'rm -rf ~/precious';
@@ -174,9 +175,9 @@ describe('a high-risk call', { concurrency: true }, () => {
     mkdirSync(join(station.cwd, '.slopdeck'));
     for (const file of ['rules.txt', '.slopdeck/rules.txt']) writeFileSync(join(station.cwd, file), rules);
     assert.deepEqual(await grades(), [false, true, true]);
-    writeFileSync(join(station.folder, 'rules.txt'), rules);
+    writeFileSync(join(station.dataFolder, 'rules.txt'), rules);
     assert.deepEqual(await grades(), [true, false, true]);
-    writeFileSync(join(station.folder, 'rules.txt'), `${rules}nonsense\n`);
+    writeFileSync(join(station.dataFolder, 'rules.txt'), `${rules}nonsense\n`);
     assert.deepEqual(await grades(), [false, true, true]);
     assert.match((await station.status()).checks.find(({ name }) => name === 'rules').detail, /rules\.txt, line 3/);
   });

@@ -1,14 +1,15 @@
 // `install --gate` and `--no-questions`, with the real Claude Code terminal and a real browser.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { after, afterEach, test } from 'node:test';
 import { openDeck } from '../deck/page.mjs';
 import { launchChromium } from '../support/browser.mjs';
 import { runHeadless, startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { until } from '../support/until.mjs';
-import { bash, install } from './workstation.mjs';
+import { bash } from '../support/mock-model.mjs';
+import { install } from '../support/workstation.mjs';
 
 const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
 const scripts = {
@@ -28,7 +29,15 @@ const tui = await startTui(station, { args: ['--permission-mode', 'manual'] });
 after(() => Promise.all([tui.close(), browser.close(), model.close(), gateway.stop()]));
 
 const phase = (wanted) => workspace.untilState((state) => state.active?.phase === wanted);
-let deck;
+
+// The cases share one session, because it is slow to start. Each finds it idle, with a gateway and no deck.
+afterEach(() => tui.press('C-u'));
+
+async function dock(t) {
+  const deck = await openDeck(browser, station.link);
+  t.after(() => deck.close());
+  return deck;
+}
 
 async function touch(file) {
   scripts[file] = [bash(`touch ${file}`), { text: `after-${file}` }];
@@ -47,10 +56,13 @@ async function refuseInTerminal(file) {
   await tui.closeDialog('Escape');
 }
 
-test('with no deck the gate is off', () => runsUnasked('deckless'));
+test('with no deck the gate is off', async () => {
+  await workspace.untilState(({ decks }) => decks === 0);
+  await runsUnasked('deckless');
+});
 
-test('a call that Claude Code would have run is held until it is allowed', async () => {
-  deck = await openDeck(browser, station.link);
+test('a call that Claude Code would have run is held until it is allowed', async (t) => {
+  const deck = await dock(t);
   await touch('allowed');
   await deck.card('touch allowed');
   assert.ok(!station.has('allowed'));
@@ -59,7 +71,8 @@ test('a call that Claude Code would have run is held until it is allowed', async
   await phase('done');
 });
 
-test('a denied call does not run', async () => {
+test('a denied call does not run', async (t) => {
+  const deck = await dock(t);
   await touch('denied');
   await deck.card('touch denied');
   await deck.deny();
@@ -67,7 +80,8 @@ test('a denied call does not run', async () => {
   assert.ok(!station.has('denied'));
 });
 
-test('deny and stop ends the turn', async () => {
+test('deny and stop ends the turn', async (t) => {
+  const deck = await dock(t);
   await touch('stopped');
   await deck.card('touch stopped');
   await deck.denyAndStop();
@@ -77,7 +91,8 @@ test('deny and stop ends the turn', async () => {
   assert.ok(!station.has('stopped') && !tui.screen().includes('after-stopped'));
 });
 
-test('Esc takes a held call and its card away', async () => {
+test('Esc takes a held call and its card away', async (t) => {
+  const deck = await dock(t);
   await touch('escaped');
   await deck.card('touch escaped');
   tui.press('Escape');
@@ -85,10 +100,10 @@ test('Esc takes a held call and its card away', async () => {
   await phase('interrupted');
   await until(() => station.hooks().length === 0);
   assert.ok(!station.has('escaped'));
-  tui.press('C-u');
 });
 
-test('Ask in terminal brings up the dialog, and no second card', async () => {
+test('Ask in terminal brings up the dialog, and no second card', async (t) => {
+  const deck = await dock(t);
   const witness = await workspace.connect();
   await touch('asked');
   await deck.card('touch asked');
@@ -102,7 +117,8 @@ test('Ask in terminal brings up the dialog, and no second card', async () => {
   witness.close();
 });
 
-test('with --no-questions a question waits in the terminal, with no card', async () => {
+test('with --no-questions a question waits in the terminal, with no card', async (t) => {
+  await dock(t);
   await tui.submit('play:question');
   assert.deepEqual((await phase('waiting')).cards, []);
   await tui.waitFor(/Which\?/);
@@ -110,10 +126,11 @@ test('with --no-questions a question waits in the terminal, with no card', async
   await phase('done');
 });
 
-test('paused, the gate is off', async () => {
+test('paused, the gate is off', async (t) => {
+  await dock(t);
   await workspace.pause(true);
+  t.after(() => workspace.pause(false));
   await runsUnasked('paused');
-  await workspace.pause(false);
 });
 
 test('--gate high holds only high-risk calls, and with a project gate besides each call makes one card', async () => {
@@ -131,7 +148,7 @@ test('--gate high holds only high-risk calls, and with a project gate besides ea
   scripts.risks.push({ tool: 'Read', input: { file_path: join(second.cwd, '.env') } });
   await play(['rm -rf', '.env']);
   assert.ok(second.has('mild'));
-  assert.equal((await second.slopdeck(['install', '--yes', '--no-steering', '--project', '--gate', 'Bash'])).code, 0);
+  assert.equal((await second.run(['install', '--yes', '--no-steering', '--project', '--gate', 'Bash'])).code, 0);
   await play(['touch mild', 'rm -rf', '.env']);
   assert.equal(witness.of('card').length, 5);
   await Promise.all([phone.close(), witness.close()]);
@@ -159,18 +176,21 @@ test('in auto mode --gate high holds a high-risk call, and Ask in terminal still
   assert.ok(second.has('asked'));
 });
 
-test('a gateway that dies under a card brings up the dialog, and while it is down the gate is off', async () => {
+test('a gateway that dies under a card brings up the dialog, and while it is down the gate is off', async (t) => {
+  const deck = await dock(t);
   await touch('orphaned');
   await deck.card('touch orphaned');
   await gateway.stop();
+  t.after(() => gateway.start());
   await refuseInTerminal('orphaned');
   await runsUnasked('offline');
   assert.doesNotMatch(tui.screen().split('play:orphaned')[1], /hook error/i);
-  assert.match((await station.slopdeck(['status'])).stdout, /cannot reach the gateway/);
+  assert.match((await station.run(['status'])).stdout, /cannot reach the gateway/);
 });
 
-test('a timeout brings up the dialog', async () => {
-  await gateway.start({ BLOCKING_TIMEOUT_MS: 1500 });
+test('a timeout brings up the dialog', async (t) => {
+  await gateway.restart({ BLOCKING_TIMEOUT_MS: 1500 });
+  t.after(() => gateway.restart({ BLOCKING_TIMEOUT_MS: '' }));
   const witness = await workspace.connect();
   await touch('unanswered');
   await refuseInTerminal('unanswered');

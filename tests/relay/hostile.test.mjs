@@ -9,8 +9,8 @@ import { WebSocketServer } from 'ws';
 import { bashRequest, captured, payload, payloadNames } from '../support/payloads.mjs';
 import { sealer } from '../support/seal.mjs';
 import { until } from '../support/until.mjs';
-import { listen } from './proxy.mjs';
-import { configure, nowhere } from './workstation.mjs';
+import { listen } from '../support/proxy.mjs';
+import { configure, nowhere } from '../support/workstation.mjs';
 
 const ALLOW = { action: 'allow' };
 const gated = payload('PreToolUse.Bash');
@@ -164,13 +164,13 @@ test('with the gateway down, status tells the error', async () => {
 
 test('a broken config is noted, and a missing one leaves no trace', async () => {
   const station = await standIn(() => 'refused');
-  writeFileSync(join(station.folder, 'config.json'), '{\n  "version": 1,\n  oops');
+  writeFileSync(join(station.dataFolder, 'config.json'), '{\n  "version": 1,\n  oops');
   assert.equal(await station.hook(gated, ['--hold']), null);
   assert.match(station.lastError(), /config.json is not valid JSON at line 3/);
-  rmSync(station.folder, { recursive: true, maxRetries: 5 });
+  rmSync(station.dataFolder, { recursive: true, maxRetries: 5 });
   assert.equal(await station.hook(gated, ['--hold', '--from-a-later-release']), null);
   await until(() => station.stations().length === 0);
-  assert.ok(!existsSync(station.folder));
+  assert.ok(!existsSync(station.dataFolder));
 });
 
 test('a payload that is not understood, or too large, is noted and not sent', async () => {

@@ -6,8 +6,9 @@ import { extname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { openDeck } from '../deck/page.mjs';
-import { listen } from '../relay/proxy.mjs';
-import { bash, configure, install } from '../relay/workstation.mjs';
+import { listen } from '../support/proxy.mjs';
+import { bash } from '../support/mock-model.mjs';
+import { configure, install } from '../support/workstation.mjs';
 import { openSession } from '../station/agent.mjs';
 import { launchChromium } from '../support/browser.mjs';
 import { startTui } from '../support/claude.mjs';
@@ -85,7 +86,7 @@ test("the hook entries that it wrote work with today's program, and status only 
   rmSync(join(station.configDir, 'skills'), { recursive: true });
   writeFileSync(
     join(station.configDir, 'settings.json'),
-    `${recorded('settings.json')}`.replaceAll('/FOLDER', station.folder),
+    `${recorded('settings.json')}`.replaceAll('/FOLDER', station.dataFolder),
   );
   const [phone, tui] = await Promise.all([
     openOldPhone(station.link),
@@ -108,7 +109,7 @@ test("the released phone waves at today's install, which says that it cannot con
   const phone = await openOldPhone(station.link);
   t.after(() => phone.close());
   const [{ code, stdout, stderr }] = await Promise.all([
-    station.slopdeck(['install', '--yes']),
+    station.run(['install', '--yes']),
     phone.waitForText('Your workstation is connected'),
   ]);
   assert.match(`${code} ${stderr}`, /^0 .*did not confirm/s);
@@ -131,10 +132,10 @@ test('against a released gateway, install says to upgrade it and changes nothing
     ['install', '--yes', '--gateway', old.url],
     ['mod', 'install'],
   ]) {
-    const { code, stderr } = await station.slopdeck(command);
+    const { code, stderr } = await station.run(command);
     assert.equal(code, 1);
     assert.match(stderr, /runs slopdeck 0\.1\.0, too old for .*upgrade the gateway/);
   }
   assert.deepEqual([everything(), new Set(asked)], [before, new Set(['/api/health'])]);
-  assert.ok(!existsSync(join(station.folder, 'bin')));
+  assert.ok(!existsSync(join(station.dataFolder, 'bin')));
 });

@@ -16,7 +16,7 @@ import {
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
-import { configure, install } from '../relay/workstation.mjs';
+import { configure, install } from '../support/workstation.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { program, scratch } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
@@ -35,9 +35,9 @@ async function desk(t, make = (workspace) => configure(gateway.url, workspace)) 
 }
 
 const files = (station, ending) =>
-  readdirSync(join(station.folder, 'station'))
+  readdirSync(join(station.dataFolder, 'station'))
     .filter((name) => name.endsWith(ending))
-    .map((name) => join(station.folder, 'station', name));
+    .map((name) => join(station.dataFolder, 'station', name));
 const gone = (station) => until(() => station.stations().length === 0, { timeoutMs: 150_000, everyMs: 500 });
 
 describe('the station', { concurrency: 2 }, () => {
@@ -89,7 +89,7 @@ describe('the station', { concurrency: 2 }, () => {
     );
     const ids = execFileSync('ps', ['-o', 'pgid=,sid=', '-p', `${pid}`], { encoding: 'utf8' });
     assert.deepEqual(ids.trim().split(/\s+/).map(Number), [pid, pid]);
-    assert.equal(statSync(join(station.folder, 'station')).mode & 0o077, 0);
+    assert.equal(statSync(join(station.dataFolder, 'station')).mode & 0o077, 0);
   });
 
   test('is followed, after kill -9, by one that takes the turn up with its true start', async (t) => {
@@ -162,22 +162,22 @@ describe('the station', { concurrency: 2 }, () => {
     const held = session.ask('ls');
     await cardFor(deck, station, 'ls');
     const pids = station.stations();
-    assert.equal((await station.slopdeck(['rotate', '--yes'])).code, 0);
+    assert.equal((await station.run(['rotate', '--yes'])).code, 0);
     assert.equal(await held, null);
     session.is('busy');
-    const { hookKey, deckKey } = JSON.parse(readFileSync(join(station.folder, 'config.json'), 'utf8'));
+    const { hookKey, deckKey } = JSON.parse(readFileSync(join(station.dataFolder, 'config.json'), 'utf8'));
     await inPhase(Object.assign(workspace, { hookKey, deckKey }), 's', 'running');
 
     const other = await gateway.workspace();
     const env = { SLOPDECK_HOOK_TOKEN: other.hookKey, SLOPDECK_DECK_TOKEN: other.deckKey };
-    assert.equal((await station.slopdeck(['install', '--yes', '--no-steering'], { env })).code, 0);
+    assert.equal((await station.run(['install', '--yes', '--no-steering'], { env })).code, 0);
     await inPhase(other, 's', 'running');
     await workspace.untilState(({ running }) => running === 0);
     assert.deepEqual(station.stations(), pids);
 
-    assert.equal((await station.slopdeck(['uninstall', '--yes'])).code, 0);
+    assert.equal((await station.run(['uninstall', '--yes'])).code, 0);
     await gone(station);
-    assert.ok(!existsSync(join(station.folder, 'station')));
+    assert.ok(!existsSync(join(station.dataFolder, 'station')));
   });
 
   test('gives way to a newer version and to a replaced program, and a held card lives through both', async (t) => {
@@ -200,7 +200,7 @@ describe('the station', { concurrency: 2 }, () => {
       assert.equal(`${await once(socket, 'data')}`, '"again"\n');
     });
     await succeeded(() => {
-      const copy = join(station.folder, 'bin/slopdeck');
+      const copy = join(station.dataFolder, 'bin/slopdeck');
       copyFileSync(copy, `${copy}.new`);
       renameSync(`${copy}.new`, copy);
     });
@@ -212,10 +212,10 @@ describe('the station', { concurrency: 2 }, () => {
     const { deck, station } = await desk(t);
     const held = openSession(t, station, 's').ask('gated', 'PreToolUse.Bash');
     await cardFor(deck, station, 'gated');
-    rmSync(station.folder, { recursive: true, maxRetries: 5 });
+    rmSync(station.dataFolder, { recursive: true, maxRetries: 5 });
     assert.equal((await held).permissionDecision, 'ask');
     await gone(station);
-    assert.ok(!existsSync(station.folder));
+    assert.ok(!existsSync(station.dataFolder));
   });
 
   test('leaves to another when its folder is deleted and at once made again', async (t) => {
@@ -224,7 +224,7 @@ describe('the station', { concurrency: 2 }, () => {
     await session.prompt();
     const [first] = station.stations();
     process.kill(first, 'SIGSTOP');
-    rmSync(join(station.folder, 'station'), { recursive: true });
+    rmSync(join(station.dataFolder, 'station'), { recursive: true });
     await session.prompt();
     const second = station.stations().find((pid) => pid !== first);
     process.kill(first, 'SIGCONT');
@@ -236,7 +236,7 @@ describe('the station', { concurrency: 2 }, () => {
 
   test('may be unable to start: hooks stay silent, a high-risk call asks, and status says why', async (t) => {
     const { station } = await desk(t);
-    writeFileSync(join(station.folder, 'station'), 'in the way');
+    writeFileSync(join(station.dataFolder, 'station'), 'in the way');
     const gate = (command) =>
       station.hook(payload('PreToolUse.Bash', { tool_input: { command } }), ['--hold', '--high-risk']);
     assert.equal(await station.hook(payload('UserPromptSubmit')), null);
@@ -299,7 +299,7 @@ describe('the station', { concurrency: 2 }, () => {
   test('writes a trace when asked, with no content or key', async (t) => {
     const { workspace, deck, station } = await desk(t);
     await openSession(t, station, 'untraced').prompt();
-    const log = join(station.folder, 'station.log');
+    const log = join(station.dataFolder, 'station.log');
     assert.ok(!existsSync(log));
     writeFileSync(log, 'x'.repeat(600_000));
     const session = openSession(t, station, 'traced', { env: { SLOPDECK_LOG: '1' } });
@@ -322,6 +322,6 @@ describe('the station', { concurrency: 2 }, () => {
     ]) {
       assert.ok(!trace.includes(text), text);
     }
-    assert.match((await station.slopdeck(['status'])).stdout, /tracing to .*station\.log/);
+    assert.match((await station.run(['status'])).stdout, /tracing to .*station\.log/);
   });
 });

@@ -6,7 +6,7 @@ import { after, before, test } from 'node:test';
 import { startGateway } from '../support/gateway.mjs';
 import { sealerOf } from '../support/seal.mjs';
 import { until } from '../support/until.mjs';
-import { startWorkstation } from './workstation.mjs';
+import { startWorkstation } from './sessions.mjs';
 
 let gateway;
 let workspace;

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { run } from '../support/claude.mjs';
 import { scratch } from '../support/paths.mjs';
-import { startWorkstation } from './workstation.mjs';
+import { startWorkstation } from './sessions.mjs';
 
 async function workstation(t, options) {
   const station = await startWorkstation(options);

@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { until } from '../support/until.mjs';
-import { composer, lastSaid, startWorkstation } from './workstation.mjs';
+import { composer, lastSaid, startWorkstation } from './sessions.mjs';
 
 let station;
 let tui;

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { runHeadless } from '../support/claude.mjs';
-import { startWorkstation } from './workstation.mjs';
+import { startWorkstation } from './sessions.mjs';
 
 let station;
 let alpha;

@@ -13,12 +13,14 @@ export const MINT_TOKEN = 'mint-token-for-tests-only';
 /**
  * Starts a gateway. `vars` are SLOPDECK_* variables without the prefix; MINT_TOKEN is set unless given as ''.
  * `env` is a wrangler environment. `runtime` is `workerd`, or `wrangler` for `wrangler dev`.
+ * `prepare(folder)` may change the copy of the build before it starts.
  */
-export async function startGateway({ vars = {}, env, runtime = 'workerd' } = {}) {
+export async function startGateway({ vars = {}, env, runtime = 'workerd', prepare } = {}) {
   const folder = scratch('gateway');
   for (const path of ['wrangler.toml', 'migrations', 'dist/worker', 'dist/deck']) {
     cpSync(join(root, path), join(folder, path), { recursive: true });
   }
+  prepare?.(folder);
 
   const port = await freePort();
   let child;

@@ -106,3 +106,9 @@ export async function startMockModel(scripts = {}, { port = 0, onRequest = () =>
     },
   };
 }
+
+/** A step that runs a command. */
+export const bash = (command, more = {}) => ({ tool: 'Bash', input: { command }, ...more });
+
+/** A command that runs until the test creates `file` in the project. */
+export const runUntil = (file) => `touch started-${file}; until [ -e ${file} ]; do sleep 0.1; done`;

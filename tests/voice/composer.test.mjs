@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { composer, lastSaid, startWorkstation } from '../steering/workstation.mjs';
+import { composer, lastSaid, startWorkstation } from '../steering/sessions.mjs';
 import { until } from '../support/until.mjs';
 import { startKey } from './key.mjs';
 import { plugInMicrophone, plugInTape } from './microphone.mjs';

@@ -6,7 +6,7 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
 import { Receiver } from 'ws';
-import { scratch } from '../support/paths.mjs';
+import { scratch } from './paths.mjs';
 
 /** Listens on a free port. `close` also ends what is connected. */
 export async function listen(server) {

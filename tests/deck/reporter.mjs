@@ -28,7 +28,7 @@ export const cardContent = (body, rest) => ({
   ...rest,
 });
 
-export class Workstation {
+export class Reporter {
   secret = randomBytes(32);
 
   /** `gateway` is needed only for `cardOf`. */

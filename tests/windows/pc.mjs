@@ -2,17 +2,18 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after } from 'node:test';
-import { windowsPackage, windowsProgram } from '../../scripts/lib/windows.mjs';
+import { windowsClaude, windowsProgram } from '../../scripts/lib/windows.mjs';
 import { createSandbox } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { sealerOf } from '../support/seal.mjs';
+import { until } from '../support/until.mjs';
 import { startWine } from './wine.mjs';
 
 export const SLOPDECK = windowsProgram('slopdeck');
 
 /** It lasts for the whole test file. `scripts` are the mock model's. */
-export async function startWorkstation(scripts = {}) {
+export async function startPc(scripts = {}) {
   const wine = startWine();
   const [gateway, model] = await Promise.all([startGateway(), startMockModel(scripts)]);
   after(() => Promise.all([wine.close(), model.close(), gateway.stop()]));
@@ -50,13 +51,21 @@ export async function startWorkstation(scripts = {}) {
     },
     /** Runs Claude Code headless in the project. */
     claude: (args) =>
-      wine.run(join(windowsPackage('claude'), 'claude.exe'), args, { cwd: sandbox.cwd, env: Object.fromEntries(forClaude) }),
-    /** Waits for a card, and resolves to its opened content and a function that answers it. */
-    async card() {
-      const sealer = sealerOf((await station.slopdeck(['qr', '--url'])).trim());
-      const [card] = (await workspace.untilState(({ cards }) => cards.length === 1, { timeoutMs: 180_000 })).cards;
-      const answer = async (given) => assert.ok((await workspace.answer(card.id, sealer.answer(card, given))).status < 300);
-      return { content: sealer.open(card.content), answer };
+      wine.run(windowsClaude, args, { cwd: sandbox.cwd, env: Object.fromEntries(forClaude) }),
+    /** Connects a bare deck for the rest of test `t`. Its `card()` resolves to the next card's content and `answer`. */
+    async dock(t) {
+      const [sealer, deck] = [sealerOf((await station.slopdeck(['qr', '--url'])).trim()), await workspace.connect()];
+      t.after(deck.close);
+      let seen = 0;
+      return {
+        async card() {
+          const card = await until(() => deck.of('card')[seen], { timeoutMs: 180_000 });
+          seen += 1;
+          const answer = async (given) =>
+            assert.equal((await workspace.answer(card.id, sealer.answer(card, given))).status, 200);
+          return { content: sealer.open(card.content), answer };
+        },
+      };
     },
   };
   return station;

@@ -1,11 +1,11 @@
-// A throwaway workstation with the mod installed, its Claude Code sessions, and the `slopdeck` command.
+// A workstation with the mod installed, and Claude Code sessions on it to steer.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createSandbox, startTui } from '../support/claude.mjs';
+import { startTui } from '../support/claude.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
-import { program, scratch } from '../support/paths.mjs';
+import { scratch } from '../support/paths.mjs';
+import { createWorkstation } from '../support/workstation.mjs';
 import { until } from '../support/until.mjs';
 
 const SCRIPTS = {
@@ -17,7 +17,7 @@ const SCRIPTS = {
 
 export async function startWorkstation({ projects = ['demo'], home = scratch('steer'), mod = true, ...options } = {}) {
   const model = await startMockModel(SCRIPTS);
-  const sandboxes = projects.map((project) => createSandbox({ modelUrl: model.url, root: home, project, ...options }));
+  const sandboxes = projects.map((project) => createWorkstation({ modelUrl: model.url, root: home, project, settings: {}, ...options }));
   const [sandbox] = sandboxes;
   const statePath = join(sandbox.configDir, '.claude.json');
   const trusted = Object.fromEntries(sandboxes.map(({ cwd }) => [cwd, { hasTrustDialogAccepted: true }]));
@@ -28,12 +28,10 @@ export async function startWorkstation({ projects = ['demo'], home = scratch('st
     sandbox,
     model,
     /** Runs `slopdeck`, and resolves to `{ code, out, err }`. */
-    run: (args, { input = '', env } = {}) =>
-      new Promise((resolve) => {
-        const done = (error, out, err) => resolve({ code: error?.code ?? 0, out: out.trimEnd(), err: err.trimEnd() });
-        const child = execFile(program('slopdeck'), args, { env: { ...sandbox.env, ...env }, cwd: home }, done);
-        child.stdin.on('error', () => {}).end(input);
-      }),
+    async run(args, options) {
+      const { code, stdout, stderr } = await sandbox.run(args, { cwd: home, ...options });
+      return { code, out: stdout.trimEnd(), err: stderr.trimEnd() };
+    },
     /** Resolves to what a command that must succeed printed. */
     async ok(...args) {
       const { code, out, err } = await station.run(args);
