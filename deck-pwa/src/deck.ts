@@ -30,7 +30,7 @@ import type {
 } from './wire.ts';
 
 /** How the deck stands with its gateway. */
-export type Link = 'unpaired' | 'connecting' | 'online' | 'offline' | 'refused' | 'displaced';
+export type Connectivity = 'unpaired' | 'connecting' | 'online' | 'offline' | 'refused' | 'displaced';
 
 /** Where the deck's requests go: a connection, or the demo. */
 export type Gateway = {
@@ -67,7 +67,7 @@ const JITTER_MS = 2000;
 const STOP_MS = 10_000;
 
 export class Deck {
-  link: Link = 'connecting';
+  link: Connectivity = 'connecting';
   state: State | null = null;
   stage = new Stage();
   /** How many connections have been made. */
@@ -105,7 +105,7 @@ export class Deck {
     this.setLink('connecting');
   }
 
-  setLink(link: Link): void {
+  setLink(link: Connectivity): void {
     this.link = link;
     this.changed();
   }

@@ -10,7 +10,7 @@ use slopdeck_core::{
     settings::Settings,
     tenancy::Bucket,
     wire::{CardId, DeckId, Opaque, StationId},
-    workspace::{Link, Output, Workspace},
+    workspace::{ConnectionId, Output, Workspace},
 };
 use worker::{State, WebSocket};
 
@@ -26,7 +26,7 @@ pub struct Live {
     pub lock: Lock,
     pub workspace: Workspace,
     pub hooks: HashMap<CardId, Outlet>,
-    pub streams: BTreeMap<Link, Outlet>,
+    pub streams: BTreeMap<ConnectionId, Outlet>,
     /// The decks that poll. Their outlets are among the streams too.
     pub mailboxes: HashMap<DeckId, Mailbox>,
     pub sockets: Sockets,
@@ -90,7 +90,7 @@ impl Live {
     pub fn disconnect(&mut self, now: Millis, peer: &Peer) {
         self.close(peer);
         match peer {
-            Peer::Deck(link) => self.workspace.disconnect(now, *link),
+            Peer::Deck(connection) => self.workspace.disconnect(now, *connection),
             Peer::Station(station) => self.workspace.unlink(now, station),
         }
     }
@@ -119,7 +119,7 @@ impl Live {
     pub fn drop_the_dead(&mut self, now: Millis, state: &State) {
         self.drop_unfetched(now);
         let (mut dead, seen_at) = self.sockets.find_the_dead(now, state);
-        dead.extend(self.streams.iter().filter(|(_, outlet)| !outlet.is_open()).map(|(link, _)| Peer::Deck(*link)));
+        dead.extend(self.streams.iter().filter(|(_, outlet)| !outlet.is_open()).map(|(connection, _)| Peer::Deck(*connection)));
         self.deck_seen_at = if self.streams.is_empty() { self.deck_seen_at.max(seen_at) } else { now };
         for peer in dead {
             self.disconnect(now, &peer);
@@ -132,16 +132,16 @@ impl Live {
             match output {
                 Output::Send { to, id, message } => {
                     let (mut event, mut frame) = (None, None);
-                    for link in to {
-                        if let Some(outlet) = self.streams.get(&link) {
+                    for connection in to {
+                        if let Some(outlet) = self.streams.get(&connection) {
                             outlet.write(event.get_or_insert_with(|| streams::event(&message, id.as_deref())));
                         } else {
                             let frame = frame.get_or_insert_with(|| sockets::frame(&message, id.as_deref()));
-                            self.sockets.send(&Peer::Deck(link), frame);
+                            self.sockets.send(&Peer::Deck(connection), frame);
                         }
                     }
                 }
-                Output::Close(link) => self.close(&Peer::Deck(link)),
+                Output::Close(connection) => self.close(&Peer::Deck(connection)),
                 Output::Settle { card, reply } => {
                     if let Some(hook) = self.hooks.remove(&card) {
                         hook.write(&reply);
@@ -162,7 +162,7 @@ impl Live {
     }
 
     fn close(&mut self, peer: &Peer) {
-        if let Some(outlet) = if let Peer::Deck(link) = peer { self.streams.remove(link) } else { None } {
+        if let Some(outlet) = if let Peer::Deck(connection) = peer { self.streams.remove(connection) } else { None } {
             outlet.end();
         }
         self.sockets.close(peer);

@@ -12,7 +12,7 @@ use slopdeck_core::{
     keys::Lock,
     tenancy::Bucket,
     wire::{DECK_HEADER, Message, Opaque, PING, PONG, SOCKET_PROTOCOL, StationId},
-    workspace::Link,
+    workspace::ConnectionId,
 };
 use wasm_bindgen::prelude::*;
 use worker::{
@@ -40,7 +40,7 @@ extern "C" {
 /// Who is at the other end of a socket.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Peer {
-    Deck(Link),
+    Deck(ConnectionId),
     Station(StationId),
 }
 
@@ -94,8 +94,8 @@ impl Sockets {
         self.open.is_empty()
     }
 
-    pub fn decks(&self) -> impl Iterator<Item = Link> {
-        self.open.keys().filter_map(|peer| if let Peer::Deck(link) = peer { Some(*link) } else { None })
+    pub fn decks(&self) -> impl Iterator<Item = ConnectionId> {
+        self.open.keys().filter_map(|peer| if let Peer::Deck(connection) = peer { Some(*connection) } else { None })
     }
 
     /// Oldest first.
@@ -167,8 +167,8 @@ impl Object {
         self.state
             .set_websocket_auto_response(&WebSocketRequestResponsePair::new(PING, PONG).map_err(worker::Error::from)?);
         self.awake(|live, now| {
-            let link = live.workspace.connect(now, deck, last_event.as_deref());
-            live.sockets.insert(now, Peer::Deck(link), server);
+            let connection = live.workspace.connect(now, deck, last_event.as_deref());
+            live.sockets.insert(now, Peer::Deck(connection), server);
         })?;
         let mut response = Response::builder().with_status(101).with_websocket(client);
         if http::offered(request, SOCKET_PROTOCOL).is_some_and(|rest| rest.is_empty()) {

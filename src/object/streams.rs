@@ -70,8 +70,8 @@ impl Object {
         let last_event = http::header(request, "last-event-id");
         let outlet = Outlet::default();
         self.awake(|live, now| {
-            let link = live.workspace.connect(now, deck, last_event.as_deref());
-            live.streams.insert(link, outlet.clone());
+            let connection = live.workspace.connect(now, deck, last_event.as_deref());
+            live.streams.insert(connection, outlet.clone());
         })?;
         spawn_local(self.clone().beat(outlet.clone(), lifetime));
         Ok(outlet.respond(Response::builder(), "text/event-stream")?)

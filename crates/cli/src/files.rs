@@ -1,12 +1,10 @@
 //! Reads and replaces files that belong to the user.
 
-use std::{
-    fs,
-    io::{ErrorKind, Write},
-    path::{Path, PathBuf},
-};
+use std::{fs, io::ErrorKind, path::Path};
 
 use anyhow::{Context, Result, anyhow};
+use slopdeck_client::files::Flush;
+pub use slopdeck_client::files::follow;
 
 /// A file's text, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
@@ -24,22 +22,9 @@ pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// Like [`replace`], but the file ends up with `permissions`, or for its owner only.
 pub fn write(target: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> Result<()> {
-    let attempt = || -> Result<()> {
-        let folder = target.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(bytes)?;
-        if let Some(permissions) = permissions {
-            draft.as_file().set_permissions(permissions)?;
-        }
-        draft.as_file().sync_all()?;
-        match draft.persist(target).map_err(|failure| failure.error) {
-            // A file that is mounted by itself, as into a container, can be written but not replaced.
-            Err(error) if error.kind() == ErrorKind::ResourceBusy => Ok(fs::write(target, bytes)?),
-            persisted => Ok(persisted.map(drop)?),
-        }
-    };
-    attempt().with_context(|| format!("cannot write {}", target.display()))
+    fs::create_dir_all(target.parent().unwrap_or(target))
+        .and_then(|()| slopdeck_client::files::replace(target, bytes, permissions, Flush::Now))
+        .with_context(|| format!("cannot write {}", target.display()))
 }
 
 /// Fails if [`replace`] would, or if the file's owner has made it read-only.
@@ -65,10 +50,4 @@ pub fn remove(path: &Path) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         removed => removed.with_context(|| format!("cannot remove {}", path.display())),
     }
-}
-
-/// Where a chain of symlinks ends. Unlike `canonicalize`, it takes a link whose target does not exist yet.
-pub fn follow(path: &Path) -> PathBuf {
-    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(40).last().unwrap_or_default()
 }

@@ -23,7 +23,7 @@ mod uninstall;
 mod versions;
 mod workspace;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::{ffi::OsString, io::IsTerminal, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 
@@ -70,6 +70,12 @@ enum Command {
     /// What hooks start when no station runs
     #[command(hide = true)]
     Station(station::Args),
+    /// What starts a process in the background
+    #[command(hide = true)]
+    Detach {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// What a station or the keypad starts when no local gateway runs
     #[command(hide = true)]
     Gateway(serve::background::Args),
@@ -104,6 +110,7 @@ impl Command {
             Self::Canary(args) => canary::run(&args),
             Self::Risk(args) => risk::run(&args),
             Self::Station(args) => station::run(args),
+            Self::Detach { arguments } => Ok(slopdeck_client::background::detach(&arguments)?),
             Self::Gateway(args) => serve::background::run(args),
             #[cfg(target_os = "linux")]
             Self::Tether(args) => serve::tether::run(&args),

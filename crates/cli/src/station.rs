@@ -12,16 +12,12 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Start it in the background, and exit
-    #[arg(long)]
-    detach: bool,
     config: PathBuf,
     data: PathBuf,
 }
 
-pub fn run(Args { detach, config, data }: Args) -> Result<()> {
-    let folders = Folders { config, data };
-    Ok(if detach { slopdeck_station::detach(&folders) } else { slopdeck_station::run(&folders) }?)
+pub fn run(Args { config, data }: Args) -> Result<()> {
+    Ok(slopdeck_station::run(&Folders { config, data })?)
 }
 
 /// How this machine's station is, or `None` if none runs. It starts none.

@@ -1,7 +1,8 @@
 //! What slopdeck's workstation programs share: folders, the config, calls to the gateway and to the station, and a
 //! deck's connection.
 
-mod agent;
+pub mod agents;
+pub mod background;
 mod clock;
 pub mod companion;
 pub mod config;
@@ -11,6 +12,7 @@ pub mod files;
 mod folders;
 pub mod gateway;
 pub mod hooks;
+mod http;
 pub mod last_error;
 pub mod link;
 pub mod local_gateway;
@@ -24,7 +26,7 @@ use std::time::{Duration, SystemTime};
 use slopdeck_core::Millis;
 
 pub use self::{
-    agent::config as http_config,
+    http::config as http_config,
     clock::uptime,
     config::{Config, Key},
     disk::{Disk, Workstation},

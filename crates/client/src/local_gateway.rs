@@ -8,7 +8,7 @@ use std::{
 
 use slopdeck_core::Millis;
 
-use crate::{Config, Folders, uptime};
+use crate::{Config, Folders, background, uptime};
 
 /// The subcommand that runs a gateway with no terminal.
 pub const COMMAND: &str = "gateway";
@@ -22,9 +22,7 @@ const PAUSE: Millis = 2000;
 /// # Errors
 /// If the gateway cannot start, with its own words for why.
 pub fn start(mut slopdeck: Command, folders: &Folders, options: &[u8]) -> io::Result<String> {
-    slopdeck.arg(COMMAND).args([&folders.config, &folders.data]);
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut slopdeck, winsafe::co::CREATE::DETACHED_PROCESS.raw());
+    background::without_window(&mut slopdeck).arg(COMMAND).args([&folders.config, &folders.data]);
     let mut child = slopdeck.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     child.stdin.take().map(|mut input| input.write_all(options)).transpose()?;
     let mut line = String::new();

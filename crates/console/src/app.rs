@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use slopdeck_client::deck::{Card, Departure, Link, Queue, Session, View};
+use slopdeck_client::deck::{Card, Departure, Connectivity, Queue, Session, View};
 use slopdeck_core::{
     Millis,
     policy::{self, Bar, Deck, Gesture},
@@ -214,8 +214,8 @@ impl App {
             }
             (_, KeyCode::Char('q')) => return Some(Effect::Quit),
             (_, KeyCode::Char('i')) => return self.interrupt(now),
-            (_, KeyCode::Char('p')) if self.view.link == Link::Online => return Some(Effect::Pause(!self.view.paused)),
-            (_, KeyCode::Char('r')) if matches!(self.view.link, Link::Unpaired | Link::Displaced) => {
+            (_, KeyCode::Char('p')) if self.view.link == Connectivity::Online => return Some(Effect::Pause(!self.view.paused)),
+            (_, KeyCode::Char('r')) if matches!(self.view.link, Connectivity::Unpaired | Connectivity::Displaced) => {
                 return Some(Effect::Reconnect);
             }
             (_, code) => self.card_key(code, now),

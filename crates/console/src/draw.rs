@@ -10,7 +10,7 @@ use ratatui::{
     widgets::{Block, BorderType, Padding, Paragraph},
 };
 use slopdeck_client::{
-    deck::{Card, Link},
+    deck::{Card, Connectivity},
     marked_line, visible_line,
 };
 use slopdeck_core::{
@@ -191,9 +191,9 @@ fn keys(app: &App) -> Vec<(&'static str, String)> {
     keys.extend(app.card().map(|_| ("t", "ask in terminal")));
     keys.extend((app.view.cards.len() > 1).then_some(("n", "next")));
     match app.view.link {
-        Link::Online => keys.push(("p", if app.view.paused { "resume" } else { "pause" })),
-        Link::Unpaired | Link::Displaced => keys.push(("r", "reconnect")),
-        Link::Connecting | Link::Offline(_) => {}
+        Connectivity::Online => keys.push(("p", if app.view.paused { "resume" } else { "pause" })),
+        Connectivity::Unpaired | Connectivity::Displaced => keys.push(("r", "reconnect")),
+        Connectivity::Connecting | Connectivity::Offline(_) => {}
     }
     let target = app.stoppable().map(|session| status::name(&app.view, session));
     let target = target.or_else(|| app.target.as_ref().map(|session| visible_line(&session.label())));

@@ -7,7 +7,7 @@ use ratatui::{
     text::Line,
 };
 use slopdeck_client::{
-    deck::{Link, Session, View},
+    deck::{Connectivity, Session, View},
     visible_line,
 };
 use slopdeck_core::{
@@ -38,10 +38,10 @@ const GLYPHS: [[&str; 3]; 12] = [
 
 pub fn state(view: &View) -> (&'static str, Color) {
     match (&view.link, view.shown(view.now()).map(|session| session.phase)) {
-        (Link::Connecting, _) => ("CONNECTING", QUIET),
-        (Link::Offline(_), _) => ("OFFLINE", QUIET),
-        (Link::Unpaired, _) => ("UNPAIRED", DANGER),
-        (Link::Displaced, _) => ("DISCONNECTED", QUIET),
+        (Connectivity::Connecting, _) => ("CONNECTING", QUIET),
+        (Connectivity::Offline(_), _) => ("OFFLINE", QUIET),
+        (Connectivity::Unpaired, _) => ("UNPAIRED", DANGER),
+        (Connectivity::Displaced, _) => ("DISCONNECTED", QUIET),
         _ if !view.cards.is_empty() => ("NEEDS YOU", ATTENTION),
         _ if view.paused => ("PAUSED", PAUSED),
         (_, None) => ("IDLE", QUIET),
@@ -68,12 +68,12 @@ pub fn summary(view: &View) -> String {
 pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
     let mut out = Lines::new(width);
     match (&view.link, view.shown(view.now())) {
-        (Link::Connecting, _) => {}
-        (Link::Offline(why), _) => out.add(why, QUIET),
-        (Link::Unpaired, _) => out.add("The key expired or was rotated. Run `slopdeck install`, then press r.", QUIET),
-        (Link::Displaced, _) => out.add("Too many decks are connected, and this was the oldest.", QUIET),
-        (Link::Online, None) => out.add("Claude Code is not working on anything.", QUIET),
-        (Link::Online, Some(session)) => {
+        (Connectivity::Connecting, _) => {}
+        (Connectivity::Offline(why), _) => out.add(why, QUIET),
+        (Connectivity::Unpaired, _) => out.add("The key expired or was rotated. Run `slopdeck install`, then press r.", QUIET),
+        (Connectivity::Displaced, _) => out.add("Too many decks are connected, and this was the oldest.", QUIET),
+        (Connectivity::Online, None) => out.add("Claude Code is not working on anything.", QUIET),
+        (Connectivity::Online, Some(session)) => {
             out.add(&name(view, session), Style::new().bold());
             out.add("", QUIET);
             out.lines.extend(large(&elapsed(view, session)).map(|row| Line::from(row).fg(state(view).1)));

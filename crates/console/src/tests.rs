@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use proptest::prelude::*;
 use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode, style::Modifier};
 use slopdeck_client::{
-    deck::{Card, Departure, Link, View},
+    deck::{Card, Departure, Connectivity, View},
     visible_line,
 };
 use slopdeck_core::wire::{
@@ -82,7 +82,7 @@ impl Console {
     }
 
     fn hold(&mut self, cards: &[Card]) {
-        self.app.show(View { link: Link::Online, cards: cards.to_vec(), ..View::default() }, self.now);
+        self.app.show(View { link: Connectivity::Online, cards: cards.to_vec(), ..View::default() }, self.now);
     }
 
     /// The screen's rows inside its frame.
@@ -284,7 +284,7 @@ fn next_shows_the_following_card_and_each_keeps_what_was_done_on_it() {
 fn a_sentence_goes_on_after_a_lost_connection_or_an_extension() {
     let mut console = Console::with(command("ls"));
     console.press("muse ");
-    console.app.show(View { link: Link::Offline("gone".into()), ..View::default() }, console.now);
+    console.app.show(View { link: Connectivity::Offline("gone".into()), ..View::default() }, console.now);
     console.wait(2000);
     console.show("first", command("ls"));
     console.press("pn");
@@ -356,7 +356,7 @@ fn i_stops_the_session_on_show_but_not_one_that_has_just_taken_its_place() {
         content: Some(SessionContent { project: "shop".into(), who, stop: Some("t".into()), ..Default::default() }),
         gauge: None,
     };
-    console.app.show(View { link: Link::Online, active: Some(session.clone()), ..View::default() }, console.now);
+    console.app.show(View { link: Connectivity::Online, active: Some(session.clone()), ..View::default() }, console.now);
     assert!(console.draw(80, 24).contains("interrupt Fix tax · shop"));
     assert_eq!(console.app.press(KeyCode::Char('i').into(), Pace::Alone, console.now), None);
     console.wait(1000);

@@ -7,7 +7,7 @@ mod draw;
 mod flatpak;
 mod host;
 mod install;
-mod link;
+mod services;
 mod log;
 mod pad;
 mod plugin;

@@ -1,4 +1,4 @@
-//! The plugin's loop: inputs go to the pad, its effects to the links, and changed faces to the host.
+//! The plugin's loop: inputs go to the pad, its effects to the services, and changed faces to the host.
 
 use std::{
     collections::HashMap,
@@ -15,7 +15,7 @@ use crate::{
     dispatch,
     draw::{self, Face},
     host::{Event, Host, Kind, Launch},
-    link::{DesktopLink, GatewayLink, Inbox, Letter, SteeringLink, VoiceLink},
+    services::{DesktopService, GatewayService, Inbox, Letter, SteeringService, VoiceService},
     log,
     pad::{Effect, Input, Outcome, Pad, Presence},
     workstation::Workstation,
@@ -31,11 +31,11 @@ struct Plugin {
     began: Instant,
     workstation: Workstation,
     inbox: Inbox,
-    gateway: GatewayLink,
+    gateway: GatewayService,
     presence: Presence,
-    steering: SteeringLink,
-    desktop: DesktopLink,
-    voice: VoiceLink,
+    steering: SteeringService,
+    desktop: DesktopService,
+    voice: VoiceService,
     run: Option<dispatch::Cancel>,
     /// What each key was last sent.
     drawn: HashMap<String, Face>,
@@ -55,11 +55,11 @@ pub fn run(launch: &Launch) -> Result<()> {
         host,
         pad: Pad::default(),
         began: Instant::now(),
-        gateway: GatewayLink::start(workstation.clone(), inbox.clone()),
+        gateway: GatewayService::start(workstation.clone(), inbox.clone()),
         presence: Presence::Absent,
-        steering: SteeringLink::start(&workstation.data, inbox.clone()),
-        desktop: DesktopLink::new(workstation.clone(), inbox.clone()),
-        voice: VoiceLink::new(workstation.clone(), inbox.clone()),
+        steering: SteeringService::start(&workstation.data, inbox.clone()),
+        desktop: DesktopService::new(workstation.clone(), inbox.clone()),
+        voice: VoiceService::new(workstation.clone(), inbox.clone()),
         workstation,
         inbox: inbox.clone(),
         run: None,
@@ -159,7 +159,7 @@ impl Plugin {
         }
     }
 
-    /// Keeps only the links that the keys now showing have a use for.
+    /// Keeps only the services that the keys now showing have a use for.
     fn provide(&mut self) {
         let needs = self.pad.needs();
         if needs.gateway != self.presence {

@@ -34,7 +34,7 @@ impl Workstation {
         path.push(data.join("bin"));
         path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()));
         // Where Claude Code's own installer puts it.
-        path.extend(dirs::home_dir().map(|home| home.join(".local").join("bin")));
+        path.extend(std::env::home_dir().map(|home| home.join(".local").join("bin")));
         Ok(Self { version: 1, config, data, path, claude: env::var_os(CLAUDE_FOLDER).map(PathBuf::from) })
     }
 
@@ -69,9 +69,7 @@ impl Workstation {
             let folders = [("XDG_CONFIG_HOME", &self.config), ("XDG_DATA_HOME", &self.data)];
             command.envs(folders.into_iter().filter_map(|(name, folder)| Some((name, folder.parent()?))));
         }
-        // CREATE_NO_WINDOW: a console would flash up otherwise.
-        #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000);
+        slopdeck_client::background::without_window(&mut command);
         Some(command)
     }
 }

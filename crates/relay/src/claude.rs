@@ -2,7 +2,7 @@
 
 use std::env;
 
-use slopdeck_client::station::{Agent, Holding, HookCall};
+use slopdeck_client::station::{Process, Holding, HookCall};
 use slopdeck_core::Millis;
 
 /// The call, but for its payload's length.
@@ -12,10 +12,10 @@ pub fn call(at: Millis, hold: Option<Holding>, from_plugin: bool) -> HookCall {
         variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref(),
         variable("CLAUDE_CODE_ENTRYPOINT").as_deref(),
     );
-    let agent = variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()).filter(|pid| *pid > 0).map(|pid: u32| {
+    let process = variable("CLAUDE_PID").and_then(|pid| pid.parse().ok()).filter(|pid| *pid > 0).map(|pid: u32| {
         let file = slopdeck_client::claude_folder().map(|folder| folder.join(format!("sessions/{pid}.json")));
         // A path that is not Unicode cannot be sent, and costs only precision.
-        Agent { pid, status_file: file.filter(|file| file.to_str().is_some()) }
+        Process { pid, status_file: file.filter(|file| file.to_str().is_some()) }
     });
     HookCall {
         at,
@@ -23,7 +23,7 @@ pub fn call(at: Millis, hold: Option<Holding>, from_plugin: bool) -> HookCall {
         hold,
         project_dir: variable("CLAUDE_PROJECT_DIR"),
         unattended,
-        agent,
+        process,
         pane: variable("TMUX_PANE"),
         from_plugin,
     }

@@ -3,11 +3,10 @@
 //! One thread does all of the deciding. The link and the reading of held hooks have threads of their own, since they
 //! can wait for the network or the disk.
 
-mod agents;
+mod adapters;
 mod bridges;
 mod callers;
 mod claude;
-mod detach;
 mod link;
 mod names;
 mod notes;
@@ -16,18 +15,18 @@ mod setup;
 mod stay;
 mod trace;
 mod twins;
+mod watch;
 
 use std::{cell::RefCell, fs::File, io, rc::Rc, thread, time::Duration};
 
 use interprocess::local_socket::{ListenerOptions, tokio::Listener, traits::tokio::Listener as _};
-use slopdeck_client::{Folders, last_error, station::Place, uptime};
+use slopdeck_client::{Folders, background, last_error, station::Place, uptime};
 use tokio::{
     sync::{Semaphore, mpsc},
     task::{LocalSet, spawn_local},
     time::sleep,
 };
 
-pub use self::detach::detach;
 use self::{server::Server, stay::Departure};
 
 /// Fewer than the 256 open files that macOS allows, so that the link and the notes can always be opened.
@@ -42,7 +41,7 @@ type Shared = Rc<RefCell<Server>>;
 /// # Errors
 /// If it cannot start. The error is also kept for `slopdeck status`.
 pub fn run(folders: &Folders) -> io::Result<()> {
-    detach::lead_own_session();
+    background::leave_terminal();
     last_error::record_panics(folders, "the station");
     let (place, program) = (Place::here(&folders.data), std::env::current_exe()?);
     let outcome = lock(&place).and_then(|lock| {

@@ -2,20 +2,19 @@
 
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
-use slopdeck_client::{Folders, files, random_id, station::Place};
+use slopdeck_client::{Folders, files::{self, Flush}, random_id, station::Place};
 use slopdeck_core::{
     Millis,
     station::Note,
     wire::{Opaque, StationId},
 };
 
-use crate::{agents::Watch, stay::Tried};
+use crate::{watch::Watch, stay::Tried};
 
 /// Files this old are of an earlier boot, or of a container that is gone.
 const ABANDONED: Duration = Duration::from_hours(7 * 24);
@@ -56,10 +55,8 @@ impl Notebook {
     pub fn write(&mut self, now: Millis, notes: &Notes) {
         let json = Opaque::new(notes);
         if self.written.as_ref() != Some(&json) {
-            let draft = self.path.with_extension("new");
-            let file = files::private().create(true).truncate(true).open(&draft);
-            let written = file.and_then(|mut file| file.write_all(Opaque::new(&(now, &json)).as_str().as_bytes()));
-            self.written = written.and_then(|()| fs::rename(&draft, &self.path)).ok().map(|()| json);
+            let written = files::replace(&self.path, Opaque::new(&(now, &json)).as_str().as_bytes(), None, Flush::Later);
+            self.written = written.ok().map(|()| json);
         }
     }
 

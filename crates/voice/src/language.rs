@@ -84,13 +84,6 @@ impl Language {
     }
 }
 
-/// The user's languages, the most telling first: our setting, Claude Code's, then the system's.
-pub fn of_user(setting: &str) -> Vec<Language> {
-    let claude = crate::settings::of_claude();
-    let named = [setting, claude["language"].as_str().unwrap_or_default()].map(str::to_owned);
-    named.into_iter().chain(sys_locale::get_locales()).filter_map(|text| Language::parse(&text)).collect()
-}
-
 /// Joins what was heard in turn. Chinese and Japanese put no space between sentences.
 pub fn join(text: &mut String, more: &str) {
     let wide = |c: Option<char>| c.is_none_or(|c| matches!(c, '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}'));

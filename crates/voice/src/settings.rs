@@ -11,7 +11,7 @@ use slopdeck_client::Folders;
 
 use crate::desktop::Desktop;
 use crate::failure::Failure;
-use crate::language::{self, Language};
+use crate::language::Language;
 use crate::model::Model;
 
 const VERSION: u32 = 1;
@@ -79,7 +79,7 @@ impl Settings {
         }
         let claude = of_claude();
         let voice_is_on = claude["voice"]["enabled"] == true || claude["voiceEnabled"] == true;
-        let (mode, why) = pick(language::of_user(&self.language).first(), || desktop.is_running(), voice_is_on);
+        let (mode, why) = pick(languages(&self.language).first(), || desktop.is_running(), voice_is_on);
         set(folders, "mode", mode.name())?;
         eprintln!(
             "The Voice key will use {} mode: {why}. To change it: slopdeck dictate --set mode=local|gui|cli",
@@ -125,10 +125,17 @@ pub fn set(folders: &Folders, name: &str, value: &str) -> Result<(), Failure> {
 }
 
 /// Claude Code's user settings. They are only hints here, so a file that cannot be read is an empty one.
-pub fn of_claude() -> Value {
+fn of_claude() -> Value {
     let folder = slopdeck_client::claude_folder();
     let text = folder.and_then(|folder| read(&folder.join("settings.json")).ok()).unwrap_or_default();
     jsonc_parser::parse_to_serde_value(&text, &ParseOptions::default()).unwrap_or_default()
+}
+
+/// The user's languages, the most telling first: our setting, Claude Code's, then the system's.
+pub fn languages(setting: &str) -> Vec<Language> {
+    let claude = of_claude();
+    let named = [setting, claude["language"].as_str().unwrap_or_default()].map(str::to_owned);
+    named.into_iter().chain(sys_locale::get_locales()).filter_map(|text| Language::parse(&text)).collect()
 }
 
 fn read(file: &Path) -> Result<String, Failure> {

@@ -1,6 +1,6 @@
 // Keeps one deck connected: picks the transport, renews, backs off, and knows when to stop.
 
-import type { Deck, Gateway, Link } from '../deck.ts';
+import type { Deck, Gateway, Connectivity } from '../deck.ts';
 import { toBase64Url } from '../seal.ts';
 import type { Answer, CardId, Greeting, Health, Message, Sealed, SessionId, Stop, Transport } from '../wire.ts';
 import { call, refusesKey, retryAfter } from './api.ts';
@@ -63,8 +63,8 @@ export class Connection implements Gateway {
   restart(): void {
     this.stop();
     this.failures = 0;
-    if (this.deck.link === 'online') this.doubt();
-    else if (this.deck.link === 'displaced') this.deck.setLink('connecting');
+    if (this.deck.connectivity === 'online') this.doubt();
+    else if (this.deck.connectivity === 'displaced') this.deck.setLink('connecting');
     this.attempt();
   }
 
@@ -79,16 +79,16 @@ export class Connection implements Gateway {
       this.hiddenAt = Date.now();
       return;
     }
-    const { link } = this.deck;
-    const fresh = link === 'online' && type !== 'online' && Math.abs(Date.now() - this.hiddenAt) < NAP_MS;
-    if (link !== 'displaced' && !fresh && Date.now() >= this.notBefore) this.restart();
+    const { connectivity } = this.deck;
+    const fresh = connectivity === 'online' && type !== 'online' && Math.abs(Date.now() - this.hiddenAt) < NAP_MS;
+    if (connectivity !== 'displaced' && !fresh && Date.now() >= this.notBefore) this.restart();
   };
 
-  private stop(link?: Link): void {
+  private stop(connectivity?: Connectivity): void {
     clearTimeout(this.retry);
     clearTimeout(this.grace);
     for (const attempt of this.attempts.splice(0)) attempt.abort();
-    if (link) this.deck.setLink(link);
+    if (connectivity) this.deck.setLink(connectivity);
   }
 
   private doubt(): void {

@@ -131,7 +131,7 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
   const paused = deck.state?.paused;
   const [redialled, setRedialled] = useState(false);
   // These keys may lie where Reconnect, or a key of a card or of the settings, just was.
-  const off = !useGuard(deck.link).ready && (covered || redialled);
+  const off = !useGuard(deck.connectivity).ready && (covered || redialled);
   // The loud expressions move only while an alert is fresh.
   const moving = (state !== 'done' && state !== 'attention') || deck.moments.wave === true;
   const reconnect = (): void => {
@@ -160,7 +160,7 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
           <Key kind="quiet square" icon="sliders" off={off} onPress={openSettings}>
             Settings
           </Key>
-          {deck.link === 'online' && (
+          {deck.connectivity === 'online' && (
             <Key
               kind={paused ? 'lit' : 'quiet'}
               icon={paused ? 'play' : 'pause'}
@@ -170,7 +170,7 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
               {paused ? 'Resume' : 'Pause'}
             </Key>
           )}
-          {(deck.link === 'displaced' || deck.link === 'offline') && pairer && <Key onPress={reconnect}>Reconnect</Key>}
+          {(deck.connectivity === 'displaced' || deck.connectivity === 'offline') && pairer && <Key onPress={reconnect}>Reconnect</Key>}
           {session && content?.stop && (
             <Stop key={`${session.session} ${session.startedAt}`} deck={deck} session={session} />
           )}

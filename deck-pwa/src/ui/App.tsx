@@ -68,7 +68,7 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
           <Switch pairer={pairer} />
         ) : pairing ? (
           <Pair
-            why={scene.state === 'unpaired' ? deck.link : 'online'}
+            why={scene.state === 'unpaired' ? deck.connectivity : 'online'}
             pairer={pairer}
             onDone={() => setReplacing(undefined)}
           />

@@ -13,7 +13,7 @@ use serde_json::json;
 use slopdeck_client::{
     Config, Folders,
     config::Install,
-    deck::{Deck, Event, Link},
+    deck::{Deck, Event, Connectivity},
     hooks, last_error, random, random_id,
 };
 use slopdeck_core::{hook::HANDSHAKE_EVENT, wire::SessionId};
@@ -68,7 +68,7 @@ pub fn phone(folders: &Folders, config: &Config, install: &Install, waits: bool)
 fn test(folders: &Folders, config: &Config, install: &Install, deadline: Instant) -> Result<()> {
     let (sender, events) = mpsc::channel();
     let _listening = Deck::observe(config, move |event| drop(sender.send(event)));
-    let is_online = |event| matches!(event, Event::View(view) if view.link == Link::Online);
+    let is_online = |event| matches!(event, Event::View(view) if view.link == Connectivity::Online);
     let address = &config.gateway;
     ensure!(
         within(ROUND_TRIP, &events).any(is_online),

@@ -72,8 +72,6 @@ mod system {
     use tokio::process::{Child, Command};
     use win32job::{ExtendedLimitInfo, Job};
 
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-
     pub type Tether = Job;
 
     pub fn command(program: &Path) -> Command {
@@ -82,7 +80,8 @@ mod system {
 
     pub fn spawn(command: &mut Command) -> io::Result<(Child, Tether)> {
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
-        let child = command.creation_flags(CREATE_NO_WINDOW).stdin(Stdio::null()).spawn()?;
+        slopdeck_client::background::without_window(command.as_std_mut());
+        let child = command.stdin(Stdio::null()).spawn()?;
         job.assign_process(child.raw_handle().ok_or(io::ErrorKind::NotFound)? as isize)?;
         Ok((child, job))
     }

@@ -20,7 +20,7 @@ use slopdeck_core::{
 
 pub use self::{
     queue::Queue,
-    view::{Card, Departure, Link, Session, View},
+    view::{Card, Departure, Connectivity, Session, View},
 };
 use crate::{
     Config, Gateway, Key,
@@ -74,7 +74,7 @@ pub struct Controls {
 }
 
 impl Deck {
-    /// Returns at once, and calls `listener` from a thread of its own until dropped or the link is final.
+    /// Returns at once, and calls `listener` from a thread of its own until it is dropped, unpaired or displaced.
     pub fn connect(config: &Config, listener: impl FnMut(Event) + Send + 'static) -> Self {
         Self::start(config, Role::Deck, Box::new(listener))
     }
@@ -169,3 +169,7 @@ impl Controls {
         self.gateway.pause(&self.key, paused)
     }
 }
+
+/// The name that [`Connectivity`] had in version 0.1.
+#[doc(hidden)]
+pub type Link = Connectivity;

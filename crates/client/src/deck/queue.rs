@@ -11,7 +11,7 @@ use super::{Card, Departure};
 /// A deck's place in the queue. `Draft` is whatever a person has read, ticked and typed on one card.
 #[derive(Debug)]
 pub struct Queue<Draft> {
-    /// The card that a person is looking at. It is kept while no card is listed, as when the link has dropped.
+    /// The card that a person is looking at. It is kept while no card is listed, as when the deck is offline.
     front: Option<CardId>,
     /// The card in front, if it is settled and only the view without it is still to come.
     settled: Option<CardId>,

@@ -17,7 +17,7 @@ const LINGER: Millis = 60_000;
 
 /// Whether a deck knows what is true.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Link {
+pub enum Connectivity {
     /// It has not heard from the gateway yet.
     #[default]
     Connecting,
@@ -31,11 +31,11 @@ pub enum Link {
     Displaced,
 }
 
-/// Everything to draw. Unless the link is online, it holds no session and no card.
+/// Everything to draw. Unless the deck is online, it holds no session and no card.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct View {
     /// Whether the rest is known.
-    pub link: Link,
+    pub link: Connectivity,
     /// Whether prompts bypass the decks.
     pub paused: bool,
     /// How many decks are connected.
@@ -116,7 +116,7 @@ impl View {
             Some(Card { id, session, expires_at, content, sealed })
         };
         Self {
-            link: Link::Online,
+            link: Connectivity::Online,
             paused: state.paused,
             decks: state.decks,
             active: state.active.map(|session| Session::open(session, keys)),

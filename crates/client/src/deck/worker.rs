@@ -9,7 +9,7 @@ use std::{
 use slopdeck_core::wire::{self, Bye, CardId, Greeting, Handshake, Leaving, Left, Message};
 
 use super::{
-    Controls, Departure, Event, Link, Role, Session, View,
+    Controls, Departure, Event, Connectivity, Role, Session, View,
     feed::{Caller, Frame},
     view::{Opened, open},
 };
@@ -43,8 +43,8 @@ impl Worker {
             let began = Instant::now();
             let failure = match self.listen() {
                 Ok(None) => return,
-                Ok(Some(Bye::Displaced)) => return self.unlink(Link::Displaced),
-                Ok(Some(Bye::Revoked)) | Err(ErrorKind::Unauthorized) => return self.unlink(Link::Unpaired),
+                Ok(Some(Bye::Displaced)) => return self.go_dark(Connectivity::Displaced),
+                Ok(Some(Bye::Revoked)) | Err(ErrorKind::Unauthorized) => return self.go_dark(Connectivity::Unpaired),
                 Err(failure) => failure,
             };
             wait = match failure.retry_after() {
@@ -52,7 +52,7 @@ impl Worker {
                 _ if began.elapsed() > 2 * LONGEST_WAIT => FIRST_WAIT,
                 _ => (wait * 2).min(longest),
             };
-            self.unlink(Link::Offline(self.controls.gateway.error(failure).to_string()));
+            self.go_dark(Connectivity::Offline(self.controls.gateway.error(failure).to_string()));
             // Jitter keeps every deck from coming back at once after a deploy.
             let jitter = FIRST_WAIT * u32::from(u8::from_le_bytes(random())) / 256;
             if self.dropped.recv_timeout(wait + jitter) != Err(RecvTimeoutError::Timeout) {
@@ -120,7 +120,7 @@ impl Worker {
         (self.listener)(Event::View(Box::new(view)));
     }
 
-    fn unlink(&mut self, link: Link) {
+    fn go_dark(&mut self, link: Connectivity) {
         (self.listener)(Event::View(Box::new(View { link, ..View::default() })));
     }
 }

@@ -20,7 +20,7 @@ use ureq::{
 };
 
 use super::ErrorKind;
-use crate::{Address, agent};
+use crate::{Address, http};
 
 const DIALED: &str = "/line";
 const CHUNK: usize = 16 * 1024;
@@ -59,9 +59,9 @@ impl Line {
         let waker = Waker(arrivals);
         let tcp = Tcp { waker: waker.clone(), inbox: Mutex::new(Some(inbox)) };
         let connector = ().chain(ConnectProxyConnector::default()).chain(tcp).chain(ProxyTls::default());
-        let agent =
-            Agent::with_parts(agent::config(address), connector.chain(Take(sender)), DefaultResolver::default());
-        let outcome = agent.get(format!("http://{}:{}{DIALED}", address.host(), address.port())).call();
+        let client =
+            Agent::with_parts(http::config(address), connector.chain(Take(sender)), DefaultResolver::default());
+        let outcome = client.get(format!("http://{}:{}{DIALED}", address.host(), address.port())).call();
         match (taken.try_recv(), outcome) {
             (Ok(transport), _) => {
                 Ok(Self { adapter: TransportAdapter::new(transport, Arc::new(time::Instant::now)), waker, patience })
@@ -129,7 +129,7 @@ impl<In: Transport> Connector<In> for Tcp {
         if made.is_some() {
             return Ok(made.map(Either::A));
         }
-        let each = agent::CONNECT / if details.addrs.len() > 1 { 2 } else { 1 };
+        let each = http::CONNECT / if details.addrs.len() > 1 { 2 } else { 1 };
         let mut tries = details.addrs.iter().map(|address| TcpStream::connect_timeout(address, each));
         let first = tries.next().ok_or(ureq::Error::HostNotFound)?;
         let stream = first.or_else(|error| tries.find(Result::is_ok).unwrap_or(Err(error)))?;

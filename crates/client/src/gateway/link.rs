@@ -65,7 +65,7 @@ impl Uplink {
     }
 
     fn post(&self, path: &str, body: &impl Serialize, patience: Duration) -> Result<Receipt, Error> {
-        let request = authorise(self.gateway.agent.post(self.gateway.url(path)), Some(&self.key));
+        let request = authorise(self.gateway.client.post(self.gateway.url(path)), Some(&self.key));
         self.gateway.send(request.header(STATION_HEADER, self.station.as_str()), body, patience, LINK_BYTES)
     }
 }

@@ -26,7 +26,7 @@ pub use self::{
     reports::{Hold, seal_report},
     socket::Socket,
 };
-use crate::{Address, Key, agent};
+use crate::{Address, Key, http};
 
 /// The gateway sends a heartbeat every few seconds, so this much silence is a dead connection.
 const SILENCE: Duration = Duration::from_secs(15);
@@ -35,14 +35,14 @@ const SILENCE: Duration = Duration::from_secs(15);
 #[derive(Clone, Debug)]
 pub struct Gateway {
     address: Address,
-    agent: Agent,
+    client: Agent,
     patience: Duration,
 }
 
 impl Gateway {
     /// Connects at the first call. Each call gives up after ten seconds.
     pub fn new(address: Address) -> Self {
-        Self { agent: agent::config(&address).new_agent(), address, patience: Duration::from_secs(10) }
+        Self { client: http::config(&address).new_agent(), address, patience: Duration::from_secs(10) }
     }
 
     /// Sets how long a call may take.
@@ -119,13 +119,13 @@ impl Gateway {
 
     /// Any GET that answers JSON.
     pub fn get<T: DeserializeOwned>(&self, path: &str, key: Option<&Key>) -> Result<T, Error> {
-        let request = authorise(self.agent.get(self.url(path)), key).config().timeout_global(Some(self.patience));
+        let request = authorise(self.client.get(self.url(path)), key).config().timeout_global(Some(self.patience));
         self.parse(self.accept(request.build().call())?.body_mut(), REPORT_BYTES)
     }
 
     /// Any POST that takes and answers JSON.
     pub fn post<T: DeserializeOwned>(&self, path: &str, key: Option<&Key>, body: &impl Serialize) -> Result<T, Error> {
-        self.send(authorise(self.agent.post(self.url(path)), key), body, self.patience, REPORT_BYTES)
+        self.send(authorise(self.client.post(self.url(path)), key), body, self.patience, REPORT_BYTES)
     }
 
     /// Asks for a deck's server-sent events: with this path and body, or else with a GET of the stream.
@@ -137,8 +137,8 @@ impl Gateway {
         post: Option<(&str, &str)>,
     ) -> Result<Body, Error> {
         let request = match post {
-            Some((path, _)) => self.agent.post(self.url(path)).content_type("application/json"),
-            None => self.agent.get(self.url("/api/stream")).force_send_body(),
+            Some((path, _)) => self.client.post(self.url(path)).content_type("application/json"),
+            None => self.client.get(self.url("/api/stream")).force_send_body(),
         };
         let mut request = authorise(request, Some(deck_key)).header(DECK_HEADER, deck);
         if let Some(id) = last_event {

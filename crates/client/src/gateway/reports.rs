@@ -51,7 +51,7 @@ impl Gateway {
     /// Sends a report with a card, and returns as soon as the gateway says whether the card is up.
     pub fn hold(&self, hook_key: &Key, report: &Report) -> Result<Hold, Error> {
         let request =
-            authorise(self.agent.post(self.url("/api/hold")), Some(hook_key)).content_type("application/json");
+            authorise(self.client.post(self.url("/api/hold")), Some(hook_key)).content_type("application/json");
         let request = self.long(request).config().timeout_global(Some(LONGEST_HOLD)).build();
         let response = self.accept(request.send(Opaque::new(report).as_str()))?;
         let shown = response.headers().contains_key(CARD_HEADER);

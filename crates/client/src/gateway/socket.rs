@@ -11,7 +11,7 @@ use super::{
     ErrorKind,
     line::{Line, Waker},
 };
-use crate::{Address, agent};
+use crate::{Address, http};
 
 /// Short, so that a proxy that swallows the upgrade leaves a held hook time to go by plain requests.
 const HANDSHAKE: Duration = Duration::from_secs(3);
@@ -40,7 +40,7 @@ impl Socket {
     ) -> Result<Self, Unopened> {
         let url = format!("{address}{route}").replacen("http", "ws", 1).parse();
         let url = url.map_err(|error| Unopened::Unreached(ErrorKind::unreachable(&error)))?;
-        let request = prepare(ClientRequestBuilder::new(url).with_header("user-agent", agent::USER_AGENT));
+        let request = prepare(ClientRequestBuilder::new(url).with_header("user-agent", http::USER_AGENT));
         let limit = Some(LINK_BYTES);
         let config =
             WebSocketConfig::default().read_buffer_size(16 * 1024).max_message_size(limit).max_frame_size(limit);

@@ -66,7 +66,7 @@ pub struct HookCall {
     /// Whether nobody can answer the session's prompts but a deck.
     pub unattended: bool,
     /// The process that runs the session.
-    pub agent: Option<Agent>,
+    pub process: Option<Process>,
     /// The tmux pane that the session runs in.
     #[serde(default)]
     pub pane: Option<String>,
@@ -93,7 +93,7 @@ pub struct Holding {
 /// The process that runs a session.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Agent {
+pub struct Process {
     /// Its id.
     pub pid: u32,
     /// Where it tells what it is doing. Each session has its own, as they may belong to different accounts.

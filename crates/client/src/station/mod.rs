@@ -20,7 +20,7 @@ use self::pipe::Pipe;
 pub use self::{
     messages::*,
     place::Place,
-    start::{COMMAND, DETACH, LOG, start},
+    start::{COMMAND, start},
 };
 use crate::Folders;
 

@@ -59,9 +59,9 @@ impl Machine for Grader {
 /// The description that a subagent was started with. Claude Code keeps it in an undocumented file beside the session's
 /// transcript, so a file that is missing or has a new shape costs only the task.
 pub fn subagent_task(machine: &dyn Machine, payload: &Object<'_>) -> Option<String> {
-    let agent = payload.name("agent_id").filter(|id| !id.contains(SEPARATORS))?;
+    let subagent = payload.name("agent_id").filter(|id| !id.contains(SEPARATORS))?;
     let transcript = payload.text("transcript_path")?;
-    let path = format!("{}/subagents/agent-{agent}.meta.json", transcript.strip_suffix(".jsonl")?);
+    let path = format!("{}/subagents/agent-{subagent}.meta.json", transcript.strip_suffix(".jsonl")?);
     let file = machine.read(&path).ok()?;
     let task = serde_json::from_str::<Object<'_>>(&file.text).ok()?.name("description")?;
     Some(cut::line(&task, TASK_CHARS))

@@ -53,8 +53,6 @@ pub struct Hook {
     pub content: SessionContent,
     /// Set if the hook is to be held: what to show, and what an answer is checked against.
     pub card: Option<(CardContent, Offer)>,
-    /// The session's model, if the payload names it.
-    pub model: Option<String>,
     /// The session's title, if the payload names it.
     pub title: Option<String>,
     /// What has begun or ended inside the turn.
@@ -171,9 +169,8 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
         }
         _ => {}
     }
-    let model = payload.name("to_model").or_else(|| payload.name("model")).filter(|_| envelope.agent.is_none());
     let title = payload.name("session_title").map(|title| cut::line(&title, 64));
-    Some(Hook { envelope, content, card, model: model.map(|model| cut::line(&model, 64)), title, step })
+    Some(Hook { envelope, content, card, title, step })
 }
 
 /// What an event means when nothing is held for it.

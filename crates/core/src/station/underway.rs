@@ -27,13 +27,13 @@ pub struct Underway {
 
 impl Underway {
     pub fn hear(&mut self, at: Millis, report: &Envelope, step: Option<Step>) {
-        let agent = report.agent.as_ref().map(|agent| agent.as_str().to_owned());
-        match (step, agent) {
-            (_, Some(agent)) if report.kind == Kind::AgentEnd => self.end(agent),
-            (Some(Step::Subagent), Some(agent)) if self.subagents.len() < MOST => {
+        let subagent = report.agent.as_ref().map(|subagent| subagent.as_str().to_owned());
+        match (step, subagent) {
+            (_, Some(subagent)) if report.kind == Kind::AgentEnd => self.end(subagent),
+            (Some(Step::Subagent), Some(subagent)) if self.subagents.len() < MOST => {
                 // A subagent that is resumed begins again under its old id.
-                self.subagents.retain(|(other, _)| *other != agent);
-                self.subagents.push((agent, at));
+                self.subagents.retain(|(other, _)| *other != subagent);
+                self.subagents.push((subagent, at));
             }
             (Some(Step::Call { id, tool, activity }), _) if !self.over.contains(&id) => {
                 self.begin(Some(id), Work { tool: Some(tool), activity, since: at });

@@ -41,7 +41,7 @@ struct Sign<'a> {
     /// A subagent may outlive its turn, so its reports name none.
     turn: Option<Mark>,
     /// `None` is the main thread.
-    agent: Option<Mark>,
+    subagent: Option<Mark>,
     report: &'a Envelope,
 }
 
@@ -86,9 +86,9 @@ pub struct Tracker {
 impl Tracker {
     /// Takes a report of something that happened at `at`.
     pub fn hear(&mut self, at: Millis, report: &Envelope) -> Heard {
-        let agent = report.agent.as_ref().map(|agent| Mark::of(agent.as_str()));
-        let turn = report.turn.as_ref().filter(|_| agent.is_none()).map(|turn| Mark::of(turn.as_str()));
-        let sign = Sign { at, kind: report.kind, turn, agent, report };
+        let subagent = report.agent.as_ref().map(|subagent| Mark::of(subagent.as_str()));
+        let turn = report.turn.as_ref().filter(|_| subagent.is_none()).map(|turn| Mark::of(turn.as_str()));
+        let sign = Sign { at, kind: report.kind, turn, subagent, report };
         let turns = self.turns;
         self.unattended = report.unattended;
         let in_open_turn = self.follow(&sign);
@@ -106,7 +106,7 @@ impl Tracker {
             self.moved_at = self.moved_at.max(at);
         }
 
-        let turn_is_over = agent.is_none() && !in_open_turn;
+        let turn_is_over = subagent.is_none() && !in_open_turn;
         let asked = self.prompts.hear(&sign, turn_is_over, self.status.is_some());
         Heard { shows: began || latest_call, moved, asked }
     }
@@ -140,8 +140,8 @@ impl Tracker {
 
     /// Undoes that for one request, whose hook turns out to be waiting still and is about to ask again.
     pub fn take_back(&mut self, request: &Envelope) {
-        let agent = request.agent.as_ref().map(|agent| Mark::of(agent.as_str()));
-        self.prompts.take_back(agent, request.calls.first().map(|call| Mark::of(call.as_str())));
+        let subagent = request.agent.as_ref().map(|subagent| Mark::of(subagent.as_str()));
+        self.prompts.take_back(subagent, request.calls.first().map(|call| Mark::of(call.as_str())));
     }
 
     /// Whether a prompt still waits for a deck.

@@ -73,7 +73,7 @@ enum Stage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Prompt {
     id: PromptId,
-    agent: Option<Mark>,
+    subagent: Option<Mark>,
     /// `None` for a dialog that no held hook told of.
     call: Option<Mark>,
     raised_at: Millis,
@@ -97,11 +97,11 @@ pub struct Prompts {
 
 impl Prompts {
     pub fn hear(&mut self, sign: &Sign<'_>, turn_is_over: bool, has_status: bool) -> Option<Asked> {
-        let earlier = |prompt: &Prompt| prompt.agent == sign.agent && prompt.raised_at <= sign.at;
+        let earlier = |prompt: &Prompt| prompt.subagent == sign.subagent && prompt.raised_at <= sign.at;
         match sign.kind {
             Kind::Finish | Kind::Background | Kind::AgentEnd => self.remove(sign.at, earlier),
             Kind::Alive => self.remove(sign.at, |prompt| prompt.stage == Stage::InTerminal),
-            Kind::Dialog | Kind::AliveWaiting if !turn_is_over => self.note_dialog(sign.agent, sign.at),
+            Kind::Dialog | Kind::AliveWaiting if !turn_is_over => self.note_dialog(sign.subagent, sign.at),
             kind if kind.is_held() => {
                 let asked = self.ask(sign, turn_is_over);
                 self.leave_dialogs(sign, has_status);
@@ -119,7 +119,7 @@ impl Prompts {
     /// Returns whether the prompt was the main thread's, if it was held.
     pub fn settle(&mut self, now: Millis, id: PromptId, fate: Fate) -> Option<bool> {
         let prompt = self.list.iter_mut().find(|prompt| prompt.id == id && prompt.stage == Stage::Held)?;
-        let on_main_thread = prompt.agent.is_none();
+        let on_main_thread = prompt.subagent.is_none();
         match fate {
             Fate::Returned => prompt.give_back(now),
             Fate::Allowed => {
@@ -139,35 +139,35 @@ impl Prompts {
         }
     }
 
-    pub fn take_back(&mut self, agent: Option<Mark>, call: Option<Mark>) {
-        let is_it = |prompt: &Prompt| prompt.stage != Stage::Held && prompt.agent == agent && prompt.call == call;
+    pub fn take_back(&mut self, subagent: Option<Mark>, call: Option<Mark>) {
+        let is_it = |prompt: &Prompt| prompt.stage != Stage::Held && prompt.subagent == subagent && prompt.call == call;
         if let Some(index) = self.list.iter().rposition(is_it) {
             self.list.remove(index);
         }
     }
 
     /// Notes a dialog that may be one that we know of already. An agent's own word of one does not say whose it is.
-    pub fn note_dialog(&mut self, agent: Option<Mark>, at: Millis) {
+    pub fn note_dialog(&mut self, subagent: Option<Mark>, at: Millis) {
         let known = self.list.iter().any(|prompt| match prompt.stage {
-            Stage::Held => prompt.agent == agent && prompt.is_on_screen(),
-            Stage::InTerminal => prompt.agent == agent || agent.is_none(),
+            Stage::Held => prompt.subagent == subagent && prompt.is_on_screen(),
+            Stage::InTerminal => prompt.subagent == subagent || subagent.is_none(),
             Stage::Answered | Stage::Passed => false,
         });
         if !known {
             let id = self.next_id();
             let (call, stage, compared) = (None, Stage::InTerminal, None);
             let (gated, unattended) = (false, false);
-            self.push(Prompt { id, agent, call, raised_at: at, stage, staged_at: at, gated, unattended, compared });
+            self.push(Prompt { id, subagent, call, raised_at: at, stage, staged_at: at, gated, unattended, compared });
         }
     }
 
     pub fn end_main_thread(&mut self, at: Millis) {
-        self.remove(at, |prompt| prompt.agent.is_none() && prompt.raised_at <= at);
+        self.remove(at, |prompt| prompt.subagent.is_none() && prompt.raised_at <= at);
     }
 
     /// A subagent's held prompt outlives its parent's turn.
     pub fn end_turn(&mut self, at: Millis) {
-        self.remove(at, |prompt| prompt.raised_at <= at && (prompt.agent.is_none() || prompt.stage != Stage::Held));
+        self.remove(at, |prompt| prompt.raised_at <= at && (prompt.subagent.is_none() || prompt.stage != Stage::Held));
     }
 
     pub fn clear(&mut self) {
@@ -226,9 +226,9 @@ impl Prompts {
         if turn_is_over && !gated {
             return Asked::NoCard;
         }
-        let (agent, at, unattended) = (sign.agent, sign.at, sign.report.unattended);
+        let (subagent, at, unattended) = (sign.subagent, sign.at, sign.report.unattended);
         let call = Some(Mark::of(sign.report.calls.first().map_or("", |call| call.as_str())));
-        let same_call = |prompt: &Prompt| prompt.agent == agent && prompt.call == call;
+        let same_call = |prompt: &Prompt| prompt.subagent == subagent && prompt.call == call;
         let after_gate = |prompt: &Prompt| {
             let in_time = prompt.is_open() || at < prompt.staged_at + Timer::FollowUp.span();
             sign.kind == Kind::Permission && prompt.gated && prompt.stage != Stage::Held && in_time
@@ -238,7 +238,7 @@ impl Prompts {
 
         let (id, stage) = (self.next_id(), Stage::Held);
         let mut prompt =
-            Prompt { id, agent, call, raised_at: at, stage, staged_at: at, gated, unattended, compared: None };
+            Prompt { id, subagent, call, raised_at: at, stage, staged_at: at, gated, unattended, compared: None };
         if had_its_card {
             prompt.give_back(at);
         }
@@ -254,14 +254,14 @@ impl Prompts {
             // A dialog that was found with no hook is the one that a late request tells of.
             let is_gone =
                 if prompt.call.is_none() { is_earlier || newest.is_some() } else { is_earlier && !has_status };
-            prompt.stage == Stage::InTerminal && prompt.agent == sign.agent && is_gone
+            prompt.stage == Stage::InTerminal && prompt.subagent == sign.subagent && is_gone
         });
     }
 
     /// One result settles one prompt: one that is known to be answered, or else the oldest.
     fn take_results(&mut self, sign: &Sign<'_>) {
         for call in sign.report.calls.iter().map(|call| Some(Mark::of(call.as_str()))) {
-            let fits = |prompt: &&Prompt| prompt.agent == sign.agent && prompt.call == call;
+            let fits = |prompt: &&Prompt| prompt.subagent == sign.subagent && prompt.call == call;
             let earlier = self.list.iter().filter(fits).filter(|prompt| prompt.raised_at <= sign.at);
             if let Some(id) = earlier.min_by_key(|prompt| (prompt.is_open(), prompt.raised_at)).map(|prompt| prompt.id)
             {
@@ -297,7 +297,7 @@ impl Prompt {
     }
 
     fn is_mirrored(&self) -> bool {
-        self.agent.is_none() && !self.gated && !self.unattended
+        self.subagent.is_none() && !self.gated && !self.unattended
     }
 
     fn is_on_screen(&self) -> bool {

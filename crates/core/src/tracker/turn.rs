@@ -87,7 +87,7 @@ impl Tracker {
         let grace = if is_prompt || sign.kind.is_held() { 0 } else { Timer::Straggler.span() };
         self.closed_at = self.closed_at.filter(|closed_at| sign.at < closed_at + grace);
 
-        if sign.agent.is_none() {
+        if sign.subagent.is_none() {
             if !self.enter(sign, is_prompt) {
                 return false;
             }
@@ -97,7 +97,7 @@ impl Tracker {
         if let Some(turn) = &mut self.turn {
             turn.learn_start(sign, is_prompt);
         }
-        if sign.agent.is_none() {
+        if sign.subagent.is_none() {
             self.advance(sign);
             self.main_at = self.main_at.max(sign.at);
             // The hook of a short turn's finish can overtake the hook of its prompt.

@@ -58,7 +58,7 @@ ids! {
     /// A turn: Claude Code's `prompt_id`.
     TurnId,
     /// A subagent.
-    AgentId,
+    SubagentId,
     /// A card. Never reused, even after a restart.
     CardId,
     /// One running deck, named at random by itself.
@@ -70,3 +70,7 @@ ids! {
     /// A hash of a call's tool and normalised input.
     Fingerprint,
 }
+
+/// The name that [`SubagentId`] had in version 0.1.
+#[doc(hidden)]
+pub type AgentId = SubagentId;

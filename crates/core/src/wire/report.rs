@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
-use super::{AgentId, Fingerprint, SessionId, Terms, TurnId};
+use super::{SubagentId, Fingerprint, SessionId, Terms, TurnId};
 use crate::Millis;
 
 /// JSON that the workspace carries but never reads: content or an answer, plain or [`Sealed`].
@@ -67,9 +67,9 @@ pub struct Envelope {
     /// The turn it happened in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub turn: Option<TurnId>,
-    /// The subagent it happened in. `None` is the main thread.
+    /// The subagent that it happened in, under Claude Code's name for that. `None` is the main thread.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub agent: Option<AgentId>,
+    pub agent: Option<SubagentId>,
     /// The call that is held, or the calls that are over.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<Fingerprint>,

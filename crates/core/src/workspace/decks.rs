@@ -20,13 +20,13 @@ const RELOAD: Millis = 30_000;
 
 /// One connection of a deck.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Link(u64);
+pub struct ConnectionId(u64);
 
 /// Who is connected, oldest first. It is part of a snapshot.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Roll {
     made: u64,
-    decks: Vec<(Link, Option<DeckId>)>,
+    decks: Vec<(ConnectionId, Option<DeckId>)>,
 }
 
 #[derive(Debug)]
@@ -52,8 +52,8 @@ impl Decks {
         self.roll.decks.len()
     }
 
-    pub fn links(&self) -> Vec<Link> {
-        self.roll.decks.iter().map(|(link, _)| *link).collect()
+    pub fn connections(&self) -> Vec<ConnectionId> {
+        self.roll.decks.iter().map(|(connection, _)| *connection).collect()
     }
 
     /// When to stop waiting for a deck, if none is connected.
@@ -74,34 +74,34 @@ impl Decks {
         self.given_up_at().is_none_or(|at| now < at.min(self.reloading_until))
     }
 
-    pub fn admit(&mut self, id: Option<DeckId>, last_event: Option<&str>, outputs: &mut Vec<Output>) -> Link {
+    pub fn admit(&mut self, id: Option<DeckId>, last_event: Option<&str>, outputs: &mut Vec<Output>) -> ConnectionId {
         self.roll.made += 1;
-        let link = Link(self.roll.made);
+        let connection = ConnectionId(self.roll.made);
         // A deck that renews its stream keeps its place in the order of age.
         if let Some((old, _)) = self.roll.decks.iter_mut().find(|(_, other)| id.is_some() && *other == id) {
-            outputs.push(Output::Close(std::mem::replace(old, link)));
+            outputs.push(Output::Close(std::mem::replace(old, connection)));
         } else {
             if self.count() >= DECKS {
                 dismiss(self.roll.decks.remove(0).0, Bye::Displaced, outputs);
             }
-            self.roll.decks.push((link, id));
+            self.roll.decks.push((connection, id));
         }
         let seen = last_event.and_then(|id| id.strip_prefix(&self.epoch)?.strip_prefix('-')?.parse::<u64>().ok());
         for (number, message) in self.ring.iter().filter(|(number, _)| seen.is_some_and(|seen| *number > seen)) {
-            outputs.push(Output::Send { to: vec![link], id: Some(self.id(*number)), message: message.clone().into() });
+            outputs.push(Output::Send { to: vec![connection], id: Some(self.id(*number)), message: message.clone().into() });
         }
-        link
+        connection
     }
 
-    pub fn remove(&mut self, now: Millis, link: Link) {
-        if self.roll.decks.extract_if(.., |(other, _)| *other == link).count() > 0 {
+    pub fn remove(&mut self, now: Millis, connection: ConnectionId) {
+        if self.roll.decks.extract_if(.., |(other, _)| *other == connection).count() > 0 {
             self.expected_until = now + GRACE;
         }
     }
 
     pub fn dismiss_all(&mut self, now: Millis, why: Bye, outputs: &mut Vec<Output>) {
-        for (link, _) in self.roll.decks.drain(..) {
-            dismiss(link, why, outputs);
+        for (connection, _) in self.roll.decks.drain(..) {
+            dismiss(connection, why, outputs);
         }
         self.expected_until = now;
         self.ring.clear();
@@ -121,7 +121,7 @@ impl Decks {
             self.ring.push_back((self.sent, replay));
         }
         if self.count() > 0 {
-            outputs.push(Output::Send { to: self.links(), id: Some(self.id(self.sent)), message: message.into() });
+            outputs.push(Output::Send { to: self.connections(), id: Some(self.id(self.sent)), message: message.into() });
         }
     }
 
@@ -130,7 +130,7 @@ impl Decks {
     }
 }
 
-fn dismiss(link: Link, why: Bye, outputs: &mut Vec<Output>) {
-    outputs.push(Output::Send { to: vec![link], id: None, message: Message::Bye(why).into() });
-    outputs.push(Output::Close(link));
+fn dismiss(connection: ConnectionId, why: Bye, outputs: &mut Vec<Output>) {
+    outputs.push(Output::Send { to: vec![connection], id: None, message: Message::Bye(why).into() });
+    outputs.push(Output::Close(connection));
 }

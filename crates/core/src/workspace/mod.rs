@@ -13,7 +13,7 @@ mod stations;
 use std::mem;
 
 use self::{cards::Held, decks::Decks, session::Ending, sessions::Sessions, stations::Stations};
-pub use self::{cards::Rejected, decks::Link, hooks::Hold};
+pub use self::{cards::Rejected, decks::ConnectionId, hooks::Hold};
 use crate::{
     Millis,
     limits::{CARDS, SEALED_CARD_BYTES, SESSION_CONTENT_BYTES},
@@ -45,14 +45,14 @@ pub enum Output {
     /// Write a message to some decks.
     Send {
         /// The decks.
-        to: Vec<Link>,
+        to: Vec<ConnectionId>,
         /// What a deck returns, on reconnecting, to say how far it got.
         id: Option<String>,
         /// The message.
         message: Box<Message>,
     },
     /// End a deck's connection.
-    Close(Link),
+    Close(ConnectionId),
     /// Reply to a held hook. Comes exactly once for each card that is not a station's.
     Settle {
         /// The card.
@@ -130,22 +130,22 @@ impl Workspace {
     }
 
     /// Admits a deck, and tells it what it missed since `last_event`, every held card and the state.
-    pub fn connect(&mut self, now: Millis, deck: Option<DeckId>, last_event: Option<&str>) -> Link {
+    pub fn connect(&mut self, now: Millis, deck: Option<DeckId>, last_event: Option<&str>) -> ConnectionId {
         self.step(now, |this| {
             if this.decks.count() == 0 {
                 this.stations.tell_all();
             }
-            let link = this.decks.admit(deck, last_event, &mut this.outputs);
+            let connection = this.decks.admit(deck, last_event, &mut this.outputs);
             let cards = this.cards.iter().map(|card| Message::Card(card.full(false)));
-            this.outputs.extend(cards.map(|card| Output::Send { to: vec![link], id: None, message: card.into() }));
+            this.outputs.extend(cards.map(|card| Output::Send { to: vec![connection], id: None, message: card.into() }));
             this.published = None;
-            link
+            connection
         })
     }
 
     /// Notes that a deck's connection has ended.
-    pub fn disconnect(&mut self, now: Millis, link: Link) {
-        self.step(now, |this| this.decks.remove(now, link));
+    pub fn disconnect(&mut self, now: Millis, connection: ConnectionId) {
+        self.step(now, |this| this.decks.remove(now, connection));
     }
 
     /// Notes that a deck is about to reload, so that a prompt which arrives meanwhile waits for it.
@@ -246,3 +246,7 @@ fn check_parts<const N: usize>(whole: &str, parts: [(&str, usize, usize); N]) ->
         None => Ok(()),
     }
 }
+
+/// The name that [`ConnectionId`] had in version 0.1.
+#[doc(hidden)]
+pub type Link = ConnectionId;

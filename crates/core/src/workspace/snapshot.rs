@@ -9,7 +9,7 @@ use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{
-    Link, Workspace,
+    ConnectionId, Workspace,
     decks::Roll,
     session::{Facts, Session},
     stations::Stations,
@@ -67,7 +67,7 @@ impl Workspace {
     }
 
     /// Takes back a snapshot's sessions and stations, and those of its decks that are among `connected`.
-    pub fn restore(&mut self, now: Millis, snapshot: &Opaque, connected: &[Link]) {
+    pub fn restore(&mut self, now: Millis, snapshot: &Opaque, connected: &[ConnectionId]) {
         let Ok(Snapshot { decks, stations, sessions, whole }) = snapshot.parse() else { return };
         self.decks.roll = decks;
         self.stations = unpack::<Stations>(&stations).unwrap_or_default();
@@ -77,8 +77,8 @@ impl Workspace {
         if !whole {
             self.stations.admit_forgetting();
         }
-        for link in self.decks.links().into_iter().filter(|link| !connected.contains(link)) {
-            self.decks.remove(now, link);
+        for connection in self.decks.connections().into_iter().filter(|connection| !connected.contains(connection)) {
+            self.decks.remove(now, connection);
         }
     }
 }

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use slopdeck_core::{
     seal::Keys,
     wire::{Answer, CardContent, CardId, Message, Opaque, Response, Sealed, Session, SessionId, State},
-    workspace::Link,
+    workspace::ConnectionId,
 };
 
 #[derive(Default)]
 pub struct Deck {
-    pub link: Option<Link>,
+    pub link: Option<ConnectionId>,
     pub state: Option<State>,
     pub cards: HashMap<CardId, CardContent>,
     /// Each card that it flashed for.

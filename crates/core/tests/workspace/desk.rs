@@ -6,7 +6,7 @@ use slopdeck_core::{
     hook::{self, Hook, Origin},
     settings::Settings,
     wire::{CardId, Ended, Message, Phase, Session, State},
-    workspace::{Hold, Link, Output, Workspace},
+    workspace::{Hold, ConnectionId, Output, Workspace},
 };
 
 pub const START: Millis = 1_800_000_000_000;
@@ -55,7 +55,7 @@ pub fn empty_workspace(epoch: &str) -> Workspace {
 pub struct Desk {
     pub workspace: Workspace,
     pub now: Millis,
-    pub deck: Link,
+    pub deck: ConnectionId,
     outputs: Vec<Output>,
 }
 
@@ -130,7 +130,7 @@ impl Desk {
         &self.outputs
     }
 
-    pub fn sent_to(&mut self, link: Link) -> Vec<(Option<String>, Message)> {
+    pub fn sent_to(&mut self, link: ConnectionId) -> Vec<(Option<String>, Message)> {
         let sent = self.outputs().iter().filter_map(|output| match output {
             Output::Send { to, id, message } if to.contains(&link) => Some((id.clone(), *message.clone())),
             _ => None,

@@ -8,7 +8,7 @@ use slopdeck_core::{
     Millis,
     limits::{CARDS, DECKS},
     wire::{CardId, Message, State},
-    workspace::{Link, Output},
+    workspace::{ConnectionId, Output},
 };
 
 use crate::desk::{Desk, payload, seeded, with};
@@ -73,9 +73,9 @@ fn verdict(reply: &str) -> Option<&'static str> {
 struct Witness {
     cards: Vec<CardId>,
     settled: HashSet<CardId>,
-    links: Vec<Link>,
-    contents: HashSet<(Link, CardId)>,
-    states: HashMap<Link, State>,
+    links: Vec<ConnectionId>,
+    contents: HashSet<(ConnectionId, CardId)>,
+    states: HashMap<ConnectionId, State>,
 }
 
 impl Witness {
@@ -106,7 +106,7 @@ impl Witness {
         }
     }
 
-    fn hear(&mut self, link: Link, message: &Message) {
+    fn hear(&mut self, link: ConnectionId, message: &Message) {
         match message {
             Message::Card(card) => assert!(self.contents.insert((link, card.id.clone())), "content sent twice"),
             Message::State(state) => {

@@ -5,10 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde_json::Value;
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-use super::layout::Layout;
+use super::{json::read_json, layout::Layout};
 
 /// The start of the ids of the devices that the opendeck-akp03 driver registers.
 const AKP03_NAMESPACE: &str = "n3";
@@ -39,7 +38,7 @@ pub fn hosts() -> Vec<Host> {
     };
     let places = [
         under(dirs::config_dir(), App::OpenDeck, "opendeck"),
-        under(dirs::home_dir(), App::Flatpak, &format!(".var/app/{}/config/opendeck", crate::flatpak::APP)),
+        under(std::env::home_dir(), App::Flatpak, &format!(".var/app/{}/config/opendeck", crate::flatpak::APP)),
         under(dirs::config_dir(), App::StreamDeck, "Elgato/StreamDeck"),
         under(dirs::config_dir(), App::StreamDeck, "com.elgato.StreamDeck"),
     ];
@@ -50,10 +49,6 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.sort();
     paths
-}
-
-pub fn read_json(path: &Path) -> Option<Value> {
-    serde_json::from_str(fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}')).ok()
 }
 
 impl Host {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use slopdeck_client::files;
 
-use super::detect::read_json;
+use super::json::read_json;
 use crate::{action::Action, bundle, log};
 
 pub const PROFILE: &str = "slopdeck";

@@ -1,6 +1,7 @@
 //! `slopdeck keypad install`, `repair` and `uninstall`.
 
 mod detect;
+mod json;
 mod layout;
 
 use std::{

@@ -15,7 +15,7 @@ use slopdeck_core::{
 use tokio::sync::oneshot;
 
 use super::Server;
-use crate::{agents::Watch, stay::Departure};
+use crate::{watch::Watch, stay::Departure};
 
 impl Server {
     /// Numbers a new connection. `None` if this station is giving way, so that the caller must ask the next.
@@ -108,16 +108,16 @@ impl Server {
         }
         let (now, report) = (uptime(), &hook.envelope);
         let (kind, session, at) = (report.kind, report.session.clone(), call.at.min(now));
-        let (turn, agent, caller) = (&report.turn, &report.agent, waiter.as_ref().map(|waiter| waiter.caller.0));
-        self.trace.line(now, format_args!("hook {kind:?} {session} at {at} {turn:?} {agent:?} caller {caller:?}"));
+        let (turn, subagent, caller) = (&report.turn, &report.agent, waiter.as_ref().map(|waiter| waiter.caller.0));
+        self.trace.line(now, format_args!("hook {kind:?} {session} at {at} {turn:?} {subagent:?} caller {caller:?}"));
         match self.setup.fault.clone() {
             Some(fault) => self.trouble(&fault),
             None => self.clears_error = true,
         }
-        if let Some(agent) = call.agent.as_ref().filter(|_| !matches!(kind, Kind::Handshake | Kind::End)) {
-            self.watches.retain(|watch| watch.session != session || watch.is_of(agent));
+        if let Some(process) = call.process.as_ref().filter(|_| !matches!(kind, Kind::Handshake | Kind::End)) {
+            self.watches.retain(|watch| watch.session != session || watch.is_of(process));
             if !self.watches.iter().any(|watch| watch.session == session) {
-                self.watches.push(Watch::new(session.clone(), agent.clone()));
+                self.watches.push(Watch::new(session.clone(), process.clone()));
             }
         }
         // What a hook means can depend on the status, and the last look may be two seconds old.

@@ -22,9 +22,9 @@ use slopdeck_core::{
 use tokio::sync::{Notify, oneshot};
 
 use crate::{
-    agents::Watch,
+    watch::Watch,
     bridges::Bridges,
-    link::{self, Event, Events, Link},
+    link::{self, Event, Events, Carrier},
     names::Names,
     notes::{Notebook, Notes},
     setup::{Followed, Setup},
@@ -51,7 +51,7 @@ pub struct Server {
     names: Names,
     callers: u64,
     held: HashMap<Caller, oneshot::Sender<String>>,
-    link: Option<Link>,
+    link: Option<Carrier>,
     links: u64,
     reviver: Reviver,
     events: Events,
@@ -160,7 +160,7 @@ impl Server {
                     self.links += 1;
                     self.link = self.setup.config.as_ref().map(|config| {
                         let (gateway, key, station) = (config.connect(), config.hook_key.clone(), self.id.clone());
-                        Link::open(Uplink { gateway, key, station }, self.links, self.events.clone())
+                        Carrier::open(Uplink { gateway, key, station }, self.links, self.events.clone())
                     });
                 }
                 Output::Disconnect => self.link = None,

@@ -1,5 +1,5 @@
 // Runs inside Claude Code. It tells the bridge, a `slopdeck` child process, what the session does, and makes the calls
-// that the bridge asks for: one JSON object a line each way (src/bridge/link.rs). The bridge decides everything.
+// that the bridge asks for: one JSON object a line each way (src/bridge/calls.rs). The bridge decides everything.
 import type { Child, EngineInterface, Register } from 'claude-code';
 import { BRIDGE } from './bridge.ts';
 

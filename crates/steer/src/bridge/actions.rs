@@ -7,7 +7,7 @@ use slopdeck_core::{Millis, wire::Opaque};
 
 use super::{
     Bridge,
-    link::{self, Call, Outcome},
+    calls::{self, Call, Outcome},
     lock,
 };
 use crate::{
@@ -23,7 +23,7 @@ const ATTACHMENTS: [&str; 3] = ["[Pasted text #", "[Image #", "[...Truncated tex
 impl Bridge {
     pub(super) fn answer(self: &Arc<Self>, request: &Opaque) -> Reply {
         match request.parse::<(Millis, Request)>() {
-            Ok((asked_at, request)) => self.serve_request(request, asked_at.saturating_add(link::PATIENCE_MS)),
+            Ok((asked_at, request)) => self.serve_request(request, asked_at.saturating_add(calls::PATIENCE_MS)),
             Err(_) => Err(Error::Invalid("this session's mod is older than slopdeck: restart Claude Code".into())),
         }
     }
@@ -35,7 +35,7 @@ impl Bridge {
             Request::Act(action) => {
                 self.act(action, deadline)?;
                 // The action is done, whether or not a fresh description follows.
-                let _ = self.link.call(Call::Describe, deadline);
+                let _ = self.calls.call(Call::Describe, deadline);
             }
         }
         Ok(self.session())
@@ -43,7 +43,7 @@ impl Bridge {
 
     fn act(self: &Arc<Self>, action: Action, deadline: Millis) -> Result<(), Error> {
         match action {
-            Action::Stop => self.link.call(Call::Abort, deadline).map(drop),
+            Action::Stop => self.calls.call(Call::Abort, deadline).map(drop),
             Action::Send(text) => self.send(&text, deadline),
             Action::Draft(text) => self.draft(&text, deadline),
             Action::Submit => self.submit(deadline),
@@ -65,7 +65,7 @@ impl Bridge {
         self.enqueue(call, deadline, move |bridge, outcome, was_queued| {
             // Esc empties the queue. The caller has gone by then, so the text goes back where the user can see it.
             if was_queued && outcome.is_err() {
-                let _ = bridge.draft(&kept, link::deadline());
+                let _ = bridge.draft(&kept, calls::deadline());
             }
         })?;
         self.choose();
@@ -73,22 +73,22 @@ impl Bridge {
     }
 
     fn draft(&self, text: &str, deadline: Millis) -> Result<(), Error> {
-        let draft = self.link.call(Call::Read, deadline)?;
+        let draft = self.calls.call(Call::Read, deadline)?;
         let gap = if needs_space(&draft, text) { " " } else { "" };
-        self.link.call(Call::Append(&format!("{gap}{text}")), deadline).map(drop)
+        self.calls.call(Call::Append(&format!("{gap}{text}")), deadline).map(drop)
     }
 
     /// A mod cannot press Enter, so this takes the draft out of the composer and sends that.
     fn submit(self: &Arc<Self>, deadline: Millis) -> Result<(), Error> {
-        let draft = self.link.call(Call::Read, deadline)?;
+        let draft = self.calls.call(Call::Read, deadline)?;
         if draft.trim().is_empty() {
             return Err(Error::NoDraft);
         }
         if ATTACHMENTS.iter().any(|mark| draft.contains(mark)) {
             return Err(Error::Invalid("a mod cannot send a draft with a paste or an image: press Enter there".into()));
         }
-        self.link.call(Call::Replace(""), deadline)?;
-        self.send(&draft, deadline).inspect_err(|_| drop(self.draft(&draft, link::deadline())))
+        self.calls.call(Call::Replace(""), deadline)?;
+        self.send(&draft, deadline).inspect_err(|_| drop(self.draft(&draft, calls::deadline())))
     }
 
     /// The setting changes at once and refuses a misspelt name, but takes no full id. `/model` takes anything, waits
@@ -97,7 +97,7 @@ impl Bridge {
         if name.contains("claude-") {
             return self.enqueue(Call::Command("model", name), deadline, |_, _, _| {});
         }
-        match self.link.call(Call::Model(&name.to_lowercase()), deadline) {
+        match self.calls.call(Call::Model(&name.to_lowercase()), deadline) {
             Err(Error::Refused(why)) if why.starts_with("takes") => Err(Error::Refused(format!("the model {why}"))),
             outcome => outcome.map(drop),
         }
@@ -122,9 +122,9 @@ impl Bridge {
         deadline: Millis,
         then: impl FnOnce(&Self, &Outcome, bool) + Send + 'static,
     ) -> Result<(), Error> {
-        let pending = self.link.start(call, deadline);
+        let pending = self.calls.start(call, deadline);
         // The mod takes calls in order, so a reply to this one shows that it has the first.
-        self.link.call(Call::Describe, deadline)?;
+        self.calls.call(Call::Describe, deadline)?;
         loop {
             if let Ok(outcome) = pending.recv_timeout(REFUSAL_WAIT) {
                 then(self, &outcome, false);

@@ -1,7 +1,7 @@
 //! The process that the mod starts for its session. It posts what the mod says, and turns actions into its calls.
 
 mod actions;
-mod link;
+mod calls;
 mod station;
 
 use std::{
@@ -14,7 +14,7 @@ use std::{
 use slopdeck_client::{Folders, random_id, uptime};
 
 use self::{
-    link::{Call, Event, Link, Status},
+    calls::{Call, Event, Calls, Status},
     station::Note,
 };
 use crate::{Session, channel::Post};
@@ -30,7 +30,7 @@ const PERSONAL_ORIGINS: [&str; 3] = ["composer", "bridge", "sdk"];
 pub fn run(folders: &Folders, input: impl BufRead, output: impl Write + Send + 'static) -> io::Result<()> {
     let post = Post { bridge: random_id(), started: uptime(), ..Post::default() };
     let (notes, inbox) = mpsc::channel();
-    let bridge = Arc::new(Bridge { link: Link::new(output), state: Mutex::new(State { post, dialogs: 0 }), notes });
+    let bridge = Arc::new(Bridge { calls: Calls::new(output), state: Mutex::new(State { post, dialogs: 0 }), notes });
     let (attached, program, folders) = (Arc::clone(&bridge), env::current_exe()?, folders.clone());
     thread::spawn(move || attached.stay_attached(&program, &folders, &inbox));
     // Split as bytes, so that one line that is not understood costs only itself.
@@ -43,7 +43,7 @@ pub fn run(folders: &Folders, input: impl BufRead, output: impl Write + Send + '
 }
 
 struct Bridge {
-    link: Link,
+    calls: Calls,
     state: Mutex<State>,
     /// Written to the station by a thread of its own, so that a slow station never holds the mod up.
     notes: mpsc::Sender<Note>,
@@ -63,7 +63,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Bridge {
     fn hear(&self, event: Event) {
         match event {
-            Event::Returned { id, result } => self.link.returned(id, result),
+            Event::Returned { id, result } => self.calls.returned(id, result),
             Event::Session { id, folder, model, usage } => self.change(|session| {
                 if session.model != model {
                     // Each model has an effort level of its own.
@@ -83,10 +83,10 @@ impl Bridge {
             Event::Status { status } => {
                 lock(&self.state).dialogs += u64::from(status == Status::Waiting);
                 self.change(|session| session.busy = status != Status::Idle);
-                self.link.start(Call::Describe, link::deadline());
+                self.calls.start(Call::Describe, calls::deadline());
             }
             Event::Effort { level } => self.change(|session| session.effort = level),
-            Event::Changed => drop(self.link.start(Call::Describe, link::deadline())),
+            Event::Changed => drop(self.calls.start(Call::Describe, calls::deadline())),
         }
     }
 

@@ -17,7 +17,7 @@ use slopdeck_core::wire::{Gauge, Opaque};
 
 use super::{
     Bridge,
-    link::{self, Call},
+    calls::{self, Call},
     lock,
 };
 use crate::plugin;
@@ -82,7 +82,7 @@ impl Bridge {
                     });
                 }
                 Ok(ToBridge::Stop(until)) if uptime() < until => {
-                    self.link.start(Call::Abort, now() + until.saturating_sub(uptime()));
+                    self.calls.start(Call::Abort, now() + until.saturating_sub(uptime()));
                 }
                 Ok(ToBridge::Unseen(count)) => {
                     shows_notice = count > 0;
@@ -104,7 +104,7 @@ impl Bridge {
             1 => "A prompt is waiting on your deck".into(),
             _ => format!("{count} prompts are waiting on your deck"),
         };
-        self.link.start(Call::Status(&text), link::deadline());
+        self.calls.start(Call::Status(&text), calls::deadline());
     }
 
     fn post(&self) -> Option<Post> {

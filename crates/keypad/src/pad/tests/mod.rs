@@ -6,7 +6,7 @@ mod taps;
 mod steering;
 
 use serde_json::{Value, json};
-use slopdeck_client::deck::{self, Card, Link, View};
+use slopdeck_client::deck::{self, Card, Connectivity, View};
 use slopdeck_core::{
     Millis,
     wire::{Answer, Leaving, Mode, Phase, SessionContent},
@@ -83,7 +83,7 @@ impl Desk {
     }
 
     fn view(&mut self, view: View) {
-        let view = Box::new(View { link: Link::Online, ..view });
+        let view = Box::new(View { link: Connectivity::Online, ..view });
         self.take(Input::Gateway(Feed::View { view, clock: EPOCH + self.now, deck: true }));
     }
 

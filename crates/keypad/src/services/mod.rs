@@ -1,4 +1,4 @@
-//! The plugin's links to everything but its host. Each works on threads of its own and reports to one inbox.
+//! The services through which the plugin reaches everything but its host. Each works on threads of its own and reports to one inbox.
 
 mod companion;
 mod desktop;
@@ -8,7 +8,7 @@ mod voice;
 
 use std::{sync::mpsc, time::Instant};
 
-pub use self::{desktop::DesktopLink, gateway::GatewayLink, steering::SteeringLink, voice::VoiceLink};
+pub use self::{desktop::DesktopService, gateway::GatewayService, steering::SteeringService, voice::VoiceService};
 use crate::pad::{Input, Outcome};
 
 pub enum Letter {

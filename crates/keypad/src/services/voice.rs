@@ -8,9 +8,9 @@ use crate::{
     workstation::Workstation,
 };
 
-pub struct VoiceLink(Companion);
+pub struct VoiceService(Companion);
 
-impl VoiceLink {
+impl VoiceService {
     pub fn new(workstation: Workstation, inbox: Inbox) -> Self {
         Self(Companion::new("slopdeck-voice", workstation, move |line| {
             if let Some(input) = line.map_or_else(|failure| Some(Input::Voice(Err(failure))), understand) {

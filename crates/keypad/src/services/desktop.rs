@@ -27,13 +27,13 @@ impl Pending {
     }
 }
 
-pub struct DesktopLink {
+pub struct DesktopService {
     companion: Companion,
     pending: Pending,
     polled: Option<Instant>,
 }
 
-impl DesktopLink {
+impl DesktopService {
     pub fn new(workstation: Workstation, inbox: Inbox) -> Self {
         let pending = Pending::default();
         let awaiting = pending.clone();

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde::{Deserialize, Serialize};
-use slopdeck_client::station::Agent;
+use slopdeck_client::station::Process;
 use slopdeck_core::{
     Millis,
     station::Station,
@@ -20,7 +20,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Watch {
     pub session: SessionId,
-    agent: Agent,
+    process: Process,
     /// Tells the process from a later one with the same id, where the system says when each started.
     born: Option<u64>,
     /// The last status, and the time of day that its file gave it.
@@ -30,24 +30,24 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(session: SessionId, agent: Agent) -> Self {
-        Self { session, born: birth(agent.pid), agent, seen: None, looked_at: 0 }
+    pub fn new(session: SessionId, process: Process) -> Self {
+        Self { session, born: birth(process.pid), process, seen: None, looked_at: 0 }
     }
 
-    pub fn is_of(&self, agent: &Agent) -> bool {
-        self.agent == *agent
+    pub fn is_of(&self, process: &Process) -> bool {
+        self.process == *process
     }
 
     pub fn title(&self) -> Option<String> {
-        claude::title(self.agent.status_file.as_ref()?, &self.session)
+        claude::title(self.process.status_file.as_ref()?, &self.session)
     }
 
     /// Tells the station the session's status. Returns whether its process still runs it.
     pub fn look(&mut self, now: Millis, station: &mut Station, trace: &Trace) -> bool {
-        if !process_alive::state(self.agent.pid.into()).is_alive() || birth(self.agent.pid) != self.born {
+        if !process_alive::state(self.process.pid.into()).is_alive() || birth(self.process.pid) != self.born {
             return false;
         }
-        let look = self.agent.status_file.as_ref().map_or(Look::Nothing, |file| claude::look(file, &self.session));
+        let look = self.process.status_file.as_ref().map_or(Look::Nothing, |file| claude::look(file, &self.session));
         let seen = match look {
             Look::Doing(doing, written) => Some(self.date(now, slopdeck_client::now(), doing, written)),
             Look::Elsewhere(written) => Some(self.date(now, slopdeck_client::now(), Doing::Idle, written)),
@@ -90,7 +90,7 @@ mod tests {
     use super::*;
 
     fn watch(pid: u32) -> (Watch, Station) {
-        (Watch::new("s".into(), Agent { pid, status_file: None }), Station::new(Vec::new(), || [0; 24]))
+        (Watch::new("s".into(), Process { pid, status_file: None }), Station::new(Vec::new(), || [0; 24]))
     }
 
     #[cfg(target_os = "linux")]

@@ -8,7 +8,7 @@ use std::{
 
 use slopdeck_client::{
     Config,
-    deck::{self, Card, Controls, Deck, Event, Link, View},
+    deck::{self, Card, Controls, Deck, Event, Connectivity, View},
     gateway::{Error, ErrorKind},
     local_gateway::Reviver,
 };
@@ -33,7 +33,7 @@ struct Shared {
     controls: Option<Controls>,
     /// Rises with each new connection, so that the last words of an old one are not heard.
     epoch: u64,
-    /// What the log last said of the link.
+    /// What the log last said of the connection.
     said: String,
     is_offline: bool,
 }
@@ -69,23 +69,23 @@ impl Reporter {
 
     fn relay(&self, epoch: u64, view: Box<View>, deck: bool) {
         let (feed, why) = match view.link.clone() {
-            Link::Online => (Feed::View { clock: view.now(), view, deck }, None),
-            Link::Connecting => return,
-            Link::Offline(why) => (Feed::Lost(Outage::Offline), Some(why)),
-            Link::Unpaired => (Feed::Lost(Outage::Refused), None),
-            Link::Displaced => (Feed::Lost(Outage::Displaced), None),
+            Connectivity::Online => (Feed::View { clock: view.now(), view, deck }, None),
+            Connectivity::Connecting => return,
+            Connectivity::Offline(why) => (Feed::Lost(Outage::Offline), Some(why)),
+            Connectivity::Unpaired => (Feed::Lost(Outage::Refused), None),
+            Connectivity::Displaced => (Feed::Lost(Outage::Displaced), None),
         };
         self.report(epoch, feed, why);
     }
 }
 
-pub struct GatewayLink {
+pub struct GatewayService {
     reporter: Reporter,
     /// A presence to keep, or `None` to connect anew.
     orders: mpsc::Sender<Option<Presence>>,
 }
 
-impl GatewayLink {
+impl GatewayService {
     pub fn start(workstation: Workstation, inbox: Inbox) -> Self {
         let reporter = Reporter { shared: Arc::default(), inbox };
         let (orders, received) = mpsc::channel();
@@ -272,6 +272,6 @@ impl Keeper {
 fn look(config: &Config) -> View {
     deck::glance(config).unwrap_or_else(|error| {
         let refused = matches!(error.kind, ErrorKind::Unauthorized);
-        View { link: if refused { Link::Unpaired } else { Link::Offline(error.to_string()) }, ..View::default() }
+        View { link: if refused { Connectivity::Unpaired } else { Connectivity::Offline(error.to_string()) }, ..View::default() }
     })
 }

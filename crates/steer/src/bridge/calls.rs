@@ -109,14 +109,14 @@ impl Returned {
     }
 }
 
-pub struct Link {
+pub struct Calls {
     /// Written by a thread of its own, so that a session that stops reading blocks nobody.
     lines: mpsc::Sender<String>,
     /// The last id given out, and who waits for each call.
     calls: Mutex<(u64, HashMap<u64, mpsc::Sender<Outcome>>)>,
 }
 
-impl Link {
+impl Calls {
     pub fn new(mut output: impl Write + Send + 'static) -> Self {
         let (lines, queue) = mpsc::channel::<String>();
         thread::spawn(move || {

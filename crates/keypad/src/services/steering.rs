@@ -13,22 +13,22 @@ use crate::{
 const POLL: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
-pub struct SteeringLink {
+pub struct SteeringService {
     steer: Steer,
     inbox: Inbox,
 }
 
-impl SteeringLink {
+impl SteeringService {
     pub fn start(data: &Path, inbox: Inbox) -> Self {
-        let link = Self { steer: Steer::new(data), inbox };
-        let polling = link.clone();
+        let service = Self { steer: Steer::new(data), inbox };
+        let polling = service.clone();
         thread::spawn(move || {
             loop {
                 polling.look();
                 thread::sleep(POLL);
             }
         });
-        link
+        service
     }
 
     pub fn act(&self, key: String, session: String, action: Action) {
@@ -41,12 +41,12 @@ impl SteeringLink {
 
     /// On a thread of its own, so that Stop never queues behind a slow prompt.
     fn attempt(&self, key: String, attempt: impl FnOnce(&Steer) -> Result<Session, Error> + Send + 'static) {
-        let link = self.clone();
+        let service = self.clone();
         thread::spawn(move || {
             let done =
-                attempt(&link.steer).inspect(|session| log::line(format_args!("steered session {}", session.id)));
-            link.look();
-            link.inbox.outcome(key, done.map_or_else(|error| Outcome::Failed(failure(&error)), |_| Outcome::Done));
+                attempt(&service.steer).inspect(|session| log::line(format_args!("steered session {}", session.id)));
+            service.look();
+            service.inbox.outcome(key, done.map_or_else(|error| Outcome::Failed(failure(&error)), |_| Outcome::Done));
         });
     }
 
