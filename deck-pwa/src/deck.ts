@@ -67,7 +67,7 @@ const JITTER_MS = 2000;
 const STOP_MS = 10_000;
 
 export class Deck {
-  link: Connectivity = 'connecting';
+  connectivity: Connectivity = 'connecting';
   state: State | null = null;
   stage = new Stage();
   /** How many connections have been made. */
@@ -102,11 +102,11 @@ export class Deck {
     this.stage = new Stage(keeps);
     this.opened = new WeakMap();
     this.cards.clear();
-    this.setLink('connecting');
+    this.setConnectivity('connecting');
   }
 
-  setLink(link: Connectivity): void {
-    this.link = link;
+  setConnectivity(connectivity: Connectivity): void {
+    this.connectivity = connectivity;
     this.changed();
   }
 
@@ -166,7 +166,7 @@ export class Deck {
 
   /** The cards to draw, oldest first. */
   held(): Held[] {
-    if (this.link !== 'online') return [];
+    if (this.connectivity !== 'online') return [];
     return (this.state?.cards ?? []).flatMap((ref) => {
       const card = this.cards.get(ref.id);
       return card && card.answer !== 'taken' && ref.expiresAt > this.now()
@@ -279,7 +279,7 @@ export class Deck {
   private onState(state: State): void {
     const lag = this.now() - state.now;
     if (!this.state || lag < 0 || lag > JITTER_MS) this.clockOffset -= lag;
-    this.link = 'online';
+    this.connectivity = 'online';
     this.state = state;
     this.reloaded = null;
     this.stage.onState(state);

@@ -9,8 +9,10 @@ const SHORT_ID = 4;
 
 /** A session's name among some sessions, which may include itself. */
 export function nameAmong({ id, project, who }: Known, among: Known[]): Name {
-  let twins = among.filter((other) => other.id !== id && other.project === project && other.who?.title === who?.title);
-  const details = who?.title && project ? [project] : [];
+  const isAlike = (other: Known): boolean =>
+    other.project === project && other.who?.title === who?.title && other.who?.agent === who?.agent;
+  let twins = among.filter((other) => other.id !== id && isAlike(other));
+  const details = [who?.agent ?? [], who?.title && project ? project : []].flat();
   for (const mark of ['branch', 'machine', 'pane'] as const) {
     const own = who?.[mark];
     const alike = twins.filter((twin) => twin.who?.[mark] === own);

@@ -2,7 +2,7 @@
 
 import type { Deck } from './deck.ts';
 import { IN_IOS_TAB, INSTALLED } from './dock/screen.ts';
-import { fragment, hasWholeKey, isLink, type Pairing, readLink, whyRefused } from './link.ts';
+import { fragment, hasWholeKey, isLink, type Pairing, readLink, whyRefused } from './pairing-link.ts';
 import { call, refusesKey } from './net/api.ts';
 import { Connection } from './net/connection.ts';
 import { digest, isSealed, Seal } from './seal.ts';
@@ -146,7 +146,7 @@ export class Pairer {
     this.setAddress();
     this.deck.attach(this.connection, pairing?.seal ? new Seal(pairing.seal) : null);
     if (this.connection) this.connection.restart();
-    else this.deck.setLink('unpaired');
+    else this.deck.setConnectivity('unpaired');
   }
 
   /** Keeps the key out of the address bar, except on iOS, where the address is all that a Home Screen app inherits. */

@@ -174,8 +174,12 @@ fn keep(path: &Path, token: &Key) -> Result<()> {
 
 /// The options of the present install, so that an upgrade changes none.
 fn as_before(folders: &Folders) -> Result<install::Args> {
-    let (user, installs) =
-        (claude::user_settings()?, keys::saved(folders)?.map(|config| config.installs).unwrap_or_default());
+    let saved = keys::saved(folders)?.map(|config| (config.installs, config.agents));
+    let (user, (installs, agents)) = (claude::user_settings()?, saved.unwrap_or_default());
+    if let ([], [first, ..]) = (&installs[..], &agents[..]) {
+        let agent = agents.iter().filter_map(|install| clap::ValueEnum::from_str(&install.agent, false).ok()).collect();
+        return Ok(install::Args { agent, no_questions: !first.questions, no_titles: first.no_titles, ..install::Args::default() });
+    }
     let before = installs.iter().find(|install| install.settings == user);
     let before =
         before.or_else(|| installs.iter().find(|install| install.project.as_deref().is_some_and(Path::exists)));

@@ -1,5 +1,6 @@
 //! The `slopdeck` command: reads the command line and hands over to the subcommand's module.
 
+mod agents;
 mod canary;
 mod claude;
 mod companions;
@@ -41,11 +42,11 @@ enum Command {
     Serve(serve::Args),
     /// Put the gateway on your Cloudflare account, or upgrade it there, then install
     Deploy(deploy::Args),
-    /// Connect Claude Code to a gateway and pair a phone
+    /// Connect Claude Code, Codex or OpenCode to a gateway and pair a phone
     Install(install::Args),
     /// Put back this version's program, hooks and plugins, with the choices that were last made
     Repair(repair::Args),
-    /// Take slopdeck out of Claude Code
+    /// Take slopdeck out of your agents
     Uninstall(uninstall::Args),
     /// Check the whole chain, with a fix for each failure
     Status(status::Args),
@@ -123,7 +124,11 @@ impl Command {
 fn main() -> ExitCode {
     // Claude Code runs `hook` on every tool call and takes exit code 2 as a veto, so it never meets clap.
     if std::env::args_os().nth(1).is_some_and(|first| first == "hook") {
-        slopdeck_relay::run(std::env::args_os().skip(2));
+        let arguments: Vec<_> = std::env::args_os().skip(2).collect();
+        match arguments.split_first() {
+            Some((flag, rest)) if flag == slopdeck_client::agents::FLAG => slopdeck_agents::run(rest),
+            _ => slopdeck_relay::run(arguments.into_iter()),
+        }
         return ExitCode::SUCCESS;
     }
     // Cursor and older versions of Claude Code run a hook's command without its arguments.

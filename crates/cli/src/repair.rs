@@ -5,7 +5,7 @@ use slopdeck_client::{Config, Folders, config::Install};
 use slopdeck_steer::plugin;
 
 use crate::{
-    claude, companions,
+    agents, claude, companions,
     install::{hooks_plugin, plan, program},
     lock::Lock,
     ui, versions,
@@ -24,7 +24,7 @@ pub fn run() -> Result<()> {
     let obstacle = hooks_plugin::obstacle(claude::version().as_deref());
     let _lock = Lock::take(&folders)?;
     let mut config = Config::load(&folders)?;
-    ensure!(!config.installs.is_empty(), "nothing is installed: run `{}`", ui::command("install"));
+    ensure!(config.has_installs(), "nothing is installed: run `{}`", ui::command("install"));
     program::copy(&folders)?;
     ui::done(format!("The program is in {}", program::path(&folders).display()));
 
@@ -37,6 +37,9 @@ pub fn run() -> Result<()> {
         }
         plan::avoid(&mut install, obstacle.as_deref());
         outcomes.push(plan::apply(&folders, &mut config, &install).map(|changed| plan::report(&install, changed)));
+    }
+    for install in config.agents.clone() {
+        outcomes.push(agents::connect(&folders, &mut config, install));
     }
     outcomes.push(steering(&folders, &config.installs));
     outcomes.push(companions::repair_keypad());

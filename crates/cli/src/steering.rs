@@ -78,6 +78,15 @@ impl Which {
             (_, Some(name)) => find(&steer.sessions(), name).cloned(),
         }
     }
+
+    /// The same, for what only Claude Code tells.
+    fn find_claudes(&self, steer: &Steer) -> Result<Session> {
+        let session = self.find(steer)?;
+        match &session.agent {
+            Some(agent) => Err(Error::OtherAgent(agent.clone())).context(name(&session)),
+            None => Ok(session),
+        }
+    }
 }
 
 #[derive(clap::Subcommand)]
@@ -115,10 +124,10 @@ fn perform(command: Command, folders: &Folders) -> Result<String> {
         Command::Send { text, which, .. } => act(&steer, &which, Action::Send(read(&text)?))?,
         Command::Model { name: Some(name), which } => act(&steer, &which, Action::Model(name))?,
         Command::Effort { level: Some(level), which } => act(&steer, &which, Action::Effort(level.to_lowercase()))?,
-        Command::Model { name: None, which } => model(&which.find(&steer)?),
-        Command::Effort { level: None, which } => effort(&which.find(&steer)?),
-        Command::Usage { json: true, which } => serde_json::to_string(&which.find(&steer)?)?,
-        Command::Usage { json: false, which } => usage(&which.find(&steer)?),
+        Command::Model { name: None, which } => model(&which.find_claudes(&steer)?),
+        Command::Effort { level: None, which } => effort(&which.find_claudes(&steer)?),
+        Command::Usage { json: true, which } => serde_json::to_string(&which.find_claudes(&steer)?)?,
+        Command::Usage { json: false, which } => usage(&which.find_claudes(&steer)?),
         Command::Sessions { pick, json } => sessions(&steer, pick.as_deref(), json)?,
         Command::Mod(Mod::Install) => install(folders)?,
         Command::Mod(_) if plugin::remove(&folders.data)? => "Removed the mod.".into(),
@@ -222,7 +231,7 @@ fn find<'a>(sessions: &'a [Session], pick: &str) -> Result<&'a Session> {
 fn list<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> String {
     let row = |session: &Session| {
         let (mark, state) = (if session.target { '*' } else { ' ' }, if session.busy { "busy" } else { "idle" });
-        format!("{mark} {:.8}  {state}  {}", session.id, model(session))
+        format!("{mark} {:.8}  {state}  {}", session.id, if session.agent.is_some() { name(session) } else { model(session) })
     };
     sessions.into_iter().map(row).collect::<Vec<_>>().join("\n")
 }

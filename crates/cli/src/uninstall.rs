@@ -6,10 +6,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use slopdeck_client::{Config, Folders, config::Install, gateway::ErrorKind, station::Place};
+use slopdeck_client::{Config, Folders, agents::Agent, config::Install, gateway::ErrorKind, station::Place};
 use slopdeck_steer::plugin;
 
 use crate::{
+    agents::{self, Job, Named},
     claude, files,
     install::{self, former, hooks_plugin, plan, program},
     keys,
@@ -20,8 +21,11 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-#[command(after_help = "Without --project it removes the install for every project, and each project's own.")]
+#[command(after_help = "Without --project or --agent it disconnects every agent, and every project.")]
 pub struct Args {
+    /// Disconnect only this agent. It may be repeated
+    #[arg(long, value_name = "AGENT", conflicts_with_all = ["project", "delete_workspace", "forget_keys"])]
+    agent: Vec<Named>,
     /// Remove only this project's install [default: this folder]
     #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
     project: Option<PathBuf>,
@@ -53,7 +57,10 @@ pub fn run(args: &Args) -> Result<()> {
 
     // A file that cannot be cleared keeps its record and the program, and holds up nothing else.
     let (mut found, mut failures) = (false, Vec::new());
-    let targets = targets(args, &installs)?;
+    if args.project.is_none() {
+        found |= disconnect_others(args, &folders, config.as_mut(), &mut failures)?;
+    }
+    let targets = if agents::means_claude(&args.agent) { targets(args, &installs)? } else { Vec::new() };
     for (path, claude) in &targets {
         match clear(&folders, path, claude.as_deref(), &installs) {
             Ok(had_hooks) => {
@@ -63,18 +70,18 @@ pub fn run(args: &Args) -> Result<()> {
             Err(error) => failures.push(format!("\n  {error:#}")),
         }
     }
-    if !found && failures.is_empty() {
-        let (path, claude) = &targets[0];
+    if let Some((path, claude)) = targets.first().filter(|_| !found && failures.is_empty()) {
         ui::note(format!("There are no hooks of ours in {}", claude.as_ref().unwrap_or(path).display()));
     }
-    for claude in installs.iter().filter_map(Install::claude_folder).filter(|_| args.project.is_none()) {
+    for claude in installs.iter().filter_map(Install::claude_folder).filter(|_| args.project.is_none() && !targets.is_empty()) {
         let claude = claude.display();
         ui::note(format!(
             "{claude} still has our hooks, so the program stays. Uninstall with CLAUDE_CONFIG_DIR set to it."
         ));
     }
     // Without a config to go by, other hooks may still run the program.
-    if installs.is_empty() && !is_damaged && (config.is_some() || args.project.is_none()) {
+    let is_unused = installs.is_empty() && config.as_ref().is_none_or(|config| config.agents.is_empty());
+    if is_unused && !is_damaged && (config.is_some() || (args.project.is_none() && args.agent.is_empty())) {
         remove_program(&folders)?;
     }
 
@@ -88,7 +95,7 @@ pub fn run(args: &Args) -> Result<()> {
     } else if let Some(config) = &mut config {
         config.installs = installs;
         config.save(&folders)?;
-        if config.installs.is_empty() {
+        if is_unused {
             ui::note(format!(
                 "The keys stay in {}, so a new install keeps every pairing.",
                 folders.config_file().display()
@@ -98,6 +105,40 @@ pub fn run(args: &Args) -> Result<()> {
     }
     ensure!(failures.is_empty(), "all else is removed, but:{}", failures.concat());
     Ok(())
+}
+
+/// Disconnects Codex and OpenCode, or those that `--agent` names, and tells whether any was connected.
+fn disconnect_others(args: &Args, folders: &Folders, config: Option<&mut Config>, failures: &mut Vec<String>) -> Result<bool> {
+    let chosen = if args.agent.is_empty() { Agent::ALL.into() } else { agents::others(&args.agent) };
+    let mut kept = config.as_ref().map(|config| config.agents.clone()).unwrap_or_default();
+    let mut found = false;
+    for agent in chosen {
+        let mut installs: Vec<_> = kept.extract_if(.., |install| install.agent == agent.id()).collect();
+        // With no record to go by, its usual folder may still hold our files.
+        if installs.is_empty() && (config.is_none() || !args.agent.is_empty()) {
+            installs.push(agents::record(agent, None)?);
+        }
+        for mut install in installs {
+            match agents::carry_out(Job::Disconnect, folders, &mut install) {
+                Ok(true) => {
+                    found = true;
+                    ui::done(format!("Disconnected {} in {}", agent.name(), agents::file(&install).display()));
+                }
+                Ok(false) if args.agent.is_empty() => {}
+                Ok(false) => ui::note(format!("{} was not connected in {}", agent.name(), install.folder.display())),
+                Err(error) => {
+                    failures.push(format!("\n  {error:#}"));
+                    kept.push(install);
+                }
+            }
+        }
+    }
+    // It is saved now, so that an adapter that is running does not start another station.
+    if let Some(config) = config.filter(|config| config.agents != kept) {
+        config.agents = kept;
+        config.save(folders)?;
+    }
+    Ok(found)
 }
 
 /// The settings files to clear, each with Claude Code's config folder unless it is a project's. Another
@@ -142,7 +183,7 @@ fn remove_program(folders: &Folders) -> Result<()> {
     }
     station::dismiss(folders);
     program::remove(folders)?;
-    for folder in [folders.relay(), Place::folder(&folders.data)] {
+    for folder in [folders.relay(), Place::folder(&folders.data), Agent::files(folders)] {
         _ = fs::remove_dir_all(folder);
     }
     Ok(())

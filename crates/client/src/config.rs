@@ -12,7 +12,7 @@ use slopdeck_core::{
     seal::{Keys, Secret},
 };
 
-use crate::{Address, Folders, Gateway, files, hooks::Options, link};
+use crate::{Address, Folders, Gateway, agents::AgentInstall, files, hooks::Options, link};
 
 const VERSION: u32 = 1;
 
@@ -66,6 +66,9 @@ pub struct Config {
     /// Where our hooks were installed.
     #[serde(default)]
     pub installs: Vec<Install>,
+    /// Where other agents were connected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<AgentInstall>,
     /// Any other member, such as a newer release's, kept as it is.
     #[serde(flatten)]
     pub other: Map<String, Value>,
@@ -162,9 +165,9 @@ impl std::error::Error for Error {}
 impl Config {
     /// A config with a fresh sealing secret and no installs.
     pub fn new(gateway: Address, hook_key: Key, deck_key: Key) -> Self {
-        let (public_url, local, rotation, installs, other) = Default::default();
+        let (public_url, local, rotation, installs, agents, other) = Default::default();
         let secret = Secret::new(crate::random());
-        Self { version: VERSION, gateway, public_url, local, hook_key, deck_key, secret, rotation, installs, other }
+        Self { version: VERSION, gateway, public_url, local, hook_key, deck_key, secret, rotation, installs, agents, other }
     }
 
     /// Reads the config.
@@ -212,6 +215,11 @@ impl Config {
     /// Replaces the sealing secret. Every deck must then pair again.
     pub fn renew_secret(&mut self) {
         self.secret = Secret::new(crate::random());
+    }
+
+    /// Whether any agent is connected.
+    pub fn has_installs(&self) -> bool {
+        !self.installs.is_empty() || !self.agents.is_empty()
     }
 
     /// The sealing keys.

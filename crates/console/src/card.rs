@@ -51,7 +51,8 @@ fn body(out: &mut Lines, content: &CardContent, reading: &Reading) {
             if let Some(description) = description {
                 out.gap();
                 let claim = marked_line(description, Marking::Prose);
-                out.add_under(["", "  "], &[Run::prose(&format!("Claude says: {claim}"), QUIET)]);
+                let speaker = card.agent.as_deref().unwrap_or("Claude");
+                out.add_under(["", "  "], &[Run::prose(&format!("{speaker} says: {claim}"), QUIET)]);
             }
         }
         Body::Diff { path, diff: text } => {

@@ -38,6 +38,7 @@ fn command(command: &str) -> CardContent {
         document: None,
         modes: Vec::new(),
         terminal_only: false,
+        agent: None,
     }
 }
 

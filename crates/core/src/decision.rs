@@ -12,7 +12,10 @@ use crate::{
 /// The reply that decides nothing.
 pub const NO_DECISION: &str = "{}";
 
-const DENIED: &str = "The user denied this from slopdeck.";
+/// What the model is told of a denial that came with no message.
+pub const DENIED: &str = "The user denied this from slopdeck.";
+const DENIED_TO_STOP: &str = "The user denied this from slopdeck and wants you to stop. End your turn now.";
+const CUT: &str = "this card was cut, so it can only be denied or sent to the terminal";
 const SENT_BACK: &str = "The user sent this plan back from slopdeck. Keep planning.";
 
 /// What a hook put up for a person to pick from.
@@ -29,6 +32,18 @@ pub(crate) enum Subject {
     Gate,
     Plan { modes: Vec<Mode> },
     Questions { raw: Box<RawValue>, asked: Vec<Asked> },
+    /// Another agent's request. Its reply is the answer itself, which that agent's adapter turns into a decision.
+    Adapted(Menu),
+}
+
+/// What may be answered to another agent's request.
+#[derive(Clone, Debug)]
+pub(crate) struct Menu {
+    pub grants: usize,
+    /// Empty unless it asks questions.
+    pub asked: Vec<Asked>,
+    pub takes_free_text: bool,
+    pub can_stop: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -92,11 +107,10 @@ impl Offer {
         let misfit = |why: &str| Err(Misfit(why.into()));
         let json = match (answer, &self.subject) {
             (Answer::Ask, _) => return Ok(self.fallback()),
+            (_, Subject::Adapted(menu)) => return menu.decide(answer, self.bar),
             (Answer::Stop, subject) => return Ok(Decision { json: stop(subject), sequel: Sequel::Stops }),
             (Answer::Deny { message }, subject) => deny(subject, message.as_deref()),
-            _ if self.bar == Some(Bar::Cut) => {
-                return misfit("this card was cut, so it can only be denied or sent to the terminal");
-            }
+            _ if self.bar == Some(Bar::Cut) => return misfit(CUT),
             _ if self.bar.is_some() => return misfit("Claude Code lets only its own dialog allow this call"),
 
             (Answer::Allow, Subject::Call { .. }) => allow(""),
@@ -121,6 +135,30 @@ impl Offer {
             (Answer::Choose { .. }, _) => return misfit("this card is not a question, so there is nothing to choose"),
         };
         Ok(Decision { json, sequel: Sequel::Continues })
+    }
+}
+
+impl Menu {
+    fn decide(&self, answer: &Answer, bar: Option<Bar>) -> Result<Decision, Misfit> {
+        let is_label = |(asked, picks): (&Asked, &Vec<String>)| picks.iter().all(|pick| asked.labels.contains(pick));
+        let answer = match answer {
+            Answer::Stop if self.can_stop => Answer::Stop,
+            Answer::Stop => Answer::Deny { message: Some(DENIED_TO_STOP.into()) },
+            Answer::Deny { message } => Answer::Deny { message: message.clone().filter(|it| !it.trim().is_empty()) },
+            _ if bar.is_some() => return Err(Misfit(CUT.into())),
+            Answer::Allow if self.asked.is_empty() => Answer::Allow,
+            Answer::Always { suggestion } if *suggestion < self.grants => answer.clone(),
+            Answer::Choose { answers } if !self.asked.is_empty() => {
+                choose(&self.asked, answers)?;
+                if !self.takes_free_text && !self.asked.iter().zip(answers).all(is_label) {
+                    return Err(Misfit("this question takes only its own choices".into()));
+                }
+                answer.clone()
+            }
+            _ => return Err(Misfit("this card does not offer that answer".into())),
+        };
+        let sequel = if answer == Answer::Stop { Sequel::Stops } else { Sequel::Continues };
+        Ok(Decision { json: json!(answer).to_string(), sequel })
     }
 }
 

@@ -23,7 +23,8 @@ pub struct Known<'a> {
 pub struct Name {
     /// Its title, or else its project.
     pub main: String,
-    /// Its project if it has a title, and whatever else is needed to tell it from the others.
+    /// Its agent unless that is Claude Code, its project if it has a title, and whatever else is needed to tell it from
+    /// the others.
     pub details: Vec<String>,
 }
 
@@ -31,11 +32,12 @@ impl Known<'_> {
     /// Its name among some sessions, which may include itself.
     pub fn name(self, among: &[Self]) -> Name {
         let title = |known: &Self| known.who.and_then(|who| who.title.as_deref());
-        let is_twin =
-            |other: &&Self| other.id != self.id && other.project == self.project && title(other) == title(&self);
+        let agent = |known: &Self| known.who.and_then(|who| who.agent.as_deref());
+        let gist = |known: &Self| (known.project, title(known), agent(known));
+        let is_twin = |other: &&Self| other.id != self.id && gist(other) == gist(&self);
         let mut twins: Vec<_> = among.iter().filter(is_twin).collect();
-        let mut details: Vec<String> =
-            title(&self).filter(|_| !self.project.is_empty()).map(|_| self.project.into()).into_iter().collect();
+        let project = title(&self).filter(|_| !self.project.is_empty()).map(|_| self.project);
+        let mut details: Vec<String> = agent(&self).into_iter().chain(project).map(Into::into).collect();
         let marks: [fn(&Who) -> Option<&String>; 3] =
             [|who| who.branch.as_ref(), |who| who.machine.as_ref(), |who| who.pane.as_ref()];
         for mark in marks {

@@ -10,7 +10,7 @@ use std::{
 };
 
 use slopdeck_client::{
-    Folders, hooks, last_error, random_id, rules,
+    Folders, hooks, last_error, rules,
     station::{Holding, HookCall},
     uptime,
 };
@@ -36,12 +36,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>) {
     last_error::record_panics(&folders, "a hook");
 
     let has = |flag: &str| arguments.iter().any(|given| given == flag);
-    let hold = has(hooks::HOLD).then(|| Holding {
-        card: random_id()[..16].into(),
-        challenge: random_id(),
-        only_high_risk: has(hooks::HIGH_RISK),
-        was_held: false,
-    });
+    let hold = has(hooks::HOLD).then(|| Holding { only_high_risk: has(hooks::HIGH_RISK), ..Holding::fresh() });
     let call = claude::call(at, hold, has(hooks::PLUGIN));
     if let Ok(Some(decision)) = panic::catch_unwind(|| relay(&folders, call))
         && decision != NO_DECISION

@@ -1,19 +1,24 @@
-//! One connection to the local socket: a hook, a bridge, or a command with a question.
+//! One connection to the local socket: a hook, a bridge, another agent's adapter, or a command with a question.
 
 use std::{io, time::Duration};
 
 use interprocess::local_socket::tokio::Stream;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use slopdeck_client::station::{FromBridge, Greeting, Holding, HookCall, LINE_BYTES, Reply, Request};
+use slopdeck_client::{
+    station::{FromBridge, Greeting, Holding, HookCall, LINE_BYTES, Reply, Request, Source, ToAdapter, Told},
+    uptime,
+};
 use slopdeck_core::{
     gate::{self, Screened},
     hook::{self, Hook, Machine, Origin},
-    limits::HOOK_BYTES,
+    limits::{CARDS, HOOK_BYTES},
     station::{Caller, Waiter},
     wire::{Kind, Opaque},
 };
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
+    sync::mpsc,
+    task::spawn_local,
     time::timeout,
 };
 
@@ -36,6 +41,19 @@ pub async fn serve(server: &Shared, stream: Stream) -> io::Result<()> {
             let outcome = bridge(server, caller, reader).await;
             server.borrow_mut().lose_bridge(caller);
             return outcome;
+        }
+        Request::Adapter(source) => {
+            let outcome = adapter(server, caller, &source, reader).await;
+            server.borrow_mut().lose_adapter(caller);
+            return outcome;
+        }
+        Request::Choose(session) => {
+            server.borrow_mut().adapters.choose(uptime(), &session);
+            Reply::Done(None)
+        }
+        Request::Stop(session) => {
+            server.borrow().adapters.stop(&session);
+            Reply::Done(None)
         }
         Request::Posts => Reply::Posts(server.borrow().posts()),
         Request::Steer(bridge, request) => {
@@ -93,7 +111,7 @@ async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut reader: 
             let fallback = hook.card.as_ref().map(|(_, offer)| offer.fallback().json).unwrap_or_default();
             // Its card may have been up already, and then a gated call must not run unasked.
             let without_a_deck = if was_held { fallback.clone() } else { without_a_deck };
-            let waiter = Waiter { caller, card, challenge, call: id, without_a_deck, was_held };
+            let waiter = Waiter { caller, card, challenge, call: id, without_a_deck, was_held, patience: None };
             write(reader.get_ref(), &Reply::Held(fallback)).await?;
             let Some(reply) = server.borrow_mut().hold(&call, hook, waiter) else { return Ok(Reply::Again) };
             tokio::select! {
@@ -139,6 +157,37 @@ async fn bridge(server: &Shared, caller: Caller, mut reader: Reader<'_>) -> io::
                 FromBridge::Post(post) => server.borrow_mut().take_post(caller, post),
                 FromBridge::Reply(number, reply) => server.borrow_mut().bridges.reply(caller, number, reply),
             }
+        }
+    };
+    tokio::select! { outcome = sending => outcome, outcome = hearing => outcome }
+}
+
+async fn adapter(server: &Shared, caller: Caller, source: &Source, mut reader: Reader<'_>) -> io::Result<()> {
+    let (stream, (outbox, mut messages)) = (*reader.get_ref(), mpsc::channel(2 * CARDS));
+    server.borrow_mut().adapters.add(caller, outbox.clone());
+    write(stream, &ToAdapter::Ready).await?;
+    let sending = async {
+        while let Some(message) = messages.recv().await {
+            write(stream, &message).await?;
+        }
+        Ok(())
+    };
+    let hearing = async {
+        loop {
+            let told: Told = read(&mut reader).await?;
+            let (news, agent, machine) = (told.news.clone(), source.agent.clone(), server.borrow().setup.machine.clone());
+            // Making a card reads files and grades a whole command, which must not hold up the other sessions.
+            let hook = tokio::task::spawn_blocking(move || news.hook(&agent, &*machine)).await?;
+            let waiting = server.borrow_mut().take_news(caller, source, &told, hook);
+            let Some(((waiter, reply), Holding { card, .. })) = waiting.zip(told.hold) else { continue };
+            let (server, outbox) = (server.clone(), outbox.clone());
+            spawn_local(async move {
+                tokio::select! {
+                    // No reply comes if this station gives way, and then the adapter offers the card to the next.
+                    Ok(json) = reply => _ = outbox.send(ToAdapter::Settled(card, serde_json::from_str(&json).ok())).await,
+                    () = outbox.closed() => server.borrow_mut().hang_up(waiter),
+                }
+            });
         }
     };
     tokio::select! { outcome = sending => outcome, outcome = hearing => outcome }

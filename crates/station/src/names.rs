@@ -28,6 +28,11 @@ impl Names {
         who.title = hook.title.clone().or(who.title.take());
     }
 
+    /// Notes which agent runs a session that is not Claude Code's.
+    pub fn mark(&mut self, session: &SessionId, agent: &str) {
+        self.entry(session).agent = Some(cut(agent, DETAIL_CHARS));
+    }
+
     pub fn retitle(&mut self, session: &SessionId, title: &str) {
         self.entry(session).title = Some(cut(title, TITLE_CHARS));
     }

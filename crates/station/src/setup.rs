@@ -75,7 +75,10 @@ impl Setup {
 
     /// Whether titles may leave this machine. One install that withholds them is enough to withhold all.
     pub fn sends_titles(&self) -> bool {
-        self.config.as_ref().is_some_and(|config| config.installs.iter().all(|install| !install.options.no_titles))
+        self.config.as_ref().is_some_and(|config| {
+            config.installs.iter().all(|install| !install.options.no_titles)
+                && config.agents.iter().all(|install| !install.no_titles)
+        })
     }
 
     /// The mod loads in every project, but the user may have connected only some.

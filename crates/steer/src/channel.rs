@@ -6,7 +6,7 @@
 use std::{io, path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use slopdeck_client::station::{self, Place};
+use slopdeck_client::station::{self, Adapted, Place};
 use slopdeck_core::{Millis, naming::Known, wire::Opaque};
 
 use crate::{Action, Error, Session};
@@ -23,6 +23,9 @@ pub struct Post {
     /// When the user last prompted or dialled it.
     pub chosen: Option<Millis>,
     pub session: Session,
+    /// Set for a session of another agent: whether its turn can be stopped.
+    #[serde(skip)]
+    pub stoppable: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +47,7 @@ pub fn posts(data: &Path) -> Vec<Post> {
 
 fn named(posts: &[station::Post]) -> Vec<Post> {
     let read: Vec<(Post, _)> =
-        posts.iter().filter_map(|post| Some((post.details.parse().ok()?, post.who.as_ref()))).collect();
+        posts.iter().filter_map(|post| Some((read(post)?, post.who.as_ref()))).collect();
     let known: Vec<_> = read
         .iter()
         .map(|(post, who)| Known { id: &post.session.id, project: &post.session.project, who: *who })
@@ -55,6 +58,34 @@ fn named(posts: &[station::Post]) -> Vec<Post> {
         post
     };
     read.iter().zip(&known).map(name).collect()
+}
+
+fn read(post: &station::Post) -> Option<Post> {
+    let Some(Adapted { started, chosen, busy, stoppable }) = post.adapted else { return post.details.parse().ok() };
+    let session = Session {
+        id: post.session.to_string(),
+        agent: Some(post.who.as_ref()?.agent.clone()?),
+        project: post.folder.file_name().unwrap_or_default().to_string_lossy().into(),
+        folder: post.folder.clone(),
+        busy,
+        ..Session::default()
+    };
+    Some(Post { bridge: post.bridge.clone(), started, chosen: Some(chosen), session, stoppable: Some(stoppable) })
+}
+
+/// Does what can be done with another agent's session, which has no bridge.
+pub fn ask_adapter(data: &Path, Post { session, stoppable, .. }: &Post, request: &Request) -> Reply {
+    let (id, agent) = (session.id.as_str().into(), session.agent.clone().unwrap_or_default());
+    let request = match request {
+        Request::Dial => station::Request::Choose(id),
+        Request::Act(Action::Stop) if !session.busy => return Err(Error::Idle),
+        Request::Act(Action::Stop) if *stoppable == Some(true) => station::Request::Stop(id),
+        Request::Act(Action::Stop) => {
+            return Err(Error::Invalid(format!("{agent} offers no way to stop this session: press Esc in its terminal")));
+        }
+        Request::Act(_) => return Err(Error::OtherAgent(agent)),
+    };
+    ask_station(data, &request, LISTING).map(|_| session.clone()).map_err(|_| Error::Gone)
 }
 
 /// Sends a bridge one request.

@@ -16,6 +16,8 @@ pub enum Error {
     NoStation(String),
     /// There are several sessions, and none has been prompted or dialled.
     Ambiguous,
+    /// The session belongs to the agent of this name, and only Claude Code's can do that.
+    OtherAgent(String),
     /// The session has ended.
     Gone,
     /// There is no turn to stop.
@@ -42,6 +44,7 @@ impl Error {
             Self::NoSession => "NO CLAUDE",
             Self::NoStation(_) => "BROKEN",
             Self::Ambiguous => "WHICH?",
+            Self::OtherAgent(_) => "NOT CLAUDE",
             Self::Gone => "ENDED",
             Self::Idle => "IDLE",
             Self::NoDraft => "NO DRAFT",
@@ -66,6 +69,9 @@ impl fmt::Display for Error {
             }
             Self::Ambiguous => {
                 "several sessions are open and none has been prompted: prompt one, or pick one with `slopdeck sessions`"
+            }
+            Self::OtherAgent(agent) => {
+                return write!(formatter, "that works only with Claude Code, and this session belongs to {agent}");
             }
             Self::Gone => "that session has ended or cannot be steered: `slopdeck sessions` lists those that can",
             Self::Idle => "no turn is running, so there is nothing to stop",

@@ -127,14 +127,18 @@ impl Steer {
     }
 
     fn ask(&self, post: &Post, request: &Request) -> Result<Session, Error> {
-        let session = channel::ask(&self.data, &post.bridge, request)?;
+        let session = match post.session.agent {
+            None => channel::ask(&self.data, &post.bridge, request)?,
+            Some(_) => channel::ask_adapter(&self.data, post, request)?,
+        };
         let target = self.target_post().is_ok_and(|target| target.bridge == post.bridge);
         Ok(Session { target, name: post.session.name.clone(), ..session })
     }
 
     fn posts(&self) -> Vec<Post> {
         // A session keeps its bridge for a moment after the mod is removed.
-        let mut posts = if plugin::is_installed(&self.data) { channel::posts(&self.data) } else { Vec::new() };
+        let (mut posts, has_mod) = (channel::posts(&self.data), plugin::is_installed(&self.data));
+        posts.retain(|post| has_mod || post.session.agent.is_some());
         posts.sort_by_key(|post| post.started);
         let is_alone = posts.len() == 1;
         let last = posts.iter_mut().filter(|post| is_alone || post.chosen.is_some()).max_by_key(|post| post.chosen);

@@ -11,6 +11,9 @@ pub use slopdeck_core::wire::Limit;
 pub struct Session {
     /// Claude Code's id for it, as in hooks. `/clear` gives it a new one.
     pub id: String,
+    /// The name of its agent, unless that is Claude Code. Such a session can at most be stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
     /// The project folder's name.
     pub project: String,
     /// Its name on the decks, in parts: its title if it has one, its project, and whatever tells it from others.

@@ -33,7 +33,7 @@ function Readable({
   const asking = body.type === 'questions' && !content.cut;
   return (
     <>
-      <Who name={{ ...name, main: name.main || 'Claude Code' }} unsealed={unsealed} />
+      <Who name={{ ...name, main: name.main || (content.agent ?? 'Claude Code') }} unsealed={unsealed} />
       <Facts content={content} tagged={!asking} />
       {asking ? <Questions questions={body.questions} desk={desk} /> : <Permission content={content} desk={desk} />}
     </>

@@ -103,7 +103,7 @@ export function Payload({ content }: { content: CardContent }): JSX.Element {
       {last && rest}
       {body.type === 'command' && body.description && (
         <p class="claim">
-          Claude says: <Prose of={body.description} />
+          <Text of={content.agent ?? 'Claude'} /> says: <Prose of={body.description} />
         </p>
       )}
     </>

@@ -48,7 +48,7 @@ function Grants({ content, desk, holding }: Props & { holding: Holding }): JSX.E
 function More({ content, desk, holding }: Props & { holding: Holding }): JSX.Element {
   const { off, send } = desk;
   const { text, writing } = entryAt(desk.draft, 0);
-  const label = content.body.type === 'plan' ? 'Tell Claude what to change' : 'Tell Claude why';
+  const label = content.body.type === 'plan' ? 'Tell Claude what to change' : `Tell ${content.agent ?? 'Claude'} why`;
   return (
     <Scroller key={writing} label="More answers" kind="options" off={off}>
       {writing ? (

@@ -64,7 +64,7 @@ export class Connection implements Gateway {
     this.stop();
     this.failures = 0;
     if (this.deck.connectivity === 'online') this.doubt();
-    else if (this.deck.connectivity === 'displaced') this.deck.setLink('connecting');
+    else if (this.deck.connectivity === 'displaced') this.deck.setConnectivity('connecting');
     this.attempt();
   }
 
@@ -88,11 +88,11 @@ export class Connection implements Gateway {
     clearTimeout(this.retry);
     clearTimeout(this.grace);
     for (const attempt of this.attempts.splice(0)) attempt.abort();
-    if (connectivity) this.deck.setLink(connectivity);
+    if (connectivity) this.deck.setConnectivity(connectivity);
   }
 
   private doubt(): void {
-    this.grace = window.setTimeout(() => this.deck.setLink('offline'), GRACE_MS);
+    this.grace = window.setTimeout(() => this.deck.setConnectivity('offline'), GRACE_MS);
   }
 
   private async attempt(known?: Transport): Promise<void> {
@@ -139,7 +139,7 @@ export class Connection implements Gateway {
     if (steady) this.failures = 0;
     clearTimeout(this.grace);
     if (steady && !silent) this.doubt();
-    else this.deck.setLink('offline');
+    else this.deck.setConnectivity('offline');
     const wait = this.failures && Math.min(FIRST_WAIT_MS * 2 ** (this.failures - 1), LONGEST_WAIT_MS);
     this.failures++;
     // Jitter, so that a gateway that restarts is not met by all its decks at once.

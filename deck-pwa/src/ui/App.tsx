@@ -4,7 +4,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 import { CardScreen } from '../card/CardScreen.tsx';
 import type { Deck } from '../deck.ts';
-import type { Pairing } from '../link.ts';
+import type { Pairing } from '../pairing-link.ts';
 import type { Pairer } from '../pairing.ts';
 import { isNight } from '../preferences.ts';
 import { Ambient } from './Ambient.tsx';

@@ -3,7 +3,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { TITLE } from '../../brand/index.ts';
-import type { Link } from '../deck.ts';
+import type { Connectivity } from '../deck.ts';
 import type { Pairer } from '../pairing.ts';
 import { Key } from './Key.tsx';
 import { Mascot } from './Pixels.tsx';
@@ -11,7 +11,7 @@ import { Mascot } from './Pixels.tsx';
 const FIRST: [string, string] = ['slopdeck install', 'sets up and shows a QR code'];
 const SHOW: [string, string] = ['slopdeck qr', 'shows the link'];
 
-function advice(why: Link): [heading: string, cause: string, commands: [string, string][]] {
+function advice(why: Connectivity): [heading: string, cause: string, commands: [string, string][]] {
   if (why === 'unpaired')
     return ['Pair this deck', 'On your workstation, run:', [FIRST, ['slopdeck qr', 'shows it again']]];
   if (why === 'refused') {
@@ -20,7 +20,7 @@ function advice(why: Link): [heading: string, cause: string, commands: [string, 
   return ['Pair again', 'This deck lacks the key that opens sealed content.', [SHOW]];
 }
 
-export function Pair({ why, pairer, onDone }: { why: Link; pairer: Pairer; onDone(): void }): JSX.Element {
+export function Pair({ why, pairer, onDone }: { why: Connectivity; pairer: Pairer; onDone(): void }): JSX.Element {
   const [link, setLink] = useState('');
   const [pasteProblem, setProblem] = useState('');
   const problem = pasteProblem || pairer.problem;

@@ -46,7 +46,8 @@ function Turn({ deck, session, now }: { deck: Deck; session: Session; now: numbe
   const [label, icon] = PHASES[phase] ?? [phase, 'stop'];
   const time = startedAt === null ? '-:--' : duration((endedAt ?? now) - startedAt);
   const { main, details } = deck.nameOf(session);
-  const subagents = phase === 'running' && deck.open(session.content)?.subagents;
+  const content = deck.open(session.content);
+  const subagents = phase === 'running' && content?.subagents;
   return (
     <div class={details.length > 0 ? 'readout detailed' : 'readout'} data-phase={phase}>
       <h2 class={`label project clip ${main.length > 16 ? 'long' : ''}`}>
@@ -54,8 +55,8 @@ function Turn({ deck, session, now }: { deck: Deck; session: Session; now: numbe
       </h2>
       {details.length > 0 && (
         <p class="details">
-          {details.map((detail) => (
-            <span class="clip">
+          {details.map((detail, at) => (
+            <span class={at === 0 && content?.who?.agent ? 'agent' : 'clip'}>
               <Prose of={detail} />
             </span>
           ))}

@@ -31,10 +31,10 @@ const LOOKS: Record<Phase, Look> = {
 
 const NOBODY: Groups = { waiting: [], finished: [], running: [] };
 
-export function direct({ link, state, stage, moments }: Deck, now: number, cardUp: boolean): Scene {
+export function direct({ connectivity, state, stage, moments }: Deck, now: number, cardUp: boolean): Scene {
   const empty = { session: null, groups: NOBODY };
-  if (link === 'unpaired' || link === 'refused') return { ...empty, state: 'unpaired' };
-  if (link !== 'online' || !state) return { ...empty, state: 'offline' };
+  if (connectivity === 'unpaired' || connectivity === 'refused') return { ...empty, state: 'unpaired' };
+  if (connectivity !== 'online' || !state) return { ...empty, state: 'offline' };
   const groups = stage.roster.groups(state, now);
   if (cardUp) return { ...empty, groups, state: 'attention' };
   if (moments.hello) return { ...empty, groups, state: 'done', hello: true };

@@ -12,7 +12,6 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use slopdeck_client::{
     Config, Folders,
-    config::Install,
     deck::{Deck, Event, Connectivity},
     hooks, last_error, random, random_id,
 };
@@ -45,7 +44,7 @@ enum Outcome {
 }
 
 /// Greets a deck that is connected, or if `waits`, the first that connects and can read this computer.
-pub fn phone(folders: &Folders, config: &Config, install: &Install, waits: bool) -> Result<()> {
+pub fn phone(folders: &Folders, config: &Config, is_direct: bool, waits: bool) -> Result<()> {
     let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
     let gateway = config.connect();
     // Asked for, not streamed: a stream would count as a deck, and hold prompts that nobody sees.
@@ -62,10 +61,10 @@ pub fn phone(folders: &Folders, config: &Config, install: &Install, waits: bool)
         ui::done(format!("Installed. Once a deck is open, `{}` checks the whole chain.", ui::command("status")));
         return Ok(());
     }
-    test(folders, config, install, deadline).context("the hooks are installed, but the test through them failed")
+    test(folders, config, is_direct, deadline).context("the hooks are installed, but the test through them failed")
 }
 
-fn test(folders: &Folders, config: &Config, install: &Install, deadline: Instant) -> Result<()> {
+fn test(folders: &Folders, config: &Config, is_direct: bool, deadline: Instant) -> Result<()> {
     let (sender, events) = mpsc::channel();
     let _listening = Deck::observe(config, move |event| drop(sender.send(event)));
     let is_online = |event| matches!(event, Event::View(view) if view.link == Connectivity::Online);
@@ -75,7 +74,7 @@ fn test(folders: &Folders, config: &Config, install: &Install, deadline: Instant
         "no stream comes from {address}: a proxy in between may be holding it back"
     );
 
-    let mut outcome = handshake(folders, config, install, &events)?;
+    let mut outcome = handshake(folders, config, is_direct, &events)?;
     if outcome == Outcome::Silence {
         ui::warn(format!(
             "{ARRIVED}, but the deck did not confirm that it can read this computer. It may be asleep or run an \
@@ -89,16 +88,16 @@ fn test(folders: &Folders, config: &Config, install: &Install, deadline: Instant
     while outcome != Outcome::Opened {
         ensure!(Instant::now() < deadline, LOCKED_OUT);
         thread::sleep(AGAIN);
-        outcome = handshake(folders, config, install, &events)?;
+        outcome = handshake(folders, config, is_direct, &events)?;
     }
     ui::done(format!("{ARRIVED}, where Clawd the crab is waving. You are set."));
     Ok(())
 }
 
-fn handshake(folders: &Folders, config: &Config, install: &Install, events: &Receiver<Event>) -> Result<Outcome> {
+fn handshake(folders: &Folders, config: &Config, is_direct: bool, events: &Receiver<Event>) -> Result<Outcome> {
     // Direct hooks seal nothing, so their deck needs no secret.
-    let session = if install.direct { random_id().into() } else { config.keys().seal_handshake(random()) };
-    send(folders, config, install, &session)?;
+    let session = if is_direct { random_id().into() } else { config.keys().seal_handshake(random()) };
+    send(folders, config, is_direct, &session)?;
     if !within(ROUND_TRIP, events).any(|event| matches!(event, Event::Handshake(heard) if heard == session)) {
         let error = last_error::read(folders).filter(|error| !error.over);
         bail!(error.map_or_else(|| "the handshake never reached the deck".into(), |error| error.message));
@@ -119,9 +118,9 @@ fn handshake(folders: &Folders, config: &Config, install: &Install, events: &Rec
     Ok(outcome)
 }
 
-fn send(folders: &Folders, config: &Config, install: &Install, session: &SessionId) -> Result<()> {
+fn send(folders: &Folders, config: &Config, is_direct: bool, session: &SessionId) -> Result<()> {
     let payload = json!({ "hook_event_name": HANDSHAKE_EVENT, "session_id": session });
-    if install.direct {
+    if is_direct {
         config.connect().post("/api/events", Some(&config.hook_key), &payload).map(|_: serde_json::Value| ())?;
     } else {
         let path = program::path(folders);

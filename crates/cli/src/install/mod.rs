@@ -1,5 +1,6 @@
 //! `slopdeck install`: from nothing to a paired phone. All that can be checked is checked before anything is written.
 
+mod claude_code;
 pub mod former;
 pub mod gate;
 mod greet;
@@ -14,22 +15,19 @@ mod source;
 
 use std::path::{self, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde_json::Map;
+use anyhow::{Context, Result, anyhow, ensure};
 use slopdeck_client::{
     Address, Config, Folders, Key,
-    config::Install,
-    hooks::{Gate, Options},
+    agents::{Agent, AgentInstall},
+    hooks::Gate,
 };
-use slopdeck_steer::plugin;
 
-use self::progress::Progress;
+use self::{claude_code::Wanted, progress::Progress};
 use crate::{
-    claude, companions, keys,
+    agents::{self, Job, Named},
+    companions, keys,
     lock::Lock,
-    rotate,
-    settings::{self, hooks},
-    ui, workspace,
+    rotate, ui, workspace,
 };
 
 #[derive(clap::Args, Default)]
@@ -42,6 +40,9 @@ pub struct Args {
     /// The gateway [default: the one in use, else the local one]
     #[arg(long, value_name = "URL")]
     pub gateway: Option<Address>,
+    /// The agent to connect. It may be repeated [default: claude, and the guided install offers the others]
+    #[arg(long, value_name = "AGENT")]
+    pub agent: Vec<Named>,
     /// Take the defaults, ask nothing and wait for no phone
     #[arg(long, short)]
     pub yes: bool,
@@ -85,35 +86,41 @@ pub fn run(args: &Args) -> Result<()> {
 fn steps(args: &Args, progress: &mut Progress) -> Result<()> {
     let folders = Folders::find()?;
     rotate::finish_interrupted(&folders)?;
-    let saved = keys::saved(&folders)?;
-    let installs = saved.as_ref().map_or(&[][..], |config| &config.installs);
-    let mut install = describe(args)?;
-    let before = installs.iter().find(|before| before.settings == install.settings).cloned();
-    let asks = !args.yes;
-    ensure!(!asks || ui::attended(), "there is no terminal to ask in: pass --yes to take the defaults");
-    if asks && saved.is_none() {
+    let (saved, asks) = (keys::saved(&folders)?, !args.yes);
+    ensure!(
+        agents::others(&args.agent).is_empty() || !(args.direct || args.in_settings || args.project.is_some()),
+        "--project, --direct and --in-settings are for Claude Code only: connect the other agents in a run of their own"
+    );
+    if asks && ui::attended() && saved.is_none() {
         ui::note("This connects Claude Code to a deck: a screen that shows what Claude is doing, where you answer it.");
     }
-    if let Some(before) = before.as_ref().filter(|_| asks) {
-        start_from(&mut install, before)?;
-    }
-    plan::avoid(&mut install, hooks_plugin::obstacle(claude::version().as_deref()).as_deref());
-    plan::rehearse(&folders, &install)?;
+    let claude = agents::means_claude(&args.agent).then(|| Wanted::new(args, &folders, saved.as_ref()));
+    let mut claude = claude.transpose()?;
+    let mut others = rehearse(&folders, saved.as_ref(), &agents::others(&args.agent))?;
+    ensure!(!asks || ui::attended(), "there is no terminal to ask in: pass --yes to take the defaults");
 
     let config = source::workspace(args, &folders, saved.as_ref(), progress)?;
-    if asks && !args.no_questions {
-        let question = "Answer Claude's questions and plans on the deck too?";
-        install.options.questions = ui::confirm(question, install.options.questions)?;
+    claude.iter_mut().try_for_each(|claude| claude.ask(args, &folders))?;
+    if asks && args.agent.is_empty() && args.project.is_none() {
+        others = rehearse(&folders, saved.as_ref(), &agents::offer(saved.as_ref())?)?;
     }
-    if asks && args.gate.is_none() && !install.direct {
-        install.options.gate = gate::offer(before.as_ref())?;
+    let options = claude.as_ref().map(|claude| &claude.install.options);
+    for other in &mut others {
+        other.questions = options.map_or(!args.no_questions, |options| options.questions);
+        other.no_titles = options.map_or(args.no_titles, |options| options.no_titles);
     }
-    let steers = wants_steering(args, &folders, installs.is_empty())?;
+    let has_gate = options.map(|options| &options.gate).or(args.gate.as_ref()).is_some_and(|gate| *gate != Gate::Off);
+    let has_news = has_gate || !others.is_empty();
 
-    let (config, left) = write(args, &folders, saved.as_ref(), config, &install, steers)?;
+    let (config, left) = write(args, &folders, saved.as_ref(), config, claude.as_ref(), others)?;
     progress.written();
-    old_token::offer_removal(args, &folders, &config)?;
-    explain(&config, &install, before.as_ref());
+    claude.iter().try_for_each(|claude| claude.finish(args, &folders, &config))?;
+    if let Some(warning) = agents::gate_warning(&config.agents).filter(|_| has_news) {
+        ui::note(warning);
+    }
+    if !config.gateway.is_secure() && !config.gateway.is_loopback() {
+        ui::warn(format!("{} is plain http: anyone on the network in between could pose as you.", config.gateway));
+    }
     if let Some(left) = left {
         ui::warn("This is another workspace than before: a phone paired with the old one must scan the new link.");
         if left.gateway != config.gateway {
@@ -125,22 +132,16 @@ fn steps(args: &Args, progress: &mut Progress) -> Result<()> {
     } else {
         workspace::show_pairing(&config);
     }
-    greet::phone(&folders, &config, &install, asks)
+    greet::phone(&folders, &config, claude.is_some_and(|claude| claude.install.direct), asks)
 }
 
-/// Takes over the earlier choices that no flag has made anew.
-fn start_from(install: &mut Install, before: &Install) -> Result<()> {
-    let may_be_direct = !install.in_settings && !install.options.no_titles && !install.options.gate.is_on_high_risk();
-    if before.direct && !install.direct && may_be_direct {
-        install.direct = ui::confirm("Keep the direct hooks, which upload everything to the gateway unsealed?", true)?;
-    }
-    if install.direct && install.options.gate == Gate::Off {
-        install.options.gate = Gate::new(false, &before.options.gate.tools());
-    }
-    install.in_settings |= before.in_settings && !install.direct;
-    install.options.questions &= before.options.questions;
-    install.options.no_titles |= before.options.no_titles && !install.direct;
-    Ok(())
+/// The records of other agents that are to be connected. It fails now if a file would not take that later.
+fn rehearse(folders: &Folders, saved: Option<&Config>, others: &[Agent]) -> Result<Vec<AgentInstall>> {
+    let rehearsed = |agent: &Agent| {
+        let mut install = agents::record(*agent, saved)?;
+        agents::carry_out(Job::Rehearse, folders, &mut install).map(|_| install)
+    };
+    others.iter().map(rehearsed).collect()
 }
 
 /// Makes every change, under the lock. `seen` is the config from before the questions, and `chosen` the workspace that
@@ -150,8 +151,8 @@ fn write(
     folders: &Folders,
     seen: Option<&Config>,
     chosen: Config,
-    install: &Install,
-    steers: bool,
+    claude: Option<&Wanted>,
+    others: Vec<AgentInstall>,
 ) -> Result<(Config, Option<Config>)> {
     let _lock = Lock::take(folders)?;
     let saved = keys::saved(folders)?;
@@ -159,20 +160,16 @@ fn write(
     let is_news = |saved: &&Config| seen.is_none_or(|seen| seen.deck_key != saved.deck_key);
     let newer = saved.as_ref().filter(is_news).filter(|saved| saved.gateway == chosen.gateway && args.join.is_none());
     let mut config = newer.cloned().unwrap_or(chosen);
-    config.installs = saved.as_ref().map(|saved| saved.installs.clone()).unwrap_or_default();
+    (config.installs, config.agents) = saved.clone().map(|saved| (saved.installs, saved.agents)).unwrap_or_default();
     let left = saved.filter(|saved| saved.deck_key != config.deck_key);
     if let Some(left) = &left {
         former::keep(folders, left)?;
     }
 
-    let old_hooks = hooks::count(&settings::read(&install.settings), hooks::is_old);
-    let is_upgrade = program::copy(folders)? && !config.installs.is_empty();
-    plan::report(install, plan::apply(folders, &mut config, install)?);
+    let is_upgrade = program::copy(folders)? && config.has_installs();
+    claude.map_or(Ok(()), |claude| claude.write(folders, &mut config))?;
+    others.into_iter().try_for_each(|other| agents::connect(folders, &mut config, other))?;
     plan::refresh_direct(folders, &mut config)?;
-    if old_hooks > 0 {
-        ui::done("They replace the Node slopdeck's hooks");
-    }
-    set_steering(folders, steers)?;
     // The keypad's plugin must be as new as the station that it steers through.
     if is_upgrade && let Err(error) = companions::repair_keypad() {
         ui::warn(error);
@@ -180,68 +177,8 @@ fn write(
     Ok((config, left))
 }
 
-/// The install that the flags ask for.
-fn describe(args: &Args) -> Result<Install> {
-    let gate = args.gate.clone().unwrap_or_default();
-    if args.direct && args.project.is_some() {
-        bail!("--direct puts a key in the settings file, which must not be in a project: drop --direct or --project");
-    }
-    if args.direct && gate.is_on_high_risk() {
-        bail!("--gate high needs the relay to grade each call: drop --direct, or name tools, as in --gate Bash");
-    }
-    let project = args.project.as_deref().map(project_folder).transpose()?;
-    Ok(Install {
-        settings: project
-            .as_deref()
-            .map_or_else(claude::user_settings, |folder| Ok(claude::project_settings(folder)))?,
-        project,
-        direct: args.direct,
-        in_settings: args.in_settings,
-        options: Options { questions: !args.no_questions, gate, no_titles: args.no_titles },
-        other: Map::new(),
-    })
-}
-
 /// A project's folder, spelled the same however it was named.
 pub fn project_folder(folder: &path::Path) -> Result<PathBuf> {
     let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir());
     real.with_context(|| format!("there is no folder {}", folder.display()))
-}
-
-/// The mod loads in every project, so a project's install does not bring it unasked. An earlier answer stands.
-fn wants_steering(args: &Args, folders: &Folders, is_first: bool) -> Result<bool> {
-    let default = plugin::is_installed(&folders.data) || (is_first && args.project.is_none());
-    let question = "Let the deck's Stop button and commands such as `slopdeck send` steer your sessions?";
-    Ok(!args.no_steering && if args.yes { default } else { ui::confirm(question, default)? })
-}
-
-fn set_steering(folders: &Folders, steers: bool) -> Result<()> {
-    if steers {
-        let path = plugin::install(folders, &claude::folder()?, &program::path(folders))?;
-        ui::done(format!("Steering is in {}, for sessions started from now on", path.display()));
-    } else if plugin::remove_from(&folders.data, &claude::folder()?)? {
-        ui::done("Removed steering");
-    }
-    Ok(())
-}
-
-/// Says what the chosen options mean.
-fn explain(config: &Config, install: &Install, before: Option<&Install>) {
-    if install.direct {
-        ui::warn(format!(
-            "Direct hooks upload every prompt, reply, command output and edited file, whole and unsealed, to {}, \
-             and whoever runs it can approve commands. The hook key is in that settings file, which only you can now read.",
-            config.gateway
-        ));
-    }
-    gate::explain(install, before);
-    if install.project.is_some() {
-        ui::note("That file holds no key, but it names a path on this machine: keep it out of version control.");
-    }
-    if let Some(clash) = plan::clash(config) {
-        ui::warn(clash);
-    }
-    if !config.gateway.is_secure() && !config.gateway.is_loopback() {
-        ui::warn(format!("{} is plain http: anyone on the network in between could pose as you.", config.gateway));
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use slopdeck_client::{Config, Folders, config::Install, hooks::relay};
 
 use super::{hooks_plugin, program};
@@ -40,8 +40,7 @@ pub fn entries(folders: &Folders, config: &Config, install: &Install) -> Result<
 }
 
 fn relay_entries(folders: &Folders, install: &Install) -> Result<Vec<Entry>> {
-    let program = program::path(folders);
-    Ok(relay(program.to_str().with_context(|| format!("{} is not Unicode", program.display()))?, &install.options))
+    Ok(relay(&program::text(folders)?, &install.options))
 }
 
 /// The settings file as `install` should have it, not yet saved. With a plugin, it has none of our hooks.
@@ -67,7 +66,7 @@ pub fn apply(folders: &Folders, config: &mut Config, install: &Install) -> Resul
     settings.save(install.direct)?;
 
     let mut install = install.clone();
-    settings.record_in(&mut install);
+    settings.record_in(&mut install.other);
     match config.installs.iter_mut().find(|before| before.settings == install.settings) {
         Some(before) => *before = install.clone(),
         None => config.installs.push(install.clone()),

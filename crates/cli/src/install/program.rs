@@ -11,6 +11,12 @@ pub fn path(folders: &Folders) -> PathBuf {
     folders.data.join("bin").join(format!("slopdeck{}", env::consts::EXE_SUFFIX))
 }
 
+/// The same path, for a file that holds text.
+pub fn text(folders: &Folders) -> Result<String> {
+    let path = path(folders);
+    path.to_str().map(Into::into).with_context(|| format!("{} is not Unicode", path.display()))
+}
+
 /// Makes the copy, unless it is there already, and tells whether it did. Hooks that are running keep the old one.
 pub fn copy(folders: &Folders) -> Result<bool> {
     let (source, target) = (env::current_exe()?, path(folders));

@@ -13,7 +13,7 @@ use crate::ui;
 pub fn announce(Served { local, workspace, outlook }: &Served, mode: Mode) {
     ui::done(format!("The gateway is running at {}", workspace.gateway));
     let (lead, command) = match outlook {
-        Outlook::Connected => ("Claude Code is connected to it. To check", "status".into()),
+        Outlook::Connected => ("This computer is connected to it. To check", "status".into()),
         Outlook::NeedsInstall if mode == Mode::Background => {
             ("Next", format!("install --gateway {}", workspace.gateway))
         }

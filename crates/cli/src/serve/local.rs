@@ -96,6 +96,7 @@ impl Local {
         let slot = if self.is_standing() { &mut self.workspaces.standing } else { &mut self.workspaces.minted };
         *slot = workspace.map(|mut workspace| {
             workspace.installs.clear();
+            workspace.agents.clear();
             workspace
         });
     }

@@ -65,7 +65,7 @@ pub fn open(folders: &Folders, mut local: Local, upstream: SocketAddr, mint_toke
     if let Some(mut config) = installed.filter(is_ours) {
         // Direct hooks hold the address, so they do not follow a move.
         let have_lost_it = config.gateway != workspace.gateway && config.installs.iter().any(|one| one.direct);
-        if outlook == Outlook::NeedsInstall && !config.installs.is_empty() && !have_lost_it {
+        if outlook == Outlook::NeedsInstall && config.has_installs() && !have_lost_it {
             outlook = Outlook::Connected;
         }
         (config.gateway, config.public_url, config.local) =

@@ -1,4 +1,4 @@
-//! Claude Code's settings files, edited so that only our own entries ever change.
+//! Claude Code's settings files and Codex's `hooks.json`, edited so that only our own entries ever change.
 
 mod document;
 mod edit;
@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use slopdeck_client::config::Install;
 
 pub use self::{document::Step, edit::Edit};
@@ -31,7 +31,12 @@ pub struct Settings {
 impl Settings {
     /// Opens the file at `path`, knowing what the earlier ones of `installs` did to it.
     pub fn open(path: &Path, installs: &[Install]) -> Result<Self> {
-        let traces = installs.iter().find(|install| install.settings == path).and_then(|old| old.other.get(TRACES));
+        Self::with_record(path, installs.iter().find(|install| install.settings == path).map(|old| &old.other))
+    }
+
+    /// The same, given what [`Self::record_in`] noted.
+    pub fn with_record(path: &Path, record: Option<&Map<String, Value>>) -> Result<Self> {
+        let traces = record.and_then(|record| record.get(TRACES));
         let traces = traces.and_then(|traces| serde_json::from_value(traces.clone()).ok()).unwrap_or_default();
         let original = files::read(path)?;
         let edit = Edit::open(original.as_deref(), traces).with_context(|| malformed(path))?;
@@ -53,9 +58,9 @@ impl Settings {
         if self.is_changed() { files::check_writable(&self.path) } else { Ok(()) }
     }
 
-    /// Notes in `install` what a later edit needs to know.
-    pub fn record_in(&self, install: &mut Install) {
-        install.other.insert(TRACES.into(), json!(self.edit.traces));
+    /// Notes in an install's record what a later edit needs to know.
+    pub fn record_in(&self, record: &mut Map<String, Value>) {
+        record.insert(TRACES.into(), json!(self.edit.traces));
     }
 
     /// Writes the file if it changed. While it `holds_key` only its owner may read it, and then its mode comes back.

@@ -77,18 +77,8 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
         let detail = format!("their plugin is switched off in {}", install.settings.display());
         return status.fail("hooks", detail, format!("claude plugin enable {}", hooks_plugin::ID));
     }
-    let program = program::path(folders);
-    if !install.direct {
-        let Some(version) = version_of(&program) else {
-            return status.fail("hooks", format!("they run {}, which does not start", program.display()), repair);
-        };
-        if versions::numbers(&version) < versions::numbers(versions::OURS) {
-            let detail = format!("they run slopdeck {version}, which is older than this command");
-            return status.warn("hooks", detail, repair);
-        }
-        if version == versions::OURS && is_earlier_build(&program) == Some(true) {
-            return status.warn("hooks", format!("they run an older build of slopdeck {version}"), repair);
-        }
+    if !install.direct && !check_program(status, "hooks", folders) {
+        return;
     }
     if settings.is_changed() {
         let detail = format!("{} has an earlier install's hooks; the deck still works", install.settings.display());
@@ -103,6 +93,22 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
     for promise in gate::promises(&install.options.gate) {
         status.pass("gate", promise);
     }
+}
+
+/// Checks the copy of the program that hooks run, and returns whether it had nothing to report.
+pub fn check_program(status: &mut Status, check: &'static str, folders: &Folders) -> bool {
+    let (program, repair) = (program::path(folders), ui::command("repair"));
+    match version_of(&program) {
+        None => status.fail(check, format!("they run {}, which does not start", program.display()), repair),
+        Some(version) if versions::numbers(&version) < versions::numbers(versions::OURS) => {
+            status.warn(check, format!("they run slopdeck {version}, which is older than this command"), repair);
+        }
+        Some(version) if version == versions::OURS && is_earlier_build(&program) == Some(true) => {
+            status.warn(check, format!("they run an older build of slopdeck {version}"), repair);
+        }
+        Some(_) => return true,
+    }
+    false
 }
 
 fn version_of(program: &Path) -> Option<String> {

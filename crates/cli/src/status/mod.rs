@@ -1,5 +1,6 @@
 //! `slopdeck status`: every link of the chain on one screen, each failure with its fix.
 
+mod agents;
 mod gateway;
 mod hooks;
 mod station;
@@ -92,17 +93,24 @@ pub fn run(args: &Args) -> Result<()> {
             None
         }
     };
+    // Someone who has connected only other agents is told nothing of Claude Code.
+    let uses_claude = config.as_ref().is_none_or(|config| !config.installs.is_empty() || config.agents.is_empty());
     if let Some(config) = &config {
         workstation::config(&mut status, &folders);
-        hooks::check(&mut status, &folders, config, claude_version.as_deref())?;
+        if uses_claude {
+            hooks::check(&mut status, &folders, config, claude_version.as_deref())?;
+        }
+        agents::check(&mut status, &folders, config);
         workstation::rules(&mut status, &folders);
     }
-    workstation::claude(&mut status, claude_version.as_deref());
+    if uses_claude {
+        workstation::claude(&mut status, claude_version.as_deref());
+    }
     if let Some(config) = &config {
         gateway::check(&mut status, config);
     }
     station::check(&mut status, &folders);
-    if config.is_some() {
+    if config.is_some() && uses_claude {
         workstation::steering(&mut status, &folders, claude_version.as_deref())?;
     }
     workstation::keypad(&mut status, &folders);

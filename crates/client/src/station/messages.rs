@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use slopdeck_core::{
     Millis,
-    wire::{CardId, Gauge, Opaque, SessionId, Who},
+    hook::news::News,
+    wire::{Answer, CardId, Gauge, Opaque, SessionId, Who},
 };
 
 /// Bytes in a line. The longest holds a prompt for a session, in which JSON can spell one byte in six.
@@ -41,7 +42,13 @@ pub enum Request {
     Hook(Box<HookCall>),
     /// Keep this connection for a session's bridge, which sends [`FromBridge`] and reads [`ToBridge`].
     Bridge,
-    /// Give what each bridge last posted.
+    /// Keep this connection for another agent's adapter, which sends [`Told`] and reads [`ToAdapter`].
+    Adapter(Source),
+    /// Make this session of another agent the one that is steered.
+    Choose(SessionId),
+    /// Stop the turn of this session of another agent.
+    Stop(SessionId),
+    /// Give what each bridge last posted, and a post for each session of another agent.
     Posts,
     /// Pass a request on to the bridge of this name, and give its reply.
     Steer(String, Opaque),
@@ -88,6 +95,53 @@ pub struct Holding {
     /// Whether an earlier station held it.
     #[serde(default)]
     pub was_held: bool,
+    /// How long its card stays up untouched, if that is not for the workspace to say.
+    #[serde(default)]
+    pub patience: Option<Millis>,
+}
+
+impl Holding {
+    /// For a new card.
+    pub fn fresh() -> Self {
+        let (card, challenge) = (crate::random_id()[..16].into(), crate::random_id());
+        Self { card, challenge, only_high_risk: false, was_held: false, patience: None }
+    }
+}
+
+/// The agent for which an adapter speaks.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Source {
+    /// Its name for a person.
+    pub agent: String,
+    /// The process that runs its sessions.
+    pub process: Option<Process>,
+    /// The tmux pane that they run in.
+    pub pane: Option<String>,
+}
+
+/// What an adapter sends.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Told {
+    /// When it happened, by [`crate::uptime`].
+    pub at: Millis,
+    /// What happened.
+    pub news: News,
+    /// Set if the adapter waits for an answer.
+    pub hold: Option<Holding>,
+    /// Whether the adapter can stop this session's turn.
+    pub stoppable: bool,
+}
+
+/// What an adapter is sent.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ToAdapter {
+    /// The station takes what is told from now on.
+    Ready,
+    /// This card has left the decks, with a person's answer or with none.
+    Settled(CardId, Option<Answer>),
+    /// A person stops this session's turn.
+    Stop(SessionId),
 }
 
 /// The process that runs a session.
@@ -166,6 +220,22 @@ pub struct Post {
     /// What tells the session from others. The station adds it.
     #[serde(default)]
     pub who: Option<Who>,
+    /// Set for a session of another agent, which has no bridge and no details.
+    #[serde(default)]
+    pub adapted: Option<Adapted>,
+}
+
+/// What a station knows of another agent's session. Times are by [`crate::uptime`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Adapted {
+    /// When it was first heard of.
+    pub started: Millis,
+    /// When it was last prompted or chosen.
+    pub chosen: Millis,
+    /// Whether a turn is under way.
+    pub busy: bool,
+    /// Whether its turn can be stopped.
+    pub stoppable: bool,
 }
 
 /// What a bridge sends.

@@ -14,7 +14,7 @@ use crate::{
 /// Bytes of an input that are hashed, besides its length. Hashing megabytes would overrun the free plan's CPU
 /// limit, and two calls mistaken for each other only send a card to the terminal.
 const HASHED_BYTES: usize = 64 * 1024;
-const ACTIVITY_CHARS: usize = 120;
+pub const ACTIVITY_CHARS: usize = 120;
 pub const INPUT: &str = "tool_input";
 
 pub struct Call<'a> {

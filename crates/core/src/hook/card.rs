@@ -20,9 +20,9 @@ use crate::{
 };
 
 /// Past these, a list is not for a phone. They also keep a card's frame, without its texts, within the limit.
-const MOST_FIELDS: usize = 32;
-const MOST_QUESTIONS: usize = 16;
-const MOST_CHOICES: usize = 32;
+pub const MOST_FIELDS: usize = 32;
+pub const MOST_QUESTIONS: usize = 16;
+pub const MOST_CHOICES: usize = 32;
 
 /// Who asks, and how.
 pub struct Asker<'a> {
@@ -88,6 +88,7 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
         document: None,
         modes,
         terminal_only: suggestion::needs_the_terminal(&call.tool, asker.payload),
+        agent: None,
     };
     // A tree and named fields repeat the body's text, so a longer body leaves no room for them.
     match &card.body {

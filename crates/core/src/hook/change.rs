@@ -176,7 +176,7 @@ fn compare(path: &str, file: &File, old: &str, new: &str) -> Result<Diff, Fallba
 
 /// Whether no line of a file may leave the workstation unless the call itself holds it. This errs toward yes, which
 /// costs only the context.
-fn is_protected(path: &str) -> bool {
+pub fn is_protected(path: &str) -> bool {
     const NAMES: [&str; 5] = ["secret", "credential", "password", ".tfvars", ".tfstate"];
     let name = file_name(path).to_ascii_lowercase();
     [false, true].into_iter().any(|writes| risk::grade_file(path, writes).is_some())
@@ -184,6 +184,6 @@ fn is_protected(path: &str) -> bool {
         || NAMES.iter().any(|part| name.contains(part))
 }
 
-fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,4 +1,5 @@
 //! Claude Code's adapter: turns a hook's payload into a report and an offer. The station and the Worker both run this.
+//! Other agents' adapters come to the same through [`news`].
 
 mod arguments;
 mod call;
@@ -9,6 +10,8 @@ mod diff;
 mod edit;
 mod json;
 mod machine;
+pub mod news;
+mod patch;
 mod place;
 mod step;
 mod suggestion;

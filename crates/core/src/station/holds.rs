@@ -7,7 +7,7 @@ use crate::{
     limits::{CARDS, LONGEST_HOLD},
     seal::{Keys, Nonce},
     tracker::{Fate, PromptId},
-    wire::{CardContent, CardId, CardState, Envelope, Kind, Opaque, Sealed, SessionId, Terms, Verdict},
+    wire::{CardContent, CardId, CardState, Envelope, Kind, Opaque, Sealed, SessionId, Terminal, Terms, Verdict},
 };
 
 const NOT_OURS: &str = "an answer came that was not sealed for its card, and was ignored: \
@@ -32,6 +32,8 @@ pub struct Waiter {
     pub without_a_deck: String,
     /// Whether an earlier station held it, so that its card is no news.
     pub was_held: bool,
+    /// How long its card stays up untouched, if that is not for the workspace to say.
+    pub patience: Option<Millis>,
 }
 
 pub struct Hold {
@@ -66,7 +68,7 @@ impl Hold {
     ) -> Self {
         Self {
             id: waiter.card.clone(),
-            terms: request.terms(),
+            terms: Terms { mirrored: content.terminal == Terminal::Mirrors, ..request.terms() },
             session: request.session.clone(),
             prompt,
             gated: request.kind == Kind::Gate,
@@ -91,12 +93,13 @@ impl Hold {
     /// Its card for an update, with times shifted to the gateway's clock.
     pub fn offer(&mut self, step: u64, keys: &Keys, nonce: Nonce, shift: impl Fn(Millis) -> Millis) -> CardState {
         self.offered_in = Some(step);
+        let impatient_at = self.waiters.iter().filter_map(|waiter| Some(self.raised_at + waiter.patience?)).min();
         CardState {
             id: self.id.clone(),
             session: self.session.clone(),
             terms: self.terms,
             raised_at: shift(self.raised_at),
-            expires_at: self.expires_at.map(shift),
+            expires_at: self.expires_at.or(impatient_at).map(shift),
             news: std::mem::take(&mut self.is_news),
             content: Opaque::new(&keys.seal_content(&self.content, nonce)),
         }

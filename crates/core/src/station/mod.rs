@@ -24,7 +24,7 @@ use crate::{
     hook::Hook,
     limits::SESSIONS,
     seal::{Keys, Nonce},
-    tracker::{Asked, Status},
+    tracker::{Asked, Fate, Status},
     wire::{Gauge, Kind, Sealed, SessionId, Turn, Update, Who},
 };
 
@@ -102,7 +102,8 @@ impl Station {
                 None => None,
             };
             let asked = this.session(now, &envelope.session).and_then(|session| {
-                if waiter.as_ref().is_some_and(|(waiter, _)| waiter.was_held) {
+                // A request that waits for no deck may be told again, to each new station.
+                if waiter.as_ref().map_or(envelope.kind.is_held(), |(waiter, _)| waiter.was_held) {
                     session.tracker.take_back(&envelope);
                 }
                 session.hear(at, &envelope, content, step)
@@ -112,6 +113,11 @@ impl Station {
                     this.hold(now, Hold::new(now, at, &envelope, prompt, waiter, card));
                 }
                 (Some((waiter, _)), _) => this.outputs.push(Output::Reply(waiter.caller, waiter.without_a_deck)),
+                (None, Some(Asked::Open(prompt))) => {
+                    if let Some(session) = this.session(now, &envelope.session) {
+                        session.tracker.settle(now, prompt, Fate::Returned);
+                    }
+                }
                 (None, _) => {}
             }
         });
@@ -121,6 +127,13 @@ impl Station {
     pub fn observe(&mut self, now: Millis, session: &SessionId, status: Option<Status>) {
         if let Some(session) = self.session(now, session) {
             session.tracker.observe(now, status);
+        }
+    }
+
+    /// Notes that a session's agent has no status, but tells of each answer and of each turn's end.
+    pub fn vouch(&mut self, now: Millis, session: &SessionId) {
+        if let Some(session) = self.session(now, session) {
+            session.tracker.vouch();
         }
     }
 

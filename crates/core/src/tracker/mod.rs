@@ -68,6 +68,9 @@ pub struct Tracker {
     status: Option<Status>,
     /// Whether something would say so if the turn stopped or went on with no hook.
     watched: bool,
+    /// Whether its agent says when each prompt is answered, so that nothing else need be taken for an answer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    tells_answers: bool,
     /// The time of the newest report.
     heard_at: Millis,
     /// The time of the main thread's newest report. A subagent's reports never make the main thread's late.
@@ -107,7 +110,7 @@ impl Tracker {
         }
 
         let turn_is_over = subagent.is_none() && !in_open_turn;
-        let asked = self.prompts.hear(&sign, turn_is_over, self.status.is_some());
+        let asked = self.prompts.hear(&sign, turn_is_over, self.status.is_some() || self.tells_answers);
         Heard { shows: began || latest_call, moved, asked }
     }
 
@@ -131,6 +134,11 @@ impl Tracker {
     /// Says whether something that we do not see watches the session, as a relay with no station does.
     pub fn set_watched(&mut self, watched: bool) {
         self.watched = watched;
+    }
+
+    /// Notes that the agent has no status, but tells of each answer and of each turn's end.
+    pub fn vouch(&mut self) {
+        (self.watched, self.tells_answers) = (true, true);
     }
 
     /// Leaves every held prompt to the terminal, as whoever held the hooks is gone.

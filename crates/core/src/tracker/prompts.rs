@@ -96,7 +96,7 @@ pub struct Prompts {
 }
 
 impl Prompts {
-    pub fn hear(&mut self, sign: &Sign<'_>, turn_is_over: bool, has_status: bool) -> Option<Asked> {
+    pub fn hear(&mut self, sign: &Sign<'_>, turn_is_over: bool, learns_of_answers: bool) -> Option<Asked> {
         let earlier = |prompt: &Prompt| prompt.subagent == sign.subagent && prompt.raised_at <= sign.at;
         match sign.kind {
             Kind::Finish | Kind::Background | Kind::AgentEnd => self.remove(sign.at, earlier),
@@ -104,12 +104,12 @@ impl Prompts {
             Kind::Dialog | Kind::AliveWaiting if !turn_is_over => self.note_dialog(sign.subagent, sign.at),
             kind if kind.is_held() => {
                 let asked = self.ask(sign, turn_is_over);
-                self.leave_dialogs(sign, has_status);
+                self.leave_dialogs(sign, learns_of_answers);
                 return Some(asked);
             }
             Kind::Activity | Kind::Progress => {
                 self.take_results(sign);
-                self.leave_dialogs(sign, has_status);
+                self.leave_dialogs(sign, learns_of_answers);
             }
             _ => {}
         }
@@ -246,14 +246,14 @@ impl Prompts {
         if had_its_card { Asked::NoCard } else { Asked::Open(id) }
     }
 
-    /// The thread has moved, so its dialog is gone. Only a status can tell that another one is still open.
-    fn leave_dialogs(&mut self, sign: &Sign<'_>, has_status: bool) {
+    /// The thread has moved, so its dialog is gone. Only a status, or word of each answer, can tell that one is still open.
+    fn leave_dialogs(&mut self, sign: &Sign<'_>, learns_of_answers: bool) {
         let newest = sign.kind.is_held().then_some(PromptId(self.made));
         self.remove(sign.at, |prompt| {
             let is_earlier = prompt.raised_at <= sign.at && Some(prompt.id) != newest;
             // A dialog that was found with no hook is the one that a late request tells of.
             let is_gone =
-                if prompt.call.is_none() { is_earlier || newest.is_some() } else { is_earlier && !has_status };
+                if prompt.call.is_none() { is_earlier || newest.is_some() } else { is_earlier && !learns_of_answers };
             prompt.stage == Stage::InTerminal && prompt.subagent == sign.subagent && is_gone
         });
     }

@@ -55,6 +55,10 @@ pub struct Who {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub pane: Option<String>,
+    /// Its agent's name, unless that is Claude Code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub agent: Option<String>,
 }
 
 /// Something that a session has begun and not finished.
@@ -195,6 +199,10 @@ pub struct CardContent {
     #[serde(default, rename = "terminalOnly", skip_serializing_if = "std::ops::Not::not")]
     #[cfg_attr(test, ts(as = "Option<bool>", rename = "terminalOnly", optional))]
     pub terminal_only: bool,
+    /// The name of the agent that asks, unless that is Claude Code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub agent: Option<String>,
 }
 
 /// What a call does to a file.

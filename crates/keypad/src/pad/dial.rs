@@ -6,7 +6,7 @@ use slopdeck_steer::{self as steer, EFFORTS, MODELS, Session};
 
 use super::{
     Effect, Failure, Pad, Route,
-    press::{Pressed, plainly},
+    press::{Pressed, not_claudes, plainly},
 };
 use crate::{
     action::{Action, Function},
@@ -79,6 +79,7 @@ impl Pad {
                 let place = format!("{} of {}", at + 1, sessions.len());
                 (place, self.name(&sessions[at]), Pick::Session(sessions[at].id.clone()))
             }
+            Route::Mod(Session { agent: Some(agent), .. }) => return Err(not_claudes(agent)),
             Route::Mod(target) => {
                 let from = match before {
                     Some(Pick::Setting { session, at }) if *session == target.id => Some(*at),

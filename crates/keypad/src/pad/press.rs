@@ -21,6 +21,12 @@ pub fn plainly(message: &str) -> Failure {
     Failure::new("", message)
 }
 
+/// What a key that works only with Claude Code says to another agent's session.
+pub fn not_claudes(agent: &str) -> Failure {
+    let error = steer::Error::OtherAgent(agent.into());
+    Failure::new(error.brief(), error.to_string())
+}
+
 impl Pad {
     pub(super) fn pressed(&mut self, id: &str) {
         let confirms = self.keys.get(id).and_then(|key| key.hold).is_some_and(|hold| hold.is_armed(self.now));
@@ -232,6 +238,9 @@ impl Pad {
 
     fn steer(&self, action: steer::Action, request: Value) -> Pressed {
         match self.route() {
+            Route::Mod(steer::Session { agent: Some(agent), .. }) if action != steer::Action::Stop => {
+                Err(not_claudes(agent))
+            }
             Route::Mod(session) => Ok(Some(Effect::Steer { session: session.id.clone(), action })),
             Route::Desktop(_) => Ok(Some(Effect::Desktop(request))),
             Route::Nowhere(failure) => Err(failure.clone()),
@@ -264,6 +273,9 @@ impl Pad {
     }
 
     fn cost(&mut self, id: &str) -> Pressed {
+        if let Ok(steer::Session { agent: Some(agent), .. }) = &self.steering.target {
+            return Err(not_claudes(agent));
+        }
         let cost = self.steering.target.as_ref().ok().and_then(|session| session.usage.cost_usd);
         let cost = cost.ok_or_else(|| Failure::new("NOT KNOWN", "No steered session has reported a cost."))?;
         self.notify(id, format!("Cost so far ${cost:.2}"), false);
@@ -287,6 +299,7 @@ impl Pad {
     fn dictate(&self) -> Pressed {
         let mut request = json!({ "do": "down" });
         if let Ok(session) = &self.steering.target {
+            session.agent.as_deref().map_or(Ok(()), |agent| Err(not_claudes(agent)))?;
             request["session"] = session.id.clone().into();
         }
         self.voice.clone().map(|_| Some(Effect::Voice(request)))

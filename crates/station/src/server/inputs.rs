@@ -65,9 +65,10 @@ impl Server {
         }
     }
 
-    /// What each bridge last posted, with its session's name.
+    /// What each bridge last posted, and the sessions of other agents, each with its name.
     pub fn posts(&self) -> Vec<Post> {
-        self.bridges.posts().map(|post| Post { who: self.names.get(&post.session).cloned(), ..post.clone() }).collect()
+        let posts = self.bridges.posts().cloned().chain(self.adapters.posts(&self.station));
+        posts.map(|post| Post { who: self.names.get(&post.session).cloned(), ..post }).collect()
     }
 
     /// Reads the titles again, since `/rename` fires no hook.

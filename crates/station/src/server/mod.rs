@@ -1,6 +1,7 @@
 //! Everything that a running station has, and the one place where core's outputs are carried out.
 
 mod inputs;
+mod news;
 mod time;
 
 use std::{collections::HashMap, env, fmt::Display, process::Command, rc::Rc};
@@ -23,6 +24,7 @@ use tokio::sync::{Notify, oneshot};
 
 use crate::{
     watch::Watch,
+    adapters::Adapters,
     bridges::Bridges,
     link::{self, Event, Events, Carrier},
     names::Names,
@@ -38,6 +40,7 @@ pub struct Server {
     pub changed: Rc<Notify>,
     pub setup: Setup,
     pub bridges: Bridges,
+    pub adapters: Adapters,
     pub twins: Twins,
     station: Station,
     id: StationId,
@@ -75,6 +78,7 @@ impl Server {
             changed: Rc::default(),
             setup: Setup::load(folders),
             bridges: Bridges::default(),
+            adapters: Adapters::default(),
             twins: Twins::default(),
             station: Station::new(sessions, random),
             id,
@@ -179,6 +183,7 @@ impl Server {
                 Output::Stop(session) => {
                     self.trace.line(now, format_args!("stop {session}"));
                     self.bridges.stop(now, &session);
+                    self.adapters.stop(&session);
                 }
                 Output::Trouble(why) => self.trouble(&why),
             }

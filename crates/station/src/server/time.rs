@@ -88,6 +88,7 @@ impl Server {
         }
         self.follow_setup(now);
         self.follow_titles(now);
+        self.adapters.forget_closed(&self.station);
         self.write_notes(now);
         let is_busy = self.station.held() > 0 || self.station.turns().any(|(_, turn)| turn.is_live(now));
         if is_busy || !self.watches.is_empty() || !self.bridges.is_empty() {

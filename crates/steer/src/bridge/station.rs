@@ -121,6 +121,7 @@ impl Bridge {
             }),
             details: Opaque::new(&post),
             who: None,
+            adapted: None,
         })
     }
 }

@@ -173,6 +173,7 @@ fn session(id: &str, project: &str) -> Session {
     let limits = vec![Limit { kind: "five_hour".into(), percent: 17, resets_at: None }];
     Session {
         id: id.into(),
+        agent: None,
         project: project.into(),
         name: Vec::new(),
         folder: project.into(),

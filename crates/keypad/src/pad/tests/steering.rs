@@ -197,3 +197,19 @@ fn stop_reaches_the_session_on_status_through_the_gateway_unless_it_could_be_mis
     desk.press("stop");
     assert_eq!(desk.deeds(), []);
 }
+
+#[test]
+fn only_stop_works_on_another_agents_session_and_the_other_keys_say_so() {
+    let mut desk = Desk::new(&["send", "fork", "usage", "voice", "stop", "dial.model"]);
+    desk.take(Input::Voice(Ok(crate::pad::Voice::Idle)));
+    desk.steer(&[Session { agent: Some("Codex".into()), ..session("s1", "shop") }]);
+    desk.turn("dial.model", 1);
+    for key in ["send", "fork", "usage", "voice"] {
+        desk.send("keyDown", key);
+    }
+    for key in ["send", "fork", "usage", "voice", "dial.model"] {
+        assert!(desk.reads(key).replace('|', " ").contains("NOT CLAUDE"), "{key}: {}", desk.reads(key));
+    }
+    desk.press("stop");
+    assert_eq!(desk.deeds(), [Effect::Steer { session: "s1".into(), action: slopdeck_steer::Action::Stop }]);
+}

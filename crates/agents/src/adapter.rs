@@ -1,0 +1,59 @@
+//! What an adapter that stays connected to its agent must do. It has no I/O, so its tests need no agent.
+
+use serde_json::Value;
+use slopdeck_core::{
+    hook::news::News,
+    wire::{Answer, Field},
+};
+
+/// What an adapter wants done.
+#[derive(Debug, PartialEq)]
+pub enum Output {
+    /// Tell the station.
+    Tell(News),
+    /// Send this to the agent.
+    Send(Value),
+    /// The agent's interface is not the one that we know. The words are for `slopdeck status`, and quote no payload.
+    Fault(String),
+    /// Stop following the agent: because nothing is left to follow, or for this fault.
+    Leave(Option<String>),
+}
+
+pub trait Adapter {
+    /// Takes one message from the agent.
+    fn hear(&mut self, message: Value);
+
+    /// Carries out a person's answer to a request that is open. Stop comes as [`Self::stop`].
+    fn answer(&mut self, request: &str, answer: Answer);
+
+    /// Stops a session's turn.
+    fn stop(&mut self, session: &str);
+
+    /// Whether [`Self::stop`] works.
+    fn can_stop(&self) -> bool;
+
+    /// Called a few times a second.
+    fn tick(&mut self) {}
+
+    /// Takes what the inputs so far require, in order.
+    fn outputs(&mut self) -> Vec<Output>;
+}
+
+/// Every member of a request that the card does not show in another way, so that nothing is approved unseen.
+pub fn other_fields(request: &Value, shown: &[&str]) -> Vec<Field> {
+    let members = request.as_object().into_iter().flatten();
+    let unseen = members.filter(|(name, value)| !shown.contains(&name.as_str()) && !value.is_null());
+    let text = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), Into::into);
+    unseen.map(|(name, value)| Field { name: name.clone(), value: text(value) }).collect()
+}
+
+/// The word that decks know for a failure with this HTTP status.
+pub fn failure(status: Option<u64>) -> String {
+    match status {
+        Some(429) => "rate_limit",
+        Some(401 | 403) => "authentication_failed",
+        Some(500..) => "server_error",
+        _ => "unknown",
+    }
+    .into()
+}

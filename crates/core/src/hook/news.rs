@@ -1,0 +1,277 @@
+//! The seam for agents other than Claude Code: what their adapters can say, and how that becomes a [`Hook`].
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+
+pub use super::patch::{FileChange, FileEdit};
+use super::{
+    Hook, Machine, Step, arguments,
+    call::ACTIVITY_CHARS,
+    card::{MOST_CHOICES, MOST_FIELDS, MOST_QUESTIONS},
+    cut,
+    json::{self, Object},
+    patch,
+    place::file_name,
+};
+use crate::{
+    Millis,
+    decision::{Asked, Menu, Offer, Subject},
+    limits::CARD_BYTES,
+    policy::Bar,
+    risk::Grader,
+    wire::{
+        Activity, Body, CardContent, Envelope, Field, Kind, Outcome, Question, SessionContent, Terminal, Tier, Verb,
+    },
+};
+
+/// A grant that takes more words than this is not offered.
+const GRANT_BYTES: usize = 1024;
+const MOST_GRANTS: usize = 6;
+
+/// Something that happened in a session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct News {
+    /// Where.
+    pub scene: Scene,
+    /// What.
+    pub event: Event,
+}
+
+/// Where something happened.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scene {
+    /// The session that a person started.
+    pub session: String,
+    /// Its project's folder.
+    pub folder: String,
+    /// The turn, if the agent names its turns.
+    pub turn: Option<String>,
+    /// The subagent's id, unless it is the main thread.
+    pub subagent: Option<String>,
+    /// Whether a script runs the session.
+    pub unattended: bool,
+}
+
+/// What can happen in a session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Event {
+    /// A turn, or a subagent's work, began this long ago.
+    Began(Millis),
+    /// It ends. A failure may have a word for its cause, such as `rate_limit`.
+    Ended(Outcome, Option<String>),
+    /// The call with this id begins.
+    Call(String, Deed),
+    /// It is over. The deed is given if the call ran.
+    CallOver(String, Option<Deed>),
+    /// The request with this id waits for a person. With no [`Ask`], only the terminal can answer it.
+    Asks(String, Option<Box<Ask>>),
+    /// The request with this id waits no longer.
+    Answered(String),
+    /// The session has this title.
+    Titled(String),
+    /// The session is over.
+    Closed,
+}
+
+/// What a call does, in brief.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Deed {
+    /// It runs this command.
+    Run(String),
+    /// It changes these files.
+    Edit(Vec<String>),
+    /// It uses this other tool.
+    Use(String),
+}
+
+/// A request that a deck can answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ask {
+    /// The agent's name for the tool.
+    pub tool: String,
+    /// What is asked for.
+    pub wish: Wish,
+    /// Every other part of the request that bears on the answer.
+    pub fields: Vec<Field>,
+    /// Exactly what each "don't ask again" grants. An answer names one by its index.
+    pub grants: Vec<String>,
+    /// What the terminal shows meanwhile.
+    pub terminal: Terminal,
+    /// Whether an answer can stop the turn.
+    pub can_stop: bool,
+}
+
+/// What a request asks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Wish {
+    /// To run a command, with what the model says of it.
+    Command(String, Option<String>),
+    /// To change files.
+    Patch(Vec<FileChange>),
+    /// To use another tool, with this JSON object as its input. The path is that of a file which it reads.
+    Input(String, Option<String>),
+    /// Answers. The flag tells whether one may be free text.
+    Questions(Vec<Question>, bool),
+}
+
+impl News {
+    /// What a station makes of it, for the agent of this name. A request that fits no card is left to the terminal.
+    pub fn hook(self, agent: &str, machine: &dyn Machine) -> Hook {
+        let Self { scene, event } = self;
+        let (grader, in_subagent) = (|| machine.grader().keeping(&scene.folder), scene.subagent.is_some());
+        let mut envelope = Envelope::new(Kind::Progress, scene.session.as_str().into());
+        envelope.turn = scene.turn.as_deref().map(Into::into);
+        envelope.agent = scene.subagent.as_deref().map(Into::into);
+        envelope.unattended = scene.unattended;
+        let mut content = SessionContent { project: scene.project(), ..SessionContent::default() };
+        let (mut card, mut step, mut title) = (None, None, None);
+        envelope.kind = match event {
+            Event::Began(_) if in_subagent => {
+                step = Some(Step::Subagent);
+                Kind::Unknown
+            }
+            Event::Began(age) => {
+                envelope.age = Some(age);
+                Kind::Prompt
+            }
+            Event::Ended(..) | Event::Closed if in_subagent => Kind::AgentEnd,
+            Event::Ended(Outcome::Done, _) => Kind::Finish,
+            Event::Ended(Outcome::Interrupted, _) => Kind::Interrupt,
+            Event::Ended(Outcome::Failed, cause) => {
+                content.failure = cause.map(|cause| cut::line(&cause, 32));
+                Kind::Fail
+            }
+            Event::Call(id, deed) => {
+                let (id, tool) = (cut::line(&id, 64), cut::line(deed.tool(), 64));
+                step = Some(Step::Call { id, tool, activity: deed.activity(&grader()) });
+                Kind::Progress
+            }
+            Event::CallOver(id, deed) => {
+                step = Some(Step::CallsOver(vec![cut::line(&id, 64)]));
+                content.activity = deed.and_then(|deed| deed.activity(&grader()));
+                if content.activity.is_some() { Kind::Activity } else { Kind::Progress }
+            }
+            Event::Asks(id, ask) => {
+                envelope.calls = vec![id.into()];
+                card = ask.and_then(|ask| ask.card(&scene, agent, machine));
+                match &card {
+                    Some((CardContent { body: Body::Questions { .. }, .. }, _)) => Kind::Question,
+                    _ => Kind::Permission,
+                }
+            }
+            Event::Answered(id) => {
+                envelope.calls = vec![id.into()];
+                Kind::Progress
+            }
+            Event::Titled(text) => {
+                title = Some(cut::line(&text, 64)).filter(|title| !in_subagent && !title.is_empty());
+                Kind::Unknown
+            }
+            Event::Closed => Kind::End,
+        };
+        Hook { envelope, content, card, title, step }
+    }
+}
+
+impl Scene {
+    /// The name of its project.
+    pub fn project(&self) -> String {
+        cut::line(file_name(&self.folder), 64)
+    }
+}
+
+impl Deed {
+    /// The deed of a patch in the format of `apply_patch`, which both Codex and OpenCode offer their models.
+    pub fn of_patch(patch: &str) -> Self {
+        let paths = patch.lines().filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.into()));
+        Self::Edit(paths.collect())
+    }
+
+    fn tool(&self) -> &str {
+        match self {
+            Self::Run(_) => "Bash",
+            Self::Edit(_) => "Edit",
+            Self::Use(tool) => tool,
+        }
+    }
+
+    fn activity(&self, grader: &Grader) -> Option<Activity> {
+        let (verb, text, tier) = match self {
+            Self::Run(command) => (Verb::Run, command.trim().to_owned(), grader.command(command).tier),
+            Self::Edit(paths) if !paths.is_empty() => {
+                let names: Vec<_> = paths.iter().map(|path| file_name(path)).collect();
+                let tiers = paths.iter().filter_map(|path| grader.file(path, true)).map(|risk| risk.tier);
+                (Verb::Edit, names.join(", "), tiers.max().unwrap_or(Tier::Routine))
+            }
+            _ => return None,
+        };
+        Some(Activity { verb, text: cut::line(&text, ACTIVITY_CHARS), tier })
+    }
+}
+
+impl Ask {
+    fn card(self, scene: &Scene, agent: &str, machine: &dyn Machine) -> Option<(CardContent, Offer)> {
+        let Self { tool, wish, mut fields, grants, terminal, can_stop } = self;
+        let grader = machine.grader().keeping(&scene.folder);
+        // An answer names a grant by its index, so one that is left out takes the later ones with it.
+        let grants: Vec<_> = grants.into_iter().take_while(|it| it.len() <= GRANT_BYTES).take(MOST_GRANTS).collect();
+        let mut menu = Menu { grants: grants.len(), asked: Vec::new(), takes_free_text: false, can_stop };
+        let (mut change, mut named) = (None, None);
+        let (body, risk) = match wish {
+            Wish::Command(command, description) => {
+                let risk = grader.command(&command);
+                (Body::Command { command, description }, Some(risk))
+            }
+            Wish::Patch(files) => {
+                let shown = patch::show(&files, machine)?;
+                fields.splice(..0, shown.list);
+                change = Some(shown.change);
+                let risks = files.iter().flat_map(FileChange::paths).filter_map(|path| grader.file(path, true));
+                (shown.body, risks.max_by_key(|risk| risk.tier))
+            }
+            Wish::Input(input, read) => {
+                let object = serde_json::from_str::<Object<'_>>(&input).ok()?;
+                named = (input.len() < CARD_BYTES / 2).then(|| arguments::fields(&object)).flatten();
+                let risk = read.map_or_else(|| Some(grader.mcp(&tool, &input)), |path| grader.file(&path, false));
+                (Body::Input { input: json::indent(&input, CARD_BYTES) }, risk)
+            }
+            Wish::Questions(questions, takes_free_text) => {
+                let fits = (1..=MOST_QUESTIONS).contains(&questions.len());
+                menu.asked = questions.iter().map(asked).collect::<Option<_>>().filter(|_| fits)?;
+                menu.takes_free_text = takes_free_text;
+                (Body::Questions { questions }, None)
+            }
+        };
+        let cut = fields.len() > MOST_FIELDS;
+        fields.truncate(MOST_FIELDS);
+        let mut card = CardContent {
+            project: scene.project(),
+            session: crate::wire::SessionId::from(scene.session.as_str()).to_string(),
+            subagent: scene.subagent.as_ref().map(|_| format!("of {agent}")),
+            tool,
+            body,
+            fields,
+            risk,
+            cut,
+            suggestions: grants,
+            terminal,
+            challenge: None,
+            task: None,
+            change,
+            arguments: named,
+            document: None,
+            modes: Vec::new(),
+            terminal_only: false,
+            agent: Some(agent.into()),
+        };
+        cut::fit(&mut card);
+        let offer = Offer::new(Subject::Adapted(menu), Bar::of(&card));
+        Some((card, offer))
+    }
+}
+
+fn asked(question: &Question) -> Option<Asked> {
+    let key: Box<RawValue> = to_raw_value(&question.question).ok()?;
+    let labels: Vec<_> = question.options.iter().map(|choice| choice.label.clone()).collect();
+    (labels.len() <= MOST_CHOICES).then_some(Asked { key, labels, several: question.multi_select })
+}
