@@ -1,10 +1,10 @@
 // `slopdeck serve` beside the same Worker in plain workerd: latency, memory and the time to start.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createWorkstation, PACKAGE } from '../tests/support/workstation.mjs';
-import { descendants } from '../tests/support/processes.mjs';
 import { payload } from '../tests/support/payloads.mjs';
+import { descendants } from '../tests/support/processes.mjs';
 import { connectDeck } from '../tests/support/stream.mjs';
+import { createWorkstation, PACKAGE } from '../tests/support/workstation.mjs';
 import { sample, tripsThrough } from './lib/trips.mjs';
 import { post, quantile, startWorkerd } from './lib/workerd.mjs';
 
@@ -28,7 +28,8 @@ async function serve() {
     readyMs,
     /** The proportional set size of all its processes, in MB. */
     memory() {
-      const pss = (/** @type {number} */ pid) => /^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'));
+      const pss = (/** @type {number} */ pid) =>
+        /^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'));
       return [child, ...descendants(child.pid)].reduce((sum, { pid }) => sum + Number(pss(pid)?.[1]) * 0.001024, 0);
     },
     stop: () => [child.kill(), ended][1],
@@ -43,7 +44,13 @@ async function latency() {
   for (const side of sides) side.close();
   await Promise.all([served.stop(), plain.stop()]);
   const [value, baseline] = [ours, bare].map((ms) => `${ms.toFixed(2)} ms`);
-  return { measure: '`serve`: hook, answer, decision, median', value, baseline, target: '1.3x', met: ours <= bare * 1.3 };
+  return {
+    measure: '`serve`: hook, answer, decision, median',
+    value,
+    baseline,
+    target: '1.3x',
+    met: ours <= bare * 1.3,
+  };
 }
 
 /**
@@ -69,7 +76,12 @@ async function memory() {
   const mb = (/** @type {number} */ size) => `${Math.round(size)} MB`;
   return [
     { measure: '`serve`: most memory in 20,000 hooks', value: mb(first), target: '300 MB', met: first <= 300 },
-    { measure: '`serve`: the same in the next 20,000', value: mb(second), target: '10% more', met: second <= first * 1.1 },
+    {
+      measure: '`serve`: the same in the next 20,000',
+      value: mb(second),
+      target: '10% more',
+      met: second <= first * 1.1,
+    },
   ];
 }
 

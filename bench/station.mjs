@@ -7,17 +7,16 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rootCertificates } from 'node:tls';
 import { promisify } from 'node:util';
-import { startRecorder, startTls } from '../tests/support/proxy.mjs';
-import { bash, runUntil } from '../tests/support/mock-model.mjs';
-import { configure, install } from '../tests/support/workstation.mjs';
 import { openSession } from '../tests/station/agent.mjs';
 import { createSandbox, directHooks, runHeadless, startTui } from '../tests/support/claude.mjs';
 import { MINT_TOKEN } from '../tests/support/gateway.mjs';
-import { startMockModel } from '../tests/support/mock-model.mjs';
+import { bash, runUntil, startMockModel } from '../tests/support/mock-model.mjs';
 import { program, scratch } from '../tests/support/paths.mjs';
 import { payload } from '../tests/support/payloads.mjs';
+import { startRecorder, startTls } from '../tests/support/proxy.mjs';
 import { until } from '../tests/support/until.mjs';
 import { Workspace } from '../tests/support/workspace.mjs';
+import { configure, install } from '../tests/support/workstation.mjs';
 import { quantile, startWorkerd } from './lib/workerd.mjs';
 
 /** @typedef {import('../scripts/bench.mjs').Row} Row */

@@ -5,8 +5,15 @@ import { handOver, inStages, main, root, step } from './lib/run.mjs';
 import { installPackages, node, useToolchain } from './lib/toolchain.mjs';
 
 await main(() => {
-  if (!existsSync(program('slopdeck'))) step('The first start builds everything, which takes about five minutes on two cores.');
-  inStages([() => useToolchain({ rust: true }), installPackages, buildWorker, buildDeck, () => buildPrograms('slopdeck')]);
+  if (!existsSync(program('slopdeck')))
+    step('The first start builds everything, which takes about five minutes on two cores.');
+  inStages([
+    () => useToolchain({ rust: true }),
+    installPackages,
+    buildWorker,
+    buildDeck,
+    () => buildPrograms('slopdeck'),
+  ]);
 
   return handOver(program('slopdeck'), ['serve', ...process.argv.slice(2)], {
     // npm has moved to the package's folder, but a relative --state is meant from where the user stands.

@@ -24,7 +24,11 @@ export const Slopdeck = async ({ client, directory }) => {
   function start() {
     startedAt = performance.now();
     const flags = ['hook', '--agent', 'opencode', `${process.pid}`];
-    child = spawn(PROGRAM, flags, { stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true, detached: process.platform !== 'win32' });
+    child = spawn(PROGRAM, flags, {
+      stdio: ['pipe', 'pipe', 'ignore'],
+      windowsHide: true,
+      detached: process.platform !== 'win32',
+    });
     for (const end of ['error', 'exit']) child.on(end, () => (child = undefined));
     child.stdin?.on('error', () => {});
     if (child.stdout) createInterface(child.stdout).on('line', (line) => make(line).catch(() => {}));
@@ -55,11 +59,13 @@ export const Slopdeck = async ({ client, directory }) => {
     /** @param {{ event: Event }} received */
     async event({ event }) {
       const { part, tool } = event.properties ?? {};
-      if (EVENTS.test(event.type)) tell({ ...event, properties: { ...event.properties, call: calls.get(tool?.callID) } });
+      if (EVENTS.test(event.type))
+        tell({ ...event, properties: { ...event.properties, call: calls.get(tool?.callID) } });
       if (part?.type !== 'tool' || !/^(completed|error)$/.test(part.state?.status)) return;
       const call = calls.get(part.callID);
       const ran = part.state.status === 'completed';
-      if (calls.delete(part.callID)) tell({ type: 'slopdeck.ended', properties: { sessionID: part.sessionID, call, ran } });
+      if (calls.delete(part.callID))
+        tell({ type: 'slopdeck.ended', properties: { sessionID: part.sessionID, call, ran } });
     },
     /** @param {{ tool: string, sessionID: string, callID: string }} input @param {{ args: object }} output */
     async 'tool.execute.before'({ tool, sessionID, callID }, output) {

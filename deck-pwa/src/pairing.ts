@@ -2,9 +2,9 @@
 
 import type { Deck } from './deck.ts';
 import { IN_IOS_TAB, INSTALLED } from './dock/screen.ts';
-import { fragment, hasWholeKey, isLink, type Pairing, readLink, whyRefused } from './pairing-link.ts';
 import { call, refusesKey } from './net/api.ts';
 import { Connection } from './net/connection.ts';
+import { fragment, hasWholeKey, isLink, type Pairing, readLink, whyRefused } from './pairing-link.ts';
 import { digest, isSealed, Seal } from './seal.ts';
 import { recall, remember, watch } from './storage.ts';
 import type { State } from './wire.ts';

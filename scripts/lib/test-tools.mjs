@@ -1,5 +1,6 @@
-// What the tests drive besides our own programs: Claude Code, browsers and a few system tools.
+// What the tests drive besides our own programs: the agents, browsers and a few system tools.
 import { existsSync, mkdirSync } from 'node:fs';
+import { machine } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { cache, exe, npm, output, run, Stop, step } from './run.mjs';
 
@@ -11,6 +12,21 @@ export const claudeBin = join(
   claudeFolder,
   `node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude${exe}`,
 );
+
+/** The other agents, each with the variable that names another copy to test, such as a newer one. */
+const AGENTS = {
+  codex: {
+    spec: '@openai/codex@0.177.3',
+    variable: 'CODEX_BIN',
+    path: `@openai/codex-linux-${process.arch}/vendor/${machine()}-unknown-linux-musl/bin/codex`,
+  },
+  opencode: { spec: 'opencode-ai@1.19.5', variable: 'OPENCODE_BIN', path: `opencode-linux-${process.arch}/bin/opencode` },
+};
+const agentFolder = (/** @type {keyof AGENTS} */ name) => join(cache, `${name}-${AGENTS[name].spec.split('@').at(-1)}`);
+
+/** A private copy of an agent. It is never looked for on the PATH. */
+export const agentBin = (/** @type {keyof AGENTS} */ name) =>
+  process.env[AGENTS[name].variable] ?? join(agentFolder(name), 'node_modules', AGENTS[name].path);
 
 /** @param {string} name */
 export const onPath = (name) =>
@@ -77,12 +93,20 @@ export const findNginx = () =>
 function unpackNginx() {
   apt(['nginx']);
   mkdirSync(nginxFolder, { recursive: true });
-  run('sh', ['-c', 'cd "$0" && apt-get -qq download nginx && dpkg-deb --extract nginx_*.deb . && rm *.deb', nginxFolder]);
+  run('sh', [
+    '-c',
+    'cd "$0" && apt-get -qq download nginx && dpkg-deb --extract nginx_*.deb . && rm *.deb',
+    nginxFolder,
+  ]);
 }
 
 export function installTestTools() {
   installSystemPackages(SYSTEM_PACKAGES);
   if (!findNginx()) unpackNginx();
+  for (const name of /** @type {const} */ (['codex', 'opencode']).filter((name) => !existsSync(agentBin(name)))) {
+    step(`Fetching ${AGENTS[name].spec} into ${agentFolder(name)}`);
+    npm(['install', '--ignore-scripts', '--prefix', agentFolder(name), AGENTS[name].spec]);
+  }
   if (!existsSync(claudeBin)) {
     step(`Fetching Claude Code ${CLAUDE_VERSION} into ${claudeFolder}`);
     npm(['install', '--ignore-scripts', '--prefix', claudeFolder, `@anthropic-ai/claude-code@${CLAUDE_VERSION}`]);

@@ -119,7 +119,9 @@ impl Live {
     pub fn drop_the_dead(&mut self, now: Millis, state: &State) {
         self.drop_unfetched(now);
         let (mut dead, seen_at) = self.sockets.find_the_dead(now, state);
-        dead.extend(self.streams.iter().filter(|(_, outlet)| !outlet.is_open()).map(|(connection, _)| Peer::Deck(*connection)));
+        dead.extend(
+            self.streams.iter().filter(|(_, outlet)| !outlet.is_open()).map(|(connection, _)| Peer::Deck(*connection)),
+        );
         self.deck_seen_at = if self.streams.is_empty() { self.deck_seen_at.max(seen_at) } else { now };
         for peer in dead {
             self.disconnect(now, &peer);

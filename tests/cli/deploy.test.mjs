@@ -6,8 +6,8 @@ import { after, test } from 'node:test';
 import { startGateway } from '../support/gateway.mjs';
 import { root, scratch } from '../support/paths.mjs';
 import { freePort } from '../support/ports.mjs';
-import { startCloudflare } from './cloudflare.mjs';
 import { createWorkstation, OPTIONS, PACKAGE } from '../support/workstation.mjs';
+import { startCloudflare } from './cloudflare.mjs';
 
 const gateway = await startGateway({ vars: { MINT_TOKEN: '' } });
 const secretOf = ({ bindings }) => bindings.find(({ name }) => name === 'SLOPDECK_MINT_TOKEN')?.text;
@@ -96,7 +96,10 @@ test('--hosted is a Worker of its own, with its own secret and database', async 
   assert.equal(hosted.bindings.find(({ name }) => name === 'SLOPDECK_HOSTED_MINT').text, '1');
   assert.match(secretOf(hosted), /^[0-9a-f]{64}$/);
   assert.notEqual(secretOf(hosted), secretOf(cloudflare.workers.slopdeck));
-  assert.deepEqual([Object.keys(cloudflare.databases), await station.pairingLink()], [['slopdeck', 'slopdeck-hosted'], link]);
+  assert.deepEqual(
+    [Object.keys(cloudflare.databases), await station.pairingLink()],
+    [['slopdeck', 'slopdeck-hosted'], link],
+  );
 });
 
 test('both environments move their objects to the new code at once', () => {

@@ -10,8 +10,8 @@ import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
-import { approve, SCRIPTS } from './approval.mjs';
 import { createWorkstation, OPTIONS, PACKAGE } from '../support/workstation.mjs';
+import { approve, SCRIPTS } from './approval.mjs';
 
 const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
 const [gateway, browser, model] = await Promise.all([

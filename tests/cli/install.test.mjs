@@ -5,12 +5,12 @@ import * as fs from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { filesHolding, hooksIn, snapshot } from '../support/files.mjs';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { program } from '../support/paths.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Workspace } from '../support/workspace.mjs';
 import { createWorkstation } from '../support/workstation.mjs';
-import { filesHolding, hooksIn, snapshot } from '../support/files.mjs';
 
 const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
 const gateway = await startGateway({ vars: { HOOK_TOKEN, DECK_TOKEN } });

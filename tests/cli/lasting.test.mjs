@@ -5,12 +5,12 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { runHeadless, startTui } from '../support/claude.mjs';
+import { hooksIn, snapshot } from '../support/files.mjs';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { program, root, scratch } from '../support/paths.mjs';
 import { sealerOf } from '../support/seal.mjs';
 import { createWorkstation } from '../support/workstation.mjs';
-import { hooksIn, snapshot } from '../support/files.mjs';
 
 const scripts = {
   touch: [{ tool: 'Bash', input: { command: 'touch made' } }, { text: 'Made it.' }],

@@ -5,16 +5,20 @@ import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { hooksIn } from '../support/files.mjs';
 import { program, scratch } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
 import { freePort } from '../support/ports.mjs';
+import { descendants, processes } from '../support/processes.mjs';
 import { until } from '../support/until.mjs';
 import { request, Workspace } from '../support/workspace.mjs';
 import { createWorkstation, PACKAGE } from '../support/workstation.mjs';
-import { descendants, processes } from '../support/processes.mjs';
-import { hooksIn } from '../support/files.mjs';
 
-const health = (url) => request(`${url}/api/health`, {}).then(({ json }) => json, () => undefined);
+const health = (url) =>
+  request(`${url}/api/health`, {}).then(
+    ({ json }) => json,
+    () => undefined,
+  );
 const untilUp = (url) => until(async () => (await health(url))?.name);
 const isAlive = ({ pid }) => processes().some((process) => process.pid === pid);
 const workspaceOf = ({ url, link }) => new Workspace({ url, deckKey: /deck-token=([^&]+)/.exec(link)[1] });
@@ -57,7 +61,8 @@ test('on a full disk it says so, goes on serving, and saves again once there is 
   const filler = `/proc/${holder.child.pid}/root${state}/filler`;
   const fill = () => assert.throws(() => writeFileSync(filler, Buffer.alloc(9e6)), { code: 'ENOSPC' });
   const inside = ['-t', `${holder.child.pid}`, '--user', '--mount', '--preserve-credentials', program('slopdeck')];
-  const serve = () => station.start([...inside, 'serve', '--port', '0', '--state', state], { bin: 'nsenter', env: PACKAGE });
+  const serve = () =>
+    station.start([...inside, 'serve', '--port', '0', '--state', state], { bin: 'nsenter', env: PACKAGE });
 
   fill();
   const refused = await serve().ended;
@@ -71,9 +76,10 @@ test('on a full disk it says so, goes on serving, and saves again once there is 
   const workspace = workspaceOf({ url, link });
   const pause = async (paused) => (await workspace.asDeck('POST', '/api/pause', { paused })).status;
   fill();
-  let paused = false;
-  await until(async () => (await pause((paused = !paused))) >= 500);
-  await until(() => /cannot save changes, because the disk is full/.test(served.output), { describe: () => served.output });
+  await until(async () => Math.max(await pause(true), await pause(false)) >= 500);
+  await until(() => /cannot save changes, because the disk is full/.test(served.output), {
+    describe: () => served.output,
+  });
   await untilUp(url);
 
   const [workerd] = descendants(served.child.pid);
@@ -91,8 +97,8 @@ test('the station starts a gateway that nothing serves', async (t) => {
   const { url } = first;
   t.after(() => station.run(['uninstall']).then(() => station.run(['serve', '--stop'])));
   await station.ok(['install', '--yes']);
-  const { command, args = [] } = hooksIn(station.settings()).find(({ event }) => event === 'UserPromptSubmit');
-  const prompt = () => station.ok(args, { bin: command, input: JSON.stringify(payload('UserPromptSubmit')) });
+  const { command } = hooksIn(station.plugin()).find(({ event }) => event === 'UserPromptSubmit');
+  const prompt = () => station.ok(['-c', command], { bin: 'sh', input: JSON.stringify(payload('UserPromptSubmit')) });
   const workspace = station.workspace();
   await first.stop();
 

@@ -6,15 +6,15 @@ import { request as httpRequest } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { filesHolding } from '../support/files.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { root } from '../support/paths.mjs';
 import { bashRequest, payload } from '../support/payloads.mjs';
 import { freePort } from '../support/ports.mjs';
+import { descendants, processes } from '../support/processes.mjs';
 import { until } from '../support/until.mjs';
 import { request, Workspace } from '../support/workspace.mjs';
 import { createWorkstation, PACKAGE } from '../support/workstation.mjs';
-import { descendants, processes } from '../support/processes.mjs';
-import { filesHolding } from '../support/files.mjs';
 
 /** A request as `fetch` cannot make it: with any Host header, or from another address. Resolves to its status. */
 async function statusOf(url, options) {
@@ -147,7 +147,10 @@ test('open mints are counted by the address that they come from, whatever a head
   const { url } = await createWorkstation().serve(t, ['--port', '0'], { env });
   const mint = (localAddress, claimed) =>
     statusOf(`${url}/api/mint/hosted`, { method: 'POST', localAddress, headers: { 'cf-connecting-ip': claimed } });
-  assert.deepEqual([await mint('127.0.0.2', 'a'), await mint('127.0.0.2', 'b'), await mint('127.0.0.3', 'a')], [201, 429, 201]);
+  assert.deepEqual(
+    [await mint('127.0.0.2', 'a'), await mint('127.0.0.2', 'b'), await mint('127.0.0.3', 'a')],
+    [201, 429, 201],
+  );
 });
 
 test('a state folder that `wrangler dev` wrote keeps its keys, its link and its pause switch', async (t) => {
@@ -179,7 +182,8 @@ test('a state folder that `wrangler dev` wrote keeps its keys, its link and its 
 test('after a rotation on another workstation it mints nothing, and says how to join again', async (t) => {
   const [host, other] = [createWorkstation(), createWorkstation()];
   const again = (...flags) => host.ok(['serve', '--again', '--background', ...flags]);
-  const join = async (station, from) => station.ok(['install', '--yes', '--join', (await from.run(['invite', '--code'])).stdout]);
+  const join = async (station, from) =>
+    station.ok(['install', '--yes', '--join', (await from.run(['invite', '--code'])).stdout]);
   t.after(() => host.run(['serve', '--stop']));
   await host.ok(['serve', '--port', `${await freePort()}`, '--background'], { env: PACKAGE });
   await host.ok(['install', '--yes']);
@@ -223,6 +227,8 @@ test('without the built gateway, or a Node for a deploy, it says what is missing
   const station = createWorkstation();
   const serve = (why, env) => station.refuses(['serve', '--port', '0'], why, { env: { ...PACKAGE, ...env } });
   await serve(/holds no built gateway/, { SLOPDECK_PACKAGE_DIR: station.cwd });
-  await station.refuses(['deploy', '--dry-run'], /needs Node 22\.19/, { env: { ...PACKAGE, SLOPDECK_NODE: '/bin/true' } });
+  await station.refuses(['deploy', '--dry-run'], /needs Node 22\.19/, {
+    env: { ...PACKAGE, SLOPDECK_NODE: '/bin/true' },
+  });
   await station.refuses(['serve', '--again'], /no gateway has run here yet/);
 });

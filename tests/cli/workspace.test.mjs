@@ -4,11 +4,11 @@ import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:f
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { listen } from '../support/proxy.mjs';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { claudeBin } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
 import { freePort } from '../support/ports.mjs';
+import { listen } from '../support/proxy.mjs';
 import { until } from '../support/until.mjs';
 import { createWorkstation } from '../support/workstation.mjs';
 

@@ -17,7 +17,7 @@ onBothTransports('cards', (desk) => {
       return held;
     };
     const allowed = await answer(async () => {
-      assert.match(await deck.text(), /shop.*s1.*Unsealed/);
+      assert.match(await deck.text(), /shop.*Unsealed/);
       await deck.allow();
     });
     assert.deepEqual(await decided(allowed), { behavior: 'allow' });

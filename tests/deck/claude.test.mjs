@@ -3,14 +3,13 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { bash } from '../support/mock-model.mjs';
-import { install } from '../support/workstation.mjs';
 import { launchChromium } from '../support/browser.mjs';
 import { startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
-import { startMockModel } from '../support/mock-model.mjs';
+import { bash, startMockModel } from '../support/mock-model.mjs';
 import { root } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
+import { install } from '../support/workstation.mjs';
 import { openDeck } from './page.mjs';
 
 const scripts = {

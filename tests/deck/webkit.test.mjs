@@ -12,8 +12,8 @@ import { freePort } from '../support/ports.mjs';
 import { until } from '../support/until.mjs';
 import { request } from '../support/workspace.mjs';
 import { audit } from './audit.mjs';
-import { SCENES, SIZES } from './scenes.mjs';
 import { command, Reporter } from './reporter.mjs';
+import { SCENES, SIZES } from './scenes.mjs';
 
 const home = scratch('webkit');
 const children = [];
@@ -96,6 +96,7 @@ test('WebKit lays out every kind of card at the sizes of a phone', async (t) => 
   for (const name of cards) {
     const station = new Reporter(await gateway.workspace(), gateway);
     await drive('/url', { url: page });
+    await evaluate('localStorage.clear()');
     await evaluate(`document.querySelector('iframe').src = '/${new URL(station.link).hash}'`);
     await station.workspace.untilState(({ decks }) => decks === 1);
     await drive('/frame', { id: 0 });
@@ -119,7 +120,9 @@ for (const transport of ['sse', 'socket']) {
   test(`WebKit pairs and approves a sealed card, over ${transport}`, async () => {
     if (transport !== 'sse') await gateway.restart({ TRANSPORT: transport });
     const station = new Reporter(await gateway.workspace());
-    await drive('/url', { url: 'about:blank' });
+    // A deck that is paired already would ask before it takes the link.
+    await drive('/url', { url: `${gateway.url}/?demo` });
+    await evaluate('localStorage.clear()');
     await drive('/url', { url: station.link });
     await station.workspace.untilState(({ decks }) => decks === 1);
     await station.report('prompt');

@@ -109,7 +109,7 @@ describe('four real sessions', () => {
       await there.session('docs', ({ busy }) => busy);
       await stop();
       await there.session('docs', ({ busy }) => !busy);
-      await counts(deck, 0, 0, 1);
+      await Promise.all([counts(deck, 0, 0, 1), keypad.shows('stop', /^(?!.*docs)/)]);
     }
   });
 });

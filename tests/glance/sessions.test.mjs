@@ -4,9 +4,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { skip, useDesk } from '../deck/desk.mjs';
-import { install } from '../support/workstation.mjs';
 import { inPhase, openSession } from '../station/agent.mjs';
 import { until } from '../support/until.mjs';
+import { install } from '../support/workstation.mjs';
 import { counts, pose, shown } from './phone.mjs';
 
 describe('many sessions at a glance', { concurrency: 2 }, () => {

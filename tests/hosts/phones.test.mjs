@@ -10,7 +10,8 @@ describe('an old phone', () => {
   const TOO_OLD = {
     'without JavaScript': { javaScriptEnabled: false },
     'that cannot parse the script': {
-      before: (page) => page.route('**/*.js', (route) => route.fulfill({ contentType: 'text/javascript', body: 'a ?? ?' })),
+      before: (page) =>
+        page.route('**/*.js', (route) => route.fulfill({ contentType: 'text/javascript', body: 'a ?? ?' })),
     },
     'that cannot lay the deck out': { before: (page) => page.addInitScript(() => (CSS.supports = () => false)) },
   };

@@ -64,7 +64,11 @@ test('the phone and the console wait as long as Retry-After asks', async (t) => 
 test('a deck that polls gets each event once, and counts as a deck', async () => {
   const workspace = await socket.workspace();
   const poll = async (resume, headers = { 'slopdeck-deck': 'one' }) => {
-    const { status, text } = await socket.api('POST', '/api/poll', { key: workspace.deckKey, headers, body: { resume } });
+    const { status, text } = await socket.api('POST', '/api/poll', {
+      key: workspace.deckKey,
+      headers,
+      body: { resume },
+    });
     return status === 200 ? [...text.matchAll(/^(?:event|retry): (.+)/gm)].map(([, value]) => value) : status;
   };
   assert.deepEqual([await poll(false), await poll(true), await poll(true, {})], [['state', '4000'], ['4000'], 400]);

@@ -126,7 +126,8 @@ test("all of a knob's picture is inside the circle to which OpenDeck cuts it", a
       await image.decode().then(() => context.drawImage(image, 0, 0));
     }
     const pixels = new Uint32Array(context.getImageData(0, 0, 144, 144).data.buffer);
-    return pixels.filter((pixel, at) => pixel & 0xffffff && Math.hypot((at % 144) - 71.5, (at / 144 | 0) - 71.5) > 74).length;
+    return pixels.filter((pixel, at) => pixel & 0xffffff && Math.hypot((at % 144) - 71.5, ((at / 144) | 0) - 71.5) > 74)
+      .length;
   }, urls);
   assert.equal(litOutside, 0);
 });

@@ -7,11 +7,11 @@ import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { approve, SCRIPTS } from '../cli/approval.mjs';
-import { createWorkstation } from '../support/workstation.mjs';
 import { launchChromium } from '../support/browser.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { root, scratch } from '../support/paths.mjs';
+import { createWorkstation } from '../support/workstation.mjs';
 
 const [hosted, browser, model] = await Promise.all([
   startGateway({ env: 'hosted' }),

@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
 import { after, before, describe, test } from 'node:test';
 import { startTui } from '../support/claude.mjs';
+import { NO_CARD, openConsole } from '../support/console.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
-import { NO_CARD, openConsole } from '../support/console.mjs';
 import { bashRequest, payload } from '../support/payloads.mjs';
-import { until } from '../support/until.mjs';
 import { listen, pipeTo, startRecorder, startTls } from '../support/proxy.mjs';
+import { until } from '../support/until.mjs';
 import { configure, install } from '../support/workstation.mjs';
 
 for (const TRANSPORT of ['sse', 'socket']) {

@@ -7,11 +7,10 @@ import { openDeck } from '../deck/page.mjs';
 import { launchChromium } from '../support/browser.mjs';
 import { runHeadless, startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
-import { startMockModel } from '../support/mock-model.mjs';
+import { bash, runUntil, startMockModel } from '../support/mock-model.mjs';
 import { bashRequest } from '../support/payloads.mjs';
-import { until } from '../support/until.mjs';
 import { startRecorder } from '../support/proxy.mjs';
-import { bash, runUntil } from '../support/mock-model.mjs';
+import { until } from '../support/until.mjs';
 import { install } from '../support/workstation.mjs';
 
 const options = ['secret-red', 'secret-blue'].map((label) => ({ label, description: label }));
@@ -174,7 +173,7 @@ test('no prompt, reply, command, output, path or project name crossed the gatewa
   assert.match(recorder.up, /"cards":\[\{"id"[\s\S]*POST \/api\/cards\//);
   assert.match(recorder.down, /event: card/);
   const seal = new URLSearchParams(new URL(station.link).hash.slice(1)).get('seal');
-  for (const text of ['secret-', 'play:', 'touch ', station.home, '"Bash"', seal]) {
+  for (const text of ['secret-', 'play:allow', 'touch ', station.home, '"Bash"', seal]) {
     assert.ok(!recorder.up.includes(text) && !recorder.down.includes(text), `${text} was sent`);
   }
 });

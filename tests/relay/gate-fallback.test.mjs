@@ -7,10 +7,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { cardFor, openSession } from '../station/agent.mjs';
 import { runHeadless, startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
-import { startMockModel } from '../support/mock-model.mjs';
+import { bash, startMockModel } from '../support/mock-model.mjs';
 import { payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
-import { bash } from '../support/mock-model.mjs';
 import { configure, install } from '../support/workstation.mjs';
 
 const HIGH = ['--hold', '--high-risk'];

@@ -6,9 +6,8 @@ import { openDeck } from '../deck/page.mjs';
 import { launchChromium } from '../support/browser.mjs';
 import { runHeadless, startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
-import { startMockModel } from '../support/mock-model.mjs';
+import { bash, startMockModel } from '../support/mock-model.mjs';
 import { until } from '../support/until.mjs';
-import { bash } from '../support/mock-model.mjs';
 import { install } from '../support/workstation.mjs';
 
 const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));

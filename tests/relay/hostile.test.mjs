@@ -7,9 +7,9 @@ import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
 import { WebSocketServer } from 'ws';
 import { bashRequest, captured, payload, payloadNames } from '../support/payloads.mjs';
+import { listen } from '../support/proxy.mjs';
 import { sealer } from '../support/seal.mjs';
 import { until } from '../support/until.mjs';
-import { listen } from '../support/proxy.mjs';
 import { configure, nowhere } from '../support/workstation.mjs';
 
 const ALLOW = { action: 'allow' };

@@ -4,14 +4,13 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { openDeck } from '../deck/page.mjs';
-import { bash, runUntil } from '../support/mock-model.mjs';
-import { install } from '../support/workstation.mjs';
 import { launchChromium } from '../support/browser.mjs';
 import { startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
-import { startMockModel } from '../support/mock-model.mjs';
+import { bash, runUntil, startMockModel } from '../support/mock-model.mjs';
 import { scratch } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
+import { install } from '../support/workstation.mjs';
 
 const outside = scratch('outside');
 function read(name) {

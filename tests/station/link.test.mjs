@@ -6,13 +6,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startWorkerd } from '../../bench/lib/workerd.mjs';
 import { cableTo } from '../deck/cable.mjs';
 import { leaked } from '../gateway/disk.mjs';
-import { listen, startRecorder } from '../support/proxy.mjs';
-import { configure } from '../support/workstation.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { bareStation } from '../support/link.mjs';
 import { bashRequest, payload } from '../support/payloads.mjs';
+import { listen, startRecorder } from '../support/proxy.mjs';
 import { until } from '../support/until.mjs';
 import { Workspace } from '../support/workspace.mjs';
+import { configure } from '../support/workstation.mjs';
 import { cardFor, inPhase, openSession } from './agent.mjs';
 
 /** Longer than the ten idle seconds after which workerd wipes an object's memory. */

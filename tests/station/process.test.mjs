@@ -16,11 +16,11 @@ import {
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
-import { configure, install } from '../support/workstation.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { program, scratch } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
+import { configure, install } from '../support/workstation.mjs';
 import { cardFor, inPhase, openSession } from './agent.mjs';
 
 const gateway = await startGateway();

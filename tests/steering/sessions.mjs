@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { startTui } from '../support/claude.mjs';
 import { startMockModel } from '../support/mock-model.mjs';
 import { scratch } from '../support/paths.mjs';
-import { createWorkstation } from '../support/workstation.mjs';
 import { until } from '../support/until.mjs';
+import { createWorkstation } from '../support/workstation.mjs';
 
 const SCRIPTS = {
   slow: [{ text: 'Too late.', delayMs: 600_000 }],
@@ -17,7 +17,9 @@ const SCRIPTS = {
 
 export async function startWorkstation({ projects = ['demo'], home = scratch('steer'), mod = true, ...options } = {}) {
   const model = await startMockModel(SCRIPTS);
-  const sandboxes = projects.map((project) => createWorkstation({ modelUrl: model.url, root: home, project, settings: {}, ...options }));
+  const sandboxes = projects.map((project) =>
+    createWorkstation({ modelUrl: model.url, root: home, project, settings: {}, ...options }),
+  );
   const [sandbox] = sandboxes;
   const statePath = join(sandbox.configDir, '.claude.json');
   const trusted = Object.fromEntries(sandboxes.map(({ cwd }) => [cwd, { hasTrustDialogAccepted: true }]));

@@ -4,7 +4,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, scratch } from './paths.mjs';
 import { freePort } from './ports.mjs';
-import * as runtimes from './runtimes.mjs';
+import { workerd, wrangler } from './runtimes.mjs';
 import { until } from './until.mjs';
 import { request, Workspace } from './workspace.mjs';
 
@@ -49,7 +49,7 @@ export async function startGateway({ vars = {}, env, runtime = 'workerd', prepar
     async start(changes = {}) {
       const all = Object.entries({ MINT_TOKEN, ...Object.assign(vars, changes) });
       const variables = Object.fromEntries(all.map(([name, value]) => [`SLOPDECK_${name}`, `${value}`]));
-      const run = runtimes[runtime]({ folder, stateDir: gateway.stateDir, port, env, variables });
+      const run = { workerd, wrangler }[runtime]({ folder, stateDir: gateway.stateDir, port, env, variables });
       child = spawn(run.command[0], run.command.slice(1), {
         cwd: folder,
         detached: true,

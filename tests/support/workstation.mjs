@@ -30,7 +30,11 @@ export const OPTIONS = [/questions and plans/, /cannot be undone/, /steer your s
  * settings file.
  */
 export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCopy, ...options } = {}) {
-  const sandbox = createSandbox({ root: join(scratch('pc'), oneFolder ? '' : "Jo O'Neil"), modelUrl: nowhere, ...options });
+  const sandbox = createSandbox({
+    root: join(scratch('pc'), oneFolder ? '' : "Jo O'Neil"),
+    modelUrl: nowhere,
+    ...options,
+  });
   const { home, cwd } = sandbox;
   const settingsFile = join(sandbox.configDir, 'settings.json');
   if (options.settings === undefined) rmSync(settingsFile);
@@ -64,7 +68,9 @@ export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCo
     hooks: () => processes().flatMap(({ command }) => (command.startsWith(`${station.copy} hook`) ? [command] : [])),
     /** The process ids of its stations. */
     stations: () =>
-      processes().flatMap(({ pid, command }) => (command.endsWith(` station ${configFolder} ${dataFolder}`) && !command.includes(' detach ') ? [pid] : [])),
+      processes().flatMap(({ pid, command }) =>
+        command.endsWith(` station ${configFolder} ${dataFolder}`) && !command.includes(' detach ') ? [pid] : [],
+      ),
     /** `kill -9` of its station. */
     async kill() {
       const [pid] = station.stations();
@@ -111,7 +117,11 @@ export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCo
     /** Runs one hook as Claude Code would, checks that it is quiet, and returns its decision or null. */
     async hook(payload, flags = [], env = {}) {
       const input = payload.constructor === Object ? JSON.stringify(payload) : payload;
-      const { code, stdout, stderr } = await station.run(['hook', ...flags], { input, env, bin: runsCopy && station.copy });
+      const { code, stdout, stderr } = await station.run(['hook', ...flags], {
+        input,
+        env,
+        bin: runsCopy && station.copy,
+      });
       assert.deepEqual({ code, stderr }, { code: 0, stderr: '' });
       return stdout ? JSON.parse(stdout).hookSpecificOutput : null;
     },

@@ -1,7 +1,16 @@
 // The Windows command from install to uninstall, with the real Windows Claude Code, under Wine.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, test } from 'node:test';
 import { windowsProgram } from '../../scripts/lib/windows.mjs';
@@ -14,7 +23,8 @@ const pc = await startPc(scripts);
 const { wine } = pc;
 beforeEach(() => pc.install('--no-steering'));
 
-const prompt = () => pc.slopdeck(['hook'], { program: pc.installed, input: JSON.stringify(payload('UserPromptSubmit')) });
+const prompt = () =>
+  pc.slopdeck(['hook'], { program: pc.installed, input: JSON.stringify(payload('UserPromptSubmit')) });
 
 test('a hook starts the station, which answers over its named pipe', async () => {
   assert.equal(await prompt(), '');
@@ -68,7 +78,10 @@ test('a station that cannot start is named as the reason that steering is off', 
   t.after(() => rmSync(folder, { recursive: true }));
   await pc.slopdeck(['mod', 'install'], { env });
   writeFileSync(join(folder, 'station'), 'in the way');
-  assert.match((await wine.run(SLOPDECK, ['stop'], { env })).stderr, /steering is off, because the station cannot start/);
+  assert.match(
+    (await wine.run(SLOPDECK, ['stop'], { env })).stderr,
+    /steering is off, because the station cannot start/,
+  );
 });
 
 test('an upgrade while the station holds a card keeps the card', async (t) => {
@@ -96,16 +109,24 @@ test('uninstall, run by the installed copy, ends the station and leaves no progr
   await pc.slopdeck(['uninstall'], { program: pc.installed });
   assert.equal((await pc.status()).station, null);
   const left = readdirSync(pc.data, { recursive: true });
-  assert.deepEqual(left.filter((name) => /retired|\.exe$|station/.test(name)), []);
+  assert.deepEqual(
+    left.filter((name) => /retired|\.exe$|station/.test(name)),
+    [],
+  );
   assert.ok(!existsSync(join(pc.claudeFolder, 'skills/slopdeck-hooks/hooks')));
 });
 
 test('the programs load no library that a fresh Windows lacks', () => {
-  const SYSTEM = /^(api-ms-win-core-.*|advapi32|bcrypt(primitives)?|combase|crypt32|iphlpapi|kernel32|msvcrt|ntdll|ole32|oleaut32|pdh|powrprof|psapi|secur32|shell32|user32|userenv|ws2_32)$/;
+  const SYSTEM =
+    /^(api-ms-win-core-.*|advapi32|bcrypt(primitives)?|combase|crypt32|iphlpapi|kernel32|msvcrt|ntdll|ole32|oleaut32|pdh|powrprof|psapi|secur32|shell32|user32|userenv|ws2_32)$/;
   for (const name of ['slopdeck', 'slopdeck-keypad']) {
     const headers = execFileSync('x86_64-w64-mingw32-objdump', ['-p', windowsProgram(name)], { maxBuffer: 1 << 28 });
     const libraries = [...`${headers}`.matchAll(/DLL Name: (.+)\.dll/gi)].map(([, library]) => library.toLowerCase());
     assert.ok(libraries.includes('kernel32'));
-    assert.deepEqual(libraries.filter((library) => !SYSTEM.test(library)), [], name);
+    assert.deepEqual(
+      libraries.filter((library) => !SYSTEM.test(library)),
+      [],
+      name,
+    );
   }
 });

@@ -20,7 +20,9 @@ export async function startPc(scripts = {}) {
   const workspace = await gateway.workspace();
   const sandbox = createSandbox({ modelUrl: model.url, root: wine.home });
   // Claude Code is left to find its folders as it does on Windows.
-  const forClaude = Object.entries(sandbox.env).filter(([name]) => /^(ANTHROPIC|DISABLE|CLAUDE_CODE_DISABLE)_/.test(name));
+  const forClaude = Object.entries(sandbox.env).filter(([name]) =>
+    /^(ANTHROPIC|DISABLE|CLAUDE_CODE_DISABLE)_/.test(name),
+  );
   const data = join(wine.home, 'AppData/Local/slopdeck');
 
   const station = {
@@ -50,8 +52,7 @@ export async function startPc(scripts = {}) {
       return printed.trim() ? JSON.parse(printed).hookSpecificOutput.decision : undefined;
     },
     /** Runs Claude Code headless in the project. */
-    claude: (args) =>
-      wine.run(windowsClaude, args, { cwd: sandbox.cwd, env: Object.fromEntries(forClaude) }),
+    claude: (args) => wine.run(windowsClaude, args, { cwd: sandbox.cwd, env: Object.fromEntries(forClaude) }),
     /** Connects a bare deck for the rest of test `t`. Its `card()` resolves to the next card's content and `answer`. */
     async dock(t) {
       const [sealer, deck] = [sealerOf((await station.slopdeck(['qr', '--url'])).trim()), await workspace.connect()];

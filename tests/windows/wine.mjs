@@ -49,7 +49,11 @@ export function startWine() {
       const child = wine.spawn(program, args, options);
       child.stdin.on('error', () => {}).end(options.input);
       const text = async (stream) => Buffer.concat(await stream.toArray()).toString();
-      const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+      const [stdout, stderr, [code]] = await Promise.all([
+        text(child.stdout),
+        text(child.stderr),
+        once(child, 'close'),
+      ]);
       return { code, stdout, stderr };
     },
     /** Runs a program in Wine's console, inside tmux, and waits for `ready`. */

@@ -66,7 +66,9 @@ pub fn run(
 ) -> io::Result<Option<String>> {
     let (inputs, received) = mpsc::channel();
     let from_agent = inputs.clone();
-    thread::spawn(move || messages.map(Input::Agent).chain([Input::AgentGone]).try_for_each(|it| from_agent.send(it).ok()));
+    thread::spawn(move || {
+        messages.map(Input::Agent).chain([Input::AgentGone]).try_for_each(|it| from_agent.send(it).ok())
+    });
     let (program, source) = (env::current_exe()?, station::source(agent, pid));
     let mut pump = Pump { program, folders, source, inputs, station: None, connect_at: 0, remembered: Vec::new() };
     let (mut tick_at, mut round_at, mut takes_questions) = (0, 0, true);
@@ -97,11 +99,13 @@ pub fn run(
             Ok(Input::Agent(message)) => adapter.hear(message),
             Ok(Input::AgentGone) => break,
             Ok(Input::Station(ToAdapter::Stop(session))) => adapter.stop(session.as_str()),
-            Ok(Input::Station(ToAdapter::Settled(card, answer))) => match (pump.settle(&card, answer.is_some()), answer) {
-                (Some((session, _)), Some(Answer::Stop)) => adapter.stop(&session),
-                (Some((_, request)), Some(answer)) => adapter.answer(&request, answer),
-                _ => {}
-            },
+            Ok(Input::Station(ToAdapter::Settled(card, answer))) => {
+                match (pump.settle(&card, answer.is_some()), answer) {
+                    (Some((session, _)), Some(Answer::Stop)) => adapter.stop(&session),
+                    (Some((_, request)), Some(answer)) => adapter.answer(&request, answer),
+                    _ => {}
+                }
+            }
             Ok(Input::StationGone) => (pump.station, pump.connect_at) = (None, uptime() + AFTER_LOSS),
             Ok(Input::Station(ToAdapter::Ready)) | Err(_) => {}
         }
@@ -126,7 +130,9 @@ impl Pump<'_> {
         }
         self.remembered.retain(|earlier| !supersedes(&told.news, &earlier.news));
         let has_ended = told.news.scene.subagent.is_some() && matches!(told.news.event, Event::Ended(..));
-        if !has_ended && matches!(told.news.event, Event::Began(_) | Event::Ended(..) | Event::Asks(..) | Event::Titled(_)) {
+        if !has_ended
+            && matches!(told.news.event, Event::Began(_) | Event::Ended(..) | Event::Asks(..) | Event::Titled(_))
+        {
             self.remembered.drain(..(self.remembered.len() + 1).saturating_sub(MOST_REMEMBERED));
             self.remembered.push(told);
         }

@@ -178,7 +178,12 @@ fn as_before(folders: &Folders) -> Result<install::Args> {
     let (user, (installs, agents)) = (claude::user_settings()?, saved.unwrap_or_default());
     if let ([], [first, ..]) = (&installs[..], &agents[..]) {
         let agent = agents.iter().filter_map(|install| clap::ValueEnum::from_str(&install.agent, false).ok()).collect();
-        return Ok(install::Args { agent, no_questions: !first.questions, no_titles: first.no_titles, ..install::Args::default() });
+        return Ok(install::Args {
+            agent,
+            no_questions: !first.questions,
+            no_titles: first.no_titles,
+            ..install::Args::default()
+        });
     }
     let before = installs.iter().find(|install| install.settings == user);
     let before =

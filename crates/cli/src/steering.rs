@@ -231,7 +231,11 @@ fn find<'a>(sessions: &'a [Session], pick: &str) -> Result<&'a Session> {
 fn list<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> String {
     let row = |session: &Session| {
         let (mark, state) = (if session.target { '*' } else { ' ' }, if session.busy { "busy" } else { "idle" });
-        format!("{mark} {:.8}  {state}  {}", session.id, if session.agent.is_some() { name(session) } else { model(session) })
+        format!(
+            "{mark} {:.8}  {state}  {}",
+            session.id,
+            if session.agent.is_some() { name(session) } else { model(session) }
+        )
     };
     sessions.into_iter().map(row).collect::<Vec<_>>().join("\n")
 }

@@ -73,7 +73,9 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some((path, claude)) = targets.first().filter(|_| !found && failures.is_empty()) {
         ui::note(format!("There are no hooks of ours in {}", claude.as_ref().unwrap_or(path).display()));
     }
-    for claude in installs.iter().filter_map(Install::claude_folder).filter(|_| args.project.is_none() && !targets.is_empty()) {
+    for claude in
+        installs.iter().filter_map(Install::claude_folder).filter(|_| args.project.is_none() && !targets.is_empty())
+    {
         let claude = claude.display();
         ui::note(format!(
             "{claude} still has our hooks, so the program stays. Uninstall with CLAUDE_CONFIG_DIR set to it."
@@ -108,7 +110,12 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Disconnects Codex and OpenCode, or those that `--agent` names, and tells whether any was connected.
-fn disconnect_others(args: &Args, folders: &Folders, config: Option<&mut Config>, failures: &mut Vec<String>) -> Result<bool> {
+fn disconnect_others(
+    args: &Args,
+    folders: &Folders,
+    config: Option<&mut Config>,
+    failures: &mut Vec<String>,
+) -> Result<bool> {
     let chosen = if args.agent.is_empty() { Agent::ALL.into() } else { agents::others(&args.agent) };
     let mut kept = config.as_ref().map(|config| config.agents.clone()).unwrap_or_default();
     let mut found = false;

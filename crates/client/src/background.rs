@@ -31,7 +31,8 @@ pub fn start(program: &Path, arguments: &[&OsStr]) -> io::Result<()> {
     command.env_clear().envs(network()).envs(["SystemRoot", LOG].into_iter().filter_map(variable));
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let status = without_window(&mut command).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+    let status =
+        without_window(&mut command).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
     if status.success() { Ok(()) } else { Err(io::Error::other(format!("it ended with {status}"))) }
 }
 

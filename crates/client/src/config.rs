@@ -167,7 +167,19 @@ impl Config {
     pub fn new(gateway: Address, hook_key: Key, deck_key: Key) -> Self {
         let (public_url, local, rotation, installs, agents, other) = Default::default();
         let secret = Secret::new(crate::random());
-        Self { version: VERSION, gateway, public_url, local, hook_key, deck_key, secret, rotation, installs, agents, other }
+        Self {
+            version: VERSION,
+            gateway,
+            public_url,
+            local,
+            hook_key,
+            deck_key,
+            secret,
+            rotation,
+            installs,
+            agents,
+            other,
+        }
     }
 
     /// Reads the config.

@@ -26,12 +26,12 @@ use std::time::{Duration, SystemTime};
 use slopdeck_core::Millis;
 
 pub use self::{
-    http::config as http_config,
     clock::uptime,
     config::{Config, Key},
     disk::{Disk, Workstation},
     folders::{Folders, claude_folder},
     gateway::Gateway,
+    http::config as http_config,
     link::Address,
     visible::{marked_line, visible_line},
 };

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use slopdeck_client::deck::{Card, Departure, Connectivity, Queue, Session, View};
+use slopdeck_client::deck::{Card, Connectivity, Departure, Queue, Session, View};
 use slopdeck_core::{
     Millis,
     policy::{self, Bar, Deck, Gesture},
@@ -214,7 +214,9 @@ impl App {
             }
             (_, KeyCode::Char('q')) => return Some(Effect::Quit),
             (_, KeyCode::Char('i')) => return self.interrupt(now),
-            (_, KeyCode::Char('p')) if self.view.link == Connectivity::Online => return Some(Effect::Pause(!self.view.paused)),
+            (_, KeyCode::Char('p')) if self.view.link == Connectivity::Online => {
+                return Some(Effect::Pause(!self.view.paused));
+            }
             (_, KeyCode::Char('r')) if matches!(self.view.link, Connectivity::Unpaired | Connectivity::Displaced) => {
                 return Some(Effect::Reconnect);
             }

@@ -70,7 +70,9 @@ pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
     match (&view.link, view.shown(view.now())) {
         (Connectivity::Connecting, _) => {}
         (Connectivity::Offline(why), _) => out.add(why, QUIET),
-        (Connectivity::Unpaired, _) => out.add("The key expired or was rotated. Run `slopdeck install`, then press r.", QUIET),
+        (Connectivity::Unpaired, _) => {
+            out.add("The key expired or was rotated. Run `slopdeck install`, then press r.", QUIET)
+        }
         (Connectivity::Displaced, _) => out.add("Too many decks are connected, and this was the oldest.", QUIET),
         (Connectivity::Online, None) => out.add("No session is working on anything.", QUIET),
         (Connectivity::Online, Some(session)) => {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use proptest::prelude::*;
 use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode, style::Modifier};
 use slopdeck_client::{
-    deck::{Card, Departure, Connectivity, View},
+    deck::{Card, Connectivity, Departure, View},
     visible_line,
 };
 use slopdeck_core::wire::{
@@ -357,7 +357,9 @@ fn i_stops_the_session_on_show_but_not_one_that_has_just_taken_its_place() {
         content: Some(SessionContent { project: "shop".into(), who, stop: Some("t".into()), ..Default::default() }),
         gauge: None,
     };
-    console.app.show(View { link: Connectivity::Online, active: Some(session.clone()), ..View::default() }, console.now);
+    console
+        .app
+        .show(View { link: Connectivity::Online, active: Some(session.clone()), ..View::default() }, console.now);
     assert!(console.draw(80, 24).contains("interrupt Fix tax · shop"));
     assert_eq!(console.app.press(KeyCode::Char('i').into(), Pace::Alone, console.now), None);
     console.wait(1000);

@@ -28,10 +28,17 @@ pub struct Offer {
 /// Parts of the payload are kept as raw JSON, since Claude Code must get them back exactly.
 #[derive(Clone, Debug)]
 pub(crate) enum Subject {
-    Call { suggestions: Vec<Box<RawValue>> },
+    Call {
+        suggestions: Vec<Box<RawValue>>,
+    },
     Gate,
-    Plan { modes: Vec<Mode> },
-    Questions { raw: Box<RawValue>, asked: Vec<Asked> },
+    Plan {
+        modes: Vec<Mode>,
+    },
+    Questions {
+        raw: Box<RawValue>,
+        asked: Vec<Asked>,
+    },
     /// Another agent's request. Its reply is the answer itself, which that agent's adapter turns into a decision.
     Adapted(Menu),
 }

@@ -66,7 +66,8 @@ function connectElgatoStreamDeckSocket(port, uuid, registerEvent, _info, actionI
     const field = form.elements.namedItem(name);
     if (field && 'value' in field) field.value = value;
   }
-  for (const field of form.querySelectorAll('label:not([hidden]) [name]')) check(/** @type {HTMLInputElement} */ (field));
+  for (const field of form.querySelectorAll('label:not([hidden]) [name]'))
+    check(/** @type {HTMLInputElement} */ (field));
 
   const socket = new WebSocket(`ws://127.0.0.1:${port}`);
   const registered = new Promise((resolve) => {

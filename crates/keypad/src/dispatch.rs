@@ -15,9 +15,9 @@ use slopdeck_client::files;
 
 use crate::{
     action::Settings,
-    services::{Inbox, Letter},
     log,
     pad::{Failure, Input, Outcome, Run},
+    services::{Inbox, Letter},
     workstation::Workstation,
 };
 
@@ -61,7 +61,10 @@ pub fn start(workstation: Workstation, key: String, settings: Settings, inbox: I
 /// A folder as people type or paste it: in quotes, or from `~`.
 fn folder(typed: &str) -> PathBuf {
     let path = Path::new(typed.trim().trim_matches(['"', '\'']));
-    path.strip_prefix("~").ok().zip(std::env::home_dir()).map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+    path.strip_prefix("~")
+        .ok()
+        .zip(std::env::home_dir())
+        .map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
 fn spawn(workstation: &Workstation, settings: &Settings, output: &Path) -> Result<Child, Failure> {

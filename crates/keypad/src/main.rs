@@ -7,10 +7,10 @@ mod draw;
 mod flatpak;
 mod host;
 mod install;
-mod services;
 mod log;
 mod pad;
 mod plugin;
+mod services;
 mod workstation;
 
 use std::{env, path::PathBuf, process::ExitCode};

@@ -15,9 +15,9 @@ use crate::{
     dispatch,
     draw::{self, Face},
     host::{Event, Host, Kind, Launch},
-    services::{DesktopService, GatewayService, Inbox, Letter, SteeringService, VoiceService},
     log,
     pad::{Effect, Input, Outcome, Pad, Presence},
+    services::{DesktopService, GatewayService, Inbox, Letter, SteeringService, VoiceService},
     workstation::Workstation,
 };
 

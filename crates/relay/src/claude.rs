@@ -2,7 +2,7 @@
 
 use std::env;
 
-use slopdeck_client::station::{Process, Holding, HookCall};
+use slopdeck_client::station::{Holding, HookCall, Process};
 use slopdeck_core::Millis;
 
 /// The call, but for its payload's length.

@@ -34,9 +34,10 @@ impl Adapters {
     /// Returns the sessions that it could stop.
     pub fn remove(&mut self, caller: Caller) -> Vec<SessionId> {
         self.outboxes.remove(&caller);
-        let its_own = self.sessions.iter_mut().filter_map(|(id, session)| {
-            session.stopper.take_if(|stopper| *stopper == caller).map(|_| id.clone())
-        });
+        let its_own = self
+            .sessions
+            .iter_mut()
+            .filter_map(|(id, session)| session.stopper.take_if(|stopper| *stopper == caller).map(|_| id.clone()));
         its_own.collect()
     }
 

@@ -175,7 +175,8 @@ async fn adapter(server: &Shared, caller: Caller, source: &Source, mut reader: R
     let hearing = async {
         loop {
             let told: Told = read(&mut reader).await?;
-            let (news, agent, machine) = (told.news.clone(), source.agent.clone(), server.borrow().setup.machine.clone());
+            let (news, agent, machine) =
+                (told.news.clone(), source.agent.clone(), server.borrow().setup.machine.clone());
             // Making a card reads files and grades a whole command, which must not hold up the other sessions.
             let hook = tokio::task::spawn_blocking(move || news.hook(&agent, &*machine)).await?;
             let waiting = server.borrow_mut().take_news(caller, source, &told, hook);

@@ -7,14 +7,19 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use slopdeck_client::{Folders, files::{self, Flush}, random_id, station::Place};
+use slopdeck_client::{
+    Folders,
+    files::{self, Flush},
+    random_id,
+    station::Place,
+};
 use slopdeck_core::{
     Millis,
     station::Note,
     wire::{Opaque, StationId},
 };
 
-use crate::{watch::Watch, stay::Tried};
+use crate::{stay::Tried, watch::Watch};
 
 /// Files this old are of an earlier boot, or of a container that is gone.
 const ABANDONED: Duration = Duration::from_hours(7 * 24);
@@ -55,7 +60,8 @@ impl Notebook {
     pub fn write(&mut self, now: Millis, notes: &Notes) {
         let json = Opaque::new(notes);
         if self.written.as_ref() != Some(&json) {
-            let written = files::replace(&self.path, Opaque::new(&(now, &json)).as_str().as_bytes(), None, Flush::Later);
+            let written =
+                files::replace(&self.path, Opaque::new(&(now, &json)).as_str().as_bytes(), None, Flush::Later);
             self.written = written.ok().map(|()| json);
         }
     }

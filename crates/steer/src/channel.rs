@@ -46,8 +46,7 @@ pub fn posts(data: &Path) -> Vec<Post> {
 }
 
 fn named(posts: &[station::Post]) -> Vec<Post> {
-    let read: Vec<(Post, _)> =
-        posts.iter().filter_map(|post| Some((read(post)?, post.who.as_ref()))).collect();
+    let read: Vec<(Post, _)> = posts.iter().filter_map(|post| Some((read(post)?, post.who.as_ref()))).collect();
     let known: Vec<_> = read
         .iter()
         .map(|(post, who)| Known { id: &post.session.id, project: &post.session.project, who: *who })
@@ -81,7 +80,9 @@ pub fn ask_adapter(data: &Path, Post { session, stoppable, .. }: &Post, request:
         Request::Act(Action::Stop) if !session.busy => return Err(Error::Idle),
         Request::Act(Action::Stop) if *stoppable == Some(true) => station::Request::Stop(id),
         Request::Act(Action::Stop) => {
-            return Err(Error::Invalid(format!("{agent} offers no way to stop this session: press Esc in its terminal")));
+            return Err(Error::Invalid(format!(
+                "{agent} offers no way to stop this session: press Esc in its terminal"
+            )));
         }
         Request::Act(_) => return Err(Error::OtherAgent(agent)),
     };

@@ -28,7 +28,11 @@ export function keepCurrent(deck: Deck, pairer: Pairer): void {
 
   // A page cannot return to full screen without a tap.
   const isFree = (): boolean =>
-    deck.connectivity === 'online' && !deck.state?.cards.length && !deck.moments.wave && !pairer.offer && !isFullScreen();
+    deck.connectivity === 'online' &&
+    !deck.state?.cards.length &&
+    !deck.moments.wave &&
+    !pairer.offer &&
+    !isFullScreen();
 
   const update = async (signal: AbortSignal): Promise<void> => {
     const named = build(await download('/', 'no-cache', signal));

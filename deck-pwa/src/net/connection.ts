@@ -1,6 +1,6 @@
 // Keeps one deck connected: picks the transport, renews, backs off, and knows when to stop.
 
-import type { Deck, Gateway, Connectivity } from '../deck.ts';
+import type { Connectivity, Deck, Gateway } from '../deck.ts';
 import { toBase64Url } from '../seal.ts';
 import type { Answer, CardId, Greeting, Health, Message, Sealed, SessionId, Stop, Transport } from '../wire.ts';
 import { call, refusesKey, retryAfter } from './api.ts';

@@ -170,7 +170,9 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
               {paused ? 'Resume' : 'Pause'}
             </Key>
           )}
-          {(deck.connectivity === 'displaced' || deck.connectivity === 'offline') && pairer && <Key onPress={reconnect}>Reconnect</Key>}
+          {(deck.connectivity === 'displaced' || deck.connectivity === 'offline') && pairer && (
+            <Key onPress={reconnect}>Reconnect</Key>
+          )}
           {session && content?.stop && (
             <Stop key={`${session.session} ${session.startedAt}`} deck={deck} session={session} />
           )}

@@ -77,7 +77,8 @@ function Turn({ deck, session, now }: { deck: Deck; session: Session; now: numbe
 
 export function Readout({ deck, scene, now }: { deck: Deck; scene: Scene; now: number }): JSX.Element {
   if (deck.connectivity === 'connecting') return <Words big="Dialling" small="Calling the gateway" />;
-  if (deck.connectivity === 'displaced') return <Words big="Replaced" small="Too many decks, and this was the oldest" />;
+  if (deck.connectivity === 'displaced')
+    return <Words big="Replaced" small="Too many decks, and this was the oldest" />;
   if (scene.state === 'offline') return <Words big="OFFLINE" small="Calling the gateway again" />;
   if (scene.hello) return <Words big="Hello!" small="Your workstation is connected" />;
   if (scene.session) return <Turn deck={deck} session={scene.session} now={now} />;

@@ -39,7 +39,8 @@ impl Daemon {
     pub fn of(folders: &Folders, home: &Path) -> Option<Self> {
         let identity = fs::read_to_string(home.join("app-server-daemon/daemon.pid")).ok()?;
         let pid = serde_json::from_str::<Value>(&identity).ok()?["pid"].as_u64()?.try_into().ok()?;
-        let lock = Agent::files(folders).join(format!("codex-{}.lock", &Key::new(&home.to_string_lossy()).hash().as_str()[..8]));
+        let lock = Agent::files(folders)
+            .join(format!("codex-{}.lock", &Key::new(&home.to_string_lossy()).hash().as_str()[..8]));
         Some(Self { home: home.into(), pid, lock, identity })
     }
 

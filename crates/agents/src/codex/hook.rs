@@ -70,9 +70,11 @@ pub fn run(folders: &Folders) -> io::Result<()> {
         if events.is_empty() || station::install(folders, Agent::Codex).is_none() {
             return Ok(None);
         }
-        let (station, mut is_held) = (station::connect(&program, folders, &station::source(Agent::Codex, codex))?, false);
+        let (station, mut is_held) =
+            (station::connect(&program, folders, &station::source(Agent::Codex, codex))?, false);
         for event in events {
-            let hold = matches!(event, Event::Asks(_, Some(_))).then(|| Holding { patience: Some(BRIEFLY), ..Holding::fresh() });
+            let hold = matches!(event, Event::Asks(_, Some(_)))
+                .then(|| Holding { patience: Some(BRIEFLY), ..Holding::fresh() });
             let mut told = Told { at, news: News { scene: scene.clone(), event }, hold, stoppable: false };
             station::send(&station.writer(), &mut told)?;
             is_held |= told.hold.is_some();
@@ -89,7 +91,9 @@ pub fn run(folders: &Folders) -> io::Result<()> {
         writeln!(io::stdout(), "{reply}")?;
     }
     // No hook tells of an API error or of a title, so this one stays for the turn and reads them from Codex's files.
-    if let ("UserPromptSubmit", None, Some(path)) = (&*payload.hook_event_name, &scene.subagent, &payload.transcript_path) {
+    if let ("UserPromptSubmit", None, Some(path)) =
+        (&*payload.hook_event_name, &scene.subagent, &payload.transcript_path)
+    {
         for event in transcript::follow(&home, path, &scene, || parent_id() == codex) {
             tell(uptime(), vec![event])?;
         }
@@ -100,7 +104,9 @@ pub fn run(folders: &Folders) -> io::Result<()> {
 fn decision(answer: Answer) -> Option<Value> {
     match answer {
         Answer::Allow => Some(json!({ "behavior": "allow" })),
-        Answer::Deny { message } => Some(json!({ "behavior": "deny", "message": message.as_deref().unwrap_or(DENIED) })),
+        Answer::Deny { message } => {
+            Some(json!({ "behavior": "deny", "message": message.as_deref().unwrap_or(DENIED) }))
+        }
         _ => None,
     }
 }
@@ -150,11 +156,20 @@ impl Payload {
         let input = &self.tool_input;
         let rest = || other_fields(input, &["command", "description"]);
         let (wish, fields) = match (self.tool_name.as_str(), input["command"].as_str()) {
-            ("Bash", command) => (Wish::Command(command?.into(), input["description"].as_str().map(Into::into)), rest()),
+            ("Bash", command) => {
+                (Wish::Command(command?.into(), input["description"].as_str().map(Into::into)), rest())
+            }
             ("apply_patch", text) => (Wish::Patch(patch::parse(text?, self.cwd.as_ref())?), rest()),
             (tool, _) if tool.starts_with("mcp__") => (Wish::Input(input.to_string(), None), Vec::new()),
             _ => return None,
         };
-        Some(Ask { tool: self.tool_name.clone(), wish, fields, grants: Vec::new(), terminal: Terminal::Later, can_stop: false })
+        Some(Ask {
+            tool: self.tool_name.clone(),
+            wish,
+            fields,
+            grants: Vec::new(),
+            terminal: Terminal::Later,
+            can_stop: false,
+        })
     }
 }

@@ -68,9 +68,13 @@ pub fn command(request: &Value, folder: &str) -> Option<(Ask, Replies)> {
         fields.extend(unusual.map(|value| Field { name: name.into(), value: value.into() }));
     }
     let grant = |decision: &Value| {
-        let words = Vec::<String>::deserialize(&decision["acceptWithExecpolicyAmendment"]["execpolicy_amendment"]).ok()?;
+        let words =
+            Vec::<String>::deserialize(&decision["acceptWithExecpolicyAmendment"]["execpolicy_amendment"]).ok()?;
         let start = shlex::try_join(words.iter().map(String::as_str)).ok()?;
-        Some((format!("Commands that start with {start} run unasked and outside the sandbox, in all your projects"), decision.clone()))
+        Some((
+            format!("Commands that start with {start} run unasked and outside the sandbox, in all your projects"),
+            decision.clone(),
+        ))
     };
     Some(ask("Bash", wish, fields, offered.iter().filter_map(grant).collect()))
 }
@@ -78,7 +82,9 @@ pub fn command(request: &Value, folder: &str) -> Option<(Ask, Replies)> {
 /// Codex wraps a command, as in `/bin/bash -lc 'ls'`. The model can name the shell, so only the system's are left out.
 fn script(command: &str) -> String {
     let is_shell = |path: &Path| {
-        ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"].iter().any(|folder| path.parent() == Some(folder.as_ref()))
+        ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"]
+            .iter()
+            .any(|folder| path.parent() == Some(folder.as_ref()))
             && ["bash", "zsh", "sh"].iter().any(|name| path.ends_with(name))
     };
     match shlex::split(command).as_deref() {

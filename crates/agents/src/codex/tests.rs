@@ -22,7 +22,11 @@ fn running(threads: &[&str]) -> Codex {
     let mut codex = Codex::new(|| 0);
     for id in threads {
         let parent = Some(threads[0]).filter(|first| first != id);
-        hear(&mut codex, "thread/started", &json!({ "thread": { "id": id, "cwd": "/shop", "parentThreadId": parent } }));
+        hear(
+            &mut codex,
+            "thread/started",
+            &json!({ "thread": { "id": id, "cwd": "/shop", "parentThreadId": parent } }),
+        );
         turn(&mut codex, id, "inProgress");
     }
     codex.outputs();

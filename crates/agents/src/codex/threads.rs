@@ -97,7 +97,9 @@ impl Adapter for Codex {
             (Some(method), Some(id)) => return self.take_request(method, &id.to_string(), &message["params"]),
             (Some(method), None) => (method, self.take_notice(method, &message["params"])),
             (None, id) => {
-                let Some((method, thread)) = id.and_then(Value::as_u64).and_then(|id| self.calls.remove(&id)) else { return };
+                let Some((method, thread)) = id.and_then(Value::as_u64).and_then(|id| self.calls.remove(&id)) else {
+                    return;
+                };
                 (method, self.take_reply(method, &thread, message.get("result")))
             }
         };
@@ -192,7 +194,9 @@ impl Codex {
         match method {
             "thread/started" => _ = self.describe(&params["thread"])?,
             "thread/status/changed" => self.take_status(id?, &params["status"])?,
-            "thread/name/updated" => self.tell(id?, Event::Titled(params["threadName"].as_str().unwrap_or_default().into())),
+            "thread/name/updated" => {
+                self.tell(id?, Event::Titled(params["threadName"].as_str().unwrap_or_default().into()))
+            }
             "thread/closed" => {
                 self.tell(id?, Event::Closed);
                 self.threads.remove(id?);
@@ -221,7 +225,9 @@ impl Codex {
         let read = match method {
             _ if self.open.contains_key(request) => return,
             // These are for the terminal alone.
-            "item/commandExecution/requestApproval" if params.get("kind").is_some_and(|kind| kind != "command") => Ok(None),
+            "item/commandExecution/requestApproval" if params.get("kind").is_some_and(|kind| kind != "command") => {
+                Ok(None)
+            }
             "item/tool/requestUserInput" if is_secret() => Ok(None),
             "item/permissions/requestApproval" | "mcpServer/elicitation/request" => Ok(None),
             "item/commandExecution/requestApproval" => requests::command(params, &scene.folder).map(Some).ok_or(()),
@@ -247,7 +253,13 @@ impl Codex {
         let parent = info["parentThreadId"].as_str();
         let above = parent.and_then(|parent| Some(self.threads.get(parent)?.scene.as_ref()?.session.as_str()));
         let session = above.or(parent).unwrap_or(id).into();
-        let scene = Scene { session, folder, turn: None, subagent: parent.map(|_| id.into()), unattended: info["source"] == "exec" };
+        let scene = Scene {
+            session,
+            folder,
+            turn: None,
+            subagent: parent.map(|_| id.into()),
+            unattended: info["source"] == "exec",
+        };
         let thread = self.threads.entry(id.into()).or_default();
         if info["ephemeral"] == true {
             thread.membership = Membership::Ignored;
@@ -282,7 +294,8 @@ impl Codex {
         self.threads.entry(id.into()).or_default().membership = Membership::In;
         info["name"].as_str().inspect(|title| self.tell(id, Event::Titled((*title).into())));
         // The page can be a turn behind an active thread.
-        let is_news = |turn: &&Value| turn["status"] == "inProgress" || (!is_active && self.age(&turn["completedAt"]) < RECENT);
+        let is_news =
+            |turn: &&Value| turn["status"] == "inProgress" || (!is_active && self.age(&turn["completedAt"]) < RECENT);
         match latest.filter(is_news) {
             Some(turn) => self.take_turn(id, turn)?,
             None if is_active => {}
@@ -292,7 +305,11 @@ impl Codex {
     }
 
     fn take_turn(&mut self, id: &str, turn: &Value) -> Option<()> {
-        self.begin(id, turn["id"].as_str()?, Some(self.age(&turn["startedAt"])).filter(|age| *age > JUST_NOW).unwrap_or(0));
+        self.begin(
+            id,
+            turn["id"].as_str()?,
+            Some(self.age(&turn["startedAt"])).filter(|age| *age > JUST_NOW).unwrap_or(0),
+        );
         let (outcome, cause) = match turn["status"].as_str()? {
             "inProgress" => {
                 let items = turn["items"].as_array().into_iter().flatten();
@@ -310,7 +327,9 @@ impl Codex {
     }
 
     fn take_item(&mut self, id: &str, item: &Value) {
-        let (Some(thread), Some(call), Some(deed)) = (self.threads.get_mut(id), item["id"].as_str(), requests::deed(item)) else {
+        let (Some(thread), Some(call), Some(deed)) =
+            (self.threads.get_mut(id), item["id"].as_str(), requests::deed(item))
+        else {
             return;
         };
         if item["status"] == "inProgress" {
@@ -371,7 +390,11 @@ impl Codex {
 
     fn running_in(&self, session: &str) -> Vec<String> {
         let is_its = |thread: &Thread| thread.scene.as_ref().is_some_and(|scene| scene.session == session);
-        self.threads.iter().filter(|(_, thread)| thread.is_running && is_its(thread)).map(|(id, _)| id.clone()).collect()
+        self.threads
+            .iter()
+            .filter(|(_, thread)| thread.is_running && is_its(thread))
+            .map(|(id, _)| id.clone())
+            .collect()
     }
 
     fn turn(&self, id: &str) -> Option<&str> {

@@ -61,7 +61,8 @@ pub fn follow(home: &Path, path: &Path, scene: &Scene, runs: impl Fn() -> bool) 
 fn title(index: &Path, session: &str) -> Option<String> {
     let index = fs::read_to_string(index).ok()?;
     let entries = index.lines().rev().filter(|line| line.contains(session));
-    let entry = entries.filter_map(|line| serde_json::from_str::<Value>(line).ok()).find(|entry| entry["id"] == session)?;
+    let entry =
+        entries.filter_map(|line| serde_json::from_str::<Value>(line).ok()).find(|entry| entry["id"] == session)?;
     entry["thread_name"].as_str().map(Into::into)
 }
 

@@ -18,7 +18,11 @@ use crate::pump;
 
 /// The source of the plugin, which runs the `slopdeck` at `program`.
 pub fn plugin(program: &str) -> String {
-    include_str!("../../opencode-plugin.js").replacen("PROGRAM = 'slopdeck'", &format!("PROGRAM = {}", json!(program)), 1)
+    include_str!("../../opencode-plugin.js").replacen(
+        "PROGRAM = 'slopdeck'",
+        &format!("PROGRAM = {}", json!(program)),
+        1,
+    )
 }
 
 /// The one argument is OpenCode's process id.

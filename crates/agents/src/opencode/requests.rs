@@ -116,7 +116,12 @@ pub fn questions(properties: &Value) -> Option<Ask> {
 
     let asked = Vec::<Asked>::deserialize(&properties["questions"]).ok()?;
     let takes_free_text = asked.iter().any(|asked| asked.custom != Some(false));
-    let question = |Asked { question, header, options, multiple, .. }| Question { question, header, options, multi_select: multiple };
+    let question = |Asked { question, header, options, multiple, .. }| Question {
+        question,
+        header,
+        options,
+        multi_select: multiple,
+    };
     let wish = Wish::Questions(asked.into_iter().map(question).collect(), takes_free_text);
     let (fields, grants) = Default::default();
     Some(Ask { tool: "question".into(), wish, fields, grants, terminal: Terminal::Mirrors, can_stop: true })

@@ -103,10 +103,15 @@ impl OpenCode {
                 }
             }
             "slopdeck.called" => self.take_reply(text("request"), properties["status"].as_u64()?),
-            "slopdeck.began" => self.tell(text("sessionID")?, call().map(|call| Event::Call(call.id.clone(), call.deed()))?),
+            "slopdeck.began" => {
+                self.tell(text("sessionID")?, call().map(|call| Event::Call(call.id.clone(), call.deed()))?)
+            }
             "slopdeck.ended" => {
                 let call = call()?;
-                self.tell(text("sessionID")?, Event::CallOver(call.id.clone(), (properties["ran"] == true).then(|| call.deed())));
+                self.tell(
+                    text("sessionID")?,
+                    Event::CallOver(call.id.clone(), (properties["ran"] == true).then(|| call.deed())),
+                );
             }
             "session.created" | "session.updated" => {
                 let info = &properties["info"];
@@ -166,8 +171,11 @@ impl OpenCode {
                 self.tell(id, Event::Began(0));
             }
             (true, false) => {
-                let (outcome, cause) =
-                    if session.is_stopped { (Outcome::Interrupted, None) } else { ending.unwrap_or((Outcome::Done, None)) };
+                let (outcome, cause) = if session.is_stopped {
+                    (Outcome::Interrupted, None)
+                } else {
+                    ending.unwrap_or((Outcome::Done, None))
+                };
                 self.tell(id, Event::Ended(outcome, cause));
                 self.sessions.entry(id.into()).or_default().turn = None;
             }

@@ -48,7 +48,8 @@ pub fn file(folder: &Path) -> PathBuf {
 
 fn entries(program: &str) -> Vec<Entry> {
     let entry = |(event, is_async, timeout)| {
-        let hook = json!({ "type": "command", "command": program, "args": [COMMAND], "async": is_async, "timeout": timeout });
+        let hook =
+            json!({ "type": "command", "command": program, "args": [COMMAND], "async": is_async, "timeout": timeout });
         (event, json!({ "hooks": [hook] }))
     };
     hooks::guarded(&EVENTS.map(entry), &[FLAG, Agent::Codex.id()])
@@ -72,12 +73,19 @@ pub fn carry_out(job: Job, program: &str, install: &mut AgentInstall) -> Result<
 /// Whether Codex will run all of our hooks in this config folder. `None` if Codex cannot be asked.
 pub fn trusts_us(folder: &Path) -> Option<bool> {
     let mut codex = Command::new(which::which(Agent::Codex.id()).ok()?);
-    codex.arg("app-server").env("CODEX_HOME", folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    codex
+        .arg("app-server")
+        .env("CODEX_HOME", folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     let mut codex = codex.spawn().ok()?;
     let (mut input, output) = codex.stdin.take().zip(codex.stdout.take())?;
     let (sender, replies) = mpsc::channel();
     let lines = BufReader::new(output).lines().map_while(Result::ok);
-    thread::spawn(move || lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok()).try_for_each(|reply| sender.send(reply)));
+    thread::spawn(move || {
+        lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok()).try_for_each(|reply| sender.send(reply))
+    });
     let mut call = |method: &str, params: Value| {
         writeln!(input, "{}", json!({ "id": method, "method": method, "params": params })).ok()?;
         std::iter::from_fn(|| replies.recv_timeout(PATIENCE).ok()).find(|reply| reply["id"] == method)

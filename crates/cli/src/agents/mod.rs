@@ -67,7 +67,13 @@ pub fn record(agent: Agent, config: Option<&Config>) -> Result<AgentInstall> {
     let folder = agent.folder().context("cannot find your home folder: set HOME")?;
     let mut known = config.into_iter().flat_map(|config| &config.agents);
     let known = known.find(|install| install.agent == agent.id() && install.folder == folder).cloned();
-    Ok(known.unwrap_or(AgentInstall { agent: agent.id().into(), folder, questions: true, no_titles: false, other: Map::new() }))
+    Ok(known.unwrap_or(AgentInstall {
+        agent: agent.id().into(),
+        folder,
+        questions: true,
+        no_titles: false,
+        other: Map::new(),
+    }))
 }
 
 /// Asks about each agent that is on this machine. One that is connected already stays so.
@@ -116,5 +122,7 @@ pub fn gate_warning(installs: &[AgentInstall]) -> Option<String> {
     names.sort_unstable();
     names.dedup();
     let names = Some(names.join(" and ")).filter(|names| !names.is_empty())?;
-    Some(format!("A gate covers Claude Code only. It holds nothing in {names}, which cannot be made to ask in the terminal."))
+    Some(format!(
+        "A gate covers Claude Code only. It holds nothing in {names}, which cannot be made to ask in the terminal."
+    ))
 }

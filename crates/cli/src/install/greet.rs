@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use slopdeck_client::{
     Config, Folders,
-    deck::{Deck, Event, Connectivity},
+    deck::{Connectivity, Deck, Event},
     hooks, last_error, random, random_id,
 };
 use slopdeck_core::{hook::HANDSHAKE_EVENT, wire::SessionId};

@@ -34,12 +34,20 @@ fn one(status: &mut Status, folders: &Folders, agent: Agent, install: &AgentInst
     }
     let is_trusted = if agent == Agent::Codex { codex::trusts_us(&install.folder) } else { Some(true) };
     match (is_trusted, agent.fault(folders)) {
-        (Some(false), _) => status.fail(check, "our hooks are untrusted or switched off, so Codex does not run them", codex::HOW_TO_TRUST),
+        (Some(false), _) => status.fail(
+            check,
+            "our hooks are untrusted or switched off, so Codex does not run them",
+            codex::HOW_TO_TRUST,
+        ),
         (_, Some(fault)) => {
             let fix = format!("answer it in its terminal, and look for a newer slopdeck. To try again: {repair}");
             status.warn(check, format!("{} has changed: {fault}", agent.name()), fix);
         }
-        (None, _) => status.warn(check, "no `codex` on the PATH could say whether our hooks are trusted", codex::HOW_TO_TRUST),
-        (Some(true), None) => status.pass(check, format!("connected through {}; a gate does not cover it", file.display())),
+        (None, _) => {
+            status.warn(check, "no `codex` on the PATH could say whether our hooks are trusted", codex::HOW_TO_TRUST)
+        }
+        (Some(true), None) => {
+            status.pass(check, format!("connected through {}; a gate does not cover it", file.display()))
+        }
     }
 }

@@ -20,7 +20,7 @@ use slopdeck_core::{
 
 pub use self::{
     queue::Queue,
-    view::{Card, Departure, Connectivity, Session, View},
+    view::{Card, Connectivity, Departure, Session, View},
 };
 use crate::{
     Config, Gateway, Key,

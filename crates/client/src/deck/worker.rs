@@ -9,7 +9,7 @@ use std::{
 use slopdeck_core::wire::{self, Bye, CardId, Greeting, Handshake, Leaving, Left, Message};
 
 use super::{
-    Controls, Departure, Event, Connectivity, Role, Session, View,
+    Connectivity, Controls, Departure, Event, Role, Session, View,
     feed::{Caller, Frame},
     view::{Opened, open},
 };

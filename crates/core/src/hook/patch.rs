@@ -125,9 +125,8 @@ impl Sheet {
                 ' ' => {}
                 _ => return None,
             }
-            numbers = numbers.map(|_| {
-                (old.saturating_add(usize::from(sign != '+')), new.saturating_add(usize::from(sign != '-')))
-            });
+            numbers = numbers
+                .map(|_| (old.saturating_add(usize::from(sign != '+')), new.saturating_add(usize::from(sign != '-'))));
             if sign == '+' || !hides_old {
                 self.lines.push(if line.is_empty() { " ".into() } else { line.into() });
                 self.change.numbers.push(if sign == '-' { old } else { new });

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
-use super::{SubagentId, Fingerprint, SessionId, Terms, TurnId};
+use super::{Fingerprint, SessionId, SubagentId, Terms, TurnId};
 use crate::Millis;
 
 /// JSON that the workspace carries but never reads: content or an answer, plain or [`Sealed`].

@@ -88,7 +88,11 @@ impl Decks {
         }
         let seen = last_event.and_then(|id| id.strip_prefix(&self.epoch)?.strip_prefix('-')?.parse::<u64>().ok());
         for (number, message) in self.ring.iter().filter(|(number, _)| seen.is_some_and(|seen| *number > seen)) {
-            outputs.push(Output::Send { to: vec![connection], id: Some(self.id(*number)), message: message.clone().into() });
+            outputs.push(Output::Send {
+                to: vec![connection],
+                id: Some(self.id(*number)),
+                message: message.clone().into(),
+            });
         }
         connection
     }
@@ -121,7 +125,11 @@ impl Decks {
             self.ring.push_back((self.sent, replay));
         }
         if self.count() > 0 {
-            outputs.push(Output::Send { to: self.connections(), id: Some(self.id(self.sent)), message: message.into() });
+            outputs.push(Output::Send {
+                to: self.connections(),
+                id: Some(self.id(self.sent)),
+                message: message.into(),
+            });
         }
     }
 

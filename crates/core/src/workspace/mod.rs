@@ -137,7 +137,11 @@ impl Workspace {
             }
             let connection = this.decks.admit(deck, last_event, &mut this.outputs);
             let cards = this.cards.iter().map(|card| Message::Card(card.full(false)));
-            this.outputs.extend(cards.map(|card| Output::Send { to: vec![connection], id: None, message: card.into() }));
+            this.outputs.extend(cards.map(|card| Output::Send {
+                to: vec![connection],
+                id: None,
+                message: card.into(),
+            }));
             this.published = None;
             connection
         })

@@ -253,7 +253,15 @@ impl World {
                 self.held.extend(caller.map(|caller| caller.0).zip(fallback));
                 let waiter = caller.map(|caller| {
                     let (card, challenge) = (card_of(caller), format!("challenge-{}", caller.0));
-                    Waiter { caller, card, challenge, call: None, without_a_deck: NO_DECISION.into(), was_held: false, patience: None }
+                    Waiter {
+                        caller,
+                        card,
+                        challenge,
+                        call: None,
+                        without_a_deck: NO_DECISION.into(),
+                        was_held: false,
+                        patience: None,
+                    }
                 });
                 station.hear(now, at, *hook, waiter);
             }

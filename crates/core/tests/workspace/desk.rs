@@ -6,7 +6,7 @@ use slopdeck_core::{
     hook::{self, Hook, Origin},
     settings::Settings,
     wire::{CardId, Ended, Message, Phase, Session, State},
-    workspace::{Hold, ConnectionId, Output, Workspace},
+    workspace::{ConnectionId, Hold, Output, Workspace},
 };
 
 pub const START: Millis = 1_800_000_000_000;

@@ -8,7 +8,7 @@ use std::{
 
 use slopdeck_client::{
     Config,
-    deck::{self, Card, Controls, Deck, Event, Connectivity, View},
+    deck::{self, Card, Connectivity, Controls, Deck, Event, View},
     gateway::{Error, ErrorKind},
     local_gateway::Reviver,
 };
@@ -272,6 +272,9 @@ impl Keeper {
 fn look(config: &Config) -> View {
     deck::glance(config).unwrap_or_else(|error| {
         let refused = matches!(error.kind, ErrorKind::Unauthorized);
-        View { link: if refused { Connectivity::Unpaired } else { Connectivity::Offline(error.to_string()) }, ..View::default() }
+        View {
+            link: if refused { Connectivity::Unpaired } else { Connectivity::Offline(error.to_string()) },
+            ..View::default()
+        }
     })
 }

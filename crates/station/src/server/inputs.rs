@@ -15,7 +15,7 @@ use slopdeck_core::{
 use tokio::sync::oneshot;
 
 use super::Server;
-use crate::{watch::Watch, stay::Departure};
+use crate::{stay::Departure, watch::Watch};
 
 impl Server {
     /// Numbers a new connection. `None` if this station is giving way, so that the caller must ask the next.

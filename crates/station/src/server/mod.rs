@@ -23,16 +23,16 @@ use slopdeck_core::{
 use tokio::sync::{Notify, oneshot};
 
 use crate::{
-    watch::Watch,
     adapters::Adapters,
     bridges::Bridges,
-    link::{self, Event, Events, Carrier},
+    link::{self, Carrier, Event, Events},
     names::Names,
     notes::{Notebook, Notes},
     setup::{Followed, Setup},
     stay::{Departure, Tried},
     trace::Trace,
     twins::Twins,
+    watch::Watch,
 };
 
 pub struct Server {

@@ -14,7 +14,7 @@ use std::{
 use slopdeck_client::{Folders, random_id, uptime};
 
 use self::{
-    calls::{Call, Event, Calls, Status},
+    calls::{Call, Calls, Event, Status},
     station::Note,
 };
 use crate::{Session, channel::Post};

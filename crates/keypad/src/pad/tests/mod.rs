@@ -2,8 +2,8 @@
 
 mod cards;
 mod gallery;
-mod taps;
 mod steering;
+mod taps;
 
 use serde_json::{Value, json};
 use slopdeck_client::deck::{self, Card, Connectivity, View};

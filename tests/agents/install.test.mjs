@@ -1,0 +1,159 @@
+// Connecting and disconnecting Codex and OpenCode, and what happens when they or we are not as expected.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
+import { after, test } from 'node:test';
+import { WebSocketServer } from 'ws';
+import { write } from '../support/claude.mjs';
+import { hooksIn } from '../support/files.mjs';
+import { startGateway } from '../support/gateway.mjs';
+import { until } from '../support/until.mjs';
+import { createWorkstation, nowhere, OPTIONS } from '../support/workstation.mjs';
+import * as codex from './codex.mjs';
+
+const gateway = await startGateway();
+after(() => gateway.stop());
+
+const BOTH = ['--agent', 'codex', '--agent', 'opencode'];
+const THEIRS = '{\r\n\t"hooks": {\r\n\t\t"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]\r\n\t}\r\n}';
+
+async function machine(options) {
+  const workspace = await gateway.workspace();
+  const station = createWorkstation({ env: { SLOPDECK_HOOK_TOKEN: workspace.hookKey, SLOPDECK_DECK_TOKEN: workspace.deckKey }, ...options });
+  const [hooks, plugin] = ['.codex/hooks.json', '.config/opencode/plugins/slopdeck.js'].map((file) => join(station.home, file));
+  const install = (...flags) => station.ok(['install', '--yes', '--gateway', gateway.url, ...flags]);
+  return { station, workspace, hooks, plugin, install };
+}
+
+test('--yes alone connects neither, and --agent leaves Claude Code alone', async () => {
+  const { station, hooks, plugin, install } = await machine();
+  for (const file of [hooks, plugin]) mkdirSync(dirname(file), { recursive: true });
+  assert.doesNotMatch(await install(), /Codex|OpenCode/);
+  assert.doesNotMatch(await station.ok(['status']), /codex|opencode/i);
+  assert.deepEqual([hooks, plugin].map(existsSync), [false, false]);
+
+  const other = await machine();
+  await other.install('--agent', 'opencode');
+  assert.deepEqual([other.plugin, other.station.pluginFile()].map(existsSync), [true, false]);
+  const { ok, checks } = await other.station.status();
+  assert.deepEqual([ok, checks.filter(({ name }) => /claude|hooks|steering/.test(name))], [true, []]);
+});
+
+test("others' hooks and plugins stay, repair puts ours back, and uninstall restores every byte", async () => {
+  const { station, hooks, plugin, install } = await machine();
+  write(hooks, THEIRS);
+  write(join(dirname(plugin), 'theirs.js'), '');
+  assert.match(await install('--agent', 'claude', ...BOTH, '--gate', 'high'), /gate covers Claude Code only.* Codex and OpenCode/);
+  assert.match((await station.run(['status'])).output, /gate covers Claude Code only/);
+  const written = [hooks, plugin].map((file) => readFileSync(file, 'utf8'));
+  assert.equal(hooksIn(JSON.parse(written[0])).find(({ event }) => event === 'Stop').command, 'true');
+
+  write(hooks, THEIRS);
+  appendFileSync(plugin, '// changed');
+  const status = await station.status();
+  for (const name of ['codex', 'opencode']) assert.match(status.check(name).fix, /repair$/);
+  await station.ok(['repair']);
+  assert.deepEqual([hooks, plugin].map((file) => readFileSync(file, 'utf8')), written);
+
+  await station.ok(['uninstall', '--agent', 'claude', '--agent', 'codex']);
+  assert.deepEqual([readFileSync(hooks, 'utf8'), ...[station.pluginFile(), plugin, station.copy].map(existsSync)], [THEIRS, false, true, true]);
+  await station.ok(['uninstall']);
+  assert.deepEqual([readdirSync(dirname(plugin)), existsSync(station.copy)], [['theirs.js'], false]);
+});
+
+test('a file that cannot take the install stops it before anything is written', async () => {
+  const { station, hooks, plugin } = await machine();
+  const refuses = (why, ...flags) => station.refuses(['install', '--yes', '--gateway', gateway.url, ...flags], why);
+  write(hooks, '{"hooks": {,}}');
+  write(plugin, '// Mine.');
+  await refuses(/hooks\.json is malformed.*line 1/, '--agent', 'claude', '--agent', 'codex');
+  await refuses(/slopdeck\.js is not slopdeck's plugin/, '--agent', 'opencode');
+  await refuses(/for Claude Code only/, '--agent', 'codex', '--direct');
+});
+
+test('trust is left to the person, `status` asks Codex about it, and an upgrade keeps it', async (t) => {
+  const { station, install } = await machine();
+  const sandbox = codex.setUp(station, nowhere);
+  const env = { ...sandbox.env, PATH: `${dirname(sandbox.bin)}:${sandbox.env.PATH}` };
+  const config = () => readFileSync(join(sandbox.configDir, 'config.toml'), 'utf8');
+  const before = config();
+  assert.match(await install('--agent', 'codex'), /only once you trust it/);
+  assert.equal(config(), before);
+  const check = async () => (await station.status({ env })).check('codex');
+  assert.match((await check()).detail, /untrusted/);
+
+  const tui = await codex.start(sandbox, { daemon: false, ready: /Hooks need review/ });
+  t.after(tui.close);
+  await tui.pressUntil('Down', () => /› 2\. Trust all/.test(tui.screen()));
+  await tui.pressUntil('Enter', () => / default · /.test(tui.screen()));
+  await until(() => config().includes('trusted_hash'));
+  assert.doesNotMatch(tui.screen(), /warning/);
+  appendFileSync(station.copy, 'an older build');
+  await station.ok(['repair']);
+  assert.equal((await check()).level, 'ok');
+});
+
+test('the guided install offers the agents that it finds', async (t) => {
+  const { station, hooks, plugin } = await machine();
+  mkdirSync(dirname(plugin), { recursive: true });
+  const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /Where will the deck be/);
+  await terminal.accept(/Where will the deck be/, ...OPTIONS, /OpenCode is on this computer too/);
+  await terminal.waitFor(/Waiting for the deck/);
+  assert.deepEqual([hooks, plugin, station.pluginFile()].map(existsSync), [false, true, true]);
+});
+
+const CALL = { session_id: 's', turn_id: 't', cwd: '/code/shop', tool_name: 'Bash', tool_input: { command: 'ls' } };
+
+test("Codex's hook prints nothing for what it does not know, or once the program is gone", async () => {
+  const { station, workspace, hooks, install } = await machine();
+  await install('--agent', 'codex');
+  const deck = await workspace.connect();
+  const [{ command }] = hooksIn(JSON.parse(readFileSync(hooks, 'utf8')));
+  const hook = (body) => station.ok(['-c', command], { bin: 'sh', input: JSON.stringify(body) });
+  const asks = { ...CALL, hook_event_name: 'PermissionRequest' };
+  for (const body of [
+    7,
+    { ...asks, session_id: 7 },
+    { ...CALL, hook_event_name: 'PreTeleport' },
+    { ...CALL, hook_event_name: 'PreToolUse', tool_input: { command: 'rm -rf ~' } },
+    { ...asks, tool_input: { argv: ['ls'] } },
+    { ...asks, tool_name: 'teleport' },
+    { ...asks, tool_name: 'apply_patch' },
+  ]) {
+    assert.equal(await hook(body), '');
+  }
+  await workspace.untilState(({ active }) => active?.phase === 'waiting');
+  assert.deepEqual(deck.of('card'), []);
+  assert.match((await station.status()).check('codex').detail, /Codex has changed: a hook's payload/);
+  deck.close();
+  rmSync(station.copy);
+  assert.equal(await hook(asks), '');
+});
+
+test('a daemon whose interface has changed leaves status only, and `status` says why', async (t) => {
+  const { station, workspace, install } = await machine({ oneFolder: true });
+  await install('--agent', 'codex');
+  // This process stands in for the daemon, which is the parent of its hooks.
+  write(join(station.home, '.codex/app-server-daemon/daemon.pid'), { pid: process.pid });
+  mkdirSync(join(station.home, '.codex/app-server-control'));
+  const server = createServer().listen(join(station.home, '.codex/app-server-control/app-server-control.sock'));
+  t.after(() => server.close());
+  await once(server, 'listening');
+  new WebSocketServer({ server }).on('connection', (socket) =>
+    socket.on('message', (text) => socket.send(JSON.stringify({ id: JSON.parse(text).id, error: { code: -32601 } }))),
+  );
+  const deck = await workspace.connect();
+  t.after(deck.close);
+  const hook = (hook_event_name) => station.hook({ ...CALL, hook_event_name }, ['--agent', 'codex']);
+  await hook('UserPromptSubmit');
+  await until(async () => /daemon's initialize .* cannot be answered/.test((await station.status()).check('codex').detail));
+
+  await hook('UserPromptSubmit');
+  assert.equal(await hook('PermissionRequest'), null);
+  await workspace.untilState(({ active }) => active?.phase === 'waiting');
+  await hook('Stop');
+  await workspace.untilState(({ active }) => active.phase === 'done');
+  assert.deepEqual(deck.of('card'), []);
+});
