@@ -4,6 +4,7 @@ use std::{cell::RefCell, collections::HashMap};
 
 use serde_json::json;
 use slopdeck_core::{
+    gateway::{Route, check_operator},
     keys::{Key, KeyHash},
     settings::Settings,
     wire::WorkspaceId,
@@ -15,7 +16,6 @@ use crate::{
     http::{self, Refusal, Reply},
     mint,
     object::{self, Order},
-    routes::Route,
     runtime,
 };
 
@@ -48,18 +48,18 @@ pub async fn serve(mut request: Request, env: &Env) -> Reply {
 }
 
 async fn handle(request: &Request, env: &Env) -> Result<Handling, Refusal> {
-    let route = Route::of(request)?;
+    let route = http::route(request)?;
     let settings = runtime::settings(env)?;
     let response = match route {
         Route::Workspace(_) => return destination(&http::key(request)?, &settings, env).await,
         Route::Health => http::reply(200, &settings.health()),
         Route::Mint => mint::mint(request, &settings, env).await,
         Route::ListWorkspaces => {
-            check_operator(request, &settings)?;
+            check_operator(&settings, &http::key(request)?.hash())?;
             http::reply(200, &json!({ "workspaces": Directory::of(env)?.workspaces().await? }))
         }
         Route::RemoveWorkspace(workspace) => {
-            check_operator(request, &settings)?;
+            check_operator(&settings, &http::key(request)?.hash())?;
             if !Directory::of(env)?.workspaces().await?.contains(&workspace) {
                 return Err(Refusal::new(404, "no minted workspace has that id"));
             }
@@ -87,13 +87,4 @@ async fn destination(key: &Key, settings: &Settings, env: &Env) -> Result<Handli
         known.insert(hash.as_str().into(), workspace.clone());
     });
     Ok(Handling::PassOn(workspace, hash))
-}
-
-fn check_operator(request: &Request, settings: &Settings) -> Result<(), Refusal> {
-    let key = http::key(request)?.hash();
-    if settings.admin_token.as_ref() == Some(&key) {
-        Ok(())
-    } else {
-        Err(Refusal::unauthorized("this route takes the gateway's SLOPDECK_ADMIN_TOKEN"))
-    }
 }

@@ -3,6 +3,7 @@
 use futures::StreamExt;
 use serde::{Serialize, de::DeserializeOwned};
 use slopdeck_core::{
+    gateway::{Denial, Route},
     keys::Key,
     settings::BadSetting,
     tenancy::RetryAfter,
@@ -28,12 +29,12 @@ impl Refusal {
         Self { header: Some((name, value.into())), ..self }
     }
 
-    pub fn unauthorized(cause: &str) -> Self {
+    fn unauthorized(cause: String) -> Self {
         Self::new(401, cause).with_header("www-authenticate", "Bearer")
     }
 
     pub fn unknown_key() -> Self {
-        Self::unauthorized("unknown key: it has expired, was rotated, or belongs to another gateway")
+        Denial::UnknownKey.into()
     }
 
     pub fn too_many(what: &str, RetryAfter(seconds): RetryAfter) -> Self {
@@ -59,6 +60,18 @@ impl Refusal {
             response = response.with_header(name, &value)?;
         }
         Ok(response.fixed(Opaque::new(&Failure { error: self.cause }).as_str().into()))
+    }
+}
+
+impl From<Denial> for Refusal {
+    fn from(denial: Denial) -> Self {
+        let cause = denial.to_string();
+        match (denial, denial.status(), denial.retry_after()) {
+            (.., Some(wait)) => Self::too_many(&cause, wait),
+            (Denial::WrongMethod(method), status, _) => Self::new(status, cause).with_header("allow", method),
+            (_, 401, _) => Self::unauthorized(cause),
+            (_, status, _) => Self::new(status, cause),
+        }
     }
 }
 
@@ -96,6 +109,10 @@ pub fn nothing() -> Reply {
     reply(200, &serde_json::Map::new())
 }
 
+pub fn route(request: &Request) -> Result<Route, Denial> {
+    Route::of(request.method().as_ref(), &request.path())
+}
+
 pub fn header(request: &Request, name: &str) -> Option<String> {
     request.headers().get(name).ok().flatten()
 }
@@ -111,7 +128,7 @@ pub fn key(request: &Request) -> Result<Key, Refusal> {
     let bearer = header(request, "authorization").and_then(|header| Key::from_bearer(&header));
     bearer
         .or_else(|| Key::from_base64(&offered(request, "key.")?))
-        .ok_or_else(|| Refusal::unauthorized("no key: send one as \"Authorization: Bearer KEY\""))
+        .ok_or_else(|| Refusal::unauthorized("no key: send one as \"Authorization: Bearer KEY\"".into()))
 }
 
 /// Reads a body of up to `limit` bytes. A longer one is read to its end too, but not kept: workerd resets the

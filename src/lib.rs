@@ -6,7 +6,6 @@ mod gateway;
 mod http;
 mod mint;
 mod object;
-mod routes;
 mod runtime;
 
 use worker::{Context, Env, Request, Response, event};

@@ -1,10 +1,10 @@
 //! Minting workspaces, and the object that counts strangers' mints.
 
 use slopdeck_core::{
+    gateway::{Denial, check_room, mint_tenure, mint_warning},
     keys::Tenure,
     settings::Settings,
-    tenancy::{Crowd, MintLog, RetryAfter},
-    wire::Transport,
+    tenancy::{Crowd, MintLog},
 };
 use worker::{DurableObject, Env, Method, Request, RequestInit, Response, State, durable_object};
 
@@ -17,21 +17,11 @@ use crate::{
 
 const ADDRESS_HEADER: &str = "cf-connecting-ip";
 const LOG_KEY: &str = "mints-v1";
-const SSE_WARNING: &str = "This gateway now has more than one workspace and streams by SSE. On Cloudflare's free plan \
-    one docked deck uses 85% of a day's Durable Object time, so a second will exhaust it. Set SLOPDECK_TRANSPORT=socket.";
 
 pub async fn mint(request: &Request, settings: &Settings, env: &Env) -> Reply {
-    let tenure = match (&settings.mint_token, http::key(request)) {
-        (Some(token), Ok(key)) if key.hash() == *token => Tenure::Kept,
-        // A mistyped token must not quietly buy a workspace that expires.
-        (Some(_), Ok(_)) => return Err(Refusal::unauthorized("that is not this gateway's SLOPDECK_MINT_TOKEN")),
-        _ if settings.open_mint => Tenure::Open,
-        (Some(_), Err(_)) => return Err(Refusal::unauthorized("minting here takes the gateway's SLOPDECK_MINT_TOKEN")),
-        (None, _) => return Err(Refusal::new(403, "minting is off: set SLOPDECK_MINT_TOKEN or SLOPDECK_HOSTED_MINT")),
-    };
+    let tenure = mint_tenure(settings, http::key(request).ok().map(|key| key.hash()).as_ref())?;
     let directory = Directory::of(env)?;
     let (lock, mut minted) = runtime::issue(tenure.id(runtime::random()), runtime::random_keys());
-    let full = || Refusal::too_many("this gateway has as many workspaces as it allows", RetryAfter(3600));
     let most_open = (tenure == Tenure::Open).then_some(settings.max_workspaces);
     if most_open.is_some() {
         let counted = count(request, env).await?;
@@ -41,18 +31,15 @@ pub async fn mint(request: &Request, settings: &Settings, env: &Env) -> Reply {
     }
     directory.migrate().await?;
     let others = directory.workspaces().await?;
-    if let Some(most) = most_open {
-        if others.iter().filter(|other| Tenure::of(other) == Tenure::Open).count() as u64 >= most {
-            return Err(full());
-        }
+    if most_open.is_some() {
+        check_room(settings, &others)?;
         // Before the keys, so that no key row can exist without an alarm to sweep it.
         Order::Lease.give(env, &lock.workspace).await?;
     }
     if !directory.add(&lock, most_open).await? {
-        return Err(full());
+        return Err(Denial::Full.into());
     }
-    let crowded = settings.transport == Transport::Sse && (settings.standing.is_some() || !others.is_empty());
-    minted.warning = crowded.then(|| SSE_WARNING.into());
+    minted.warning = mint_warning(settings, &others).map(Into::into);
     http::reply(201, &minted)
 }
 

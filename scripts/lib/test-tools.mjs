@@ -20,7 +20,11 @@ const AGENTS = {
     variable: 'CODEX_BIN',
     path: `@openai/codex-linux-${process.arch}/vendor/${machine()}-unknown-linux-musl/bin/codex`,
   },
-  opencode: { spec: 'opencode-ai@1.19.5', variable: 'OPENCODE_BIN', path: `opencode-linux-${process.arch}/bin/opencode` },
+  opencode: {
+    spec: 'opencode-ai@1.19.5',
+    variable: 'OPENCODE_BIN',
+    path: `opencode-linux-${process.arch}/bin/opencode`,
+  },
 };
 const agentFolder = (/** @type {keyof AGENTS} */ name) => join(cache, `${name}-${AGENTS[name].spec.split('@').at(-1)}`);
 

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use serde_json::json;
 use slopdeck_core::{
+    gateway::Call,
     hook::{self, Origin},
-    keys::{Key, Scope, Tenure},
+    keys::Key,
     settings::Settings,
-    wire::{BothKeys, Pause, Report, Seeded, SessionId, Transport, WorkspaceId},
+    wire::{BothKeys, Pause, Report, Seeded, SessionId, WorkspaceId},
     workspace::{self, Rejected},
 };
 use worker::Request;
@@ -16,17 +17,12 @@ use super::{Object, link};
 use crate::{
     directory::Directory,
     http::{self, Refusal, Reply},
-    routes::Call,
     runtime,
 };
 
-const SSE_REFUSED: &str = "this gateway does not serve SSE, which would keep a workspace awake and use up its free \
-    plan: connect a WebSocket to /api/socket";
-const STANDING: &str = "the standing workspace's keys are the gateway's secrets: change SLOPDECK_HOOK_TOKEN and \
-    SLOPDECK_DECK_TOKEN with `npx wrangler secret put`";
-
 impl Object {
     pub async fn call(self: &Rc<Self>, call: Call, request: &Request, body: &[u8], settings: &Settings) -> Reply {
+        call.check_transport(settings.transport)?;
         match call {
             Call::Event | Call::Permission => {
                 let origin = Origin { holds: matches!(call, Call::Permission), ..Origin::default() };
@@ -47,11 +43,7 @@ impl Object {
             Call::LinkSocket => self.link_socket(request),
             Call::LinkUpdate => http::reply(200, &self.link_update(&link::station(request)?, body)?),
             Call::LinkWait => self.link_wait(request, body, settings).await,
-            Call::Stream if settings.transport == Transport::Socket => Err(Refusal::new(409, SSE_REFUSED)),
             Call::Stream => self.stream(request, settings.stream_lifetime),
-            Call::Socket if settings.transport == Transport::Sse => {
-                Err(Refusal::new(409, "this gateway serves no WebSocket: read SSE from /api/stream"))
-            }
             Call::Socket => self.socket(request),
             Call::Poll => self.poll(request, body, settings),
             Call::State => {
@@ -103,14 +95,7 @@ impl Object {
 
     /// The minted workspace whose hook key this is. The deck key has been checked already.
     fn owned_workspace(&self, hook_key: &Key) -> Result<WorkspaceId, Refusal> {
-        let lock = self.awake(|live, _| live.lock.clone())?;
-        if lock.scope_of(&hook_key.hash()) != Some(Scope::Hook) {
-            Err(Refusal::new(403, "hookKey is not this workspace's hook key"))
-        } else if Tenure::of(&lock.workspace) == Tenure::Standing {
-            Err(Refusal::new(409, STANDING))
-        } else {
-            Ok(lock.workspace)
-        }
+        Ok(self.awake(|live, _| live.door.owned_with(&hook_key.hash()))??)
     }
 
     async fn rotate(&self, body: &[u8]) -> Reply {
@@ -131,7 +116,7 @@ impl Object {
         self.rotating.set(false);
         stored?;
         self.awake(|live, now| {
-            live.lock = lock;
+            live.door.lock = lock;
             live.revoke(now);
         })?;
         http::reply(200, &minted)

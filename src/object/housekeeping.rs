@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use slopdeck_core::{Millis, tenancy::Lease, wire::WorkspaceId};
+use slopdeck_core::{Millis, gateway::pace::SWEEP_RETRY, tenancy::Lease, wire::WorkspaceId};
 
 use super::{Live, Object};
 use crate::{directory::Directory, http::Refusal, runtime};
 
 const KEY: &str = "housekeeping-v1";
-const SWEEP_RETRY: Millis = 60_000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

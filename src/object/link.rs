@@ -4,11 +4,11 @@ use std::{pin::pin, rc::Rc};
 
 use futures::{channel::oneshot, future};
 use slopdeck_core::{
-    Millis,
+    gateway::pace,
     keys::Scope,
     limits::LINK_BYTES,
     settings::Settings,
-    wire::{Opaque, Receipt, STATION_HEADER, StationId, Transport, Update, Wait},
+    wire::{Opaque, Receipt, STATION_HEADER, StationId, Update, Wait},
     workspace,
 };
 use worker::{Request, Response, WebSocket, WebSocketIncomingMessage, wasm_bindgen_futures::spawn_local};
@@ -18,11 +18,6 @@ use crate::{
     http::{self, Refusal, Reply},
     runtime,
 };
-
-/// Shorter than the time after which proxies give up on a reply.
-const LONGEST_WAIT: Millis = 20_000;
-/// How soon a deck or a station that has fallen silent is noticed while a card is held.
-const QUEUE_CHECK: Millis = 1000;
 
 pub fn station(request: &Request) -> Result<StationId, Refusal> {
     let id = http::header(request, STATION_HEADER).filter(|id| !id.is_empty());
@@ -47,19 +42,16 @@ impl Object {
         Ok(receipt)
     }
 
-    /// Replies when there is news. An open request keeps the object awake, so where workspaces are meant to sleep it
-    /// waits only while the station has a card up.
+    /// Replies when there is news, or when the station should not wait for any.
     pub async fn link_wait(&self, request: &Request, body: &[u8], settings: &Settings) -> Reply {
         let (station, Wait { news }) = (station(request)?, http::parse(body, r#"{"news": 0}"#)?);
         let (ring, news_came) = oneshot::channel();
         self.awake(|live, now| {
-            let receipt = live.workspace.receipt(now, &station);
-            let may_wait = settings.transport == Transport::Sse || !receipt.cards.is_empty();
-            if may_wait && receipt.version.is_some() && receipt.news == news {
+            if pace::station_waits(&live.workspace.receipt(now, &station), news, settings.transport) {
                 live.waiting.insert(station.clone(), ring);
             }
         })?;
-        future::select(news_came, pin!(runtime::sleep(LONGEST_WAIT))).await;
+        future::select(news_came, pin!(runtime::sleep(pace::LONGEST_WAIT))).await;
         let receipt = self.awake(|live, now| {
             live.waiting.retain(|_, ring| !ring.is_canceled());
             live.workspace.receipt(now, &station)
@@ -94,7 +86,7 @@ impl Object {
         message: &WebSocketIncomingMessage,
     ) -> Result<Receipt, Refusal> {
         let (now, settings) = (runtime::now(), runtime::settings(&self.env)?);
-        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.spend(now, Scope::Hook, &settings)?;
+        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.door.count(now, Scope::Hook, &settings)?;
         match message {
             WebSocketIncomingMessage::String(text) if text.len() <= LINK_BYTES => {
                 self.link_update(station, text.as_bytes())
@@ -107,7 +99,7 @@ impl Object {
     /// set keeps it awake.
     async fn mind_queue(self: Rc<Self>) {
         while let Ok(Some(deadline)) = self.tick() {
-            runtime::sleep(deadline.saturating_sub(runtime::now()).clamp(1, QUEUE_CHECK)).await;
+            runtime::sleep(pace::queue_pause(runtime::now(), deadline)).await;
             self.check_in().await;
         }
         self.minding_queue.set(false);

@@ -5,10 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use futures::channel::oneshot;
 use slopdeck_core::{
     Millis,
-    keys::{KeyHash, Lock, Scope, Tenure},
+    gateway::Door,
     limits::STATIONS,
-    settings::Settings,
-    tenancy::Bucket,
     wire::{CardId, DeckId, Opaque, StationId},
     workspace::{ConnectionId, Output, Workspace},
 };
@@ -23,7 +21,7 @@ use super::{
 use crate::http::Refusal;
 
 pub struct Live {
-    pub lock: Lock,
+    pub door: Door,
     pub workspace: Workspace,
     pub hooks: HashMap<CardId, Outlet>,
     pub streams: BTreeMap<ConnectionId, Outlet>,
@@ -34,49 +32,17 @@ pub struct Live {
     pub waiting: HashMap<StationId, oneshot::Sender<()>>,
     /// The last sign of life from any deck.
     pub deck_seen_at: Millis,
-    /// One for each key, so that a flood of hooks cannot stop a person answering.
-    buckets: [Bucket; 2],
 }
 
 impl Live {
-    pub fn new(lock: Lock, workspace: Workspace) -> Self {
-        let (hooks, streams, mailboxes, sockets, waiting, buckets) = Default::default();
-        Self { lock, workspace, hooks, streams, mailboxes, sockets, waiting, deck_seen_at: 0, buckets }
+    pub fn new(door: Door, workspace: Workspace) -> Self {
+        let (hooks, streams, mailboxes, sockets, waiting) = Default::default();
+        Self { door, workspace, hooks, streams, mailboxes, sockets, waiting, deck_seen_at: 0 }
     }
 
     pub fn resume(&mut self, now: Millis, sockets: Sockets, kept: &Kept) {
         self.workspace.restore(now, &kept.snapshot, &sockets.decks().collect::<Vec<_>>());
-        (self.sockets, self.buckets) = (sockets, kept.buckets);
-    }
-
-    /// The last word on a key.
-    pub fn admit(
-        &mut self,
-        now: Millis,
-        key: &KeyHash,
-        needed: Option<Scope>,
-        settings: &Settings,
-    ) -> Result<(), Refusal> {
-        let scope = self.lock.scope_of(key).ok_or_else(Refusal::unknown_key)?;
-        if let Some(needed) = needed.filter(|needed| *needed != scope) {
-            return Err(Refusal::new(
-                403,
-                format!("this route takes the {} key, not the {} key", needed.name(), scope.name()),
-            ));
-        }
-        self.spend(now, scope, settings)
-    }
-
-    /// Counts a request or a station's message against a stranger's rate limit.
-    pub fn spend(&mut self, now: Millis, scope: Scope, settings: &Settings) -> Result<(), Refusal> {
-        if Tenure::of(&self.lock.workspace) != Tenure::Open {
-            return Ok(());
-        }
-        let [hook, deck] = &mut self.buckets;
-        let bucket = if scope == Scope::Hook { hook } else { deck };
-        bucket
-            .take(now, settings.requests_per_minute)
-            .map_err(|wait| Refusal::too_many("too many requests for this workspace", wait))
+        self.sockets = sockets;
     }
 
     /// Takes a station's socket, in place of its last one. One station too many displaces the oldest.
@@ -159,7 +125,7 @@ impl Live {
         // The runtime gives no warning before it wipes memory, so the sockets always hold what is current.
         if !self.sockets.is_empty() {
             let snapshot = self.workspace.snapshot(now);
-            self.sockets.keep(&Kept { lock: self.lock.clone(), buckets: self.buckets, snapshot });
+            self.sockets.keep(&Kept { door: self.door.clone(), snapshot });
         }
     }
 

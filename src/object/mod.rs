@@ -15,7 +15,13 @@ use std::{
     rc::Rc,
 };
 
-use slopdeck_core::{Millis, keys::KeyHash, wire::WorkspaceId, workspace::Workspace};
+use slopdeck_core::{
+    Millis,
+    gateway::{Call, Denial, Door, Route},
+    keys::KeyHash,
+    wire::WorkspaceId,
+    workspace::Workspace,
+};
 use worker::{DurableObject, Env, Request, Response, State, Stub, WebSocket, WebSocketIncomingMessage, durable_object};
 
 use self::{
@@ -26,7 +32,6 @@ use self::{
 use crate::{
     directory::Directory,
     http::{self, Refusal, Reply},
-    routes::{Call, Route},
     runtime,
 };
 
@@ -124,13 +129,13 @@ impl DurableObject for WorkspaceObject {
 
 impl Object {
     async fn serve(self: &Rc<Self>, request: &mut Request) -> Reply {
-        let Route::Workspace(call) = Route::of(request)? else { return Err(Refusal::new(404, "no such route")) };
+        let Route::Workspace(call) = http::route(request)? else { return Err(Denial::NoSuchRoute.into()) };
         let admitted = self.admit(request, &call).await;
         // Objects share their memory, so a refused body is not kept.
         let body = http::body(request, if admitted.is_ok() { call.body_limit() } else { 0 }).await;
         let (key, settings) = (admitted?, runtime::settings(&self.env)?);
         // From here to the workspace's input nothing awaits, so a rotation cannot slip between check and use.
-        self.live.borrow().as_ref().and_then(|live| live.lock.scope_of(&key)).ok_or_else(Refusal::unknown_key)?;
+        self.live.borrow().as_ref().and_then(|live| live.door.lock.scope_of(&key)).ok_or_else(Refusal::unknown_key)?;
         let reply = self.call(call, request, &body?, &settings).await;
         self.touch(runtime::now()).await?;
         reply
@@ -140,7 +145,12 @@ impl Object {
         let key = http::key(request)?.hash();
         self.wake(Some(&key), None).await?;
         let (now, settings) = (runtime::now(), runtime::settings(&self.env)?);
-        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.admit(now, &key, call.scope(), &settings)?;
+        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.door.admit(
+            now,
+            &key,
+            call.scope(),
+            &settings,
+        )?;
         Ok(key)
     }
 
@@ -152,18 +162,18 @@ impl Object {
         let settings = runtime::settings(&self.env)?;
         let paused = self.read_housekeeping().await?.paused;
         let (sockets, kept) = Sockets::recall(&self.state, closing);
-        let lock = match (&kept, key) {
-            (Some(kept), _) => Some(kept.lock.clone()),
+        let door = match (&kept, key) {
+            (Some(kept), _) => Some(kept.door.clone()),
             (None, None) => None,
             (None, Some(key)) => match settings.standing.as_ref().filter(|lock| lock.scope_of(key).is_some()) {
-                Some(standing) => Some(standing.clone()),
-                None => Directory::of(&self.env)?.lock_for(key).await?,
+                Some(standing) => Some(Door::new(standing.clone())),
+                None => Directory::of(&self.env)?.lock_for(key).await?.map(Door::new),
             },
         };
         // Another request may have woken it, or removed it, meanwhile.
-        if let Some(lock) = lock.filter(|_| self.live.borrow().is_none() && !self.removed.get()) {
+        if let Some(door) = door.filter(|_| self.live.borrow().is_none() && !self.removed.get()) {
             let mut live =
-                Live::new(lock, Workspace::new(settings.timing, &hex::encode(runtime::random::<6>()), paused));
+                Live::new(door, Workspace::new(settings.timing, &hex::encode(runtime::random::<6>()), paused));
             if let Some(kept) = kept {
                 live.resume(runtime::now(), sockets, &kept);
             }

@@ -3,27 +3,19 @@
 use serde::Deserialize;
 use slopdeck_core::{
     Millis,
+    gateway::pace::{PollLife, poll_pause},
     settings::Settings,
-    wire::{DECK_HEADER, DeckId, Message, Transport},
+    wire::{DECK_HEADER, DeckId, Message},
 };
 use worker::{Request, Response};
 
 use super::{Object, live::Live, outlet::Outlet, streams};
 use crate::http::{self, Refusal, Reply};
 
-/// The pause between two requests. Where workspaces are meant to sleep, all share one allowance of requests. Both are
-/// shorter than the ten idle seconds after which the runtime wipes an object's memory.
-const PAUSE: Millis = 1000;
-const THRIFTY_PAUSE: Millis = 4000;
-/// How long a deck counts as connected after it last asked.
-const SILENCE: Millis = 15_000;
-
 /// What waits for one deck to fetch it.
 pub struct Mailbox {
     outlet: Outlet,
-    fetched_at: Millis,
-    /// When to have the deck try the gateway's own transport again.
-    renew_at: Option<Millis>,
+    life: PollLife,
 }
 
 impl Object {
@@ -42,7 +34,7 @@ impl Object {
             live.workspace.tick(now);
             live.mailbox(now, deck, resume, last_event.as_deref(), settings.stream_lifetime)
         })?;
-        let pause = if settings.transport == Transport::Sse { PAUSE } else { THRIFTY_PAUSE };
+        let pause = poll_pause(settings.transport);
         let events = [outlet.take(), format!("retry: {pause}\n\n").into()].concat();
         let response = Response::builder().with_header("content-type", "text/event-stream")?;
         Ok(response.with_header("cache-control", "no-store")?.fixed(events))
@@ -52,7 +44,7 @@ impl Object {
 impl Live {
     /// Ends the connections of the decks that have stopped asking.
     pub fn drop_unfetched(&mut self, now: Millis) {
-        for (_, mailbox) in self.mailboxes.extract_if(|_, mailbox| mailbox.fetched_at + SILENCE < now) {
+        for (_, mailbox) in self.mailboxes.extract_if(|_, mailbox| mailbox.life.is_over(now)) {
             mailbox.outlet.end();
         }
     }
@@ -60,16 +52,14 @@ impl Live {
     /// Where a deck's events gather. A deck that does not resume, or whose connection has ended, is connected anew.
     fn mailbox(&mut self, now: Millis, deck: DeckId, resume: bool, last: Option<&str>, lifetime: Millis) -> Outlet {
         if let Some(mailbox) = self.mailboxes.get_mut(&deck).filter(|mailbox| resume && !mailbox.outlet.is_spent()) {
-            mailbox.fetched_at = now;
-            if mailbox.renew_at.take_if(|at| *at <= now).is_some() {
+            if mailbox.life.ask(now) {
                 mailbox.outlet.write(&streams::event(&Message::Renew {}, None));
             }
             return mailbox.outlet.clone();
         }
         let outlet = Outlet::default();
         self.streams.insert(self.workspace.connect(now, Some(deck.clone()), last), outlet.clone());
-        self.mailboxes
-            .insert(deck, Mailbox { outlet: outlet.clone(), fetched_at: now, renew_at: Some(now + lifetime) });
+        self.mailboxes.insert(deck, Mailbox { outlet: outlet.clone(), life: PollLife::new(now, lifetime) });
         outlet
     }
 }

@@ -1,19 +1,16 @@
 //! An object that has been replaced, by a deploy or after a fault in the network, learns so only from its storage.
 //! Until then its decks would look live, while hooks reach its successor.
 
-use slopdeck_core::Millis;
+use slopdeck_core::gateway::pace::CHECK_IN;
 
 use super::Object;
 use crate::runtime;
-
-/// The timers of streams and cards come here at least every three seconds, so a replacement is found within fifteen.
-const EVERY: Millis = 10_000;
 
 impl Object {
     /// Touches storage if that is due. If it refuses, every client is sent away, and so finds the successor.
     pub async fn check_in(&self) {
         let now = runtime::now();
-        if now < self.checked_in_at.get() + EVERY {
+        if now < self.checked_in_at.get() + CHECK_IN {
             return;
         }
         self.checked_in_at.set(now);

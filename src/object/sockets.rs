@@ -9,8 +9,10 @@ use serde::{
 };
 use slopdeck_core::{
     Millis,
-    keys::Lock,
-    tenancy::Bucket,
+    gateway::{
+        Door,
+        pace::{self, MOST_SENT},
+    },
     wire::{DECK_HEADER, Message, Opaque, PING, PONG, SOCKET_PROTOCOL, StationId},
     workspace::ConnectionId,
 };
@@ -22,12 +24,6 @@ use worker::{
 
 use super::Object;
 use crate::http::{self, Refusal, Reply};
-
-/// Three of a deck's pings.
-const SILENCE: Millis = 30_000;
-/// The runtime buffers without bound for a client that writes but never reads, and does not say how much. So once the
-/// open sockets together have been sent this much, the one that was sent most is closed. A real client opens another.
-const MOST_SENT: usize = 48 * 1024 * 1024;
 
 #[wasm_bindgen]
 extern "C" {
@@ -48,8 +44,7 @@ pub enum Peer {
 #[derive(Serialize, Deserialize)]
 pub struct Kept {
     /// Spares a query on waking. A rotation closes every socket, so it cannot be out of date.
-    pub lock: Lock,
-    pub buckets: [Bucket; 2],
+    pub door: Door,
     pub snapshot: Opaque,
 }
 
@@ -126,13 +121,12 @@ impl Sockets {
 
     /// The peers that are gone, and the last sign of life from any deck. A station's silence is the workspace's to judge.
     pub fn find_the_dead(&self, now: Millis, state: &State) -> (Vec<Peer>, Millis) {
-        let sent = || self.open.values().map(|socket| socket.tally.sent);
-        let too_much = sent().max().filter(|_| sent().fold(0, usize::saturating_add) >= MOST_SENT);
+        let too_much = pace::too_much_sent(self.open.values().map(|socket| socket.tally.sent));
         let (mut dead, mut deck_seen_at) = (Vec::new(), 0);
         for (peer, socket) in &self.open {
             let seen_at = matches!(peer, Peer::Deck(_)).then(|| socket.seen_at(state));
             deck_seen_at = deck_seen_at.max(seen_at.unwrap_or(0));
-            if seen_at.is_some_and(|at| at + SILENCE < now) || too_much == Some(socket.tally.sent) {
+            if seen_at.is_some_and(|at| pace::socket_is_silent(now, at)) || too_much == Some(socket.tally.sent) {
                 dead.push(peer.clone());
             }
         }

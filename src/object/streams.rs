@@ -1,4 +1,4 @@
-//! The two long responses, a held hook and a deck's SSE stream, and the timers that keep them honest.
+//! The two long responses, a held hook and a deck's SSE stream, with their heartbeats.
 
 use std::rc::Rc;
 
@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use slopdeck_core::{
     Millis,
     decision::Offer,
+    gateway::pace::{Beat, HOLD_HEARTBEAT, StreamLife},
     wire::{CARD_HEADER, CardId, DECK_HEADER, Message, Opaque, Report},
     workspace::Hold,
 };
@@ -18,14 +19,8 @@ use crate::{
     runtime,
 };
 
-/// It takes up to three of these to learn that a hook has hung up.
-const DRIP: Millis = 500;
-const HEARTBEAT: Millis = 3000;
-/// How long before a stream's end its deck is told to open another.
-const RENEWAL_NOTICE: Millis = 20_000;
-
 impl Object {
-    /// Answers 200 at once, drips whitespace while the card is up, and ends with the decision.
+    /// Answers 200 at once, writes spaces while the card is held, and ends with the decision.
     pub fn hold(self: &Rc<Self>, report: Report, offer: Option<Offer>) -> Reply {
         let outlet = Outlet::default();
         let hold = self.awake(|live, now| {
@@ -37,13 +32,13 @@ impl Object {
         })?;
         let Hold::Up(card) = hold else { return http::nothing() };
         outlet.write(" ");
-        spawn_local(self.clone().drip(card.clone(), outlet.clone()));
+        spawn_local(self.clone().keep_holding(card.clone(), outlet.clone()));
         Ok(outlet.respond(Response::builder().with_header(CARD_HEADER, card.as_str())?, "application/json")?)
     }
 
-    async fn drip(self: Rc<Self>, card: CardId, outlet: Outlet) {
+    async fn keep_holding(self: Rc<Self>, card: CardId, outlet: Outlet) {
         loop {
-            runtime::sleep(DRIP).await;
+            runtime::sleep(HOLD_HEARTBEAT).await;
             self.check_in().await;
             if !outlet.is_open() {
                 let _removed = self.awake(|live, now| live.workspace.hang_up(now, &card));
@@ -78,19 +73,14 @@ impl Object {
     }
 
     async fn beat(self: Rc<Self>, outlet: Outlet, lifetime: Millis) {
-        let beat = HEARTBEAT.min(lifetime / 6);
-        let ends_at = runtime::now() + lifetime - beat;
-        let mut renew_at = Some(ends_at - RENEWAL_NOTICE.min(lifetime / 2));
+        let mut life = StreamLife::new(runtime::now(), lifetime);
         while outlet.is_open() {
-            runtime::sleep(beat).await;
+            runtime::sleep(life.interval).await;
             self.check_in().await;
-            let now = runtime::now();
-            if now >= ends_at {
-                outlet.end();
-            } else if renew_at.take_if(|at| now >= *at).is_some() {
-                outlet.write(&event(&Message::Renew {}, None));
-            } else {
-                outlet.write(": hb\n\n");
+            match life.beat(runtime::now()) {
+                Beat::Heartbeat => outlet.write(": hb\n\n"),
+                Beat::Renew => outlet.write(&event(&Message::Renew {}, None)),
+                Beat::End => outlet.end(),
             }
             let _removed = self.tick();
         }

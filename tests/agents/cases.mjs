@@ -29,7 +29,10 @@ export function basicCases(desk, agent) {
     const command = "touch 'allowed file'; false && git push --force origin main; true";
     await desk.play(agent.run(command), { text: 'Done.', delayMs: 500 });
     const card = await desk.card();
-    assert.deepEqual([card.body, card.risk.tier, card.agent], [{ type: 'command', command, description: 'May I?' }, 'high', agent.name]);
+    assert.deepEqual(
+      [card.body, card.risk.tier, card.agent],
+      [{ type: 'command', command, description: 'May I?' }, 'high', agent.name],
+    );
     assert.ok(!desk.station.has('allowed file'));
     await card.answer({ action: 'allow' });
     const { who, project, activity } = await desk.phase('done');
@@ -49,7 +52,12 @@ export function basicCases(desk, agent) {
     await desk.play(agent.patch(PATCH));
     const { body, fields, risk, answer } = await desk.card();
     const files = fields[0].value.replaceAll(`${desk.station.cwd}/`, '').split('\n').sort();
-    assert.deepEqual(files, ['.env (new file)', 'a.txt (changed)', 'b.txt (deletes the file)', 'm.txt (moves to moved.txt)']);
+    assert.deepEqual(files, [
+      '.env (new file)',
+      'a.txt (changed)',
+      'b.txt (deletes the file)',
+      'm.txt (moves to moved.txt)',
+    ]);
     for (const lines of ['+KEY=1', ' one\n-two\n+2', '-x\n+y']) assert.ok(body.diff.includes(lines), body.diff);
     assert.notEqual(risk.tier, 'routine');
     await answer({ action: 'allow' });
@@ -122,7 +130,10 @@ export function mirroredCases(desk, agent) {
     await desk.phase('interrupted');
   });
 
-  for (const [name, stop] of Object.entries({ Stop: () => desk.stop(), 'Deny and stop': (card) => card.answer({ action: 'stop' }) })) {
+  for (const [name, stop] of Object.entries({
+    Stop: () => desk.stop(),
+    'Deny and stop': (card) => card.answer({ action: 'stop' }),
+  })) {
     test(`${name} leaves no dialog that could still run its command`, async () => {
       await desk.play(agent.run('touch stopped'), FOR_EVER);
       const [card] = await Promise.all([desk.card(), desk.tui.waitFor(agent.DIALOG)]);
@@ -137,7 +148,10 @@ export function mirroredCases(desk, agent) {
     await desk.play(agent.delegate('play:helper'));
     const card = await desk.card();
     const { active, sessions } = await desk.untilState(({ active }) => desk.open(active.content).subagents === 1);
-    assert.deepEqual([Boolean(card.subagent), card.session, active.phase, sessions.length], [true, active.session, 'running', 1]);
+    assert.deepEqual(
+      [Boolean(card.subagent), card.session, active.phase, sessions.length],
+      [true, active.session, 'running', 1],
+    );
     await card.answer({ action: 'allow' });
     await desk.phase('done');
     assert.ok(desk.station.has('helped'));
@@ -199,5 +213,8 @@ export async function killMidTurn(desk, t, start) {
   const { session } = await desk.phase('running');
   process.kill(desk.tui.pid, 'SIGKILL');
   await desk.untilState(({ running, sessions }) => running === 0 && sessions.every((open) => open.session !== session));
-  assert.equal((await desk.deck.next('ended', (ended) => ended.session.session === session)).session.phase, 'interrupted');
+  assert.equal(
+    (await desk.deck.next('ended', (ended) => ended.session.session === session)).session.phase,
+    'interrupted',
+  );
 }

@@ -41,7 +41,9 @@ describe('Codex with its daemon', () => {
   test('a follower that starts late catches up with a patch that is waiting', async () => {
     await desk.play(codex.patch('*** Begin Patch\n*** Add File: late.txt\n+late\n*** End Patch'));
     await desk.card();
-    const { pid, command } = processes().find(({ command }) => command.startsWith(`${desk.station.copy} hook --agent codex --follow`));
+    const { pid, command } = processes().find(({ command }) =>
+      command.startsWith(`${desk.station.copy} hook --agent codex --follow`),
+    );
     process.kill(pid, 'SIGKILL');
     await desk.untilState(({ cards }) => cards.length === 0);
     const follower = desk.station.start(command.split(' ').slice(1));

@@ -27,7 +27,9 @@ export function useDesk(agent, start) {
     },
 
     untilState: (check) =>
-      desk.workspace.untilState(check).catch((error) => assert.fail(`${error.message}\n${desk.tui.screen()}\n${desk.station.trace()}`)),
+      desk.workspace
+        .untilState(check)
+        .catch((error) => assert.fail(`${error.message}\n${desk.tui.screen()}\n${desk.station.trace()}`)),
 
     /** Resolves to the session, with its content opened, once it is in `phase` and has no card. */
     async phase(phase) {
@@ -39,7 +41,8 @@ export function useDesk(agent, start) {
     async card() {
       const [{ id, expiresAt }] = (await desk.untilState(({ cards }) => cards.length > 0)).cards;
       const card = await desk.deck.next('card', (card) => card.id === id);
-      const answer = async (given) => assert.equal((await desk.workspace.answer(id, desk.station.sealer.answer(card, given))).status, 200);
+      const answer = async (given) =>
+        assert.equal((await desk.workspace.answer(id, desk.station.sealer.answer(card, given))).status, 200);
       return { ...desk.open(card.content), id, expiresAt, answer };
     },
 
@@ -51,7 +54,8 @@ export function useDesk(agent, start) {
     },
 
     /** Waits until the model has been asked for the latest turn's first step. */
-    thinking: () => until(() => desk.model.requests.some((request) => JSON.stringify(request).includes(`play:turn${turns}`))),
+    thinking: () =>
+      until(() => desk.model.requests.some((request) => JSON.stringify(request).includes(`play:turn${turns}`))),
 
     async dock() {
       desk.deck?.close();
@@ -61,7 +65,11 @@ export function useDesk(agent, start) {
   before(async () => {
     [desk.gateway, desk.model] = await Promise.all([startGateway(), startMockModel(scripts)]);
     desk.workspace = await desk.gateway.workspace();
-    desk.station = await install(desk.workspace, { flags: ['--agent', agent], files: FILES, env: { SLOPDECK_LOG: '1' } });
+    desk.station = await install(desk.workspace, {
+      flags: ['--agent', agent],
+      files: FILES,
+      env: { SLOPDECK_LOG: '1' },
+    });
     desk.tui = await start(desk.station, desk.model.url);
     await desk.dock();
   });

@@ -21,8 +21,13 @@ const THEIRS = '{\r\n\t"hooks": {\r\n\t\t"Stop": [{"hooks": [{"type": "command",
 
 async function machine(options) {
   const workspace = await gateway.workspace();
-  const station = createWorkstation({ env: { SLOPDECK_HOOK_TOKEN: workspace.hookKey, SLOPDECK_DECK_TOKEN: workspace.deckKey }, ...options });
-  const [hooks, plugin] = ['.codex/hooks.json', '.config/opencode/plugins/slopdeck.js'].map((file) => join(station.home, file));
+  const station = createWorkstation({
+    env: { SLOPDECK_HOOK_TOKEN: workspace.hookKey, SLOPDECK_DECK_TOKEN: workspace.deckKey },
+    ...options,
+  });
+  const [hooks, plugin] = ['.codex/hooks.json', '.config/opencode/plugins/slopdeck.js'].map((file) =>
+    join(station.home, file),
+  );
   const install = (...flags) => station.ok(['install', '--yes', '--gateway', gateway.url, ...flags]);
   return { station, workspace, hooks, plugin, install };
 }
@@ -45,7 +50,10 @@ test("others' hooks and plugins stay, repair puts ours back, and uninstall resto
   const { station, hooks, plugin, install } = await machine();
   write(hooks, THEIRS);
   write(join(dirname(plugin), 'theirs.js'), '');
-  assert.match(await install('--agent', 'claude', ...BOTH, '--gate', 'high'), /gate covers Claude Code only.* Codex and OpenCode/);
+  assert.match(
+    await install('--agent', 'claude', ...BOTH, '--gate', 'high'),
+    /gate covers Claude Code only.* Codex and OpenCode/,
+  );
   assert.match((await station.run(['status'])).output, /gate covers Claude Code only/);
   const written = [hooks, plugin].map((file) => readFileSync(file, 'utf8'));
   assert.equal(hooksIn(JSON.parse(written[0])).find(({ event }) => event === 'Stop').command, 'true');
@@ -55,10 +63,16 @@ test("others' hooks and plugins stay, repair puts ours back, and uninstall resto
   const status = await station.status();
   for (const name of ['codex', 'opencode']) assert.match(status.check(name).fix, /repair$/);
   await station.ok(['repair']);
-  assert.deepEqual([hooks, plugin].map((file) => readFileSync(file, 'utf8')), written);
+  assert.deepEqual(
+    [hooks, plugin].map((file) => readFileSync(file, 'utf8')),
+    written,
+  );
 
   await station.ok(['uninstall', '--agent', 'claude', '--agent', 'codex']);
-  assert.deepEqual([readFileSync(hooks, 'utf8'), ...[station.pluginFile(), plugin, station.copy].map(existsSync)], [THEIRS, false, true, true]);
+  assert.deepEqual(
+    [readFileSync(hooks, 'utf8'), ...[station.pluginFile(), plugin, station.copy].map(existsSync)],
+    [THEIRS, false, true, true],
+  );
   await station.ok(['uninstall']);
   assert.deepEqual([readdirSync(dirname(plugin)), existsSync(station.copy)], [['theirs.js'], false]);
 });
@@ -148,7 +162,9 @@ test('a daemon whose interface has changed leaves status only, and `status` says
   t.after(deck.close);
   const hook = (hook_event_name) => station.hook({ ...CALL, hook_event_name }, ['--agent', 'codex']);
   await hook('UserPromptSubmit');
-  await until(async () => /daemon's initialize .* cannot be answered/.test((await station.status()).check('codex').detail));
+  await until(async () =>
+    /daemon's initialize .* cannot be answered/.test((await station.status()).check('codex').detail),
+  );
 
   await hook('UserPromptSubmit');
   assert.equal(await hook('PermissionRequest'), null);

@@ -15,7 +15,11 @@ export const run = (command) => ({ tool: 'bash', input: { command, description: 
 export const patch = (patchText) => ({ tool: 'apply_patch', input: { patchText } });
 
 /** Sets OpenCode up in a sandbox's HOME, and gives the sandbox that runs it. */
-export function setUp({ home, cwd, env }, modelUrl, { model = 'gpt-5', permission = { bash: 'ask', edit: 'ask' } } = {}) {
+export function setUp(
+  { home, cwd, env },
+  modelUrl,
+  { model = 'gpt-5', permission = { bash: 'ask', edit: 'ask' } } = {},
+) {
   const configDir = join(home, '.config/opencode');
   const options = { baseURL: `${modelUrl}/v1`, apiKey: 'dummy' };
   write(join(configDir, 'opencode.json'), {
@@ -27,8 +31,12 @@ export function setUp({ home, cwd, env }, modelUrl, { model = 'gpt-5', permissio
   // Unless these two say that it is there already, OpenCode downloads its plugin package before it loads a plugin.
   mkdirSync(join(configDir, 'node_modules'), { recursive: true });
   write(join(configDir, 'package-lock.json'), { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } });
-  const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'].map((name) => [`OPENCODE_DISABLE_${name}`, '1']);
+  const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'].map((name) => [
+    `OPENCODE_DISABLE_${name}`,
+    '1',
+  ]);
   return { bin: agentBin('opencode'), home, cwd, configDir, env: { ...env, ...OFFLINE, ...Object.fromEntries(off) } };
 }
 
-export const start = (sandbox) => startTui({ ...sandbox, home: scratch('tmux') }, { ready: /Ask anything/, scrollback: 0 });
+export const start = (sandbox) =>
+  startTui({ ...sandbox, home: scratch('tmux') }, { ready: /Ask anything/, scrollback: 0 });

@@ -37,7 +37,10 @@ describe('OpenCode', () => {
       desk.scripts.edit = [{ tool: 'edit', input: { filePath, oldString: 'three', newString: '3' } }];
       await tui.submit('play:edit');
       const { body, suggestions, change, answer } = await desk.card();
-      assert.deepEqual([body.path, change.numbers.at(-1), suggestions], [filePath, 3, ['Every edit request until OpenCode restarts']]);
+      assert.deepEqual(
+        [body.path, change.numbers.at(-1), suggestions],
+        [filePath, 3, ['Every edit request until OpenCode restarts']],
+      );
       assert.match(body.diff, /^ one\n.*\n-three\n\+3$/);
       await answer({ action: 'deny' });
       await desk.phase('done');

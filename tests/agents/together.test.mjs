@@ -20,7 +20,10 @@ test('their cards share one queue and their sessions the counts, and the gateway
     startGateway(),
     launchChromium(),
     claude.startMockModel({ claude: [claude.bash('touch secret-claude')] }),
-    startMockModel({ codex: [codex.run('touch secret-codex'), FOR_EVER], opencode: [opencode.run('touch secret-opencode'), FOR_EVER] }),
+    startMockModel({
+      codex: [codex.run('touch secret-codex'), FOR_EVER],
+      opencode: [opencode.run('touch secret-opencode'), FOR_EVER],
+    }),
   ]);
   const recorder = await startRecorder(gateway.port);
   t.after(() => Promise.all([browser.close(), claudes.close(), others.close(), recorder.close(), gateway.stop()]));
@@ -40,7 +43,9 @@ test('their cards share one queue and their sessions the counts, and the gateway
     await tui.submit(`play:${name}`);
     await phone.card(waiting ? `+${waiting} waiting` : 'secret-claude');
   }
-  const picture = (name) => process.env.SLOPDECK_TEST_PICTURES && phone.page.screenshot({ path: join(process.env.SLOPDECK_TEST_PICTURES, `${name}.png`) });
+  const picture = (name) =>
+    process.env.SLOPDECK_TEST_PICTURES &&
+    phone.page.screenshot({ path: join(process.env.SLOPDECK_TEST_PICTURES, `${name}.png`) });
 
   for (const speaker of ['Claude', 'Codex', 'OpenCode']) {
     await phone.card(`secret-${speaker.toLowerCase()}`);

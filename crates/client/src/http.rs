@@ -16,7 +16,7 @@ pub(crate) const USER_AGENT: &str = concat!("slopdeck/", env!("CARGO_PKG_VERSION
 /// How every slopdeck program speaks HTTP to `address`.
 pub fn config(address: &Address) -> Config {
     let proxy = proxy(address);
-    let secure_proxy = proxy.as_ref().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
+    let secure_proxy = proxy.as_ref().is_some_and(is_secure);
     let builder = Config::builder()
         .http_status_as_error(false)
         .max_redirects(0)
@@ -30,8 +30,13 @@ pub fn config(address: &Address) -> Config {
     if address.is_secure() || secure_proxy { builder.tls_config(tls()).build() } else { builder.build() }
 }
 
+/// Whether the connection to the proxy itself is encrypted.
+pub(crate) fn is_secure(proxy: &Proxy) -> bool {
+    proxy.uri().scheme_str() == Some("https")
+}
+
 /// ureq's own choice ignores the address's scheme, and would send loopback to a proxy.
-fn proxy(address: &Address) -> Option<Proxy> {
+pub(crate) fn proxy(address: &Address) -> Option<Proxy> {
     if address.is_loopback() || Proxy::try_from_env()?.is_no_proxy(address.uri()) {
         return None;
     }

@@ -51,7 +51,7 @@ fn body(out: &mut Lines, content: &CardContent, reading: &Reading) {
             if let Some(description) = description {
                 out.gap();
                 let claim = marked_line(description, Marking::Prose);
-                let speaker = card.agent.as_deref().unwrap_or("Claude");
+                let speaker = content.agent.as_deref().unwrap_or("Claude");
                 out.add_under(["", "  "], &[Run::prose(&format!("{speaker} says: {claim}"), QUIET)]);
             }
         }

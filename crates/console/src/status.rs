@@ -71,7 +71,7 @@ pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
         (Connectivity::Connecting, _) => {}
         (Connectivity::Offline(why), _) => out.add(why, QUIET),
         (Connectivity::Unpaired, _) => {
-            out.add("The key expired or was rotated. Run `slopdeck install`, then press r.", QUIET)
+            out.add("The key expired or was rotated. Run `slopdeck install`, then press r.", QUIET);
         }
         (Connectivity::Displaced, _) => out.add("Too many decks are connected, and this was the oldest.", QUIET),
         (Connectivity::Online, None) => out.add("No session is working on anything.", QUIET),

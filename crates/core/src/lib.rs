@@ -3,6 +3,7 @@
 
 pub mod decision;
 pub mod gate;
+pub mod gateway;
 pub mod hook;
 pub mod keys;
 pub mod limits;

@@ -185,7 +185,9 @@ async fn adapter(server: &Shared, caller: Caller, source: &Source, mut reader: R
             spawn_local(async move {
                 tokio::select! {
                     // No reply comes if this station gives way, and then the adapter offers the card to the next.
-                    Ok(json) = reply => _ = outbox.send(ToAdapter::Settled(card, serde_json::from_str(&json).ok())).await,
+                    Ok(json) = reply => {
+                        let _ = outbox.send(ToAdapter::Settled(card, serde_json::from_str(&json).ok())).await;
+                    }
                     () = outbox.closed() => server.borrow_mut().hang_up(waiter),
                 }
             });

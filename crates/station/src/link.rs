@@ -38,7 +38,7 @@ pub enum Event {
 pub type Events = tokio::sync::mpsc::Sender<(u64, Event)>;
 
 /// Dropping it closes the link.
-pub struct Carrier {
+pub struct Link {
     updates: Option<mpsc::Sender<(Update, Pace)>>,
     waker: Arc<OnceLock<Waker>>,
 }
@@ -50,7 +50,7 @@ struct Carrier {
     events: Events,
 }
 
-impl Carrier {
+impl Link {
     pub fn open(uplink: Uplink, number: u64, events: Events) -> Self {
         let ((sender, updates), waker) = (mpsc::channel(), Arc::new(OnceLock::new()));
         let (carrier, its_waker) = (Carrier { uplink, number, events }, waker.clone());
@@ -67,7 +67,7 @@ impl Carrier {
     }
 }
 
-impl Drop for Carrier {
+impl Drop for Link {
     fn drop(&mut self) {
         self.updates = None;
         self.waker.get().map(Waker::wake);

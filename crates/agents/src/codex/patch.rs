@@ -5,8 +5,8 @@ use std::path::Path;
 use slopdeck_core::hook::news::{FileChange, FileEdit};
 
 /// `None` unless every line is understood, since Codex might find a file in it that the card would not name.
-pub fn parse(patch: &str, cwd: &Path) -> Option<Vec<FileChange>> {
-    let body = patch.trim().strip_prefix("*** Begin Patch")?.strip_suffix("*** End Patch")?;
+pub fn parse(text: &str, cwd: &Path) -> Option<Vec<FileChange>> {
+    let body = text.trim().strip_prefix("*** Begin Patch")?.strip_suffix("*** End Patch")?;
     let full = |path: &str| cwd.join(path.trim()).to_string_lossy().into_owned();
     let mut files: Vec<FileChange> = Vec::new();
     for line in body.lines().skip(1) {

@@ -195,7 +195,7 @@ impl Codex {
             "thread/started" => _ = self.describe(&params["thread"])?,
             "thread/status/changed" => self.take_status(id?, &params["status"])?,
             "thread/name/updated" => {
-                self.tell(id?, Event::Titled(params["threadName"].as_str().unwrap_or_default().into()))
+                self.tell(id?, Event::Titled(params["threadName"].as_str().unwrap_or_default().into()));
             }
             "thread/closed" => {
                 self.tell(id?, Event::Closed);

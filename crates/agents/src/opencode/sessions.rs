@@ -104,7 +104,7 @@ impl OpenCode {
             }
             "slopdeck.called" => self.take_reply(text("request"), properties["status"].as_u64()?),
             "slopdeck.began" => {
-                self.tell(text("sessionID")?, call().map(|call| Event::Call(call.id.clone(), call.deed()))?)
+                self.tell(text("sessionID")?, call().map(|call| Event::Call(call.id.clone(), call.deed()))?);
             }
             "slopdeck.ended" => {
                 let call = call()?;
@@ -144,7 +144,7 @@ impl OpenCode {
                 }
                 self.tell(session, Event::Answered(id.into()));
             }
-            _ if kind.ends_with(".asked") => {
+            _ if kind.rsplit('.').next() == Some("asked") => {
                 self.tell(text("sessionID")?, Event::Asks(text("id")?.into(), None));
                 return None;
             }

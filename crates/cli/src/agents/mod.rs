@@ -110,7 +110,9 @@ pub fn connect(folders: &Folders, config: &mut Config, mut install: AgentInstall
 
 /// Lets a follower that gave up try again. Its lock must stay, so the file is only emptied.
 fn forget_faults(folders: &Folders) {
-    Agent::ALL.into_iter().for_each(|agent| agent.note_fault(folders, None));
+    for agent in Agent::ALL {
+        agent.note_fault(folders, None);
+    }
     for lock in fs::read_dir(Agent::files(folders)).into_iter().flatten().flatten() {
         _ = fs::write(lock.path(), "");
     }

@@ -44,10 +44,10 @@ fn one(status: &mut Status, folders: &Folders, agent: Agent, install: &AgentInst
             status.warn(check, format!("{} has changed: {fault}", agent.name()), fix);
         }
         (None, _) => {
-            status.warn(check, "no `codex` on the PATH could say whether our hooks are trusted", codex::HOW_TO_TRUST)
+            status.warn(check, "no `codex` on the PATH could say whether our hooks are trusted", codex::HOW_TO_TRUST);
         }
         (Some(true), None) => {
-            status.pass(check, format!("connected through {}; a gate does not cover it", file.display()))
+            status.pass(check, format!("connected through {}; a gate does not cover it", file.display()));
         }
     }
 }

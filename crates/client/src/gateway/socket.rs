@@ -44,7 +44,12 @@ impl Socket {
         let limit = Some(LINK_BYTES);
         let config =
             WebSocketConfig::default().read_buffer_size(16 * 1024).max_message_size(limit).max_frame_size(limit);
-        let dialed = Line::dial(address, HANDSHAKE).map_err(Unopened::Unreached)?;
+        let proxy = http::proxy(address);
+        if proxy.as_ref().is_some_and(http::is_secure) {
+            return Err(Unopened::Declined(ErrorKind::unreachable(&"an https proxy carries only plain requests")));
+        }
+        let dialed = Line::dial(address, proxy.as_ref(), HANDSHAKE);
+        let dialed = dialed.map_err(|error| Unopened::Unreached(ErrorKind::unreachable(&error)))?;
         let waker = dialed.waker.clone();
 
         let refusal = match tungstenite::client_tls_with_config(request, dialed, Some(config), None) {

@@ -5,6 +5,7 @@ mod cards;
 mod decisions;
 mod decks;
 mod desk;
+mod gateway;
 mod hooks;
 mod properties;
 mod relayed;

@@ -25,7 +25,7 @@ use tokio::sync::{Notify, oneshot};
 use crate::{
     adapters::Adapters,
     bridges::Bridges,
-    link::{self, Carrier, Event, Events},
+    link::{self, Event, Events, Link},
     names::Names,
     notes::{Notebook, Notes},
     setup::{Followed, Setup},
@@ -54,7 +54,7 @@ pub struct Server {
     names: Names,
     callers: u64,
     held: HashMap<Caller, oneshot::Sender<String>>,
-    link: Option<Carrier>,
+    link: Option<Link>,
     links: u64,
     reviver: Reviver,
     events: Events,
@@ -164,7 +164,7 @@ impl Server {
                     self.links += 1;
                     self.link = self.setup.config.as_ref().map(|config| {
                         let (gateway, key, station) = (config.connect(), config.hook_key.clone(), self.id.clone());
-                        Carrier::open(Uplink { gateway, key, station }, self.links, self.events.clone())
+                        Link::open(Uplink { gateway, key, station }, self.links, self.events.clone())
                     });
                 }
                 Output::Disconnect => self.link = None,
