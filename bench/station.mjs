@@ -17,7 +17,8 @@ import { startRecorder, startTls } from '../tests/support/proxy.mjs';
 import { until } from '../tests/support/until.mjs';
 import { Workspace } from '../tests/support/workspace.mjs';
 import { configure, install } from '../tests/support/workstation.mjs';
-import { quantile, startWorkerd } from './lib/workerd.mjs';
+import { atMost, cpuMs, median, megabytes, time } from './lib/measures.mjs';
+import { startWorkerd } from './lib/workerd.mjs';
 
 /** @typedef {import('../scripts/bench.mjs').Row} Row */
 /** @typedef {ReturnType<typeof configure>} Workstation */
@@ -25,27 +26,9 @@ import { quantile, startWorkerd } from './lib/workerd.mjs';
 const [CALLS, ROUNDS, HOOKS, SOAK] = [20, 15, 500, 50_000];
 const ROUND_TRIP_MS = 100;
 
-const median = (/** @type {number[]} */ values) => quantile(values, 0.5);
 /** @type {(() => void)[]} */
 const cleanups = [];
 const context = { after: (/** @type {() => void} */ cleanup) => cleanups.push(cleanup) };
-
-/** @type {(measure: string, value: number, most: number, unit: string, baseline?: string) => Row} */
-const atMost = (measure, value, most, unit, baseline) => ({
-  measure,
-  value: `${value.toPrecision(3)} ${unit}`,
-  baseline,
-  target: `at most ${most} ${unit}`,
-  met: value <= most,
-});
-
-/** The CPU time of all of a process's threads that still run, in milliseconds. */
-const cpuMs = (/** @type {number} */ pid) =>
-  readdirSync(`/proc/${pid}/task`)
-    .map((task) => Number(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8').split(' ')[0]) / 1e6)
-    .reduce((sum, time) => sum + time);
-const megabytes = (/** @type {number} */ pid) =>
-  Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
 
 /**
  * @param {Workspace} workspace
@@ -220,13 +203,6 @@ async function noticing(workspace, url) {
     await until(() => deck.state.cards.length === 1);
     await tui.waitFor(/Do you want to proceed/);
     await sleep(1000);
-  };
-  /** @type {(act: () => void, noticed: () => boolean) => Promise<number>} */
-  const time = async (act, noticed) => {
-    const began = performance.now();
-    act();
-    await until(noticed, { everyMs: 5 });
-    return performance.now() - began;
   };
   const stopped = () => deck.state.active.phase === 'interrupted';
   try {

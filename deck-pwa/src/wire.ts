@@ -71,7 +71,11 @@ machine?: string,
 /**
  * Its tmux pane, such as `%3`.
  */
-pane?: string, };
+pane?: string, 
+/**
+ * Its agent's name, unless that is Claude Code.
+ */
+agent?: string, };
 
 /**
  * Something that a session has begun and not finished.
@@ -236,7 +240,11 @@ modes?: Array<Mode>,
 /**
  * Whether Claude Code would ignore a hook's allow, so that only its own dialog can allow the call.
  */
-terminalOnly?: boolean, };
+terminalOnly?: boolean, 
+/**
+ * The name of the agent that asks, unless that is Claude Code.
+ */
+agent?: string, };
 
 /**
  * What the terminal shows while a card is held.

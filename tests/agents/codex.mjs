@@ -21,14 +21,14 @@ export const run = (cmd) => ({
 export const patch = (input) => ({ tool: 'apply_patch', input });
 
 /** Sets Codex up in a sandbox's HOME, and gives the sandbox that runs it. */
-export function setUp({ home, cwd, env }, modelUrl) {
+export function setUp({ home, cwd, env }, modelUrl, { access = 'read-only' } = {}) {
   const configDir = join(home, '.codex');
   write(
     join(configDir, 'config.toml'),
     `model = "gpt-5.5"
 model_provider = "mock"
 approval_policy = "on-request"
-sandbox_mode = "read-only"
+sandbox_mode = "${access}"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false

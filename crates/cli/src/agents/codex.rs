@@ -108,6 +108,6 @@ mod tests {
     #[test]
     fn the_entries_are_the_ones_that_users_have_trusted() {
         let written = hooks::document(&entries("/bin/slopdeck")).to_string();
-        assert_eq!(&Key::new(&written).hash().as_str()[..16], "HASH", "{written}");
+        assert_eq!(&Key::new(&written).hash().as_str()[..16], "2a7e8d7e5cb30663", "{written}");
     }
 }

@@ -69,7 +69,7 @@ pub struct Tracker {
     /// Whether something would say so if the turn stopped or went on with no hook.
     watched: bool,
     /// Whether its agent says when each prompt is answered, so that nothing else need be taken for an answer.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default)]
     tells_answers: bool,
     /// The time of the newest report.
     heard_at: Millis,

@@ -8,7 +8,7 @@ use slopdeck_core::{
     hook::{self, Hook, Origin},
     station::Caller,
     tracker::{Doing, Status},
-    wire::{Kind, Phase, SessionId},
+    wire::{Kind, Phase, SessionId, Terminal},
 };
 
 use crate::world::{Event, World};
@@ -81,6 +81,9 @@ impl Agent {
         report.agent = (asker == Asker::Subagent).then(|| "helper".into());
         report.calls.retain(|_| kind != Kind::Progress);
         hook.card = hook.card.filter(|_| kind.is_held());
+        if let Some((content, _)) = hook.card.as_mut().filter(|_| asker == Asker::Subagent) {
+            content.terminal = Terminal::Later;
+        }
         hook
     }
 }
