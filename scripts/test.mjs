@@ -1,5 +1,5 @@
-// `npm test [-- lint | rust | AREA…]`: installs what is missing, then lints, builds and runs every test.
-// An area is a folder of tests/.
+// `npm test [-- quick | lint | rust | AREA…]`: installs what is missing, then lints, builds and runs every test.
+// An area is a folder of tests/, and `quick` is `lint` and `rust` together.
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
@@ -39,9 +39,10 @@ await main(() => {
   const apart = ['package', 'windows'];
   const areas = readdirSync(join(root, 'tests')).filter((area) => !apart.includes(area) && testFiles(area).length > 0);
   const all = ['lint', 'rust', ...areas];
-  const wanted = process.argv.length > 2 ? process.argv.slice(2) : all;
+  const named = process.argv.slice(2).flatMap((part) => (part === 'quick' ? ['lint', 'rust'] : [part]));
+  const wanted = named.length > 0 ? named : all;
   const unknown = wanted.find((part) => !all.includes(part));
-  if (unknown) throw new Stop(`There are no tests called "${unknown}". Choose from: ${all.join(', ')}.`);
+  if (unknown) throw new Stop(`There are no tests called "${unknown}". Choose from: quick, ${all.join(', ')}.`);
 
   useToolchain({ rust: true });
   installPackages();

@@ -1,4 +1,5 @@
-//! The Worker's own part: finds a key's workspace and passes the request on, unread.
+//! Serves the routes that need no workspace. For the others, it finds the key's workspace and passes the request on
+//! unread.
 
 use std::{cell::RefCell, collections::HashMap};
 

@@ -1,4 +1,4 @@
-//! What core leaves to its caller: the time, randomness and the variables.
+//! Gives core the time, random bytes and the gateway's variables, as core does no I/O.
 
 use std::{cell::RefCell, rc::Rc, time::Duration};
 

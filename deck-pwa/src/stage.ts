@@ -1,4 +1,4 @@
-// Presentation timing: which of the workspace's sessions is on screen right now.
+// Chooses which of the workspace's sessions is on screen, and for how long.
 
 import { isBelieved, isOver, Roster } from './roster.ts';
 import type { Session, SessionId, State } from './wire.ts';

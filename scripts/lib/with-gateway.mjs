@@ -1,3 +1,4 @@
+// Runs a script that needs the built gateway and the test tools.
 import { buildDeck, buildWorker } from './builds.mjs';
 import { run } from './run.mjs';
 import { installTestTools } from './test-tools.mjs';

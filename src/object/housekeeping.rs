@@ -1,4 +1,5 @@
-//! All that a workspace stores: the pause bit, the lease and the alarm. And the sweep, which deletes them.
+//! Stores a workspace's pause switch, lease and alarm, which is all that it stores. The sweep deletes them when the
+//! lease ends.
 
 use std::time::Duration;
 

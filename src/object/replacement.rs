@@ -1,5 +1,5 @@
-//! An object that has been replaced, by a deploy or after a fault in the network, learns so only from its storage.
-//! Until then its decks would look live, while hooks reach its successor.
+//! Finds out that Cloudflare has replaced this object, after a deploy or a fault in its network. Only a call to storage
+//! tells of that. Until then the object's decks would look connected, while hooks reach the new object.
 
 use slopdeck_core::gateway::pace::CHECK_IN;
 

@@ -1,5 +1,5 @@
-//! Hibernating sockets, whose attachments are all that a sleeping workspace remembers. The runtime keeps those in
-//! memory, so no activity reaches storage.
+//! A workspace's WebSockets, which stay open while it sleeps. It saves its state in their attachments, which the
+//! runtime keeps in memory, so no activity reaches storage.
 
 use std::{collections::HashMap, rc::Rc};
 

@@ -10,9 +10,9 @@ export const SCRIPTS = { touch: [{ tool: 'Bash', input: { command: 'touch approv
 
 /** Resolves to the text of the card that was allowed. */
 export async function approve(browser, station, link) {
-  const deck = await openDeck(browser, link ?? (await station.link()));
+  const deck = await openDeck(browser, link ?? (await station.pairingLink()));
   const file = join(station.cwd, 'approved');
-  const turn = runHeadless(station.sandbox, 'play:touch', {
+  const turn = runHeadless(station, 'play:touch', {
     args: ['--permission-mode', 'manual'],
     timeoutMs: 120_000,
   });

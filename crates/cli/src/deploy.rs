@@ -1,4 +1,5 @@
-//! `slopdeck deploy`: from a Cloudflare login to a paired phone. Run again, it upgrades and keeps every pairing.
+//! `slopdeck deploy`: logs in to Cloudflare, uploads the gateway and goes on into `install`. A second run upgrades the
+//! gateway and keeps every pairing.
 
 use std::{
     path::{Path, PathBuf},

@@ -1,4 +1,5 @@
-//! `slopdeck station`, which hooks and bridges run when no station does, and how other commands reach one.
+//! `slopdeck station`, which hooks and bridges run when there is no station. It also connects other commands to a
+//! running station.
 
 use std::{io, path::PathBuf, time::Duration};
 

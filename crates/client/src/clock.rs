@@ -1,5 +1,5 @@
-//! The clock that durations come from. Nobody can set it, it counts sleep, and all of a machine's processes share it.
-//! `std::time::Instant` has none of the last two.
+//! The clock that durations come from. Nobody can set it, it goes on while the machine sleeps, and all processes share
+//! it. `std::time::Instant` offers only the first of these.
 
 use slopdeck_core::Millis;
 

@@ -12,7 +12,7 @@ use slopdeck_core::{
     seal::{Keys, Secret},
 };
 
-use crate::{Address, Folders, Gateway, agents::AgentInstall, files, hooks::Options, link};
+use crate::{Address, Folders, Gateway, agents::AgentInstall, files, hooks::Options, address};
 
 const VERSION: u32 = 1;
 
@@ -246,7 +246,7 @@ impl Config {
 
     /// The link that pairs a phone.
     pub fn pairing_link(&self) -> String {
-        link::pairing(self.public_url.as_ref().unwrap_or(&self.gateway), &self.deck_key, &self.secret)
+        address::pairing(self.public_url.as_ref().unwrap_or(&self.gateway), &self.deck_key, &self.secret)
     }
 }
 

@@ -1,4 +1,4 @@
-//! This machine's files, for the cards that show a change against one.
+//! Reads the workstation's files, so that a card can show a change as a diff against the file.
 
 use std::{
     fs,

@@ -1,6 +1,7 @@
 //! What slopdeck's workstation programs share: folders, the config, calls to the gateway and to the station, and a
 //! deck's connection.
 
+pub mod address;
 pub mod agents;
 pub mod background;
 mod clock;
@@ -14,7 +15,6 @@ pub mod gateway;
 pub mod hooks;
 mod http;
 pub mod last_error;
-pub mod link;
 pub mod local_gateway;
 pub mod log;
 pub mod rules;
@@ -25,6 +25,9 @@ use std::time::{Duration, SystemTime};
 
 use slopdeck_core::Millis;
 
+/// The name that [`address`] had in version 0.1.
+#[doc(hidden)]
+pub use self::address as link;
 pub use self::{
     clock::uptime,
     config::{Config, Key},
@@ -32,7 +35,7 @@ pub use self::{
     folders::{Folders, claude_folder},
     gateway::Gateway,
     http::config as http_config,
-    link::Address,
+    address::Address,
     visible::{marked_line, visible_line},
 };
 

@@ -1,4 +1,4 @@
-//! Turns a deck's answer into Claude Code's decision. Whoever holds the hook runs this: the relay or the Worker.
+//! Turns a deck's answer into Claude Code's decision. Whoever holds the hook runs this: the station or the Worker.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! What the gate does with a call before, or instead of, putting it to a deck.
+//! Decides whether a gated call needs a card, and what happens to it when no deck can be asked.
 
 use std::io::Read;
 

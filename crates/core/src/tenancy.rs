@@ -1,4 +1,5 @@
-//! What keeps strangers within the free plan: rate limits, and the lease that ends in a sweep.
+//! The limits on openly minted workspaces, which keep a hosted gateway within the free plan: rate limits, and the lease
+//! after which an unused workspace is deleted.
 
 use std::net::IpAddr;
 

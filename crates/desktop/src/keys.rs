@@ -1,4 +1,4 @@
-//! The actions that need keystrokes. Each first proves where the keys will land.
+//! The actions that need keystrokes. Each first checks that the app has the keyboard's focus.
 
 use xa11y::Key;
 

@@ -1,4 +1,4 @@
-//! What the keypad may ask, and how requests that queued up behind a slow tree become one.
+//! The keypad's requests, and the merging of those that queue up while the accessibility tree is slow.
 
 use serde::Deserialize;
 

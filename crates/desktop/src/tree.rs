@@ -1,4 +1,4 @@
-//! One reading of the app's window. A stale reference fails silently, so each serves a single step.
+//! One reading of the app's accessibility tree. A stale reference fails silently, so each step takes a new reading.
 
 use std::time::Duration;
 

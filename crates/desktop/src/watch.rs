@@ -1,4 +1,5 @@
-//! Reads the tree again until it shows something: it lags the screen, and its first reading is empty.
+//! Reads the accessibility tree again until it shows what is sought. The tree lags behind the screen, and its first
+//! reading is empty.
 
 use std::time::{Duration, Instant};
 

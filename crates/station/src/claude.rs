@@ -1,4 +1,5 @@
-//! Reads Claude Code's status file. It is undocumented, so its absence or a new shape costs only precision.
+//! Reads Claude Code's status file. It is undocumented, so if it is missing or has a new shape, the station goes by
+//! hooks alone.
 
 use std::{fs, path::Path};
 

@@ -1,4 +1,4 @@
-//! What the station follows on disk: the config, the gate's rules, and its own program.
+//! Notices changes to the config, the gate's rules, and the station's own program.
 
 use std::{
     fs,

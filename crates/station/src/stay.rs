@@ -1,4 +1,4 @@
-//! When a station leaves, and when it gives way to another.
+//! Decides when a station exits, and when it hands over to a newer one.
 
 use serde::{Deserialize, Serialize};
 use slopdeck_client::station::Starter;

@@ -1,4 +1,4 @@
-//! Pairs off a hook that Claude Code runs twice, from our plugin and from a settings file.
+//! Drops the second copy of a hook that Claude Code runs twice, from our plugin and from a settings file.
 //!
 //! That happens in a project that has an install of its own, and when a tool puts back an old copy of settings.json.
 

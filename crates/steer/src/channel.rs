@@ -1,7 +1,7 @@
 //! How callers reach bridges: through the station, to which each bridge keeps a connection.
 //!
-//! The station keeps each bridge's last post, so a slow or suspended session still counts, and its prompts never go
-//! to another.
+//! The station remembers what each bridge last said. So a slow or suspended session is still listed, and a prompt that
+//! is meant for it never goes to another session.
 
 use std::{io, path::Path, time::Duration};
 

@@ -1,4 +1,4 @@
-// Keeps one deck connected: picks the transport, renews, backs off, and knows when to stop.
+// Keeps the deck connected. It picks the transport, renews streams, and retries with back-off until the key is refused.
 
 import type { Connectivity, Deck, Gateway } from '../deck.ts';
 import { toBase64Url } from '../seal.ts';

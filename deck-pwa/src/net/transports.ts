@@ -1,4 +1,5 @@
-// The three ways that messages arrive. Each runs until its connection ends, and watches for one that only looks open.
+// The three ways that messages arrive: SSE, a WebSocket and polling. Each runs until its connection ends or falls
+// silent.
 
 import { toBase64Url } from '../seal.ts';
 import type { Message, Transport } from '../wire.ts';

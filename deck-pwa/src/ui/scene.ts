@@ -1,4 +1,4 @@
-// Turns what the deck knows into one state, with its one expression.
+// Chooses the state that the ambient screen shows, and the mascot's pose for it.
 
 import type { Expression, Pose } from '../../brand/index.ts';
 import type { Deck } from '../deck.ts';

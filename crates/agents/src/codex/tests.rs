@@ -1,4 +1,4 @@
-//! What the real Codex cannot be made to do: hide a file or a shell, and change its interface.
+//! Tests what the real Codex cannot be made to do: hide a file or a shell, and change its interface.
 
 use serde_json::{Value, json};
 use slopdeck_core::{

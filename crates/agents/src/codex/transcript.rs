@@ -1,4 +1,5 @@
-//! Reads what no hook tells from Codex's own files. They are undocumented, so a new shape costs only precision.
+//! Reads what no hook tells from Codex's own files. They are undocumented, so if they have a new shape, the adapter
+//! goes by hooks alone.
 
 use std::{
     fs::{self, File},

@@ -1,4 +1,4 @@
-//! What the real OpenCode cannot be made to do: race a Stop, and change its interface.
+//! Tests what the real OpenCode cannot be made to do: race a Stop, and change its interface.
 
 use serde_json::{Value, json};
 use slopdeck_core::{

@@ -1,5 +1,5 @@
-//! The workspaces that this machine has moved on from. It may hold the only copy of their keys, so they are kept,
-//! and an install that goes back to one finds its phones still paired.
+//! Keeps the keys of the workspaces that this machine used before. They may be the only copy, and an install that goes
+//! back to such a workspace then finds its phones still paired.
 
 use std::{fs, path::PathBuf};
 

@@ -1,4 +1,4 @@
-//! The gate as a person meets it: the words of `--gate`, the installer's offer, and what each kind of gate promises.
+//! Reads the value of `--gate`, offers the gate in the guided install, and describes each kind of gate.
 
 use anyhow::{Result, ensure};
 use slopdeck_client::{

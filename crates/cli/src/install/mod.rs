@@ -1,4 +1,5 @@
-//! `slopdeck install`: from nothing to a paired phone. All that can be checked is checked before anything is written.
+//! `slopdeck install`: connects the agents to a workspace, and pairs a deck. It checks all that it can before it writes
+//! anything.
 
 mod claude_code;
 pub mod former;

@@ -1,4 +1,5 @@
-//! The gateway with no terminal: both ends of [`slopdeck_client::local_gateway::start`].
+//! Runs the gateway with no terminal. It has both the call of [`slopdeck_client::local_gateway::start`] and the process
+//! that this starts.
 
 use std::{
     env,

@@ -1,5 +1,5 @@
-//! The gateway's front door. It keeps the port while workerd restarts, and tells the Worker each client's address, as
-//! Cloudflare would.
+//! Forwards the gateway's port to workerd. It keeps the port open while workerd restarts, and tells the Worker each
+//! client's address, as Cloudflare would.
 
 use std::{convert::Infallible, net::SocketAddr, time::Duration};
 

@@ -1,4 +1,4 @@
-//! What a running gateway has to tell: in its log, and in the terminal if it has one.
+//! Writes a running gateway's messages to its log, and to the terminal if it has one.
 
 use std::{
     fmt::Display,

@@ -1,8 +1,8 @@
-//! A gateway's state folder: who has it, and how that process is told to leave.
+//! Locks a gateway's state folder, and tells the gateway that holds it to stop.
 //!
-//! Two runtimes on one database would each hold half of the truth, so the folder is locked. An empty file says how the
-//! gateway runs, and the gateway leaves when that file is gone. That needs no process id and no room on the disk, and
-//! it also ends a gateway whose folder is deleted.
+//! Two runtimes on one database would each know only some of the sessions, so the folder is locked. An empty file says
+//! how the gateway runs, and the gateway stops when that file is gone. That needs no process id and no room on the
+//! disk, and it also stops a gateway whose folder is deleted.
 
 use std::{
     fs::{File, TryLockError},

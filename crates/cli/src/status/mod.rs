@@ -1,4 +1,4 @@
-//! `slopdeck status`: every link of the chain on one screen, each failure with its fix.
+//! `slopdeck status`: checks every step from a hook to the deck, and gives the fix for each failure.
 
 mod agents;
 mod gateway;

@@ -1,4 +1,4 @@
-//! What a deck draws: the workspace's last word, with its content opened.
+//! What a deck draws: the workspace's latest state, with its sealed content opened.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Reads and writes of the local socket that give up in time, should the station be suspended.
+//! Reads and writes the local socket with a time-out, because the station may be suspended.
 
 use std::{
     io::{self, Read, Write},

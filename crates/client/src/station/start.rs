@@ -1,4 +1,4 @@
-//! Starts a station that keeps nothing of the session which happened to need it first.
+//! Starts a station that inherits no folder, open file or private variable from the session that needed it first.
 
 use std::{
     env, io,

@@ -1,4 +1,4 @@
-//! What only the workstation can tell: its files, and what Claude Code keeps in them.
+//! The questions that only a workstation can answer, such as what a file holds. The gateway has no answers to them.
 
 use super::{cut, json::Object, place::SEPARATORS};
 use crate::risk::Grader;

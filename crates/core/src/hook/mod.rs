@@ -1,5 +1,5 @@
 //! Claude Code's adapter: turns a hook's payload into a report and an offer. The station and the Worker both run this.
-//! Other agents' adapters come to the same through [`news`].
+//! The adapters of other agents make the same types through [`news`].
 
 mod arguments;
 mod call;

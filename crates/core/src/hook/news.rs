@@ -1,4 +1,4 @@
-//! The seam for agents other than Claude Code: what their adapters can say, and how that becomes a [`Hook`].
+//! What the adapter of an agent other than Claude Code can report, and how that becomes a [`Hook`].
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};

@@ -1,4 +1,4 @@
-//! Where a session works: its project's name, and how far it has wandered.
+//! A session's project, and its working directory if that is another folder.
 
 use super::{cut, json::Object};
 

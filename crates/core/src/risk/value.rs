@@ -1,6 +1,7 @@
 //! Text of which some parts are only known when the command runs.
 //!
-//! A control character marks each such part. A command that holds control characters of its own is never followed.
+//! A control character marks each such part. So the grader does not follow a command that holds control characters of
+//! its own.
 
 use super::parse::is_name_char;
 

@@ -1,4 +1,4 @@
-//! Held hooks: each waits for a sealed answer that returns its card's challenge, and for nothing else decides.
+//! The hooks that a station holds. Only a sealed answer that returns a card's challenge can decide its hook.
 
 use super::{Output, Station, Timer};
 use crate::{

@@ -1,4 +1,4 @@
-//! Every span of time that a station goes by, and the next moment at which one runs out.
+//! The station's timers: how long each runs, and which runs out next.
 
 use super::{Failure, Output, Station, holds::Hold, session::Session};
 use crate::Millis;

@@ -1,8 +1,8 @@
-//! The tracker: from one session's reports, its turn and its open prompts.
+//! The tracker works out one session's turn and open prompts from its reports.
 //!
-//! A station runs one for each of its sessions, and the gateway for each session of direct hooks or of a relay that
-//! has no station. Hooks are separate processes, so reports may come in any order: each carries the time at which it
-//! happened. docs/architecture.md has the state diagram.
+//! A station runs one for each of its sessions. The gateway runs one for each session that has no station. Hooks are
+//! separate processes, so reports may come in any order, and each carries the time at which it happened.
+//! docs/architecture.md has the state diagram.
 
 mod prompts;
 mod status;

@@ -1,4 +1,4 @@
-//! Every span of time that the tracker goes by.
+//! The tracker's timers, and how long each runs.
 
 use super::Tracker;
 use crate::Millis;

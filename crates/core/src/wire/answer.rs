@@ -1,4 +1,4 @@
-//! What a deck says about a card.
+//! A person's answer to a card.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! The connected decks, and the ring of events that a returning one may have missed.
+//! The connected decks, and the latest events, which are sent again to a deck that reconnects.
 
 use std::collections::VecDeque;
 

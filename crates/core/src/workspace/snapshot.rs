@@ -1,7 +1,7 @@
-//! What a workspace keeps while it sleeps: its sessions, stations and decks, small enough for a socket's attachment.
-//! It never sleeps with a card in the queue.
+//! What a workspace keeps while it sleeps: its sessions, stations and decks, small enough for a socket's attachment. It
+//! never sleeps with a card in the queue.
 //!
-//! A snapshot lives in memory only and dies with its socket at every deploy, so its format needs no version.
+//! A snapshot is only ever in memory, and every deploy closes the sockets that hold it. So its format needs no version.
 
 use std::cmp::Reverse;
 

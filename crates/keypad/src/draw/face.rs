@@ -1,4 +1,4 @@
-//! The few layouts that a key can have, drawn on a grid of 60 pixels: the smallest screens' own.
+//! The few layouts that a key can have. They are drawn 60 pixels wide, which is the size of the smallest keys' screens.
 
 use std::f64::consts::TAU;
 

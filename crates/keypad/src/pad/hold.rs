@@ -1,4 +1,5 @@
-//! The two deliberate ways to do what a slip must not: hold a key down, or tap it, wait, and press it again.
+//! The two ways to confirm something that must not happen by accident: hold the key down, or tap it, wait, and press it
+//! again.
 //!
 //! The original Ajazz AKP03 reports a press and its release together, so only the second way works there.
 

@@ -1,4 +1,4 @@
-//! What the pad is told, and what it asks for.
+//! The pad's inputs, and the effects that it asks the plugin to carry out.
 
 use serde::Deserialize;
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! The keypad as a machine with no I/O and no clock: inputs go in, effects and faces come out.
+//! The pad is the keypad's logic, with no I/O and no clock. It takes inputs, and gives effects and the keys' faces.
 
 mod dial;
 mod hold;

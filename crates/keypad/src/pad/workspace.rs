@@ -1,4 +1,4 @@
-//! What the gateway last said, read against its own clock.
+//! The workspace's latest state, with times worked out on the gateway's clock.
 
 use slopdeck_client::deck::{Card, Session, View};
 use slopdeck_core::{Millis, wire::SessionId};

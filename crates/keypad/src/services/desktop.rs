@@ -1,4 +1,4 @@
-//! The keys' end of `slopdeck-desktop serve`, which answers each request once and in order.
+//! Sends the keys' requests to `slopdeck-desktop serve`, which answers each once and in order.
 
 use std::{
     collections::VecDeque,

@@ -1,4 +1,5 @@
-//! Keeps the keypad on the workspace that the config names: as a deck, as an onlooker, or not at all.
+//! Keeps the keypad connected to the workspace that the config names. It counts as a deck while an Approve key shows,
+//! and otherwise only polls the state.
 
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},

@@ -1,4 +1,4 @@
-//! The Voice key's end of `slopdeck-voice serve`.
+//! Connects the Voice key to `slopdeck-voice serve`.
 
 use serde_json::Value;
 

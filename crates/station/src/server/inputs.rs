@@ -1,4 +1,4 @@
-//! What hooks, bridges and commands do to a running station.
+//! Handles what hooks, bridges and commands send to a running station.
 
 use std::collections::HashSet;
 

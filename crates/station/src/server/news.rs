@@ -1,4 +1,5 @@
-//! What the adapters of other agents do to a running station. Their news goes the same way as Claude Code's hooks.
+//! Handles what the adapters of other agents send to a running station. From here on, their news is treated as Claude
+//! Code's hooks are.
 
 use slopdeck_client::{
     station::{HookCall, Source, Told},

@@ -1,4 +1,4 @@
-//! What a running station does by itself as time passes, up to leaving.
+//! What a running station does on a timer: reading statuses, following its config, and exiting.
 
 use std::fs;
 

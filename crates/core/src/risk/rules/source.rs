@@ -1,4 +1,4 @@
-//! Version control, code hosts, and the two programs that decide what Claude may do.
+//! Version control, code hosts, and `claude` and `slopdeck`, which decide what Claude may do.
 
 use super::{ACCESS, PUBLISHES, Tool};
 use crate::risk::paths::{CLAUDE_SETTINGS, KEYS};
