@@ -147,7 +147,7 @@ test("Codex's hook prints nothing for what it does not know, or once the program
 });
 
 test('a daemon whose interface has changed leaves status only, and `status` says why', async (t) => {
-  const { station, workspace, install } = await machine({ oneFolder: true });
+  const { station, workspace, install } = await machine({ oneFolder: true, runsCopy: true });
   await install('--agent', 'codex');
   // This process stands in for the daemon, which is the parent of its hooks.
   write(join(station.home, '.codex/app-server-daemon/daemon.pid'), { pid: process.pid });
@@ -162,9 +162,10 @@ test('a daemon whose interface has changed leaves status only, and `status` says
   t.after(deck.close);
   const hook = (hook_event_name) => station.hook({ ...CALL, hook_event_name }, ['--agent', 'codex']);
   await hook('UserPromptSubmit');
-  await until(async () =>
-    /daemon's initialize .* cannot be answered/.test((await station.status()).check('codex').detail),
-  );
+  let detail;
+  const status = async () => ({ detail } = (await station.status()).check('codex'));
+  await until(async () => (await status()) && /has changed/.test(detail), { describe: () => detail });
+  assert.match(detail, /daemon's initialize .* cannot be answered/);
 
   await hook('UserPromptSubmit');
   assert.equal(await hook('PermissionRequest'), null);

@@ -59,7 +59,7 @@ test('their cards share one queue and their sessions the counts, and the gateway
     await picture(`session-${name}`);
     await holdUntil(phone, 'Stop', /Stopp/);
   }
-  await phone.button('Sessions: 0 running').waitFor();
+  await station.workspace().untilState(({ running }) => running === 0);
   for (const name of Object.keys(starts)) assert.ok(station.has(`secret-${name}`));
   for (const text of ['secret-', TITLE, station.home]) assert.ok(!recorder.up.includes(text), text);
   assert.deepEqual([phone.errors, station.lastError()], [[], null]);

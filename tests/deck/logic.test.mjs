@@ -8,7 +8,7 @@ import { root } from '../support/paths.mjs';
 
 const { outputFiles } = await build({
   stdin: {
-    contents: ['stage', 'link', 'format', 'seal', 'policy/rules', 'policy/marking', 'policy/extension']
+    contents: ['stage', 'pairing-link', 'format', 'seal', 'policy/rules', 'policy/marking', 'policy/extension']
       .map((name) => `export * from './${name}.ts';`)
       .join(''),
     resolveDir: join(root, 'deck-pwa/src'),
