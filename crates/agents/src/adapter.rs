@@ -16,6 +16,7 @@ pub enum Output {
     /// The agent's interface is not the one that we know. The words are for `slopdeck status`, and quote no payload.
     Fault(String),
     /// Stop following the agent: because nothing is left to follow, or for this fault.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Codex's adapter leaves, and it runs only on Unix"))]
     Leave(Option<String>),
 }
 

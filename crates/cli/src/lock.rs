@@ -24,10 +24,15 @@ impl Lock {
         let attempt = || {
             files::create_private_dir(&folders.config)?;
             let file = files::private().create(true).truncate(false).open(Self::path(folders))?;
-            if let Err(TryLockError::WouldBlock) = file.try_lock() {
-                ui::warn("Waiting for another slopdeck command to finish its changes.");
+            // On Windows, locking a file a second time waits for ever, even through the same handle.
+            match file.try_lock() {
+                Err(TryLockError::WouldBlock) => {
+                    ui::warn("Waiting for another slopdeck command to finish its changes.");
+                    file.lock()?;
+                }
+                taken => taken?,
             }
-            file.lock().map(|()| Self { _file: file })
+            std::io::Result::Ok(Self { _file: file })
         };
         attempt().with_context(|| format!("cannot write {}", Self::path(folders).display()))
     }

@@ -12,7 +12,7 @@ use slopdeck_core::{
     seal::{Keys, Secret},
 };
 
-use crate::{Address, Folders, Gateway, agents::AgentInstall, files, hooks::Options, address};
+use crate::{Address, Folders, Gateway, address, agents::AgentInstall, files, hooks::Options};
 
 const VERSION: u32 = 1;
 

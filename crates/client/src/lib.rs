@@ -29,13 +29,13 @@ use slopdeck_core::Millis;
 #[doc(hidden)]
 pub use self::address as link;
 pub use self::{
+    address::Address,
     clock::uptime,
     config::{Config, Key},
     disk::{Disk, Workstation},
     folders::{Folders, claude_folder},
     gateway::Gateway,
     http::config as http_config,
-    address::Address,
     visible::{marked_line, visible_line},
 };
 
