@@ -107,8 +107,8 @@ test('an upgrade while the station holds a card keeps the card', async (t) => {
 test('uninstall, run by the installed copy, ends the station and leaves no program behind', async () => {
   await prompt();
   await pc.slopdeck(['uninstall'], { program: pc.installed });
-  assert.equal((await pc.status()).station, null);
   const left = readdirSync(pc.data, { recursive: true });
+  assert.equal((await pc.status()).station, null);
   assert.deepEqual(
     left.filter((name) => /retired|\.exe$|station/.test(name)),
     [],
@@ -118,7 +118,7 @@ test('uninstall, run by the installed copy, ends the station and leaves no progr
 
 test('the programs load no library that a fresh Windows lacks', () => {
   const SYSTEM =
-    /^(api-ms-win-core-.*|advapi32|bcrypt(primitives)?|combase|crypt32|iphlpapi|kernel32|msvcrt|ntdll|ole32|oleaut32|pdh|powrprof|psapi|secur32|shell32|user32|userenv|ws2_32)$/;
+    /^(api-ms-win-core-.*|advapi32|bcrypt(primitives)?|combase|crypt32|iphlpapi|kernel32|msvcrt|ncrypt|ntdll|ole32|oleaut32|pdh|powrprof|psapi|rpcrt4|secur32|shell32|user32|userenv|ws2_32)$/;
   for (const name of ['slopdeck', 'slopdeck-keypad']) {
     const headers = execFileSync('x86_64-w64-mingw32-objdump', ['-p', windowsProgram(name)], { maxBuffer: 1 << 28 });
     const libraries = [...`${headers}`.matchAll(/DLL Name: (.+)\.dll/gi)].map(([, library]) => library.toLowerCase());

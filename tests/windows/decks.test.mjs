@@ -1,6 +1,7 @@
 // The console, the QR code and the keypad plugin as Windows programs, under Wine.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { windowsProgram } from '../../scripts/lib/windows.mjs';
 import { startHost } from '../keypad/host.mjs';
 import { bashRequest } from '../support/payloads.mjs';
@@ -13,12 +14,11 @@ test('a paste into the console decides nothing, and a key does', async (t) => {
   const terminal = await pc.wine.terminal(SLOPDECK, ['console'], { ready: /IDLE/, columns: 80, rows: 24 });
   t.after(terminal.close);
   const decision = pc.hold(bashRequest('dir'));
-  await terminal.waitFor(/a allow/);
-  // A message shows that keys count by now.
-  await terminal.pressUntil('m', () => /enter deny/.test(terminal.screen()));
-  await terminal.pressUntil('Escape', () => /a allow/.test(terminal.screen()));
-  terminal.press('-l', 'a day at sea');
-  await terminal.pressUntil('d', () => !/NEEDS YOU/.test(terminal.screen()));
+  // Wine's console garbles what is drawn with escapes, so the screen cannot tell when keys begin to count.
+  await terminal.waitFor(/dir/);
+  await sleep(2000);
+  terminal.press('-l', 'a gallery');
+  await terminal.pressUntil('d', async () => (await pc.workspace.state()).cards.length === 0);
   assert.equal((await decision).behavior, 'deny');
 });
 

@@ -2,6 +2,7 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { COMPILER } from '../../scripts/lib/windows.mjs';
 import { startTui } from '../support/claude.mjs';
 import { root, scratch } from '../support/paths.mjs';
@@ -48,13 +49,15 @@ export function startWine() {
     async run(program, args, options = {}) {
       const child = wine.spawn(program, args, options);
       child.stdin.on('error', () => {}).end(options.input);
-      const text = async (stream) => Buffer.concat(await stream.toArray()).toString();
-      const [stdout, stderr, [code]] = await Promise.all([
-        text(child.stdout),
-        text(child.stderr),
-        once(child, 'close'),
-      ]);
-      return { code, stdout, stderr };
+      // Wine lets every descendant inherit standard error, which Windows does not. So the station keeps it open.
+      let stderr = '';
+      child.stderr.setEncoding('utf8').on('data', (text) => {
+        stderr += text;
+      });
+      const [stdout, [code]] = await Promise.all([child.stdout.toArray(), once(child, 'exit')]);
+      await setImmediate();
+      child.stderr.unref();
+      return { code, stdout: Buffer.concat(stdout).toString(), stderr };
     },
     /** Runs a program in Wine's console, inside tmux, and waits for `ready`. */
     terminal: (program, args, { cwd = home, env: more, ...options }) =>
