@@ -1,6 +1,6 @@
 // `npm start`: sets up, builds, and hands over to `slopdeck serve`.
 import { existsSync } from 'node:fs';
-import { buildDeck, buildPrograms, buildWorker, program } from './lib/builds.mjs';
+import { beginPrograms, buildDeck, buildPrograms, buildWorker, program } from './lib/builds.mjs';
 import { handOver, inStages, main, root, step } from './lib/run.mjs';
 import { installPackages, node, useToolchain } from './lib/toolchain.mjs';
 
@@ -8,7 +8,10 @@ await main(() => {
   if (!existsSync(program('slopdeck')))
     step('The first start builds everything, which takes about five minutes on two cores.');
   inStages([
-    () => useToolchain({ rust: true }),
+    () => {
+      useToolchain({ rust: true });
+      beginPrograms('slopdeck');
+    },
     installPackages,
     buildWorker,
     buildDeck,

@@ -58,7 +58,10 @@ export const Slopdeck = async ({ client, directory }) => {
   return {
     /** @param {{ event: Event }} received */
     async event({ event }) {
-      const { part, tool } = event.properties ?? {};
+      const { info, part, tool } = event.properties ?? {};
+      // A turn that is interrupted before the model has been asked fires no error event. Only its message tells.
+      if (event.type === 'message.updated' && info?.error)
+        tell({ type: 'session.error', properties: { sessionID: info.sessionID, error: info.error } });
       if (EVENTS.test(event.type))
         tell({ ...event, properties: { ...event.properties, call: calls.get(tool?.callID) } });
       if (part?.type !== 'tool' || !/^(completed|error)$/.test(part.state?.status)) return;

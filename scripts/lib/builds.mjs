@@ -1,4 +1,5 @@
 // Builds the Worker, the deck and the programs.
+import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,6 +8,7 @@ import { node, WASM } from './toolchain.mjs';
 import { bundleWorker } from './wasm.mjs';
 
 const BINDGEN = 'slopdeck-bindgen';
+const CARGO_BUILD = ['build', '--locked', '--target-dir', target];
 
 /** Whether the programs are built in cargo's `dev` profile, as `npm test` asks by default. */
 const debug = () => process.env.SLOPDECK_TEST_PROFILE === 'debug';
@@ -48,7 +50,7 @@ function unlessCurrent(name, inputs, build) {
  * @param {Record<string, string>} [env]
  */
 function cargo(args, env) {
-  run('cargo', ['build', '--locked', '--target-dir', target, ...args], env);
+  run('cargo', [...CARGO_BUILD, ...args], env);
 }
 
 /**
@@ -90,10 +92,26 @@ export function program(name) {
 }
 
 /** @param {string[]} packages */
+const programFlags = (packages) => [
+  ...(debug() ? [] : ['--release']),
+  ...packages.flatMap((name) => ['--package', name]),
+];
+
+/** @param {string[]} packages */
 export function buildPrograms(...packages) {
   step(`Building ${packages.join(', ')}`);
-  const chosen = packages.flatMap((name) => ['--package', name]);
-  cargo([...(debug() ? [] : ['--release']), ...chosen]);
+  cargo(programFlags(packages));
+}
+
+/**
+ * Begins to build programs in the background, which uses the cores that other steps leave idle. It prints nothing, so
+ * call `buildPrograms` afterwards, which waits for it and shows any error.
+ * @param {string[]} packages
+ */
+export function beginPrograms(...packages) {
+  const child = spawn('cargo', [...CARGO_BUILD, ...programFlags(packages)], { cwd: root, stdio: 'ignore' });
+  child.on('error', () => {}).unref();
+  process.on('exit', () => child.kill());
 }
 
 export const WORKERS = ['slopdeck-worker', 'slopdeck-baseline'];

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { run } from '../support/claude.mjs';
 import { until } from '../support/until.mjs';
-import { answerQuestion, basicCases, killMidTurn, mirroredCases } from './cases.mjs';
+import { answerQuestion, basicCases, FOR_EVER, killMidTurn, mirroredCases } from './cases.mjs';
 import { useDesk } from './desk.mjs';
 import * as opencode from './opencode.mjs';
 
@@ -25,6 +25,14 @@ describe('OpenCode', () => {
     desk.sandbox = opencode.setUp(station, modelUrl);
     return opencode.start(desk.sandbox);
   });
+
+  // OpenCode is slow to begin its first turn, so when this comes first, Esc is pressed before the model is asked.
+  test('Esc at once interrupts a turn', async () => {
+    await desk.play(FOR_EVER);
+    await agent.escape(desk.tui);
+    await desk.phase('interrupted');
+  });
+
   basicCases(desk, agent);
   mirroredCases(desk, agent);
 

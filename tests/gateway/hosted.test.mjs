@@ -13,12 +13,10 @@ const ADMIN_TOKEN = 'admin-token-for-tests-only';
 const NAP_MS = 14_000;
 const gateway = await startGateway({
   env: 'hosted',
-  vars: { ADMIN_TOKEN, MAX_WORKSPACES: 14, REQUESTS_PER_MINUTE: 20 },
+  vars: { ADMIN_TOKEN, REQUESTS_PER_MINUTE: 20 },
 });
 after(gateway.stop);
 
-/** Cloudflare sets this header itself; locally it stands in for the client's address. */
-const mintFrom = (address) => gateway.api('POST', '/api/mint/hosted', { headers: { 'cf-connecting-ip': address } });
 /** An event's id starts with a name that the object makes up each time it wakes. */
 const waking = (deck) => deck.events.at(-1).id.split('-')[0];
 
@@ -103,7 +101,11 @@ test("a stranger's flood gets 429, and breaks neither their own answer nor a nei
   }
 });
 
-test('open minting is limited by address and in total, and the token is not', async () => {
+test('open minting is limited by address and in total, and the token is not', async (t) => {
+  const gateway = await startGateway({ env: 'hosted', vars: { MAX_WORKSPACES: 12 } });
+  t.after(gateway.stop);
+  // Cloudflare sets this header itself. Here it stands in for the client's address.
+  const mintFrom = (address) => gateway.api('POST', '/api/mint/hosted', { headers: { 'cf-connecting-ip': address } });
   const statuses = async (address, count) =>
     (await Promise.all(Array.from({ length: count }, () => mintFrom(address)))).map(({ status }) => status).sort();
   assert.deepEqual(await statuses('192.0.2.1', 100), [...Array(10).fill(201), ...Array(90).fill(429)]);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash, hkdfSync } from 'node:crypto';
-import { after, test } from 'node:test';
+import { afterEach, test } from 'node:test';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { bashRequest, payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
@@ -27,9 +27,13 @@ const DECK_ROUTES = [
 ];
 const KEYED_ROUTES = [...HOOK_ROUTES, ...DECK_ROUTES, 'POST /api/pause'];
 const standingKeys = { hookKey: 'standing-hook-token-0123', deckKey: 'standing-deck-token-0123' };
+const STANDING = { HOOK_TOKEN: standingKeys.hookKey, DECK_TOKEN: standingKeys.deckKey };
 
-const gateway = await startGateway({ vars: { MINT_TOKEN: '' } });
-after(gateway.stop);
+let gateway;
+const start = async (vars) => {
+  gateway = await startGateway({ vars });
+};
+afterEach(() => gateway.stop());
 
 async function statuses(routes, key) {
   const call = async (route) => {
@@ -45,6 +49,7 @@ async function statuses(routes, key) {
 }
 
 test('a fresh gateway admits nobody, and a stranger makes no object and no table', async () => {
+  await start({ MINT_TOKEN: '' });
   assert.deepEqual((await gateway.api('GET', '/api/health')).json, {
     name: 'slopdeck',
     version: (await import('../../package.json', { with: { type: 'json' } })).default.version,
@@ -67,7 +72,7 @@ test('a fresh gateway admits nobody, and a stranger makes no object and no table
 });
 
 test('a bad setting is named on every route', async () => {
-  await gateway.restart({ HOOK_TOKEN: standingKeys.deckKey, DECK_TOKEN: standingKeys.deckKey });
+  await start({ HOOK_TOKEN: standingKeys.deckKey, DECK_TOKEN: standingKeys.deckKey });
   for (const path of ['/api/health', '/api/state']) {
     const { status, json } = await gateway.api('GET', path, { key: standingKeys.deckKey });
     assert.equal(status, 500);
@@ -76,7 +81,7 @@ test('a bad setting is named on every route', async () => {
 });
 
 test('the standing workspace works, and its rotation names the secrets to change', async () => {
-  await gateway.restart({ HOOK_TOKEN: standingKeys.hookKey, MINT_TOKEN });
+  await start(STANDING);
   const standing = new Workspace({ url: gateway.url, ...standingKeys });
   assert.deepEqual((await standing.asHook('GET', '/api/hook-check')).json, { ok: true });
   await standing.event(payload('UserPromptSubmit'));
@@ -87,6 +92,7 @@ test('the standing workspace works, and its rotation names the secrets to change
 });
 
 test('minting takes the token, stores only hashes, and warns of a second workspace on SSE', async () => {
+  await start(STANDING);
   for (const key of [undefined, 'wrong', standingKeys.deckKey])
     assert.deepEqual(await statuses(['POST /api/mint/hosted'], key), [401]);
   const { status, json } = await gateway.api('POST', '/api/mint/hosted', { key: MINT_TOKEN });
@@ -104,6 +110,7 @@ test('minting takes the token, stores only hashes, and warns of a second workspa
 });
 
 test("each key is refused on the other's routes, and in a query", async () => {
+  await start({});
   const workspace = await gateway.workspace();
   assert.deepEqual(await statuses(DECK_ROUTES, workspace.hookKey), [403]);
   assert.deepEqual(await statuses(HOOK_ROUTES, workspace.deckKey), [403]);
@@ -111,6 +118,7 @@ test("each key is refused on the other's routes, and in a query", async () => {
 });
 
 test('two workspaces cannot see or answer for each other by any route', async (t) => {
+  await start({});
   const [ours, theirs] = [await gateway.workspace(), await gateway.workspace()];
   const ourDeck = await ours.connect({ id: 'same' });
   await ours.event(payload('Stop'));
@@ -139,6 +147,7 @@ test('two workspaces cannot see or answer for each other by any route', async (t
 });
 
 test('rotation ends the old keys, their streams and their holds at once, and keeps Pause', async () => {
+  await start({});
   const old = await gateway.workspace();
   const deck = await old.connect();
   const hook = await old.hold(bashRequest('ls'));
@@ -159,6 +168,7 @@ test('rotation ends the old keys, their streams and their holds at once, and kee
 });
 
 test("a rotation's seed gives each workspace keys of its own, and a short seed changes nothing", async () => {
+  await start({});
   const rotate = (workspace, seed) => workspace.asDeck('POST', '/api/rotate', { hookKey: workspace.hookKey, seed });
   const [one, two] = [await gateway.workspace(), await gateway.workspace()];
   assert.equal((await rotate(one, 'short')).status, 400);

@@ -52,6 +52,15 @@ const asked = (text) =>
   model.requests.findLast(({ messages, tools }) => tools?.length && JSON.stringify(messages).includes(text));
 const idle = () => until(() => /#474756/.test(host.picture('stop')), { describe: () => 'Stop to go dark' });
 
+/** A session has an effort, and something to fork, only after a turn. */
+async function haveATurn(word) {
+  await idle();
+  await shop.submit(word);
+  await until(() => asked(word));
+  await shop.waitFor(RegExp(`${word}[\\s\\S]*Done\\.`));
+  await idle();
+}
+
 test('Approve runs the command', async () => {
   await shop.submit('play:yes');
   await host.card(/^shop\|touch yes\|Bash$/);
@@ -119,7 +128,7 @@ test('the model dial switches the model when pressed', async () => {
 });
 
 test('the effort dial sets the effort of the next turn', async () => {
-  await idle();
+  await haveATurn('warm-up');
   host.add('dial.effort', { function: 'effort' });
   await host.shows('dial.effort', /^shop\|[A-Z]+\|EFFORT$/);
   host.send('dialRotate', 'dial.effort', { ticks: -1 });
@@ -132,7 +141,7 @@ test('the effort dial sets the effort of the next turn', async () => {
 });
 
 test('Fork branches the conversation', async () => {
-  await idle();
+  await haveATurn('fork-me');
   assert.equal(await host.verdict('fork'), 'showOk');
   await shop.waitFor(/Branched/i);
 });
@@ -174,12 +183,13 @@ test('with two sessions neither prompt is lost, and the dial picks which is stee
   cpSync(join(sandbox.configDir, 'skills'), join(other.configDir, 'skills'), { recursive: true });
   const blog = await start(other);
   terminals.push(blog);
+  await shop.submit('/rename till');
+  await shop.waitFor(/renamed/i);
   await shop.submit('play:one');
   await host.shows('status', /touch one/);
   await blog.submit('play:two');
   await host.shows('deny', /\+1/);
-  // Fork has given the first session a title, "play:yes (Branch)", and it is called by that.
-  await host.card(/^play:.*\|touch one/);
+  await host.card(/^till\|touch one/);
   host.press('approve');
   await host.card(/^blog\|touch two/);
   host.press('approve');
@@ -189,7 +199,7 @@ test('with two sessions neither prompt is lost, and the dial picks which is stee
   await host.shows('send', /^blog/);
   host.send('dialRotate', 'dial.session', { ticks: 1 });
   host.send('dialDown', 'dial.session');
-  await host.shows('send', /^play:ye…ch\)\|SEND$/);
+  await host.shows('send', /^till\|SEND$/);
 });
 
 test('a killed plugin decides nothing, and the terminal still can', async () => {

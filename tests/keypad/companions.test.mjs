@@ -20,6 +20,7 @@ const host = await startHost({
   keys: { ...Object.fromEntries([...dials, ...plain]), keycap: { prompt: 'Go on' } },
 });
 after(() => host.close().then(screen.close));
+await host.shows('keycap', /^Desktop/);
 
 const did = (what) =>
   until(async () => (await screen.done()).at(-1) === what, { describe: () => `${what}. The log:\n${host.log()}` });

@@ -21,6 +21,7 @@ const scripts = {
     bash('touch secret-file; echo secret-$((6*7))'),
     { text: 'secret-reply' },
   ],
+  recorded: [bash('touch secret-recorded; echo secret-$((3+4))'), { text: 'secret-reply' }],
   deny: [bash('touch secret-denied'), { text: 'secret-understood' }],
   stop: [bash('touch secret-stopped')],
   question: [{ tool: 'AskUserQuestion', input: { questions } }, { text: 'secret-painted' }],
@@ -170,10 +171,15 @@ test('a killed Claude Code stops the clock, takes its card away and leaves no ho
 });
 
 test('no prompt, reply, command, output, path or project name crossed the gateway', async () => {
+  // The recording also holds whatever other tests have run before this one.
+  await tui.submit('secret-prompt play:recorded');
+  await deck.card('secret-recorded');
+  await deck.allow();
+  await Promise.all([told('secret-7'), deck.waitForState('done')]);
   assert.match(recorder.up, /"cards":\[\{"id"[\s\S]*POST \/api\/cards\//);
   assert.match(recorder.down, /event: card/);
   const seal = new URLSearchParams(new URL(station.link).hash.slice(1)).get('seal');
-  for (const text of ['secret-', 'play:allow', 'touch ', station.home, '"Bash"', seal]) {
+  for (const text of ['secret-', 'play:', 'touch ', station.home, '"Bash"', seal]) {
     assert.ok(!recorder.up.includes(text) && !recorder.down.includes(text), `${text} was sent`);
   }
 });

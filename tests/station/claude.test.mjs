@@ -133,6 +133,8 @@ test('a turn that a Stop hook continues never shows as done in between', async (
 });
 
 test('after a restart the last outcome is back, with no flash', async (t) => {
+  await tui.submit('play:brief');
+  await phase('running');
   const before = await phase('done');
   await gateway.restart();
   const witness = await watch(t);

@@ -92,6 +92,9 @@ test("while a subagent's prompt is on the deck, the terminal says so", async () 
 });
 
 test('after a gateway restart the gauge is back', async () => {
+  await station.ok('send', 'Before the restart');
+  await station.ok('model', 'haiku');
+  await workspace.untilState((state) => /haiku/.test(gauge(state).model));
   await gateway.restart();
   await workspace.untilState((state) => /haiku/.test(gauge(state).model));
 });

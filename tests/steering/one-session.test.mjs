@@ -43,6 +43,8 @@ test('a prompt reaches the model exactly as it was given', async () => {
 });
 
 test('usage gives the context and the cost', async () => {
+  await station.ok('send', 'Use some tokens');
+  await answered('Use some tokens');
   const { usage } = await station.session('demo', ({ usage }) => usage.tokens);
   assert.deepEqual([usage.tokens, usage.context], [24_000, Math.round((24_000 / usage.window) * 100)]);
   assert.ok(usage.costUsd > 0);
@@ -127,9 +129,10 @@ test('the model and the effort change for the next request, with no dialog', asy
 });
 
 test('a misspelt model or effort changes nothing, and the choices are listed', async () => {
+  const before = await station.ok('model');
   assert.match(await station.fails('model', 'sonet'), /takes one of: .*sonnet/);
   assert.match(await station.fails('effort', 'hard'), /low, medium, high/);
-  assert.match(await station.ok('model'), /sonnet/);
+  assert.equal(await station.ok('model'), before);
 });
 
 test('a model chosen in the terminal is noticed', async () => {

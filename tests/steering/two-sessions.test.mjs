@@ -38,6 +38,7 @@ test('dialling picks another, and prompts go only there', async () => {
 });
 
 test('a headless run is never steered', async () => {
+  await station.ok('sessions', 'alpha');
   const running = runHeadless(station.sandbox, 'play:brief');
   await station.heard('play:brief');
   const seen = await station.sessions();

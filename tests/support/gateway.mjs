@@ -3,7 +3,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, scratch } from './paths.mjs';
-import { freePort } from './ports.mjs';
+import { freePort, isFree } from './ports.mjs';
 import { workerd, wrangler } from './runtimes.mjs';
 import { until } from './until.mjs';
 import { request, Workspace } from './workspace.mjs';
@@ -71,7 +71,8 @@ export async function startGateway({ vars = {}, env, runtime = 'workerd', prepar
     /** `kill -9` of all its processes. */
     async stop() {
       signal('SIGKILL');
-      await until(() => gateway.processes().length === 0);
+      // A killed process can keep its port for a moment after it has left the list.
+      await until(async () => gateway.processes().length === 0 && (await isFree(port)));
     },
 
     async restart(changes) {

@@ -1,3 +1,4 @@
+// Ports on loopback for the servers that tests start.
 import { randomInt } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
@@ -10,14 +11,17 @@ import { createServer } from 'node:net';
 export async function freePort() {
   const port = randomInt(20_000, 32_768);
   const claim = createSocket('udp4').unref();
-  try {
-    await once(claim.bind(port, '127.0.0.1'), 'listening');
-    const server = createServer().listen(port, '127.0.0.1');
-    await once(server, 'listening');
-    await once(server.close(), 'close');
-    return port;
-  } catch (error) {
-    if (error.code !== 'EADDRINUSE') throw error;
-    return freePort();
-  }
+  const isClaimed = await once(claim.bind(port, '127.0.0.1'), 'listening').then(() => true, falseIfInUse);
+  return isClaimed && (await isFree(port)) ? port : freePort();
+}
+
+/** Whether a server could listen on `port` now. */
+export async function isFree(port) {
+  const server = createServer().listen(port, '127.0.0.1');
+  return once(server, 'listening').then(() => once(server.close(), 'close').then(() => true), falseIfInUse);
+}
+
+function falseIfInUse(error) {
+  if (error.code !== 'EADDRINUSE') throw error;
+  return false;
 }

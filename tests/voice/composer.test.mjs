@@ -18,6 +18,11 @@ const atStation = (settings, env) => createUser({ settings, env: { HOME: station
 const prompts = () => station.model.requests.flatMap(lastSaid).filter((text) => HEARD.test(text));
 let tui;
 
+/** Starts the session, unless another test has. */
+async function openSession() {
+  tui ??= await station.open();
+}
+
 /** Waits for the composer to match, and empties it. */
 async function take(pattern) {
   await until(() => pattern.test(composer(tui)), { describe: () => `${pattern} on:\n${tui.screen()}` });
@@ -35,7 +40,7 @@ test('with no session the text is kept, privately, and recovered into the next o
   assert.equal(readFileSync(unsent, 'utf8'), stdout);
   assert.equal(statSync(unsent).mode & 0o777, 0o600);
 
-  tui = await station.open();
+  await openSession();
   assert.equal((await user.dictate('--recover')).code, 0);
   await take(HEARD);
   assert.ok(!existsSync(unsent));
@@ -47,6 +52,7 @@ for (const [LANG, text] of [
   ['zh_TW.UTF-8', /請幫我寫一個測試/],
 ]) {
   test(`Mandarin reaches the composer in the script of ${LANG}`, async () => {
+    await openSession();
     const file = wav(speak('你好，请帮我写一个测试。', 'cmn-latn-pinyin'));
     const { stderr } = await atStation({ ...local, model: model('small') }, { LANG }).dictate('--file', file);
     assert.match(stderr, /in the composer of demo, unsent/);
@@ -55,6 +61,7 @@ for (const [LANG, text] of [
 }
 
 test('the key records while held or between taps, with the model loaded once and no audio kept', async (t) => {
+  await openSession();
   const folder = join(station.sandbox.home, 'model');
   mkdirSync(folder);
   for (const file of readdirSync(tiny)) symlinkSync(join(tiny, file), join(folder, file));
@@ -83,6 +90,7 @@ test('the key records while held or between taps, with the model loaded once and
 });
 
 test('a recording ends by itself after two minutes, and auto-submit sends it', async (t) => {
+  await openSession();
   const user = atStation({ ...local, autoSubmit: true });
   plugInTape(user, concat(english, silence(120), speak('This came too late to be heard.')));
   const key = await startKey(t, user);
