@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { constants, setPriority } from 'node:os';
 import { join } from 'node:path';
 import { exe, root, run, step, target } from './run.mjs';
 import { node, WASM } from './toolchain.mjs';
@@ -111,6 +112,7 @@ export function buildPrograms(...packages) {
 export function beginPrograms(...packages) {
   const child = spawn('cargo', [...CARGO_BUILD, ...programFlags(packages)], { cwd: root, stdio: 'ignore' });
   child.on('error', () => {}).unref();
+  if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
   process.on('exit', () => child.kill());
 }
 
