@@ -15,7 +15,11 @@ await main(() => {
     installPackages,
     buildWorker,
     buildDeck,
-    () => buildPrograms('slopdeck'),
+    () => {
+      if (!existsSync(program('slopdeck')))
+        step('The command has been building meanwhile. It may need two more minutes.');
+      buildPrograms('slopdeck');
+    },
   ]);
 
   return handOver(program('slopdeck'), ['serve', ...process.argv.slice(2)], {
