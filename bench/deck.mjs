@@ -84,6 +84,7 @@ async function flood({ from, to, contents, card }) {
       runningUntil: [],
       active: running,
       next: null,
+      sessions: [running],
       cards: [],
     };
     await send('state', state);
@@ -91,11 +92,11 @@ async function flood({ from, to, contents, card }) {
     await send('card', { id, content: card, alert: drawn });
     await send('state', { ...state, cards: [{ id, session: running.session, expiresAt: now + 60_000 }] });
     await send('ended', { session: done, alert: drawn });
-    await send('state', { ...state, running: 0, active: done });
+    await send('state', { ...state, running: 0, active: done, sessions: [done] });
   }
 }
 
-/** @type {(deck: DeckPage, station: Workstation) => Promise<{ heap: number, nodes: number }[]>} */
+/** @type {(deck: DeckPage, station: Reporter) => Promise<{ heap: number, nodes: number }[]>} */
 async function endurance({ page }, station) {
   const cdp = await page.context().newCDPSession(page);
   const contents = ['shop', 'api', 'docs'].map((project) =>

@@ -23,8 +23,9 @@ function measure(area) {
     process.exit();`;
   const args = ['--input-type=module', '--eval', script, pathToFileURL(join(root, 'bench', `${area}.mjs`)).href];
   const { status, output } = spawnSync(node, args, { cwd: root, stdio: ['ignore', 2, 2, 'pipe'] });
-  if (status !== 0) throw new Stop(`bench/${area}.mjs failed.`);
-  return JSON.parse(String(output[3]));
+  if (status === 0) return JSON.parse(String(output[3]));
+  process.exitCode = 1;
+  return [{ measure: `bench/${area}.mjs`, value: 'failed: see its error above' }];
 }
 
 /** @param {Row[]} rows */
