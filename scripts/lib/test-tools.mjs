@@ -26,10 +26,11 @@ const AGENTS = {
     path: `opencode-linux-${process.arch}/bin/opencode`,
   },
 };
-const agentFolder = (/** @type {keyof AGENTS} */ name) => join(cache, `${name}-${AGENTS[name].spec.split('@').at(-1)}`);
+const agentFolder = (/** @type {keyof typeof AGENTS} */ name) =>
+  join(cache, `${name}-${AGENTS[name].spec.split('@').at(-1)}`);
 
 /** A private copy of an agent. It is never looked for on the PATH. */
-export const agentBin = (/** @type {keyof AGENTS} */ name) =>
+export const agentBin = (/** @type {keyof typeof AGENTS} */ name) =>
   process.env[AGENTS[name].variable] ?? join(agentFolder(name), 'node_modules', AGENTS[name].path);
 
 /** @param {string} name */
