@@ -1,4 +1,4 @@
-//! A workspace's WebSockets, which stay open while it sleeps. It saves its state in their attachments, which the
+//! A workspace's sockets, which stay open while it sleeps. It saves its state in their attachments, which the
 //! runtime keeps in memory, so no activity reaches storage.
 
 use std::{collections::HashMap, rc::Rc};
