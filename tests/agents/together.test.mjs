@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { openDeck } from '../deck/page.mjs';
-import { counts, holdUntil, stepTo } from '../glance/phone.mjs';
+import { counts, stepTo } from '../glance/phone.mjs';
 import { launchChromium } from '../support/browser.mjs';
 import { startTui } from '../support/claude.mjs';
 import { startGateway } from '../support/gateway.mjs';
@@ -54,12 +54,17 @@ test('their cards share one queue and their sessions the counts, and the gateway
     await phone.allow();
   }
   await counts(phone, 2, 0, 1);
-  for (const name of ['Codex', 'OpenCode']) {
+  for (const [left, name] of [
+    [1, 'Codex'],
+    [0, 'OpenCode'],
+  ]) {
     await stepTo(phone, `${TITLE} · ${name} · demo`);
     await picture(`session-${name}`);
-    await holdUntil(phone, 'Stop', /Stopp/);
+    await phone.armed('Stop');
+    await phone.press('Stop');
+    await station.workspace().untilState(({ running }) => running === left);
+    await phone.release();
   }
-  await station.workspace().untilState(({ running }) => running === 0);
   for (const name of Object.keys(starts)) assert.ok(station.has(`secret-${name}`));
   for (const text of ['secret-', TITLE, station.home]) assert.ok(!recorder.up.includes(text), text);
   assert.deepEqual([phone.errors, station.lastError()], [[], null]);

@@ -76,8 +76,9 @@ test('on a full disk it says so, goes on serving, and saves again once there is 
   const workspace = workspaceOf({ url, link });
   const pause = async (paused) => (await workspace.asDeck('POST', '/api/pause', { paused })).status;
   fill();
-  await until(async () => Math.max(await pause(true), await pause(false)) >= 500);
-  await until(() => /cannot save changes, because the disk is full/.test(served.output), {
+  // It looks at the disk at most once a second, so a later failure may be the one that it explains.
+  const fails = async () => Math.max(await pause(true), await pause(false)) >= 500;
+  await until(async () => (await fails()) && /cannot save changes, because the disk is full/.test(served.output), {
     describe: () => served.output,
   });
   await untilUp(url);
