@@ -172,10 +172,12 @@ test('a killed Claude Code stops the clock, takes its card away and leaves no ho
 
 test('no prompt, reply, command, output, path or project name crossed the gateway', async () => {
   // The recording also holds whatever other tests have run before this one.
-  await tui.submit('secret-prompt play:recorded');
+  const run = runHeadless(station, 'secret-prompt play:recorded', { args: ['--permission-mode', 'manual'] });
   await deck.card('secret-recorded');
   await deck.allow();
-  await Promise.all([told('secret-7'), deck.waitForState('done')]);
+  const { result } = await run;
+  await told('secret-7');
+  await workspace.untilState(({ active }) => active.session === result.session_id && active.phase === 'done');
   assert.match(recorder.up, /"cards":\[\{"id"[\s\S]*POST \/api\/cards\//);
   assert.match(recorder.down, /event: card/);
   const seal = new URLSearchParams(new URL(station.link).hash.slice(1)).get('seal');
