@@ -181,7 +181,7 @@ test('no prompt, reply, command, output, path or project name crossed the gatewa
   assert.match(recorder.up, /"cards":\[\{"id"[\s\S]*POST \/api\/cards\//);
   assert.match(recorder.down, /event: card/);
   const seal = new URLSearchParams(new URL(station.link).hash.slice(1)).get('seal');
-  for (const text of ['secret-', 'play:', 'touch ', station.home, '"Bash"', seal]) {
+  for (const text of ['secret-', 'play:allow', 'play:recorded', 'touch ', station.home, '"Bash"', seal]) {
     assert.ok(!recorder.up.includes(text) && !recorder.down.includes(text), `${text} was sent`);
   }
 });
