@@ -175,9 +175,7 @@ test('no prompt, reply, command, output, path or project name crossed the gatewa
   const run = runHeadless(station, 'secret-prompt play:recorded', { args: ['--permission-mode', 'manual'] });
   await deck.card('secret-recorded');
   await deck.allow();
-  const { result } = await run;
-  await told('secret-7');
-  await workspace.untilState(({ active }) => active.session === result.session_id && active.phase === 'done');
+  await Promise.all([run, told('secret-7')]);
   assert.match(recorder.up, /"cards":\[\{"id"[\s\S]*POST \/api\/cards\//);
   assert.match(recorder.down, /event: card/);
   const seal = new URLSearchParams(new URL(station.link).hash.slice(1)).get('seal');
@@ -186,12 +184,15 @@ test('no prompt, reply, command, output, path or project name crossed the gatewa
   }
 });
 
-test('a card from `claude -p` says that no terminal will ask, and the run ends as done', async () => {
+test('a card from `claude -p` says that no terminal will ask, and the run ends as done', async (t) => {
+  const witness = await workspace.connect();
+  t.after(witness.close);
   const run = runHeadless(station, 'play:unattended', { args: ['--permission-mode', 'manual'] });
   await deck.card(/no terminal will ask/i);
   await deck.allow();
   const { result } = await run;
-  await workspace.untilState(({ active }) => active.session === result.session_id && active.phase === 'done');
+  const { session } = await witness.next('ended', ({ session }) => session.session === result.session_id);
+  assert.equal(session.phase, 'done');
   assert.ok(station.has('unattended'));
   await until(() => station.hooks().length === 0);
 });
