@@ -82,10 +82,11 @@ async function repeat(station, command, body) {
 
 /**
  * @param {Workstation} station
+ * @param {Workstation} gated one that is installed with the gate
  * @param {{ up: string }} recorder
  * @returns {Promise<Row[]>}
  */
-async function hooks(station, recorder) {
+async function hooks(station, gated, recorder) {
   const idler = join(scratch('idler'), 'idler');
   execFileSync('rustc', ['-O', '-C', 'strip=debuginfo', '-o', idler, '-'], { input: 'fn main() {}' });
   const [hook, result] = [[program('slopdeck'), 'hook'], payload('PostToolUse.Bash')];
@@ -96,7 +97,8 @@ async function hooks(station, recorder) {
   const share = (cpuMs(pid) - before) / HOOKS;
   await sleep(1000);
   const sent = recorder.up.length;
-  const gate = await repeat(station, [...hook, '--hold', '--high-risk'], payload('PreToolUse.Bash'));
+  const [{ command }] = gated.plugin().hooks.PreToolUse[0].hooks;
+  const gate = await repeat(gated, ['sh', '-c', command], payload('PreToolUse.Bash'));
   const gateSent = recorder.up.length - sent;
 
   const edit = payload('PostToolUse.Edit');
@@ -113,7 +115,7 @@ async function hooks(station, recorder) {
       `a Rust program that does nothing: ${bare.cpu.toFixed(2)} ms`,
     ),
     { measure: "  and the station's share", value: `${share.toFixed(2)} ms` },
-    atMost('A routine call passes --gate high', gate.took, 5, 'ms'),
+    atMost('A routine call passes --gate high, shell included', gate.took, 3, 'ms'),
     atMost('  bytes sent for 500 of them', gateSent, 0, 'bytes'),
     atMost('Sent for an edit to a 2 MB file', recorder.up.length - sent - gateSent, 2000, 'bytes', direct),
   ];
@@ -247,7 +249,7 @@ export default async function measure() {
     const workspace = await mint();
     const station = overHttps(workspace);
     return [
-      ...(await hooks(station, far)),
+      ...(await hooks(station, await install(workspace, { url: far.url, flags: ['--gate', 'high'] }), far)),
       await hookToCard(workspace, station),
       await addedToACall(await mint(), far.url),
       ...(await noticing(await mint(), far.url)),

@@ -24,8 +24,8 @@ impl Object {
     pub async fn call(self: &Rc<Self>, call: Call, request: &Request, body: &[u8], settings: &Settings) -> Reply {
         call.check_transport(settings.transport)?;
         match call {
-            Call::Event | Call::Permission => {
-                let origin = Origin { holds: matches!(call, Call::Permission), ..Origin::default() };
+            Call::Event | Call::Permission | Call::Gate => {
+                let origin = Origin { holds: call != Call::Event, unattended: call == Call::Gate, ..Origin::default() };
                 match hook::read(body, origin).map_err(|bad| Refusal::new(400, bad.to_string()))? {
                     None => http::nothing(),
                     Some(hook) => match (hook.plain(), hook.card) {

@@ -30,7 +30,10 @@ impl Object {
             }
             hold
         })?;
-        let Hold::Up(card) = hold else { return http::nothing() };
+        let card = match hold {
+            Hold::Up(card) => card,
+            Hold::Over(reply) => return http::reply(200, &serde_json::from_str::<&RawValue>(&reply).ok()),
+        };
         outlet.write(" ");
         spawn_local(self.clone().keep_holding(card.clone(), outlet.clone()));
         Ok(outlet.respond(Response::builder().with_header(CARD_HEADER, card.as_str())?, "application/json")?)

@@ -122,8 +122,7 @@ test('a dead gateway, wrong keys or bad flags stop it before anything is written
   await station.refuses(['install', '--yes', '--join', 'slopdeck1.e30'], /not a whole invitation/);
   await station.refuses([...INSTALL, '--project', 'nowhere'], /no folder nowhere/);
   await station.refuses([...INSTALL, '--direct', '--project'], /must not be in a project/);
-  await station.refuses([...INSTALL, '--direct', '--gate', 'high'], /needs the relay/);
-  await station.refuses([...INSTALL, '--direct', '--gate', 'Bash,high'], /needs the relay/);
+  await station.refuses([...INSTALL, '--titles', '--no-titles'], /cannot be used with/, { code: 2 });
   await station.refuses([...INSTALL, '--gate', 'off,high'], /cannot stand beside/, { code: 2 });
   await station.refuses([...INSTALL, '--gate', 'mcp__*__query'], /no tool's name/, { code: 2 });
   await station.refuses([...INSTALL, '--gate', 'bash'], /no tool's name/, { code: 2 });
@@ -174,7 +173,7 @@ test('--direct writes http hooks, says what they upload, and keeps their key pri
   assert.equal(mode(station.settingsFile), 0o600);
   assert.ok(!fs.existsSync(station.pluginFile()));
 
-  await station.ok(['rotate']);
+  await station.ok(['rotate', '--yes']);
   for (const { headers } of hooksIn(station.settings())) {
     assert.equal(headers.Authorization, `Bearer ${station.config().hookKey}`);
   }
@@ -194,38 +193,105 @@ test('--no-questions holds everything but questions and plans, in both modes', a
   for (const flags of [['--in-settings'], ['--direct']]) {
     await station.ok([...INSTALL, ...flags, '--no-questions'], STANDING);
     assert.deepEqual(held(), ['Bash']);
-    await station.ok([...INSTALL, ...flags], STANDING);
+    await station.ok([...INSTALL, ...flags, '--questions'], STANDING);
     assert.deepEqual(held(), ['Bash', 'AskUserQuestion', 'ExitPlanMode']);
   }
 });
 
-test('--gate says when it is off, and so does the install that drops it', async () => {
+test('--gate gives each call one hook at most, and says what it covers and what it drops', async () => {
   const station = createWorkstation();
   const gated = () =>
     hooksIn(station.plugin()).filter(({ event, command }) => event === 'PreToolUse' && command.includes('--hold'));
-  assert.match(await station.ok([...INSTALL, '--gate', 'Bash, Write'], STANDING), /Paused, offline or with no deck/);
+  assert.match(await station.ok([...INSTALL, '--gate', 'Bash, Write'], STANDING), /every call of Bash, Write/);
   assert.deepEqual(
     gated().map(({ matcher }) => matcher),
     ['Bash|Write'],
   );
-  assert.match(await station.ok([...INSTALL, '--gate', 'high,mcp__db__*,WebFetch']), /asks in the terminal/);
+  assert.match(
+    await station.ok([...INSTALL, '--gate', 'high,mcp__db__*,WebFetch']),
+    /no longer asks about every call of Bash, Write/,
+  );
   const holding = (tool) =>
     gated().flatMap(({ matcher, command }) =>
       new RegExp(matcher).test(tool) ? command.match(/\S+(?= --plugin)/) : [],
     );
   assert.deepEqual(['Bash', 'WebFetch', 'mcp__db__query', 'mcp__git__push', 'TodoWrite'].map(holding), [
     ['--high-risk'],
-    ['--hold'],
-    ['--high-risk', '--hold'],
+    ['--gate'],
+    ['--gate'],
     ['--high-risk'],
     [],
   ]);
-  assert.match(
-    await station.ok(['status']),
-    /holds high-risk calls.*asks in the terminal[\s\S]*holds mcp__db__\*, WebFetch/,
-  );
-  assert.match(await station.ok(INSTALL), /gate that was installed here is now off/);
+  assert.match(await station.ok(['status']), /high-risk calls and every call of mcp__db__\*, WebFetch/);
+  assert.match(await station.ok([...INSTALL, '--gate', 'off']), /no longer asks about high-risk calls/);
   assert.deepEqual(gated(), []);
+});
+
+test('an install changes only what it is told to change, and each choice has its opposite', async () => {
+  const station = createWorkstation();
+  const choices = () => {
+    const { gate, questions, noTitles = false, direct, inSettings = false } = station.config().installs[0];
+    const steering = fs.existsSync(join(station.configDir, 'skills/slopdeck-steering'));
+    return { gate, questions, noTitles, direct, inSettings, steering };
+  };
+  await station.ok([...INSTALL, '--gate', 'high'], STANDING);
+  let wanted = choices();
+  for (const [flag, change] of [
+    ['--no-titles', { noTitles: true }],
+    ['--no-questions', { questions: false }],
+    ['--no-steering', { steering: false }],
+    ['--in-settings', { inSettings: true }],
+    ['--agent=codex', {}],
+    ['--direct', { direct: true }],
+    ['--questions', { questions: true }],
+    ['--no-direct', { direct: false }],
+    ['--no-in-settings', { inSettings: false }],
+    ['--titles', { noTitles: false }],
+    ['--steering', { steering: true }],
+  ]) {
+    wanted = { ...wanted, ...change };
+    await station.ok([...INSTALL, flag]);
+    assert.deepEqual(choices(), wanted, flag);
+  }
+  await station.ok([...INSTALL, '--agent', 'codex']);
+  const [{ questions, noTitles }] = station.config().agents;
+  assert.deepEqual([wanted.gate, questions, noTitles], ['high', false, true]);
+
+  fs.rmSync(station.configFile);
+  await station.ok(INSTALL, STANDING);
+  assert.deepEqual(choices(), wanted, 'the gate outlasts a lost config');
+});
+
+test('`slopdeck gate` shows the gate, and changes nothing else', async () => {
+  const station = createWorkstation();
+  await station.refuses(['gate', 'on'], /slopdeck install/);
+  await station.ok([...INSTALL, '--no-titles'], STANDING);
+  const before = snapshot(station.home);
+  assert.match(await station.ok(['gate']), /The gate is off.*\nYour rules would go in .*rules\.txt/);
+  for (const [word, shown] of [
+    ['on', /: high-risk calls\n/],
+    ['high,mcp__db__*', /: high-risk calls and every call of mcp__db__\*\n/],
+  ]) {
+    await station.ok(['gate', word]);
+    assert.match(await station.ok(['gate']), shown);
+  }
+  await station.refuses(['gate', 'of'], /no tool's name/, { code: 2 });
+  await station.refuses(['gate', 'off', '--project'], /no install of its own/);
+  fs.rmSync(station.copy);
+  await station.refuses(['gate'], /does not start.*repair/);
+  await station.ok(['gate', 'off']);
+  assert.deepEqual(Object.keys(snapshot(station.home)), Object.keys(before));
+  assert.equal(station.config().installs[0].noTitles, true);
+});
+
+test('rotate and --delete-workspace refuse where nobody has agreed', async () => {
+  const station = createWorkstation();
+  await station.ok(INSTALL, MINTING);
+  for (const command of [['rotate'], ['uninstall', '--delete-workspace']]) {
+    for (const input of ['', 'n\n', 'y\n'])
+      await station.refuses(command, /nothing was changed: pass --yes/, { input });
+  }
+  await station.workspace().state();
 });
 
 test("it replaces the Node slopdeck's hooks, and removes its token only when told to", async () => {
@@ -260,12 +326,12 @@ test('--delete-workspace removes it from the gateway, but a standing one stays i
   const station = createWorkstation();
   await station.ok(INSTALL, MINTING);
   const workspace = station.workspace();
-  await station.ok(['uninstall', '--delete-workspace']);
+  await station.ok(['uninstall', '--delete-workspace', '--yes']);
   assert.equal((await workspace.asDeck('GET', '/api/state')).status, 401);
   assert.deepEqual(filesHolding(station.home, workspace.hookKey), []);
 
   await station.ok(INSTALL, STANDING);
-  await station.refuses(['uninstall', '--delete-workspace'], /SLOPDECK_HOOK_TOKEN[\s\S]*Nothing was changed/);
+  await station.refuses(['uninstall', '--delete-workspace', '--yes'], /SLOPDECK_HOOK_TOKEN[\s\S]*Nothing was changed/);
   await station.ok(['uninstall', '--forget-keys']);
   assert.deepEqual(filesHolding(station.home, HOOK_TOKEN), []);
 });

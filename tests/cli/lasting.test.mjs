@@ -60,8 +60,8 @@ function managed(settings) {
   return `mount --bind ${etc} /etc`;
 }
 
-test('a hook is silent for any payload: as written, with its arguments dropped, and with its program gone', async () => {
-  const station = await installed(['--gate', 'high']);
+test('with no gate, a hook is silent for any payload, with its arguments dropped, and with its program gone', async () => {
+  const station = await installed();
   const cursor = { hook_event_name: 'preToolUse', conversation_id: 'c', tool_name: 'Shell', tool_input: { a: 1 } };
   const payloads = ['', '{}', '[1]', 'null', '\0\xff', JSON.stringify(cursor), `"${'x'.repeat(1 << 20)}"`];
   const commands = [...new Set(hooksIn(station.plugin()).map(({ command }) => command))];

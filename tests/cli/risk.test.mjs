@@ -33,11 +33,11 @@ test('risk names the rule that decided, and none when the built-in grades did', 
   assert.deepEqual(await grade('make deploy && rm -rf src'), { tier: 'high', reason: 'deletes files recursively' });
 });
 
-test('a malformed rules file is named with its line, and none of its rules apply', async () => {
+test('a malformed line is named, and the other rules apply', async () => {
   const { station, file, grade } = withRules('allow make deploy\nalow ls\n');
   const output = await station.ok(['risk', 'ls']);
   assert.ok(output.includes(`${file}, line 2: a rule starts with \`gate\` or \`allow\``), output);
-  assert.deepEqual(await grade('make deploy'), { tier: 'high', reason: 'deploys' });
+  assert.equal((await grade('make deploy')).tier, 'notable');
 });
 
 test('a rules file that cannot be read is named', async () => {

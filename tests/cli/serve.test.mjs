@@ -70,7 +70,7 @@ test('a local gateway, from its first start to its second', async (t) => {
   );
 
   await t.test('Ctrl+C leaves no process, and no key in the state folder', async () => {
-    await station.ok(['rotate']);
+    await station.ok(['rotate', '--yes']);
     await station.ok(['off']);
     await assertEnds(served, 'SIGINT');
     const { hookKey, deckKey, secret } = station.config();
@@ -87,7 +87,7 @@ test('a local gateway, from its first start to its second', async (t) => {
       assert.notEqual(again.link, served.link);
       assert.match(again.next, /status$/);
       assert.equal((await station.workspace().state()).paused, true);
-      await station.ok(['uninstall', '--delete-workspace']);
+      await station.ok(['uninstall', '--delete-workspace', '--yes']);
       assert.match((await station.run(['install', '--yes', '--gateway', again.url])).output, /Restart it/);
       await assertEnds(again, 'SIGKILL');
     },

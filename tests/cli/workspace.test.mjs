@@ -117,7 +117,10 @@ test('an invited workstation shares the workspace until it is rotated, and statu
   assert.equal(await second.pairingLink(), await first.pairingLink());
 
   const [before, deck] = [first.config(), await first.workspace().connect()];
-  assert.match(await first.ok(['rotate']), /Every phone must scan the new link, and every other workstation join/);
+  assert.match(
+    await first.ok(['rotate', '--yes']),
+    /Every phone must scan the new link, and every other workstation join/,
+  );
   assert.deepEqual(await deck.next('bye'), { reason: 'revoked' });
   for (const name of ['hookKey', 'deckKey', 'secret']) assert.notEqual(first.config()[name], before[name]);
   assert.equal((await first.status({ env: { PATH: '/nowhere' } })).code, 0);
@@ -169,7 +172,7 @@ test('a rotation whose request or reply is lost keeps the workspace', async (t) 
 
   await rotates(() => {
     network.loses = (path, part) => path === '/api/rotate' && part === 'reply';
-    return station.ok(['rotate']);
+    return station.ok(['rotate', '--yes']);
   });
   for (const [lost, ...next] of [
     ['request', 'rotate'],
@@ -179,7 +182,7 @@ test('a rotation whose request or reply is lost keeps the workspace', async (t) 
   ]) {
     await rotates(async () => {
       network.loses = (_, part) => part === lost;
-      const { code, output } = await station.run(['rotate']);
+      const { code, output } = await station.run(['rotate', '--yes']);
       assert.match(`${code} ${output}`, /^1 .*nothing is lost: run .* rotate` again/);
       network.loses = () => false;
       assert.match((await station.status()).check('keys').detail, lost === 'reply' ? /interrupted/ : /accepted/);
@@ -200,7 +203,7 @@ test('install mints anew when the old keys have expired', async () => {
 test('rotate on the standing workspace names the secrets to change, and keeps the link', async () => {
   const station = await installed([], { SLOPDECK_HOOK_TOKEN: HOOK_TOKEN, SLOPDECK_DECK_TOKEN: ` ${DECK_TOKEN}\r\n` });
   const link = await station.pairingLink();
-  const { code, output } = await station.run(['rotate']);
+  const { code, output } = await station.run(['rotate', '--yes']);
   assert.match(output, /SLOPDECK_HOOK_TOKEN.*SLOPDECK_DECK_TOKEN/);
   assert.deepEqual([code, await station.pairingLink()], [1, link]);
 });

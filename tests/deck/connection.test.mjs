@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { cableTo } from '../support/cable.mjs';
 import { bashRequest } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
-import { cableTo } from './cable.mjs';
 import { freeze, onBothTransports } from './desk.mjs';
 import { injectable } from './inject.mjs';
 import { command } from './reporter.mjs';

@@ -1,8 +1,8 @@
 // A queue that can be worked: Next, drafts, more time, and why a card left.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { cableTo } from '../support/cable.mjs';
 import { until } from '../support/until.mjs';
-import { cableTo } from './cable.mjs';
 import { onBothTransports, skip, useDesk } from './desk.mjs';
 import { injectable } from './inject.mjs';
 import { command, question } from './reporter.mjs';

@@ -96,7 +96,7 @@ describe('on either transport', { concurrency: true }, () => {
         assert.deepEqual(await Promise.all(held.map((hook) => hook.decision)), [{}, {}]);
         assert.equal(gated(await gate.decision), 'ask');
         assert.equal((await workspace.hold(bashRequest('ls'))).id, null);
-        assert.deepEqual(await (await workspace.hold(payload('PreToolUse.Write'))).decision, {});
+        assert.equal(gated(await (await workspace.hold(payload('PreToolUse.Write'))).decision), 'ask');
         await workspace.pause(false);
         assert.ok((await workspace.hold(bashRequest('ls'))).id);
       });
@@ -109,14 +109,6 @@ describe('on either transport', { concurrency: true }, () => {
         assert.deepEqual([await question.decision, await subagent.decision], [{}, {}]);
         assert.equal(gated(await gate.decision), 'ask');
         assert.equal((await workspace.answer(question.id, { action: 'deny' })).status, 404);
-      });
-
-      test('a gated call sent to the terminal makes no second card', async (t) => {
-        const { workspace } = await docked(t);
-        const gate = await workspace.hold(payload('PreToolUse.Bash'));
-        await workspace.answer(gate.id, { action: 'ask' });
-        assert.equal(gated(await gate.decision), 'ask');
-        assert.equal((await workspace.hold(payload('PermissionRequest.Bash'))).id, null);
       });
 
       test('cards outlast a blip of the deck, but not its leaving', async (t) => {

@@ -13,7 +13,12 @@ import { until } from '../support/until.mjs';
 import { configure, nowhere } from '../support/workstation.mjs';
 
 const ALLOW = { action: 'allow' };
-const gated = payload('PreToolUse.Bash');
+const subagents = payload('PermissionRequest.Bash.subagent');
+/** Resolves to what the gate tells an unattended run. */
+async function gate(station) {
+  const unattended = { CLAUDE_CODE_ENTRYPOINT: 'sdk-cli' };
+  return (await station.hook(payload('PreToolUse.Bash'), ['--hold', '--gate'], unattended)).permissionDecision;
+}
 
 /** Puts each card up, and then gives it the verdict that `behave(card, deck, socket)` resolves to, if any. */
 async function standIn(behave) {
@@ -50,7 +55,7 @@ const answering = (answer) => standIn(async (...parts) => ({ answered: await ans
 test('an answer sealed for its card decides, so the stand-in is a fair one', async () => {
   const station = await answering((card, deck) => deck.answer(card));
   assert.deepEqual((await station.hook(bashRequest('ls'), ['--hold'])).decision, { behavior: 'allow' });
-  assert.equal((await station.hook(gated, ['--hold'])).permissionDecision, 'allow');
+  assert.equal(await gate(station), 'allow');
   const plan = await station.hook(payload('PermissionRequest.ExitPlanMode'), ['--hold']);
   assert.deepEqual(plan.decision, { behavior: 'allow', updatedInput: {} });
   assert.equal(station.lastError(), null);
@@ -74,10 +79,10 @@ const forgeries = {
   'an answer that the card did not offer': (card, deck) => deck.answer(card, { action: 'always', suggestion: 9 }),
 };
 for (const [name, forge] of Object.entries(forgeries)) {
-  test(`${name} gets no decision, and sends a gated call to the terminal`, async () => {
+  test(`${name} gets no decision, and a gated call is refused`, async () => {
     const station = await answering(forge);
     assert.equal(await station.hook(bashRequest('ls'), ['--hold']), null);
-    assert.equal((await station.hook(gated, ['--hold'])).permissionDecision, 'ask');
+    assert.equal(await gate(station), 'deny');
     assert.match(station.lastError(), /ignored/);
   });
 }
@@ -135,20 +140,15 @@ const troubles = [
   ['bytes that are not HTTP', (_, response) => void response.socket.end('\0\0nonsense\r\n\r\n'), /does not answer as/],
   ['silence', () => {}, /took too long/],
 ];
-describe('a gate by name is off, one on high risk asks, and the cause is kept, after', { concurrency: true }, () => {
+describe('a prompt goes to the terminal, an unattended gate refuses, and the cause is kept, after', {
+  concurrency: true,
+}, () => {
   for (const [name, behave, cause] of troubles) {
     test(name, async (t) => {
       const server = await listen(createServer(behave));
       t.after(server.close);
       const station = configure(server.url);
-      const risky = payload('PreToolUse.Bash', { tool_use_id: 'other', tool_input: { command: 'rm -rf ~' } });
-      const [subagents, named, high] = await Promise.all([
-        station.hook(payload('PermissionRequest.Bash.subagent'), ['--hold']),
-        station.hook(gated, ['--hold']),
-        station.hook(risky, ['--hold', '--high-risk']),
-      ]);
-      assert.deepEqual([subagents, named, high.permissionDecision], [null, null, 'ask']);
-      assert.match(high.permissionDecisionReason, /slopdeck grades this as high risk/);
+      assert.deepEqual(await Promise.all([station.hook(subagents, ['--hold']), gate(station)]), [null, 'deny']);
       await until(() => cause.test(station.lastError()), { describe: station.lastError });
     });
   }
@@ -156,7 +156,7 @@ describe('a gate by name is off, one on high risk asks, and the cause is kept, a
 
 test('with the gateway down, status tells the error', async () => {
   const station = configure(nowhere);
-  assert.equal(await station.hook(gated, ['--hold']), null);
+  assert.equal(await station.hook(subagents, ['--hold']), null);
   const { checks, station: running } = await station.status();
   assert.equal(running.link, 'down');
   assert.match(checks.find(({ name }) => name === 'link').detail, /cannot reach the gateway/);
@@ -165,10 +165,10 @@ test('with the gateway down, status tells the error', async () => {
 test('a broken config is noted, and a missing one leaves no trace', async () => {
   const station = await standIn(() => 'refused');
   writeFileSync(join(station.dataFolder, 'config.json'), '{\n  "version": 1,\n  oops');
-  assert.equal(await station.hook(gated, ['--hold']), null);
+  assert.equal(await station.hook(subagents, ['--hold']), null);
   assert.match(station.lastError(), /config.json is not valid JSON at line 3/);
   rmSync(station.dataFolder, { recursive: true, maxRetries: 5 });
-  assert.equal(await station.hook(gated, ['--hold', '--from-a-later-release']), null);
+  assert.equal(await station.hook(subagents, ['--hold', '--from-a-later-release']), null);
   await until(() => station.stations().length === 0);
   assert.ok(!existsSync(station.dataFolder));
 });

@@ -78,7 +78,7 @@ for (const [name, open] of Object.entries({ released: openOldPhone, "today's": (
   });
 }
 
-test("the hook entries that it wrote work with today's program, and status only suggests writing them again", async (t) => {
+test("the hook entries that it wrote work with today's program, and status asks to write them again", async (t) => {
   const model = await startMockModel({ both: [bash('touch plain'), bash('rm -rf ~/precious')] });
   const workspace = await gateway.workspace();
   const station = await install(workspace, { modelUrl: model.url, flags: ['--gate', 'high'] });
@@ -99,8 +99,7 @@ test("the hook entries that it wrote work with today's program, and status only 
   await phone.card('rm -rf');
   await phone.tap('Deny');
   await phone.waitForState('done');
-  const { ok, checks } = await station.status();
-  assert.deepEqual([ok, checks.find(({ name }) => name === 'hooks').level], [true, 'warn']);
+  assert.match((await station.status()).check('hooks').fix, /repair$/);
 });
 
 test("the released phone waves at today's install, which says that it cannot confirm more", async (t) => {

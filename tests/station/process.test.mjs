@@ -98,12 +98,11 @@ describe('the station', { concurrency: 2 }, () => {
     await quiet.prompt();
     await asking.prompt();
     const before = await inPhase(workspace, 'quiet', 'running');
-    const held = [asking.ask('plain'), asking.ask('gated', 'PreToolUse.Bash')];
-    await Promise.all(['plain', 'gated'].map((command) => cardFor(deck, station, command)));
+    const held = [asking.ask('plain'), asking.ask('theirs', 'PermissionRequest.Bash.subagent')];
+    await Promise.all(['plain', 'theirs'].map((command) => cardFor(deck, station, command)));
     asking.is('waiting');
     await station.kill();
-    const [plain, gated] = await Promise.all(held);
-    assert.deepEqual([plain, gated.permissionDecision], [null, 'ask']);
+    assert.deepEqual(await Promise.all(held), [null, null]);
     await deck.next('left', ({ why }) => why === 'away');
     await workspace.untilState(({ running, cards }) => running === 0 && cards.length === 0);
 
@@ -210,10 +209,10 @@ describe('the station', { concurrency: 2 }, () => {
 
   test('leaves when its folder is deleted, and lets its held hooks go', async (t) => {
     const { deck, station } = await desk(t);
-    const held = openSession(t, station, 's').ask('gated', 'PreToolUse.Bash');
-    await cardFor(deck, station, 'gated');
+    const held = openSession(t, station, 's').ask('held');
+    await cardFor(deck, station, 'held');
     rmSync(station.dataFolder, { recursive: true, maxRetries: 5 });
-    assert.equal((await held).permissionDecision, 'ask');
+    assert.equal(await held, null);
     await gone(station);
     assert.ok(!existsSync(station.dataFolder));
   });

@@ -123,7 +123,7 @@ export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCo
         bin: runsCopy && station.copy,
       });
       assert.deepEqual({ code, stderr }, { code: 0, stderr: '' });
-      return stdout ? JSON.parse(stdout).hookSpecificOutput : null;
+      return JSON.parse(stdout || '{}').hookSpecificOutput ?? null;
     },
 
     pairingLink: async () => (await station.ok(['qr', '--url'])).trim(),

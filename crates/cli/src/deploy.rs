@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use slopdeck_client::{Address, Folders, Gateway, Key, files::write_private, random_id};
+use slopdeck_client::{Address, Folders, Gateway, Key, agents::AgentInstall, files::write_private, random_id};
 use slopdeck_core::wire::Minting;
 
 use crate::{
@@ -173,31 +173,18 @@ fn keep(path: &Path, token: &Key) -> Result<()> {
     write_private(path, token.reveal().as_bytes()).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The options of the present install, so that an upgrade changes none.
+/// Names the present install, so that an upgrade adds no other.
 fn as_before(folders: &Folders) -> Result<install::Args> {
-    let saved = keys::saved(folders)?.map(|config| (config.installs, config.agents));
-    let (user, (installs, agents)) = (claude::user_settings()?, saved.unwrap_or_default());
-    if let ([], [first, ..]) = (&installs[..], &agents[..]) {
-        let agent = agents.iter().filter_map(|install| clap::ValueEnum::from_str(&install.agent, false).ok()).collect();
-        return Ok(install::Args {
-            agent,
-            no_questions: !first.questions,
-            no_titles: first.no_titles,
-            ..install::Args::default()
-        });
+    let Some(config) = keys::saved(folders)? else { return Ok(install::Args::default()) };
+    let user = claude::user_settings()?;
+    let mut args = install::Args::default();
+    if config.installs.is_empty() {
+        let named = |install: &AgentInstall| clap::ValueEnum::from_str(&install.agent, false).ok();
+        args.agent = config.agents.iter().filter_map(named).collect();
+    } else if config.installs.iter().all(|install| install.settings != user) {
+        args.project = config.installs.into_iter().filter_map(|install| install.project).find(|folder| folder.exists());
     }
-    let before = installs.iter().find(|install| install.settings == user);
-    let before =
-        before.or_else(|| installs.iter().find(|install| install.project.as_deref().is_some_and(Path::exists)));
-    Ok(before.map_or_else(install::Args::default, |before| install::Args {
-        project: before.project.clone(),
-        direct: before.direct,
-        in_settings: before.in_settings,
-        no_questions: !before.options.questions,
-        no_titles: before.options.no_titles,
-        gate: Some(before.options.gate.clone()),
-        ..install::Args::default()
-    }))
+    Ok(args)
 }
 
 /// The first URL among the targets of the last deploy in wrangler's output file.

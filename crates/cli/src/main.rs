@@ -6,6 +6,7 @@ mod claude;
 mod companions;
 mod deploy;
 mod files;
+mod gate;
 mod install;
 mod invite;
 mod keys;
@@ -50,6 +51,8 @@ enum Command {
     Uninstall(uninstall::Args),
     /// Check the whole chain, with a fix for each failure
     Status(status::Args),
+    /// Show the gate, or turn it on or off
+    Gate(gate::Args),
     /// Show the pairing link and its QR code
     Qr(workspace::QrArgs),
     /// Pause: send prompts straight to the terminal
@@ -99,6 +102,7 @@ impl Command {
             Self::Repair(_) => repair::run(),
             Self::Uninstall(args) => uninstall::run(&args),
             Self::Status(args) => status::run(&args),
+            Self::Gate(args) => gate::run(&args),
             Self::Qr(args) => workspace::qr(&args),
             Self::Off => workspace::pause(true),
             Self::On => workspace::pause(false),

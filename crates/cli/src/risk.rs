@@ -25,10 +25,11 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     // Without a home folder there are no rules, and a command can still be graded.
     let folders = Folders::find().ok();
-    let (grader, error) = folders.as_ref().map_or_else(|| (Grader::with_rules(Rules::default()), None), rules::load);
-    if let Some(error) = error {
-        eprintln!("slopdeck: {error}.");
+    let loaded = folders.as_ref().map(rules::load);
+    for fault in loaded.iter().flat_map(|loaded| &loaded.faults) {
+        eprintln!("slopdeck: {fault}.");
     }
+    let grader = loaded.map_or_else(|| Grader::with_rules(Rules::default()), |loaded| loaded.grader);
     let command = match args.command.as_slice() {
         [only] if only == "-" => {
             io::read_to_string(io::stdin()).context("cannot read the command from standard input")?

@@ -3,7 +3,7 @@
 //! The new keys follow from a seed that is saved first. So if the gateway's reply is lost, this machine can still work
 //! them out, and the next command that needs them finishes the job.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use slopdeck_client::{
     Config, Folders,
     config::Rotation,
@@ -15,7 +15,7 @@ use crate::{install::plan, keys, lock::Lock, serve::local::Local, ui, workspace}
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Do not ask first
+    /// Do not ask first. It is needed where there is no terminal
     #[arg(long, short)]
     yes: bool,
 }
@@ -24,7 +24,7 @@ pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
     Config::load(&folders)?;
     let question = "Every phone and other workstation will have to pair again. Go on?";
-    ensure!(args.yes || ui::confirm(question, true).unwrap_or(false), "nothing was changed");
+    ui::consent(question, true, args.yes)?;
     let _lock = Lock::take(&folders)?;
     let mut config = Config::load(&folders)?;
     let rotation = config.rotation.get_or_insert_with(Rotation::random).clone();

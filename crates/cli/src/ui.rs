@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
 use slopdeck_client::Address;
 
@@ -19,6 +19,16 @@ pub fn attended() -> bool {
 /// Asks a yes-or-no question, or takes the default if nobody is there.
 pub fn confirm(question: &str, default: bool) -> Result<bool> {
     if attended() { Ok(cliclack::confirm(question).initial_value(default).interact()?) } else { Ok(default) }
+}
+
+/// Fails unless a person agrees to something that cannot be undone, at the terminal or with `--yes`.
+pub fn consent(question: &str, default: bool, yes: bool) -> Result<()> {
+    if yes {
+        return Ok(());
+    }
+    ensure!(attended(), "there is no terminal to ask in, so nothing was changed: pass --yes to go ahead");
+    ensure!(confirm(question, default).unwrap_or(false), "nothing was changed");
+    Ok(())
 }
 
 /// Asks for a secret without showing it.

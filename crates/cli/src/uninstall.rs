@@ -12,7 +12,7 @@ use slopdeck_steer::plugin;
 use crate::{
     agents::{self, Job, Named},
     claude, files,
-    install::{self, former, hooks_plugin, plan, program},
+    install::{self, former, gate_record, hooks_plugin, plan, program},
     keys,
     lock::Lock,
     serve::local::Local,
@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<()> {
         ui::warn("Projects' installs are listed there, so they and their program stay: use --project for each.");
     });
     let (is_damaged, mut config) = (saved.is_err(), saved.unwrap_or_default());
-    let mut installs = config.as_ref().map(|config| config.installs.clone()).unwrap_or_default();
+    let mut installs = install::earlier_installs(&folders, config.as_ref());
 
     // A file that cannot be cleared keeps its record and the program, and holds up nothing else.
     let (mut found, mut failures) = (false, Vec::new());
@@ -81,6 +81,7 @@ pub fn run(args: &Args) -> Result<()> {
             "{claude} still has our hooks, so the program stays. Uninstall with CLAUDE_CONFIG_DIR set to it."
         ));
     }
+    gate_record::write(&folders, &installs)?;
     // Without a config to go by, other hooks may still run the program.
     let is_unused = installs.is_empty() && config.as_ref().is_none_or(|config| config.agents.is_empty());
     if is_unused && !is_damaged && (config.is_some() || (args.project.is_none() && args.agent.is_empty())) {
@@ -198,7 +199,7 @@ fn remove_program(folders: &Folders) -> Result<()> {
 
 fn delete_workspace(folders: &Folders, config: &Config, yes: bool) -> Result<()> {
     let question = format!("Delete the workspace on {}? Its decks and workstations all stop working.", config.gateway);
-    ensure!(yes || !ui::attended() || ui::confirm(&question, false)?, "nothing was changed");
+    ui::consent(&question, false, yes)?;
     match config.connect().remove(&config.deck_key, &config.hook_key) {
         Ok(()) => ui::done(format!("Deleted the workspace on {}", config.gateway)),
         Err(error) if matches!(error.kind, ErrorKind::Unauthorized) => {

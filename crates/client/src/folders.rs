@@ -50,6 +50,15 @@ impl Folders {
         self.config.join("config.json")
     }
 
+    /// The two files that say that this machine has a gate. No one folder holds both, so whichever folder is lost, the
+    /// gate's hooks can still tell a broken install from none.
+    pub fn gate_records(&self) -> [PathBuf; 2] {
+        const NAME: &str = "gate-v1.json";
+        let outside =
+            if self.config == self.data { self.data.with_added_extension(NAME) } else { self.config.join(NAME) };
+        [self.data.join(NAME), outside]
+    }
+
     /// Where hooks and the station note their last error.
     pub fn relay(&self) -> PathBuf {
         self.data.join("relay")

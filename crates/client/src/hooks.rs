@@ -7,12 +7,19 @@ use serde_json::{Value, json};
 pub const COMMAND: &str = "hook";
 /// The relay's flag for a hook that waits for a decision.
 pub const HOLD: &str = "--hold";
-/// The relay's flag for holding only high-risk calls.
+/// The relay's flag for a hook of the gate. Such a hook always prints a reply, so that silence shows it to have failed.
+pub const GATE: &str = "--gate";
+/// The relay's flag for a gate whose install has direct hooks, and so no station.
+pub const DIRECT: &str = "--direct";
+/// The relay's flag for a gate that stops only high-risk calls.
 pub const HIGH_RISK: &str = "--high-risk";
 /// The relay's flag for a hook that our plugin carries.
 pub const PLUGIN: &str = "--plugin";
 /// Seconds that Claude Code gives a held hook. The gateway gives up at 540 and the hook at 570.
 pub const HOLD_SECONDS: u64 = 600;
+/// Seconds that Claude Code gives a hook of the gate. It runs the call of a hook that times out, and its clock may run
+/// while a laptop sleeps, so this is nearly the longest that its timers can count.
+pub const GATE_SECONDS: u64 = 2_000_000;
 
 /// Matches the tools that ask a person something other than permission.
 pub const QUESTIONS: &str = "AskUserQuestion|ExitPlanMode";
@@ -22,7 +29,7 @@ pub const NOT_QUESTIONS: &str = "^(?!(AskUserQuestion|ExitPlanMode)$)";
 pub const NOT_READS: &str =
     "^(?!(Read|Glob|Grep|LS|LSP|NotebookRead|ToolSearch|TodoWrite|Task(Create|Get|List|Update|Output))$)";
 /// Matches the tools whose calls can be graded high risk, as reading a private key is.
-pub const GRADED: &str = "^(Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|mcp__.*)$";
+const GRADED: &str = "(Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|mcp__.*)$";
 /// Stands among a gate's tools for the high-risk calls of any tool. No tool has this name.
 pub const HIGH: &str = "high";
 
@@ -91,31 +98,52 @@ impl Gate {
 /// Claude Code matches a list of plain names exactly, and reads anything else as a regular expression.
 fn matcher(tools: &[&str]) -> String {
     let names = tools.join("|");
-    if names.contains('*') { format!("^({})$", names.replace('*', ".*")) } else { names }
+    if names.contains('*') { format!("^({})$", pattern(tools)) } else { names }
 }
 
-/// Each event's name with a group to add to its list under `hooks`. `program` is the path of `slopdeck`.
-/// The entries hold no key.
-pub fn relay(program: &str, options: &Options) -> Vec<(&'static str, Value)> {
-    let tell = json!({ "type": "command", "command": program, "args": [COMMAND], "async": true });
-    let hold = |args: &[&str]| json!({ "type": "command", "command": program, "args": args, "timeout": HOLD_SECONDS });
-    let group = |matcher: Option<&str>, hook: &Value| match matcher {
+fn pattern(tools: &[&str]) -> String {
+    tools.join("|").replace('*', ".*")
+}
+
+/// An event's name, with a group to add to its list under `hooks`.
+pub type Entry = (&'static str, Value);
+
+fn group(matcher: Option<&str>, hook: &Value) -> Value {
+    match matcher {
         Some(matcher) => json!({ "matcher": matcher, "hooks": [hook] }),
         None => json!({ "hooks": [hook] }),
+    }
+}
+
+/// The gate's entries. No call matches two of them.
+pub fn gate(program: &str, gate: &Gate) -> Vec<Entry> {
+    let entry = |matcher: &str, scope: &[&str]| {
+        let args = [&[COMMAND, HOLD, GATE], scope].concat();
+        let hook = json!({ "type": "command", "command": program, "args": args, "timeout": GATE_SECONDS });
+        ("PreToolUse", group(Some(matcher), &hook))
     };
+    let tools = gate.tools();
+    let mut entries = Vec::new();
+    if gate.is_on_high_risk() {
+        let unless_named = if tools.is_empty() { String::new() } else { format!("(?!({})$)", pattern(&tools)) };
+        entries.push(entry(&format!("^{unless_named}{GRADED}"), &[HIGH_RISK]));
+    }
+    if !tools.is_empty() {
+        entries.push(entry(&matcher(&tools), &[]));
+    }
+    entries
+}
+
+/// The entries that tell of a session and hold its prompts. `program` is the path of `slopdeck`. They hold no key.
+pub fn relay(program: &str, options: &Options) -> Vec<Entry> {
+    let tell = json!({ "type": "command", "command": program, "args": [COMMAND], "async": true });
+    let hold = json!({ "type": "command", "command": program, "args": [COMMAND, HOLD], "timeout": HOLD_SECONDS });
 
     let mut entries = vec![("UserPromptSubmit", group(None, &tell))];
-    // A call that both match runs both hooks, and the station gives them one card.
-    if options.gate.is_on_high_risk() {
-        entries.push(("PreToolUse", group(Some(GRADED), &hold(&[COMMAND, HOLD, HIGH_RISK]))));
-    }
-    if let tools @ [_, ..] = options.gate.tools().as_slice() {
-        entries.push(("PreToolUse", group(Some(&matcher(tools)), &hold(&[COMMAND, HOLD]))));
-    }
     if options.questions {
-        entries.push(("PermissionRequest", group(None, &hold(&[COMMAND, HOLD]))));
+        entries.push(("PermissionRequest", group(None, &hold)));
     } else {
-        entries.push(("PermissionRequest", group(Some(NOT_QUESTIONS), &hold(&[COMMAND, HOLD]))));
+        entries.push(("PermissionRequest", group(Some(NOT_QUESTIONS), &hold)));
         entries.push(("PermissionRequest", group(Some(QUESTIONS), &tell)));
     }
     entries.extend([

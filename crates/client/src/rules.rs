@@ -9,49 +9,62 @@ use slopdeck_core::risk::{Grader, MalformedRule, Rules};
 
 use crate::Folders;
 
-/// Why none of the rules apply. Each names the file.
-#[derive(Debug)]
-pub enum Error {
-    /// The file system refused.
-    Io(PathBuf, io::Error),
-    /// A line is not a rule.
-    Malformed(PathBuf, MalformedRule),
+/// A file that is not rules at all has a fault on every line, and nobody wants them all listed.
+const MOST_FAULTS: usize = 20;
+
+/// The workstation's grader, and what is wrong with the rules that it was made from.
+pub struct Loaded {
+    /// It has every rule that could be read.
+    pub grader: Grader,
+    /// In the file's order.
+    pub faults: Vec<Fault>,
 }
 
-impl fmt::Display for Error {
+/// Something in the rules that cannot be read. Each names the file.
+#[derive(Debug)]
+pub enum Fault {
+    /// The file system refused, so no rule is known.
+    File(PathBuf, io::Error),
+    /// One line is not a rule.
+    Line(PathBuf, MalformedRule),
+}
+
+impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Io(path, error) => write!(formatter, "cannot read {}: {error}", path.display()),
-            Self::Malformed(path, error) => write!(formatter, "{}, {error}", path.display()),
-        }?;
-        formatter.write_str(". Until that is fixed, only the built-in grades apply")
+            Self::File(path, error) => write!(formatter, "cannot read {}: {error}", path.display()),
+            Self::Line(path, error) => write!(formatter, "{}, {error}", path.display()),
+        }
     }
 }
-
-impl std::error::Error for Error {}
 
 /// The rules file, which need not exist.
 pub fn path(folders: &Folders) -> PathBuf {
     folders.config.join("rules.txt")
 }
 
-/// The workstation's grader. If the rules cannot be used, it gives the built-in grades, and the error says why.
-pub fn load(folders: &Folders) -> (Grader, Option<Error>) {
-    let (rules, error) = match read(path(folders)) {
-        Ok(rules) => (rules, None),
-        Err(error) => (Rules::default(), Some(error)),
-    };
-    let grader = Grader::with_rules(rules).keeping(&env::home_dir().unwrap_or_default().to_string_lossy());
-    let spellings = [&folders.config, &folders.data].into_iter().flat_map(|folder| spellings(folder));
-    (spellings.fold(grader, |grader, folder| grader.guarding(&folder.to_string_lossy())), error)
+/// Reads the rules, and makes the workstation's grader.
+pub fn load(folders: &Folders) -> Loaded {
+    let path = path(folders);
+    let mut faults = Vec::new();
+    let rules = read(&path).unwrap_or_else(|error| {
+        faults.push(Fault::File(path.clone(), error));
+        Rules::default()
+    });
+    faults.extend(rules.malformed().iter().take(MOST_FAULTS).map(|line| Fault::Line(path.clone(), line.clone())));
+    let mut grader = Grader::with_rules(rules).keeping(&env::home_dir().unwrap_or_default().to_string_lossy());
+    for folder in [&folders.config, &folders.data].into_iter().flat_map(|folder| spellings(folder)) {
+        grader = grader.guarding(&folder.to_string_lossy());
+    }
+    Loaded { grader, faults }
 }
 
-fn read(path: PathBuf) -> Result<Rules, Error> {
-    match fs::read(&path) {
+fn read(path: &Path) -> io::Result<Rules> {
+    match fs::read(path) {
         // `decode` follows a byte order mark, so it also reads the UTF-16 that Windows PowerShell writes.
-        Ok(bytes) => Rules::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| Error::Malformed(path, error)),
+        Ok(bytes) => Ok(Rules::parse(&encoding_rs::UTF_8.decode(&bytes).0)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Rules::default()),
-        Err(error) => Err(Error::Io(path, error)),
+        Err(error) => Err(error),
     }
 }
 

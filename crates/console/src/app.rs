@@ -240,7 +240,7 @@ impl App {
     }
 
     fn card_key(&mut self, code: KeyCode, now: Instant) -> Option<Answer> {
-        if code == KeyCode::Char('t') {
+        if code == KeyCode::Char('t') && self.card()?.has_terminal() {
             return Some(Answer::Ask);
         }
         let content = self.card()?.content.clone()?;

@@ -188,7 +188,7 @@ fn keys(app: &App) -> Vec<(&'static str, String)> {
         }
         keys.push(("s", "deny and stop"));
     }
-    keys.extend(app.card().map(|_| ("t", "ask in terminal")));
+    keys.extend(app.card().filter(|card| card.has_terminal()).map(|_| ("t", "ask in terminal")));
     keys.extend((app.view.cards.len() > 1).then_some(("n", "next")));
     match app.view.link {
         Connectivity::Online => keys.push(("p", if app.view.paused { "resume" } else { "pause" })),

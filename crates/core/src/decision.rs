@@ -1,16 +1,14 @@
-//! Turns a deck's answer into Claude Code's decision. Whoever holds the hook runs this: the station or the Worker.
+//! Checks a deck's answer against its card, and turns it into a decision. Whoever holds the hook runs this.
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{json, value::RawValue};
 
 use crate::{
     policy::Bar,
     wire::{Answer, Mode},
 };
-
-/// The reply that decides nothing.
-pub const NO_DECISION: &str = "{}";
 
 /// What the model is told of a denial that came with no message.
 pub const DENIED: &str = "The user denied this from slopdeck.";
@@ -31,7 +29,6 @@ pub(crate) enum Subject {
     Call {
         suggestions: Vec<Box<RawValue>>,
     },
-    Gate,
     Plan {
         modes: Vec<Mode>,
     },
@@ -60,24 +57,46 @@ pub(crate) struct Asked {
     pub several: bool,
 }
 
-/// The reply to a held hook.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Decision {
-    /// For Claude Code.
-    pub json: String,
-    /// What it does to the turn.
-    pub sequel: Sequel,
+/// What a held hook is told.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Decision {
+    /// No person has decided.
+    Undecided,
+    /// The call runs.
+    Allow {
+        /// The JSON of the input that it runs with, if that is not its own.
+        input: Option<String>,
+        /// The JSON of a change to what Claude may do from now on.
+        permission: Option<String>,
+    },
+    /// The call does not run, and the turn goes on.
+    Deny {
+        /// For the model to read.
+        message: String,
+    },
+    /// The call does not run, and the turn ends.
+    Stop,
+    /// The answer to another agent's request, which that agent's adapter turns into its decision.
+    Adapted(Answer),
 }
 
-/// What a decision does to the turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sequel {
-    /// It goes on.
-    Continues,
-    /// It waits for the terminal.
-    Waits,
-    /// It stops, and no hook will say so.
-    Stops,
+impl Decision {
+    /// The reply to Claude Code's `PermissionRequest` hook. `None` leaves the request to the terminal.
+    pub fn permission_json(&self) -> Option<String> {
+        let decision = match self {
+            Self::Undecided | Self::Adapted(_) => return None,
+            // These two parts come from the payload, and Claude Code must get them back exactly as it wrote them.
+            Self::Allow { input, permission } => {
+                let input = input.as_ref().map(|input| format!(r#","updatedInput":{input}"#));
+                let permission = permission.as_ref().map(|entry| format!(r#","updatedPermissions":[{entry}]"#));
+                format!(r#"{{"behavior":"allow"{}{}}}"#, input.unwrap_or_default(), permission.unwrap_or_default())
+            }
+            Self::Deny { message } => json!({ "behavior": "deny", "message": message }).to_string(),
+            Self::Stop => json!({ "behavior": "deny", "interrupt": true }).to_string(),
+        };
+        Some(format!(r#"{{"hookSpecificOutput":{{"hookEventName":"PermissionRequest","decision":{decision}}}}}"#))
+    }
 }
 
 /// Why an answer does not fit its card.
@@ -97,51 +116,43 @@ impl Offer {
         Self { subject, bar }
     }
 
-    /// The reply when a card was up and nobody decided. A gated call would run on no decision, so it asks.
-    pub fn fallback(&self) -> Decision {
-        let json = match self.subject {
-            Subject::Gate => gate("ask", "slopdeck held this call and left it to you.").to_string(),
-            _ => NO_DECISION.into(),
-        };
-        Decision { json, sequel: Sequel::Waits }
-    }
-
-    /// The reply for a person's answer.
+    /// The decision for a person's answer.
     ///
     /// # Errors
     /// If the answer is not among what was offered, or would allow a card that the policy bars.
     pub fn decide(&self, answer: &Answer) -> Result<Decision, Misfit> {
         let misfit = |why: &str| Err(Misfit(why.into()));
-        let json = match (answer, &self.subject) {
-            (Answer::Ask, _) => return Ok(self.fallback()),
-            (_, Subject::Adapted(menu)) => return menu.decide(answer, self.bar),
-            (Answer::Stop, subject) => return Ok(Decision { json: stop(subject), sequel: Sequel::Stops }),
-            (Answer::Deny { message }, subject) => deny(subject, message.as_deref()),
-            _ if self.bar == Some(Bar::Cut) => return misfit(CUT),
-            _ if self.bar.is_some() => return misfit("Claude Code lets only its own dialog allow this call"),
+        let allow = |input, permission| Ok(Decision::Allow { input, permission });
+        // Claude Code ignores a plan's allow unless it has an input.
+        let plan_input = || Some("{}".to_owned());
+        match (answer, &self.subject) {
+            (Answer::Ask, _) => Ok(Decision::Undecided),
+            (_, Subject::Adapted(menu)) => menu.decide(answer, self.bar),
+            (Answer::Stop, _) => Ok(Decision::Stop),
+            (Answer::Deny { message }, subject) => Ok(deny(subject, message.as_deref())),
+            _ if self.bar == Some(Bar::Cut) => misfit(CUT),
+            _ if self.bar.is_some() => misfit("Claude Code lets only its own dialog allow this call"),
 
-            (Answer::Allow, Subject::Call { .. }) => allow(""),
-            (Answer::Allow, Subject::Gate) => gate("allow", "The user allowed this from slopdeck.").to_string(),
-            // Claude Code ignores a plan's allow unless it has an `updatedInput`.
-            (Answer::Allow, Subject::Plan { .. }) => allow(r#","updatedInput":{}"#),
+            (Answer::Allow, Subject::Call { .. }) => allow(None, None),
+            (Answer::Allow, Subject::Plan { .. }) => allow(plan_input(), None),
             (Answer::Approve { mode }, Subject::Plan { modes }) if modes.contains(mode) => {
                 let entry = json!({ "type": "setMode", "mode": mode, "destination": "session" });
-                allow(&format!(r#","updatedInput":{{}},"updatedPermissions":[{entry}]"#))
+                allow(plan_input(), Some(entry.to_string()))
             }
             (Answer::Always { suggestion }, Subject::Call { suggestions }) => match suggestions.get(*suggestion) {
-                Some(entry) => allow(&format!(r#","updatedPermissions":[{entry}]"#)),
-                None => return misfit("this card has no such suggestion"),
+                Some(entry) => allow(None, Some(entry.to_string())),
+                None => misfit("this card has no such suggestion"),
             },
             (Answer::Choose { answers }, Subject::Questions { raw, asked }) => {
-                allow(&format!(r#","updatedInput":{{"questions":{raw},"answers":{{{}}}}}"#, choose(asked, answers)?))
+                let answers = choose(asked, answers)?;
+                allow(Some(format!(r#"{{"questions":{raw},"answers":{{{answers}}}}}"#)), None)
             }
 
-            (_, Subject::Questions { .. }) => return misfit("this card is a question: answer it with \"choose\""),
-            (Answer::Approve { .. }, _) => return misfit("this card does not offer that mode"),
-            (Answer::Always { .. }, _) => return misfit("this card has no suggestions"),
-            (Answer::Choose { .. }, _) => return misfit("this card is not a question, so there is nothing to choose"),
-        };
-        Ok(Decision { json, sequel: Sequel::Continues })
+            (_, Subject::Questions { .. }) => misfit("this card is a question: answer it with \"choose\""),
+            (Answer::Approve { .. }, _) => misfit("this card does not offer that mode"),
+            (Answer::Always { .. }, _) => misfit("this card has no suggestions"),
+            (Answer::Choose { .. }, _) => misfit("this card is not a question, so there is nothing to choose"),
+        }
     }
 }
 
@@ -164,45 +175,14 @@ impl Menu {
             }
             _ => return Err(Misfit("this card does not offer that answer".into())),
         };
-        let sequel = if answer == Answer::Stop { Sequel::Stops } else { Sequel::Continues };
-        Ok(Decision { json: json!(answer).to_string(), sequel })
+        Ok(Decision::Adapted(answer))
     }
 }
 
-fn permission(decision: impl fmt::Display) -> String {
-    format!(r#"{{"hookSpecificOutput":{{"hookEventName":"PermissionRequest","decision":{decision}}}}}"#)
-}
-
-fn gate(decision: &str, reason: &str) -> serde_json::Value {
-    json!({ "hookSpecificOutput": {
-        "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
-    } })
-}
-
-fn allow(more: &str) -> String {
-    permission(format_args!(r#"{{"behavior":"allow"{more}}}"#))
-}
-
-fn deny(subject: &Subject, message: Option<&str>) -> String {
+fn deny(subject: &Subject, message: Option<&str>) -> Decision {
     let default = if matches!(subject, Subject::Plan { .. }) { SENT_BACK } else { DENIED };
     let message = message.filter(|message| !message.trim().is_empty()).unwrap_or(default);
-    match subject {
-        Subject::Gate => gate("deny", message).to_string(),
-        _ => permission(json!({ "behavior": "deny", "message": message })),
-    }
-}
-
-fn stop(subject: &Subject) -> String {
-    match subject {
-        Subject::Gate => {
-            let mut reply = gate("deny", DENIED);
-            if let Some(reply) = reply.as_object_mut() {
-                reply.extend([("continue".into(), false.into()), ("stopReason".into(), DENIED.into())]);
-            }
-            reply.to_string()
-        }
-        _ => permission(json!({ "behavior": "deny", "interrupt": true })),
-    }
+    Decision::Deny { message: message.into() }
 }
 
 /// The members of the `answers` object.

@@ -1,72 +1,140 @@
-//! Decides whether a gated call needs a card, and what happens to it when no deck can be asked.
+//! The gate's one rule: a call that needs a person runs only on that person's yes.
+//!
+//! [`rule`] decides every outcome, for every kind of gate. It needs no station and no network.
 
-use std::io::Read;
-
-use serde::Deserialize;
 use serde_json::json;
 
-use crate::{
-    decision::NO_DECISION,
-    hook::Hook,
-    wire::{Kind, Tier},
-};
+use crate::decision::{DENIED, Decision};
 
-/// What is to become of a hook that waits for a decision.
+/// The variable that turns the gate off for one run of an agent.
+pub const VARIABLE: &str = "SLOPDECK_GATE";
+/// The value of [`VARIABLE`] that does so.
+pub const OFF: &str = "off";
+
+const REPAIR: &str = "Run `slopdeck repair` in a terminal.";
+const NOT_APPROVED: &str = "A person has not approved this call, so it did not run. Do not try to reach the same end \
+    another way. Go on with work that does not depend on it, and say in your final message what still needs approval.";
+
+/// Which calls one of the gate's hooks stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Those that are graded high.
+    HighRisk,
+    /// All that it is run for, since their tool is gated by name.
+    EveryCall,
+}
+
+/// Whether a call needs a person, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Screened {
-    /// Put its card to the decks. It gets this reply if the card never reaches one.
-    Hold(String),
-    /// It has no card to put, and gets this reply, if any, at once.
-    Pass(Option<String>),
+pub enum Need {
+    /// It needs nobody.
+    Nobody,
+    /// It is graded high, for this reason.
+    HighRisk(String),
+    /// Its tool is gated by name.
+    Named,
+    /// Its payload is too large, or of a shape that slopdeck does not know.
+    Unreadable,
+    /// The install is broken in this way, so the gate cannot judge the call.
+    Broken(String),
+    /// The person's rules cannot be read for this reason, so any call may be one that they gate.
+    RulesUnknown(String),
 }
 
-impl Screened {
-    /// Its reply when no deck sees it.
-    pub fn reply(self) -> Option<String> {
-        match self {
-            Self::Hold(reply) => Some(reply),
-            Self::Pass(reply) => reply,
+/// Where a person can be asked about a call, or what came of asking.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Person {
+    /// The agent can show its own dialog.
+    AtTerminal,
+    /// No dialog can appear, so only a deck can be asked.
+    OnlyOnDeck,
+    /// A deck was asked, or could not be, and this came of it.
+    Asked(Decision),
+}
+
+/// What becomes of a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    /// The gate has nothing to say, and the agent goes on as it would have.
+    Pass,
+    /// The agent asks a person, and shows this reason.
+    Ask(String),
+    /// Put the call to the decks, and then rule again with [`Person::Asked`].
+    Hold,
+    /// It runs, because a person allowed it.
+    Allow,
+    /// It does not run, and the model is told this.
+    Refuse(String),
+    /// It does not run, and the turn ends.
+    Stop,
+}
+
+/// Decides what becomes of a call.
+pub fn rule(need: &Need, person: &Person) -> Ruling {
+    let Some(reason) = need.reason() else { return Ruling::Pass };
+    match person {
+        Person::AtTerminal => Ruling::Ask(reason),
+        Person::OnlyOnDeck if need.can_be_shown() => Ruling::Hold,
+        Person::Asked(Decision::Allow { .. }) => Ruling::Allow,
+        Person::Asked(Decision::Deny { message }) => Ruling::Refuse(format!("{message}\n\n{NOT_APPROVED}")),
+        Person::Asked(Decision::Stop) => Ruling::Stop,
+        Person::OnlyOnDeck | Person::Asked(Decision::Undecided | Decision::Adapted(_)) => {
+            Ruling::Refuse(format!("{reason} {NOT_APPROVED}"))
         }
     }
 }
 
-/// Screens a hook that waits for a decision, given what was made of its payload.
-///
-/// With no deck, a gate on high risk asks in the terminal if someone sits there. A gate by a tool's name lets the call
-/// go on.
-pub fn screen(payload: &[u8], hook: Option<&Hook>, only_high_risk: bool) -> Screened {
-    let Some((report, (card, _))) = hook.and_then(|hook| Some((&hook.envelope, hook.card.as_ref()?))) else {
-        return Screened::Pass(unread(payload));
-    };
-    let high = card.risk.as_ref().filter(|risk| risk.tier == Tier::High);
-    match high {
-        _ if !only_high_risk || report.kind != Kind::Gate => Screened::Hold(NO_DECISION.into()),
-        None => Screened::Pass(None),
-        Some(_) if report.unattended => Screened::Hold(NO_DECISION.into()),
-        Some(risk) => {
-            Screened::Hold(ask(&format!("slopdeck grades this as high risk ({}), and no deck could ask.", risk.reason)))
+impl Need {
+    /// Why a person is needed, in words for that person. `None` if nobody is.
+    fn reason(&self) -> Option<String> {
+        let reason = match self {
+            Self::Nobody => return None,
+            Self::HighRisk(why) => format!("slopdeck grades this as high risk ({why})."),
+            Self::Named => "slopdeck's gate covers every call of this tool.".into(),
+            Self::Unreadable => format!(
+                "slopdeck's gate cannot read this call, which is too large or oddly formed. Does that keep happening? \
+                 {REPAIR}"
+            ),
+            Self::Broken(how) => format!("slopdeck's gate cannot judge this call, because {how}. {REPAIR}"),
+            Self::RulesUnknown(why) => {
+                format!("slopdeck's gate asks about every call until it can read your rules: {why}.")
+            }
+        };
+        Some(reason)
+    }
+
+    /// Whether a card can be made of the call and sent to a deck.
+    fn can_be_shown(&self) -> bool {
+        !matches!(self, Self::Unreadable | Self::Broken(_))
+    }
+}
+
+impl Ruling {
+    /// The reply to Claude Code's `PreToolUse` hook. Claude Code shows a `warning` to the person, whatever the ruling.
+    pub fn json(&self, warning: Option<&str>) -> String {
+        let decision = match self {
+            Self::Pass => None,
+            Self::Ask(reason) => Some(("ask", reason.as_str())),
+            Self::Allow => Some(("allow", "The user allowed this from slopdeck.")),
+            Self::Refuse(message) => Some(("deny", message.as_str())),
+            Self::Stop => Some(("deny", DENIED)),
+            // A hook that ends while its call is still to be held has had no yes.
+            Self::Hold => Some(("deny", NOT_APPROVED)),
+        };
+        let mut reply = serde_json::Map::new();
+        if let Some((decision, reason)) = decision {
+            let output = json!({
+                "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
+            });
+            reply.insert("hookSpecificOutput".into(), output);
         }
+        if *self == Self::Stop {
+            reply.insert("continue".into(), false.into());
+            reply.insert("stopReason".into(), DENIED.into());
+        }
+        if let Some(warning) = warning {
+            reply.insert("systemMessage".into(), warning.into());
+        }
+        serde_json::Value::Object(reply).to_string()
     }
-}
-
-/// The reply to a held hook whose payload made no card, because it is too large or of a shape that we do not know.
-/// A gated call would run unseen on no decision, so it asks. The payload is read as a stream, whatever its size.
-pub fn unread(payload: impl Read) -> Option<String> {
-    #[derive(Deserialize)]
-    struct Call {
-        hook_event_name: String,
-        tool_name: String,
-    }
-
-    let call: Call = serde_json::from_reader(payload).ok()?;
-    // A request for permission follows these two anyway.
-    let asks_anyway = matches!(call.tool_name.as_str(), "AskUserQuestion" | "ExitPlanMode");
-    (call.hook_event_name == "PreToolUse" && !asks_anyway)
-        .then(|| ask("slopdeck's gate could not show this call on a deck, as it is too large or oddly formed."))
-}
-
-fn ask(reason: &str) -> String {
-    let output =
-        json!({ "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": reason });
-    json!({ "hookSpecificOutput": output }).to_string()
 }

@@ -7,7 +7,7 @@ use slopdeck_core::risk::{Grader, Rules, Subject};
 use slopdeck_core::wire::Tier;
 
 fn grader(rules: &str) -> Grader {
-    Grader::with_rules(Rules::parse(rules).unwrap())
+    Grader::with_rules(Rules::parse(rules))
 }
 
 /// Checks that the first rule decides each of `decided`, and that each of `others` keeps its built-in grade.
@@ -129,8 +129,31 @@ fn a_malformed_line_is_named_with_its_cause() {
         ("allow caf\u{fffd}", "UTF-8"),
     ];
     for (line, cause) in cases {
-        let error = Rules::parse(&format!("gate ls\n\n{line}\n")).unwrap_err().to_string();
+        let rules = Rules::parse(&format!("gate ls\n\n{line}\ngate pwd"));
+        let [malformed] = rules.malformed() else { panic!("{line}") };
+        let error = malformed.to_string();
         assert!(error.starts_with("line 3: ") && error.contains(cause), "{line}: {error}");
+        assert_eq!(malformed.is_gate, line.starts_with("gate"));
+        let grader = Grader::with_rules(rules);
+        assert_eq!(["ls", "pwd"].map(|command| grader.command(command).tier), [Tier::High; 2], "{line}");
+    }
+}
+
+#[test]
+fn a_malformed_gate_line_still_gates_what_can_be_made_out_so_that_no_allow_line_lowers_it() {
+    for line in [
+        "gate git push --force 'origin",
+        "gate \"git push --force\"",
+        "gate git push --force && ls",
+        "gate git push --force $REMOTE",
+        "gate CI=1 git push --force",
+        "Gate: git push --force",
+        "gate git push --force caf\u{fffd}",
+        "g\0a\0t\0e\0 \0g\0i\0t\0 \0p\0u\0s\0h\0 \0-\0-\0f\0o\0r\0c\0e\0",
+    ] {
+        let grader = grader(&format!("allow git push *\n{line}"));
+        assert_eq!(grader.command("git push --force origin").reason, "gated by your rule on line 2", "{line}");
+        assert_eq!(grader.command("git status").tier, Tier::Routine, "{line}");
     }
 }
 

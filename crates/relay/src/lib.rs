@@ -1,47 +1,57 @@
-//! The relay, `slopdeck hook`. Claude Code runs it for each hook, and it is only a messenger to the station.
+//! The relay, `slopdeck hook`. Claude Code runs it for each hook. It is the gate, and a messenger to the station.
 
 mod claude;
 mod errand;
+mod flags;
+mod gate;
 
 use std::{
     ffi::OsString,
-    io::{self, IsTerminal, Read, Write},
+    io::{self, BufReader, IsTerminal, Read, Write},
     panic,
 };
 
 use slopdeck_client::{
-    Folders, hooks, last_error, rules,
+    Folders, last_error,
     station::{Holding, HookCall},
     uptime,
 };
 use slopdeck_core::{
-    decision::NO_DECISION,
-    gate,
-    hook::{self, BadHook, Origin},
+    hook::{self, BadHook},
     limits::HOOK_BYTES,
 };
+
+use self::flags::Flags;
 
 /// Runs the relay with the arguments that follow `hook`.
 ///
 /// Claude Code shows whatever a hook prints and takes some exit codes as a veto. So this prints nothing but a
-/// decision, ignores flags that it does not know, and leaves any failure for `slopdeck status`.
+/// reply, and leaves any failure for `slopdeck status`.
 pub fn run(arguments: impl Iterator<Item = OsString>) {
     let at = uptime();
-    let arguments: Vec<_> = arguments.collect();
     if io::stdin().is_terminal() {
         eprintln!("Claude Code runs this command, with a hook's payload as input. To set that up: slopdeck install");
         return;
     }
-    let Some(folders) = Folders::noted().or_else(|| Folders::find().ok()) else { return };
-    last_error::record_panics(&folders, "a hook");
+    let folders = Folders::noted().or_else(|| Folders::find().ok());
+    if let Some(folders) = &folders {
+        last_error::record_panics(folders, "a hook");
+    }
+    let flags = Flags::new(arguments);
+    let hold = if flags.holds() { Some(Holding::fresh()) } else { None };
+    let call = claude::call(at, hold, flags.is_from_plugin());
 
-    let has = |flag: &str| arguments.iter().any(|given| given == flag);
-    let hold = has(hooks::HOLD).then(|| Holding { only_high_risk: has(hooks::HIGH_RISK), ..Holding::fresh() });
-    let call = claude::call(at, hold, has(hooks::PLUGIN));
-    if let Ok(Some(decision)) = panic::catch_unwind(|| relay(&folders, call))
-        && decision != NO_DECISION
-    {
-        _ = writeln!(io::stdout(), "{decision}");
+    // A payload that ends early is not valid JSON, and is treated as any other that is not.
+    let mut payload = Vec::new();
+    _ = io::stdin().lock().take(HOOK_BYTES as u64 + 1).read_to_end(&mut payload);
+    let is_call = || hook::is_call(BufReader::new(payload.as_slice().chain(io::stdin())));
+    let reply = if flags.is_gate() || (flags.holds() && is_call()) {
+        gate::run(folders.as_ref(), &flags, call, &payload)
+    } else {
+        folders.and_then(|folders| panic::catch_unwind(|| relay(&folders, call, &payload)).unwrap_or_default())
+    };
+    if let Some(reply) = reply {
+        _ = writeln!(io::stdout(), "{reply}");
     }
     ignore_payload();
 }
@@ -51,37 +61,21 @@ pub fn ignore_payload() {
     _ = io::copy(&mut io::stdin().lock(), &mut io::sink());
 }
 
-fn relay(folders: &Folders, call: HookCall) -> Option<String> {
-    let mut payload = Vec::new();
-    let read = io::stdin().lock().take(HOOK_BYTES as u64 + 1).read_to_end(&mut payload);
+/// Takes a hook to the station, and gives the reply to print if a person has decided.
+fn relay(folders: &Folders, call: HookCall, payload: &[u8]) -> Option<String> {
     // Hooks that outlive an uninstall must not bring its folders back.
     if !folders.config_file().exists() {
         return None;
     }
-    if let Err(error) = read {
-        last_error::record(folders, &format_args!("cannot read the hook's payload: {error}"));
-        return None;
-    }
     if payload.len() > HOOK_BYTES {
         last_error::record(folders, &BadHook::TooLarge);
-        return call.hold.and_then(|_| gate::unread(io::BufReader::new(payload.as_slice().chain(io::stdin()))));
+        return None;
     }
-    let call = HookCall { bytes: payload.len(), ..call };
-    errand::run(folders, &call, &payload).unwrap_or_else(|error| {
-        last_error::record(folders, &error);
-        without_a_station(folders, &call, &payload)
-    })
-}
-
-/// A gate that only worked while a station runs would vanish when it is needed most.
-fn without_a_station(folders: &Folders, call: &HookCall, payload: &[u8]) -> Option<String> {
-    let only_high_risk = call.hold.as_ref()?.only_high_risk;
-    let origin = Origin {
-        holds: true,
-        project_dir: call.project_dir.as_deref(),
-        unattended: call.unattended,
-        ..Origin::default()
-    };
-    let (grader, _) = rules::load(folders);
-    gate::screen(payload, hook::read_on(payload, origin, &grader).ok().flatten().as_ref(), only_high_risk).reply()
+    match errand::run(folders, call, payload) {
+        Ok(decision) => decision.permission_json(),
+        Err(error) => {
+            last_error::record(folders, &error);
+            None
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! One connection to the local socket: a hook, a bridge, another agent's adapter, or a command with a question.
 
-use std::{io, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
 use interprocess::local_socket::tokio::Stream;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -9,8 +9,8 @@ use slopdeck_client::{
     uptime,
 };
 use slopdeck_core::{
-    gate::{self, Screened},
-    hook::{self, Hook, Machine, Origin},
+    decision::Decision,
+    hook::{self, Origin},
     limits::{CARDS, HOOK_BYTES},
     station::{Caller, Waiter},
     wire::{Kind, Opaque},
@@ -49,11 +49,11 @@ pub async fn serve(server: &Shared, stream: Stream) -> io::Result<()> {
         }
         Request::Choose(session) => {
             server.borrow_mut().adapters.choose(uptime(), &session);
-            Reply::Done(None)
+            Reply::Done
         }
         Request::Stop(session) => {
             server.borrow().adapters.stop(&session);
-            Reply::Done(None)
+            Reply::Done
         }
         Request::Posts => Reply::Posts(server.borrow().posts()),
         Request::Steer(bridge, request) => {
@@ -77,69 +77,57 @@ async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut reader: 
         return Err(io::ErrorKind::InvalidData.into());
     }
     let likeness = twins::likeness(&call, &payload);
-    let (machine, its_call) = (server.borrow().setup.machine.clone(), call.clone());
-    let understand = move || {
-        let HookCall { hold, project_dir, unattended, .. } = its_call;
-        let origin = Origin { holds: hold.is_some(), project_dir: project_dir.as_deref(), unattended, keys: None };
-        let read_on = |machine: &dyn Machine| {
-            let hook = hook::read_on(&payload, origin, machine);
-            let known = hook.as_ref().ok().and_then(Option::as_ref);
-            let screened = hold.as_ref().map(|hold| gate::screen(&payload, known, hold.only_high_risk));
-            let held = screened.zip(hold.clone()).map(|(screened, hold)| (screened, call_id(known, &payload), hold));
-            (hook, held)
-        };
-        // Most calls pass a gate on high risk, and for those no file need be read.
-        let graded = hold.as_ref().is_some_and(|hold| hold.only_high_risk).then(|| read_on(&machine.0));
-        graded.filter(|(_, held)| matches!(held, Some((Screened::Pass(_), ..)))).unwrap_or_else(|| read_on(&*machine))
+    let payload = Arc::new(payload);
+    let understand = {
+        let machine = server.borrow().setup.machine.clone();
+        let HookCall { hold, project_dir, unattended, .. } = call.clone();
+        let payload = payload.clone();
+        move || {
+            let origin = Origin { holds: hold.is_some(), project_dir: project_dir.as_deref(), unattended, keys: None };
+            hook::read_on(&payload, origin, &*machine)
+        }
     };
     // Making a card reads files and grades a whole command, which must not hold up the other sessions.
-    let (hook, held) = if call.hold.is_some() { tokio::task::spawn_blocking(understand).await? } else { understand() };
-    let hook = hook.unwrap_or_else(|bad| {
-        server.borrow_mut().trouble(&bad);
-        None
-    });
-    // Two gates on one call share a card instead, since each must give the answer.
-    let has_twin = |hook: &Hook| {
-        hook.envelope.kind != Kind::Gate && server.borrow_mut().twins.is_second(likeness, call.from_plugin, call.at)
-    };
-    if hook.as_ref().is_some_and(has_twin) {
-        return Ok(Reply::Done(None));
-    }
-
-    match (hook, held) {
-        (Some(hook), Some((Screened::Hold(without_a_deck), id, Holding { card, challenge, was_held, .. }))) => {
-            let fallback = hook.card.as_ref().map(|(_, offer)| offer.fallback().json).unwrap_or_default();
-            // Its card may have been up already, and then a gated call must not run unasked.
-            let without_a_deck = if was_held { fallback.clone() } else { without_a_deck };
-            let waiter = Waiter { caller, card, challenge, call: id, without_a_deck, was_held, patience: None };
-            write(reader.get_ref(), &Reply::Held(fallback)).await?;
-            let Some(reply) = server.borrow_mut().hold(&call, hook, waiter) else { return Ok(Reply::Again) };
-            tokio::select! {
-                reply = reply => Ok(reply.map_or(Reply::Again, |json| Reply::Done(Some(json)))),
-                // A hook says nothing more, so anything but silence is its end.
-                _ = reader.read_u8() => {
-                    server.borrow_mut().hang_up(caller);
-                    Err(io::ErrorKind::UnexpectedEof.into())
-                }
-            }
+    let hook = if call.hold.is_some() { tokio::task::spawn_blocking(understand).await? } else { understand() };
+    let hook = match hook {
+        Ok(Some(hook)) => hook,
+        Ok(None) => return Ok(Reply::Done),
+        Err(bad) => {
+            server.borrow_mut().trouble(&bad);
+            return Ok(Reply::Done);
         }
-        (hook, held) => {
-            // A call that the gate lets through tells nothing, and must not wait for anything.
-            let tells = |hook: &Hook| held.is_none() || !matches!(hook.envelope.kind, Kind::Gate | Kind::Progress);
-            let is_taken = hook.filter(tells).is_none_or(|hook| server.borrow_mut().tell(&call, hook));
-            Ok(if is_taken { Reply::Done(held.and_then(|(screened, ..)| screened.reply())) } else { Reply::Again })
+    };
+    // Two gates on one call share a card instead, since each must get the answer.
+    let is_gate = hook.envelope.kind == Kind::Gate;
+    if !is_gate && server.borrow_mut().twins.is_second(likeness, call.from_plugin, call.at) {
+        return Ok(Reply::Done);
+    }
+    let (Some(Holding { card, challenge, was_held, .. }), Some(_)) = (call.hold.clone(), &hook.card) else {
+        let is_taken = server.borrow_mut().tell(&call, hook);
+        return Ok(if is_taken { Reply::Done } else { Reply::Again });
+    };
+
+    let id = if is_gate { call_id(&payload) } else { None };
+    let waiter = Waiter { caller, card, challenge, call: id, was_held, patience: None };
+    write(reader.get_ref(), &Reply::Held).await?;
+    let Some(decision) = server.borrow_mut().hold(&call, hook, waiter) else { return Ok(Reply::Again) };
+    tokio::select! {
+        decision = decision => Ok(decision.map_or(Reply::Again, Reply::Decided)),
+        // A hook says nothing more, so anything but silence is its end.
+        _ = reader.read_u8() => {
+            server.borrow_mut().hang_up(caller);
+            Err(io::ErrorKind::UnexpectedEof.into())
         }
     }
 }
 
 /// Claude Code's id for a gated call, by which two gates that match it share one card.
-fn call_id(hook: Option<&Hook>, payload: &[u8]) -> Option<String> {
+fn call_id(payload: &[u8]) -> Option<String> {
     #[derive(Deserialize)]
     struct Call {
         tool_use_id: String,
     }
 
-    hook.filter(|hook| hook.envelope.kind == Kind::Gate)?;
     serde_json::from_slice(payload).ok().map(|Call { tool_use_id }| tool_use_id)
 }
 
@@ -185,8 +173,9 @@ async fn adapter(server: &Shared, caller: Caller, source: &Source, mut reader: R
             spawn_local(async move {
                 tokio::select! {
                     // No reply comes if this station gives way, and then the adapter offers the card to the next.
-                    Ok(json) = reply => {
-                        let _ = outbox.send(ToAdapter::Settled(card, serde_json::from_str(&json).ok())).await;
+                    Ok(decision) = reply => {
+                        let answer = if let Decision::Adapted(answer) = decision { Some(answer) } else { None };
+                        let _ = outbox.send(ToAdapter::Settled(card, answer)).await;
                     }
                     () = outbox.closed() => server.borrow_mut().hang_up(waiter),
                 }

@@ -55,7 +55,13 @@ impl Setup {
             Err(config::Error::Missing(_)) => (None, None),
             Err(error) => (None, Some(error.to_string())),
         };
-        Self { folders: folders.clone(), files, config, fault, machine: Workstation(rules::load(folders).0).into() }
+        Self {
+            folders: folders.clone(),
+            files,
+            config,
+            fault,
+            machine: Workstation(rules::load(folders).grader).into(),
+        }
     }
 
     /// Reads what has changed. Returns whether that means another gateway or other keys.

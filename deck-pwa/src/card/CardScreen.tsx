@@ -110,6 +110,7 @@ export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }:
   };
   const desk: Desk = {
     off: !guard.ready || sending,
+    hasTerminal: card.content?.terminal !== 'never',
     draft,
     change,
     enter(changes) {

@@ -15,6 +15,8 @@ export type Compose = (draft: Draft) => Answer | null;
 export type Desk = {
   /** True while touches are ignored or an answer is on its way. */
   off: boolean;
+  /** False for an unattended run, where no dialog can appear. */
+  hasTerminal: boolean;
   draft: Draft;
   change(changes: Partial<Draft>): void;
   /** Changes the entry of the question that is up. */
@@ -32,9 +34,11 @@ export function Controls({ desk, children }: { desk: Desk; children?: ComponentC
         <Key kind="square" icon="pause" off={desk.off} onPress={desk.pause}>
           Pause
         </Key>
-        <Key kind="ask" off={desk.off} onPress={() => desk.send(() => ({ action: 'ask' }))}>
-          Ask in terminal
-        </Key>
+        {desk.hasTerminal && (
+          <Key kind="ask" off={desk.off} onPress={() => desk.send(() => ({ action: 'ask' }))}>
+            Ask in terminal
+          </Key>
+        )}
       </div>
       {children && <div class="keys verdicts">{children}</div>}
     </footer>

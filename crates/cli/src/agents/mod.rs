@@ -62,16 +62,19 @@ pub fn name(install: &AgentInstall) -> &str {
     Agent::with_id(&install.agent).map_or(&install.agent, |agent| agent.name())
 }
 
-/// The record of an agent in its present config folder: the one in `config`, or else a new one.
+/// The record of an agent in its present config folder: the one in `config`, or else a new one with the choices
+/// that were made for Claude Code.
 pub fn record(agent: Agent, config: Option<&Config>) -> Result<AgentInstall> {
     let folder = agent.folder().context("cannot find your home folder: set HOME")?;
     let mut known = config.into_iter().flat_map(|config| &config.agents);
     let known = known.find(|install| install.agent == agent.id() && install.folder == folder).cloned();
+    let claude = config.and_then(|config| config.installs.iter().find(|install| install.project.is_none()));
+    let options = claude.map(|install| install.options.clone()).unwrap_or_default();
     Ok(known.unwrap_or(AgentInstall {
         agent: agent.id().into(),
         folder,
-        questions: true,
-        no_titles: false,
+        questions: options.questions,
+        no_titles: options.no_titles,
         other: Map::new(),
     }))
 }

@@ -13,12 +13,13 @@ const OFFER: &str = "Add a gate that asks you before commands that cannot be und
 pub fn parse(text: &str) -> Result<Gate> {
     let words: Vec<_> = text.split([',', '|', ' ']).filter(|word| !word.is_empty()).collect();
     ensure!(!words.is_empty(), "give `high`, `off`, or tool names such as Bash,Write");
+    let is_high = |word: &str| word.eq_ignore_ascii_case(HIGH) || word.eq_ignore_ascii_case("on");
     let is_off = |word: &&str| word.eq_ignore_ascii_case("off");
     if words.iter().any(is_off) {
         ensure!(words.iter().all(is_off), "`off` cannot stand beside anything to hold");
         return Ok(Gate::Off);
     }
-    let (high, tools): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| word.eq_ignore_ascii_case(HIGH));
+    let (high, tools): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| is_high(word));
     // A gate that matches nothing would look like a seat belt and be none.
     for tool in &tools {
         let name = tool.strip_suffix('*').unwrap_or(tool);
@@ -39,31 +40,31 @@ pub fn offer(before: Option<&Install>) -> Result<Gate> {
     Ok(Gate::new(high, &before.map(Gate::tools).unwrap_or_default()))
 }
 
-/// What a gate holds, and what becomes of those calls when no deck can be asked. One sentence for each kind.
-pub fn promises(gate: &Gate) -> Vec<String> {
-    let high = "The gate holds high-risk calls. Paused, offline or with no deck connected, it asks in the terminal; \
-        in a run with no terminal, such as `claude -p`, they then run as they would have.";
-    let tools = gate.tools();
-    let named = format!(
-        "The gate holds {}. Paused, offline or with no deck connected, those calls run as they would have.",
-        tools.join(", ")
-    );
-    gate.is_on_high_risk().then(|| high.into()).into_iter().chain((!tools.is_empty()).then_some(named)).collect()
+/// The calls that a gate covers, in words. `None` if it is off.
+pub fn coverage(gate: &Gate) -> Option<String> {
+    let tools = gate.tools().join(", ");
+    match (gate.is_on_high_risk(), tools.is_empty()) {
+        (false, true) => None,
+        (true, true) => Some("high-risk calls".into()),
+        (false, false) => Some(format!("every call of {tools}")),
+        (true, false) => Some(format!("high-risk calls and every call of {tools}")),
+    }
 }
 
-pub fn explain(install: &Install, before: Option<&Install>) {
-    let gate = &install.options.gate;
-    promises(gate).into_iter().for_each(ui::note);
-    if *gate != Gate::Off && install.direct {
-        ui::warn("With --direct, a held call also runs if the gateway restarts. The relay would ask in the terminal.");
-    }
-    match before.map(|before| &before.options.gate) {
-        Some(before) if *before != Gate::Off && *gate == Gate::Off => {
-            ui::warn("The gate that was installed here is now off: pass --gate to keep one.");
-        }
-        Some(before) if before.is_on_high_risk() && !gate.is_on_high_risk() => {
-            ui::warn("The gate no longer holds high-risk calls: add `high` to --gate to keep that.");
-        }
-        _ => {}
+/// What a gate does, unless it is off.
+pub fn promise(gate: &Gate) -> Option<String> {
+    Some(format!(
+        "The gate asks you about {}, in the terminal and on the deck. In a run with no terminal, such as `claude -p`, \
+         such a call runs only if you allow it on a deck.",
+        coverage(gate)?
+    ))
+}
+
+/// Says what the gate before covered that this one does not.
+pub fn warn_of_loss(gate: &Gate, before: &Gate) {
+    let dropped: Vec<_> = before.tools().into_iter().filter(|tool| !gate.tools().contains(tool)).collect();
+    let dropped = Gate::new(before.is_on_high_risk() && !gate.is_on_high_risk(), &dropped);
+    if let Some(calls) = coverage(&dropped) {
+        ui::warn(format!("The gate no longer asks about {calls}."));
     }
 }

@@ -9,7 +9,6 @@ use std::{
 
 use anyhow::Result;
 use serde_json::json;
-use slopdeck_client::hooks::PLUGIN;
 
 use crate::{
     claude::{self, managed},
@@ -37,13 +36,13 @@ pub fn obstacle(version: Option<&str>) -> Option<String> {
     too_old.or_else(|| managed::against_plugin().map(|setting| format!("{setting} forbids our plugin")))
 }
 
-/// The plugin's files, given the relay's entries. The manifest is last, so that a session never finds half a plugin.
+/// The plugin's files, given its entries. The manifest is last, so that a session never finds half a plugin.
 fn contents(claude: &Path, entries: &[Entry]) -> [(PathBuf, String); 2] {
     let manifest = json!({
         "name": "slopdeck-hooks",
         "description": "Shows this session on your deck. `slopdeck install` writes it, and `slopdeck uninstall` removes it.",
     });
-    [(HOOKS, hooks::document(&hooks::guarded(entries, &[PLUGIN]))), (MANIFEST, manifest)]
+    [(HOOKS, hooks::document(entries)), (MANIFEST, manifest)]
         .map(|(name, json)| (path(claude).join(name), format!("{json:#}\n")))
 }
 

@@ -1,9 +1,11 @@
 //! `slopdeck install`: connects the agents to a workspace, and pairs a deck. It checks all that it can before it writes
 //! anything.
 
+mod choices;
 mod claude_code;
 pub mod former;
 pub mod gate;
+pub mod gate_record;
 mod greet;
 pub mod hooks_plugin;
 mod old_token;
@@ -20,10 +22,11 @@ use anyhow::{Context, Result, anyhow, ensure};
 use slopdeck_client::{
     Address, Config, Folders, Key,
     agents::{Agent, AgentInstall},
+    config::Install,
     hooks::Gate,
 };
 
-use self::{claude_code::Wanted, progress::Progress};
+use self::{choices::Choices, claude_code::Wanted, progress::Progress};
 use crate::{
     agents::{self, Job, Named},
     companions, keys,
@@ -32,11 +35,9 @@ use crate::{
 };
 
 #[derive(clap::Args, Default)]
-#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 #[command(after_help = "Keys: SLOPDECK_HOOK_TOKEN and SLOPDECK_DECK_TOKEN if set, else the ones this machine already \
 has for that gateway, else a new workspace is minted, with SLOPDECK_MINT_TOKEN if the gateway wants one. \
-CLAUDE_CONFIG_DIR is honoured. With --yes, each run sets --direct, --in-settings, --no-questions, --no-titles and --gate \
-anew. Without it, the questions start from the earlier choices.")]
+CLAUDE_CONFIG_DIR is honoured. A choice that no flag names stays as it was.")]
 pub struct Args {
     /// The gateway [default: the one in use, else the local one]
     #[arg(long, value_name = "URL")]
@@ -53,25 +54,8 @@ pub struct Args {
     /// Install for one project only [default: this folder]
     #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
     pub project: Option<PathBuf>,
-    /// Write http hooks, which upload whole payloads unsealed, in place of the relay
-    #[arg(long)]
-    pub direct: bool,
-    /// Write the hooks in settings.json, for a Claude Code that does not load our plugin
-    #[arg(long, conflicts_with_all = ["direct", "project"])]
-    pub in_settings: bool,
-    /// Leave questions and plans to the terminal
-    #[arg(long)]
-    pub no_questions: bool,
-    /// Keep sessions' titles off the decks. Claude Code may make a title from what you wrote
-    #[arg(long, conflicts_with = "direct")]
-    pub no_titles: bool,
-    /// Also hold calls that Claude Code would not ask about: `high` for high-risk ones, tools by name, or both,
-    /// as in `high,mcp__db__*,WebFetch`
-    #[arg(long, value_name = "WHAT", value_parser = gate::parse)]
-    pub gate: Option<Gate>,
-    /// Leave out, or remove, the Claude Code mod that `stop`, `send`, `model` and the keypad steer through
-    #[arg(long)]
-    pub no_steering: bool,
+    #[command(flatten)]
+    pub choices: Choices,
     /// Remove the Node slopdeck's token from settings.json and .zshrc without asking
     #[arg(long)]
     pub remove_old_token: bool,
@@ -89,7 +73,7 @@ fn steps(args: &Args, progress: &mut Progress) -> Result<()> {
     rotate::finish_interrupted(&folders)?;
     let (saved, asks) = (keys::saved(&folders)?, !args.yes);
     ensure!(
-        agents::others(&args.agent).is_empty() || !(args.direct || args.in_settings || args.project.is_some()),
+        agents::others(&args.agent).is_empty() || !(args.choices.are_for_claude_only() || args.project.is_some()),
         "--project, --direct and --in-settings are for Claude Code only: connect the other agents in a run of their own"
     );
     if asks && ui::attended() && saved.is_none() {
@@ -107,10 +91,13 @@ fn steps(args: &Args, progress: &mut Progress) -> Result<()> {
     }
     let options = claude.as_ref().map(|claude| &claude.install.options);
     for other in &mut others {
-        other.questions = options.map_or(!args.no_questions, |options| options.questions);
-        other.no_titles = options.map_or(args.no_titles, |options| options.no_titles);
+        if asks && let Some(options) = options {
+            other.questions = options.questions;
+        }
+        args.choices.apply_to_agent(other);
     }
-    let has_gate = options.map(|options| &options.gate).or(args.gate.as_ref()).is_some_and(|gate| *gate != Gate::Off);
+    let has_gate =
+        options.map(|options| &options.gate).or(args.choices.gate.as_ref()).is_some_and(|gate| *gate != Gate::Off);
     let has_news = has_gate || !others.is_empty();
 
     let (config, left) = write(args, &folders, saved.as_ref(), config, claude.as_ref(), others)?;
@@ -161,7 +148,8 @@ fn write(
     let is_news = |saved: &&Config| seen.is_none_or(|seen| seen.deck_key != saved.deck_key);
     let newer = saved.as_ref().filter(is_news).filter(|saved| saved.gateway == chosen.gateway && args.join.is_none());
     let mut config = newer.cloned().unwrap_or(chosen);
-    (config.installs, config.agents) = saved.clone().map(|saved| (saved.installs, saved.agents)).unwrap_or_default();
+    config.installs = earlier_installs(folders, saved.as_ref());
+    config.agents = saved.as_ref().map(|saved| saved.agents.clone()).unwrap_or_default();
     let left = saved.filter(|saved| saved.deck_key != config.deck_key);
     if let Some(left) = &left {
         former::keep(folders, left)?;
@@ -171,11 +159,17 @@ fn write(
     claude.map_or(Ok(()), |claude| claude.write(folders, &mut config))?;
     others.into_iter().try_for_each(|other| agents::connect(folders, &mut config, other))?;
     plan::refresh_direct(folders, &mut config)?;
+    gate_record::write(folders, &config.installs)?;
     // The keypad's plugin must be as new as the station that it steers through.
     if is_upgrade && let Err(error) = companions::repair_keypad() {
         ui::warn(error);
     }
     Ok((config, left))
+}
+
+/// The installs that there are. If the config is lost, the gate's records still know them.
+pub fn earlier_installs(folders: &Folders, saved: Option<&Config>) -> Vec<Install> {
+    saved.map_or_else(|| gate_record::read(folders), |saved| saved.installs.clone())
 }
 
 /// A project's folder, spelled the same however it was named.

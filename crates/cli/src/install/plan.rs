@@ -3,9 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use slopdeck_client::{Config, Folders, config::Install, hooks::relay};
+use slopdeck_client::{
+    Config, Folders,
+    config::Install,
+    hooks::{DIRECT, PLUGIN, gate, relay},
+};
 
-use super::{hooks_plugin, program};
+use super::{gate_record, hooks_plugin, program};
 use crate::{
     claude, files,
     settings::{
@@ -30,22 +34,28 @@ pub fn rehearse(folders: &Folders, install: &Install) -> Result<()> {
     install.plugin_home().map_or(Ok(()), |claude| files::check_folder(&hooks_plugin::path(claude)))
 }
 
-/// The hooks of an install, in their plainest form.
+/// The hooks of an install, as they are written.
 pub fn entries(folders: &Folders, config: &Config, install: &Install) -> Result<Vec<Entry>> {
     if !install.direct {
         return relay_entries(folders, install);
     }
-    ensure!(!config.hook_key.reveal().contains('$'), "Claude Code would expand the $ in the hook key: drop --direct");
-    Ok(hooks::direct(config, &install.options))
+    ensure!(!config.hook_key.reveal().contains('$'), "Claude Code would expand the $ in the hook key: use --no-direct");
+    Ok([gate_entries(folders, install, &[DIRECT])?, hooks::direct(config, &install.options)].concat())
 }
 
 fn relay_entries(folders: &Folders, install: &Install) -> Result<Vec<Entry>> {
-    Ok(relay(&program::text(folders)?, &install.options))
+    let flags: &[&str] = if install.plugin_home().is_some() { &[PLUGIN] } else { &[] };
+    let relayed = hooks::guarded(&relay(&program::text(folders)?, &install.options), flags);
+    Ok([gate_entries(folders, install, flags)?, relayed].concat())
+}
+
+fn gate_entries(folders: &Folders, install: &Install, flags: &[&str]) -> Result<Vec<Entry>> {
+    Ok(hooks::guarded_gate(&gate(&program::text(folders)?, &install.options.gate), flags, folders))
 }
 
 /// The settings file as `install` should have it, not yet saved. With a plugin, it has none of our hooks.
 pub fn prepare(install: &Install, installs: &[Install], entries: &[Entry]) -> Result<Settings> {
-    let wanted = if install.plugin_home().is_some() { Vec::new() } else { hooks::guarded(entries, &[]) };
+    let wanted = if install.plugin_home().is_some() { Vec::new() } else { entries.to_vec() };
     let mut settings = Settings::open(&install.settings, installs)?;
     settings.change(|edit| hooks::replace(edit, |hook| hooks::is_ours(hook) || hooks::is_old(hook), &wanted))?;
     Ok(settings)
@@ -72,6 +82,7 @@ pub fn apply(folders: &Folders, config: &mut Config, install: &Install) -> Resul
         None => config.installs.push(install.clone()),
     }
     config.save(folders)?;
+    gate_record::write(folders, &config.installs)?;
     if let Some(claude) = install.claude_folder().filter(|_| plugin_changed) {
         ask_for_reload(claude);
     }
@@ -134,9 +145,9 @@ pub fn command(install: &Install) -> String {
         Some("install".to_owned()),
         install.project.as_ref().map(|folder| format!("--project {}", ui::quoted(folder))),
         install.direct.then(|| "--direct".into()),
-        install.in_settings.then(|| "--in-settings".into()),
+        (install.in_settings && !install.direct).then(|| "--in-settings".into()),
         (!install.options.questions).then(|| "--no-questions".into()),
-        install.options.no_titles.then(|| "--no-titles".into()),
+        (install.options.no_titles && !install.direct).then(|| "--no-titles".into()),
         gate,
     ];
     ui::command(&words.into_iter().flatten().collect::<Vec<_>>().join(" "))

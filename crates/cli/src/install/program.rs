@@ -1,6 +1,6 @@
 //! The copy of this program that hooks run. It outlives a cleared npm cache or a moved checkout.
 
-use std::{env, fs, path::PathBuf};
+use std::{env, fs, path::PathBuf, process::Command};
 
 use anyhow::{Context, Result};
 use slopdeck_client::{Folders, files::create_private_dir};
@@ -32,6 +32,13 @@ pub fn copy(folders: &Folders) -> Result<bool> {
     }
     step_aside(folders);
     files::write(&target, &bytes, Some(permissions)).map(|()| true)
+}
+
+/// The copy's version, if it starts.
+pub fn version(folders: &Folders) -> Option<String> {
+    let told = Command::new(path(folders)).arg("--version").output().ok().filter(|output| output.status.success())?;
+    // A shell runs an empty file as a script that does nothing.
+    Some(String::from_utf8_lossy(&told.stdout).strip_prefix("slopdeck")?.trim().into())
 }
 
 pub fn remove(folders: &Folders) -> Result<()> {

@@ -2,15 +2,14 @@
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
+pub use slopdeck_client::hooks::Entry;
 use slopdeck_client::{
-    Config,
+    Config, Folders,
     hooks::{self, HOLD_SECONDS, Options},
 };
+use slopdeck_core::gate::{self, Need, Person};
 
 use super::{Edit, Step};
-
-/// A group of hooks, and the event that runs it.
-pub type Entry = (&'static str, Value);
 
 /// The variable from which the Node slopdeck's hooks took their key.
 pub const OLD_TOKEN: &str = "SLOPDECK_HOOK_TOKEN";
@@ -18,15 +17,14 @@ pub const OLD_TOKEN: &str = "SLOPDECK_HOOK_TOKEN";
 const MARK: &str = "slopdeck-hook";
 /// An http hook always blocks, so one that only tells gives up soon.
 const TELL_SECONDS: u64 = 5;
+/// Claude Code reports a broken pipe if its payload is left unread.
+const DRAIN: &str = "cat >/dev/null 2>&1";
 
 /// The relay's entries as http hooks, so that both modes hear and hold the same calls.
 pub fn direct(config: &Config, options: &Options) -> Vec<Entry> {
     let mut entries = hooks::relay("", options);
     // An http hook blocks and uploads the whole payload. So none tells what only a station uses, or a read's result.
-    entries.retain(|(event, group)| match *event {
-        "PreToolUse" => holds(&group["hooks"][0]),
-        event => !matches!(event, "PreCompact" | "PostCompact" | "SubagentStart"),
-    });
+    entries.retain(|(event, _)| !matches!(*event, "PreToolUse" | "PreCompact" | "PostCompact" | "SubagentStart"));
     for (_, group) in entries.iter_mut().filter(|(event, _)| event.starts_with("PostToolUse")) {
         *group = json!({ "matcher": hooks::NOT_READS, "hooks": group["hooks"] });
     }
@@ -47,19 +45,43 @@ pub fn direct(config: &Config, options: &Options) -> Vec<Entry> {
 /// Each becomes one shell command, which is silent where the program is missing and loses nothing in a client that
 /// drops `args`. Windows has no shell that is sure to be there, so its entries keep their `args`.
 pub fn guarded(entries: &[Entry], flags: &[&str]) -> Vec<Entry> {
+    in_shell(entries, flags, |program, args| format!("[ -x {program} ] && exec {program} {args}; {DRAIN}; exit 0"))
+}
+
+/// The gate's entries as they are written.
+///
+/// The gate always prints a reply, so the shell command can tell that the program is missing, cannot start or has
+/// crashed. It then asks in the gate's place, if one of the gate's records shows that this machine has a gate.
+pub fn guarded_gate(entries: &[Entry], flags: &[&str], folders: &Folders) -> Vec<Entry> {
+    let broken = Need::Broken("its program is missing or does not run".into());
+    let ask = quote(&gate::rule(&broken, &Person::AtTerminal).json(None));
+    let [first, second] = folders.gate_records().map(|record| quote(&record.to_string_lossy()));
+    let has_gate = format!(r#"{{ [ -e {first} ] || [ -e {second} ]; }} && [ "${}" != {} ]"#, gate::VARIABLE, gate::OFF);
+    in_shell(entries, flags, |program, args| {
+        let run = format!("[ -x {program} ] && reply=$({program} {args} 2>/dev/null) || reply=");
+        let print = r#"printf '%s\n' "$reply""#;
+        let stand_in = format!(r"{DRAIN}; {has_gate} && printf '%s\n' {ask}");
+        format!("{run}; case $reply in '{{}}') ;; '{{'*'}}') {print};; *) {stand_in};; esac; exit 0")
+    })
+}
+
+/// Turns each entry into the shell command that `command` makes of its quoted program and its arguments.
+fn in_shell(entries: &[Entry], flags: &[&str], command: impl Fn(&str, &str) -> String) -> Vec<Entry> {
     let mut entries = entries.to_vec();
     for hook in each_hook(&mut entries).filter_map(Value::as_object_mut) {
         let Some(given) = hook.shift_remove("args") else { continue };
         let args: Vec<_> = members(&given).filter_map(Value::as_str).chain(flags.iter().copied()).collect();
         if cfg!(windows) {
             hook.insert("args".into(), args.into());
-        } else if let Some(Value::String(command)) = hook.get_mut("command") {
-            let (program, args) = (format!("'{}'", command.replace('\'', r"'\''")), args.join(" "));
-            // Claude Code reports a broken pipe if its payload is left unread.
-            *command = format!("[ -x {program} ] && exec {program} {args}; cat >/dev/null 2>&1; exit 0");
+        } else if let Some(Value::String(program)) = hook.get_mut("command") {
+            *program = command(&quote(program), &args.join(" "));
         }
     }
     entries
+}
+
+fn quote(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 /// A settings file, or a plugin's `hooks.json`, that holds nothing but these entries.
@@ -96,21 +118,6 @@ pub fn is_old(hook: &Value) -> bool {
 /// How many of the file's hooks pass `test`.
 pub fn count(settings: &Value, test: fn(&Value) -> bool) -> usize {
     groups(settings).flat_map(|(_, _, group)| members(&group["hooks"])).filter(|hook| test(hook)).count()
-}
-
-/// Whether a file has the hooks of an earlier release: none that is not `wanted`, and all that cards and turns need.
-/// They may be for other tools, and later releases add events that only tell more.
-pub fn are_earlier(present: &Value, wanted: &[Entry]) -> bool {
-    const NEEDED: [&str; 3] = ["UserPromptSubmit", "PostToolUse", "Stop"];
-    let ours = |settings| {
-        let hooks =
-            groups(settings).flat_map(|(event, _, group)| members(&group["hooks"]).map(move |hook| (event, hook)));
-        hooks.filter(|(_, hook)| is_ours(hook)).collect::<Vec<_>>()
-    };
-    let wanted = document(wanted);
-    let (present, wanted) = (ours(present), ours(&wanted));
-    let mut needed = wanted.iter().filter(|(event, hook)| NEEDED.contains(event) || holds(hook));
-    present.iter().all(|hook| wanted.contains(hook)) && needed.all(|hook| present.contains(hook))
 }
 
 /// Leaves exactly `wanted` of the hooks that pass `test`. One that is already there keeps its place.

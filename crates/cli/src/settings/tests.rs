@@ -15,10 +15,9 @@ use super::{
 };
 
 fn wanted(questions: bool, gate: bool) -> Vec<Entry> {
-    relay(
-        "/home/a b/slopdeck",
-        &Options { questions, gate: if gate { Gate::High } else { Gate::Off }, no_titles: false },
-    )
+    let options = Options { questions, gate: if gate { Gate::High } else { Gate::Off }, no_titles: false };
+    let program = "/home/a b/slopdeck";
+    [relay(program, &options), slopdeck_client::hooks::gate(program, &options.gate)].concat()
 }
 
 /// One run of the program: only the text and the stored traces carry over.

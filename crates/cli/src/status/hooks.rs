@@ -1,9 +1,13 @@
 //! The checks of the hooks: in each of Claude Code's config folders that has them, and in this project.
 
-use std::{env, fs, path::Path, process::Command};
+use std::{env, fs, path::Path};
 
 use anyhow::Result;
-use slopdeck_client::{Config, Folders, config::Install, hooks::HIGH};
+use slopdeck_client::{
+    Config, Folders,
+    config::Install,
+    hooks::{Gate, HIGH},
+};
 
 use super::Status;
 use crate::{
@@ -56,7 +60,7 @@ pub fn check(status: &mut Status, folders: &Folders, config: &Config, claude_ver
     Ok(())
 }
 
-fn one_install(status: &mut Status, folders: &Folders, config: &Config, install: &Install, version: Option<&str>) {
+pub fn one_install(status: &mut Status, folders: &Folders, config: &Config, install: &Install, version: Option<&str>) {
     let (place, repair) = (plan::place(install), ui::command("repair"));
     let prepared = plan::entries(folders, config, install)
         .and_then(|entries| Ok((plan::prepare(install, &config.installs, &entries)?, entries)));
@@ -67,7 +71,7 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
     let present = read(&install.settings);
     let has_plugin = install.plugin_home().is_some_and(|claude| hooks_plugin::is_current(claude, &entries));
     let is_current = if install.plugin_home().is_some() { has_plugin } else { !settings.is_changed() };
-    if !is_current && !hooks::are_earlier(&present, &entries) {
+    if !is_current {
         return status.fail("hooks", format!("missing or out of date in {place}"), repair);
     }
     if has_plugin && let Some(obstacle) = hooks_plugin::obstacle(version) {
@@ -77,7 +81,8 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
         let detail = format!("their plugin is switched off in {}", install.settings.display());
         return status.fail("hooks", detail, format!("claude plugin enable {}", hooks_plugin::ID));
     }
-    if !install.direct && !check_program(status, "hooks", folders) {
+    let runs_program = !install.direct || install.options.gate != Gate::Off;
+    if runs_program && !check_program(status, "hooks", folders) {
         return;
     }
     if settings.is_changed() {
@@ -90,7 +95,7 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
     let held = held.collect::<Vec<_>>().join(" ");
     let gate = if held.is_empty() { held } else { format!(", gate on {held}") };
     status.pass("hooks", format!("{mode}{questions}{gate}, in {place}"));
-    for promise in gate::promises(&install.options.gate) {
+    if let Some(promise) = gate::promise(&install.options.gate) {
         status.pass("gate", promise);
     }
 }
@@ -98,7 +103,7 @@ fn one_install(status: &mut Status, folders: &Folders, config: &Config, install:
 /// Checks the copy of the program that hooks run, and returns whether it had nothing to report.
 pub fn check_program(status: &mut Status, check: &'static str, folders: &Folders) -> bool {
     let (program, repair) = (program::path(folders), ui::command("repair"));
-    match version_of(&program) {
+    match program::version(folders) {
         None => status.fail(check, format!("they run {}, which does not start", program.display()), repair),
         Some(version) if versions::numbers(&version) < versions::numbers(versions::OURS) => {
             status.warn(check, format!("they run slopdeck {version}, which is older than this command"), repair);
@@ -109,11 +114,6 @@ pub fn check_program(status: &mut Status, check: &'static str, folders: &Folders
         Some(_) => return true,
     }
     false
-}
-
-fn version_of(program: &Path) -> Option<String> {
-    let told = Command::new(program).arg("--version").output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&told.stdout).replace("slopdeck", "").trim().into())
 }
 
 /// A checkout's program changes without a new version number.

@@ -78,6 +78,14 @@ impl Status {
     }
 }
 
+/// What keeps an install's hooks from working, and how to mend it.
+pub fn gate_fault(folders: &Folders, config: &Config, install: &config::Install) -> Option<String> {
+    let mut status = Status::default();
+    hooks::one_install(&mut status, folders, config, install, None);
+    let failed = status.checks.into_iter().find(|check| check.level == Level::Fail)?;
+    Some(format!("Its hooks do not work ({}). To mend that: {}", failed.detail, failed.fix?))
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
     let claude_version = claude::version();

@@ -1,7 +1,10 @@
 //! The checks of this machine: the config, the gate's rules, Claude Code, the mod and the keypad.
 
 use anyhow::Result;
-use slopdeck_client::{Folders, rules};
+use slopdeck_client::{
+    Folders,
+    rules::{self, Fault},
+};
 use slopdeck_steer::{Steer, plugin};
 
 use super::Status;
@@ -18,8 +21,12 @@ pub fn config(status: &mut Status, folders: &Folders) {
 }
 
 pub fn rules(status: &mut Status, folders: &Folders) {
-    if let (_, Some(error)) = rules::load(folders) {
-        status.warn("rules", error.to_string(), "mend that file; until then the built-in grades apply");
+    for fault in rules::load(folders).faults {
+        let fix = match fault {
+            Fault::File(..) => "mend that file; until then the gate asks about every call",
+            Fault::Line(..) => "mend that line; the other rules apply",
+        };
+        status.warn("rules", fault.to_string(), fix);
     }
 }
 

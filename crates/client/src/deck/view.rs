@@ -7,7 +7,7 @@ use slopdeck_core::{
     Millis,
     naming::{Known, Name},
     seal::Keys,
-    wire::{self, CardContent, CardId, Gauge, Leaving, Opaque, Phase, Sealed, SessionContent, SessionId},
+    wire::{self, CardContent, CardId, Gauge, Leaving, Opaque, Phase, Sealed, SessionContent, SessionId, Terminal},
 };
 
 /// How long a turn that has ended is shown in place of one that runs.
@@ -100,6 +100,11 @@ pub struct Departure {
 }
 
 impl Card {
+    /// Whether it can be left to a terminal. An unattended run has none.
+    pub fn has_terminal(&self) -> bool {
+        self.content.as_ref().is_none_or(|content| content.terminal != Terminal::Never)
+    }
+
     /// Whether this is the same card with the same content. Its time-out may have been extended since.
     pub fn is_same(&self, other: &Self) -> bool {
         self.id == other.id && self.sealed == other.sealed && self.content == other.content

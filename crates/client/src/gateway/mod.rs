@@ -12,6 +12,7 @@ use std::time::Duration;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Map;
 use slopdeck_core::{
+    decision::Decision,
     keys::Seed,
     limits::REPORT_BYTES,
     wire::{BothKeys, CardId, DECK_HEADER, Greeting, Health, Minted, Opaque, Pause, Sealed, SessionId, State},
@@ -100,6 +101,13 @@ impl Gateway {
     /// Answers a card with an `Answer` or a `Sealed` response.
     pub fn answer(&self, deck_key: &Key, card: &CardId, answer: &impl Serialize) -> Result<(), Error> {
         self.tell(&format!("/api/cards/{card}/answer"), deck_key, answer)
+    }
+
+    /// Puts a gated call of an unattended run to the decks as a direct hook would, and waits for what comes of it.
+    pub fn hold_gated_call(&self, hook_key: &Key, payload: &[u8]) -> Result<Decision, Error> {
+        let request = authorise(self.client.post(self.url("/api/link/gate")), Some(hook_key));
+        let request = self.long(request.content_type("application/json"));
+        self.parse(self.accept(request.send(payload))?.body_mut(), REPORT_BYTES)
     }
 
     /// Restarts a card's time-out.

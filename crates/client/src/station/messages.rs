@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use slopdeck_core::{
     Millis,
+    decision::Decision,
     hook::news::News,
     wire::{Answer, CardId, Gauge, Opaque, SessionId, Who},
 };
@@ -90,8 +91,6 @@ pub struct Holding {
     pub card: CardId,
     /// What an answer to that card must return.
     pub challenge: String,
-    /// Whether it is a gate that holds only high-risk calls.
-    pub only_high_risk: bool,
     /// Whether an earlier station held it.
     #[serde(default)]
     pub was_held: bool,
@@ -104,7 +103,7 @@ impl Holding {
     /// For a new card.
     pub fn fresh() -> Self {
         let (card, challenge) = (crate::random_id()[..16].into(), crate::random_id());
-        Self { card, challenge, only_high_risk: false, was_held: false, patience: None }
+        Self { card, challenge, was_held: false, patience: None }
     }
 }
 
@@ -158,10 +157,12 @@ pub struct Process {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Reply {
-    /// The request is over. A hook prints the JSON, if there is any.
-    Done(Option<String>),
-    /// The hook is held, and prints this if the station goes without another word.
-    Held(String),
+    /// The request is over.
+    Done,
+    /// The hook is held, and a [`Self::Decided`] will follow.
+    Held,
+    /// The hook is held no longer.
+    Decided(Decision),
     /// The station is giving way to another: ask that one.
     Again,
     /// What each bridge last posted.

@@ -26,6 +26,7 @@ pub enum Route {
 pub enum Call {
     Event,
     Permission,
+    Gate,
     Report,
     Hold,
     HookCheck,
@@ -63,6 +64,7 @@ impl Route {
             ["workspaces", id] => ("DELETE", Self::RemoveWorkspace(id.into())),
             ["events" | "question"] => (POST, Workspace(Call::Event)),
             ["permission"] => (POST, Workspace(Call::Permission)),
+            ["link", "gate"] => (POST, Workspace(Call::Gate)),
             ["report"] => (POST, Workspace(Call::Report)),
             ["hold"] => (POST, Workspace(Call::Hold)),
             ["hook-check"] => (GET, Workspace(Call::HookCheck)),
@@ -95,6 +97,7 @@ impl Call {
         match self {
             Self::Event
             | Self::Permission
+            | Self::Gate
             | Self::Report
             | Self::Hold
             | Self::HookCheck
@@ -131,7 +134,7 @@ impl Call {
     /// The most bytes that its body may have.
     pub fn body_limit(&self) -> usize {
         match self {
-            Self::Event | Self::Permission => HOOK_BYTES,
+            Self::Event | Self::Permission | Self::Gate => HOOK_BYTES,
             Self::Report | Self::Hold => REPORT_BYTES,
             Self::LinkUpdate => LINK_BYTES,
             Self::Stop(_) => STOP_BYTES,

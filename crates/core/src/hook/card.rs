@@ -61,7 +61,7 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
                 fields.push(Field { name: "directory".into(), value: directory.clone() });
             }
             if asker.gated {
-                (Kind::Gate, body, Subject::Gate)
+                (Kind::Gate, body, Subject::Call { suggestions: Vec::new() })
             } else {
                 let entries;
                 (suggestions, entries) = suggestion::all(asker.payload).into_iter().unzip();

@@ -10,6 +10,7 @@ mod diff;
 mod edit;
 mod json;
 mod machine;
+mod need;
 pub mod news;
 mod patch;
 mod place;
@@ -21,6 +22,7 @@ use std::fmt;
 use self::{call::Call, json::Object, place::Place};
 pub use self::{
     machine::{File, Machine, Unread},
+    need::{is_call, need},
     step::Step,
 };
 use crate::{

@@ -6,6 +6,7 @@ use super::literals::{self, Literal};
 use super::parse::{self, Dialect, is_name_char};
 use super::paths::{self, Access};
 use super::value::{DOWNLOADED, is_known};
+use super::variables::{SETS_GATE, names_gate};
 use super::walk::Walk;
 use super::{Finding, RUNS_DOWNLOAD, RUNS_UNKNOWN, listed, rules, sql};
 
@@ -50,6 +51,9 @@ impl Walk<'_, '_> {
     pub fn code(&mut self, language: &str, code: &str, input: &str) {
         if !self.spend(6 * code.len() + 1024) {
             return;
+        }
+        if names_gate(code) {
+            self.note(SETS_GATE);
         }
         let (outside, literals) = literals::split(code);
         // A list has a `remove` too.

@@ -9,7 +9,10 @@ use super::value::{assignment, is_known};
 
 /// The rules of one file, in its order.
 #[derive(Clone, Debug, Default)]
-pub struct Rules(Vec<Rule>);
+pub struct Rules {
+    rules: Vec<Rule>,
+    malformed: Vec<MalformedRule>,
+}
 
 /// One line of a rules file.
 #[derive(Clone, Debug)]
@@ -24,13 +27,15 @@ pub struct Rule {
     powershell: Vec<String>,
 }
 
-/// Why a rules file was refused.
+/// A line that is not a rule, a comment or blank.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MalformedRule {
     /// The line's number, from 1.
     pub line: usize,
     /// What is wrong with the line, and how to put it right.
     pub problem: &'static str,
+    /// Whether it begins with `gate`, so that a call which the person meant to stop may run.
+    pub is_gate: bool,
 }
 
 impl fmt::Display for MalformedRule {
@@ -42,32 +47,49 @@ impl fmt::Display for MalformedRule {
 impl std::error::Error for MalformedRule {}
 
 impl Rules {
-    /// Reads the text of a rules file.
-    ///
-    /// # Errors
-    /// At the first line that is not a rule, a comment or blank.
-    pub fn parse(text: &str) -> Result<Self, MalformedRule> {
+    /// Reads the text of a rules file. A malformed line costs no other line.
+    pub fn parse(text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let lines = (1..).zip(text.split(['\n', '\r']).map(str::trim));
-        let rules = lines.filter(|(_, text)| !text.is_empty() && !text.starts_with('#')).filter_map(|(line, text)| {
-            Rule::parse(line, text).map_err(|problem| MalformedRule { line, problem }).transpose()
-        });
-        rules.collect::<Result<_, _>>().map(Self)
+        let mut rules = Self::default();
+        for (line, text) in (1..).zip(text.split(['\n', '\r']).map(str::trim)) {
+            if text.is_empty() || text.starts_with('#') {
+                continue;
+            }
+            match Rule::parse(line, text) {
+                Ok(rule) => rules.rules.extend(rule),
+                Err(problem) => rules.take_malformed(line, text, problem),
+            }
+        }
+        rules
+    }
+
+    /// The lines that could not be read, in their order.
+    pub fn malformed(&self) -> &[MalformedRule] {
+        &self.malformed
+    }
+
+    fn take_malformed(&mut self, line: usize, text: &str, problem: &'static str) {
+        let visible = text.replace(|c: char| c.is_control() && c != '\t', "");
+        let gated = visible.split_at_checked("gate".len()).filter(|(keyword, _)| keyword.eq_ignore_ascii_case("gate"));
+        if let Some((_, command)) = gated {
+            self.rules.extend(Rule::salvage(line, text, command.trim_start_matches(':')));
+        }
+        self.malformed.push(MalformedRule { line, problem, is_gate: gated.is_some() });
     }
 
     /// What comparing one command with every rule costs, in the unit of the walk's budget.
     pub(super) fn cost(&self, words: usize) -> usize {
-        self.0.len() * (2 + words / 4)
+        self.rules.len() * (2 + words / 4)
     }
 
     pub(super) fn gating(&self, dialect: Dialect, line: &[String]) -> Option<&Rule> {
-        let (path, args) = line.split_first().filter(|_| !self.0.is_empty())?;
+        let (path, args) = line.split_first().filter(|_| !self.rules.is_empty())?;
         let name = program_name(path);
-        self.0.iter().filter(|rule| rule.gates).find(|rule| rule.catches(dialect, &name, args))
+        self.rules.iter().filter(|rule| rule.gates).find(|rule| rule.catches(dialect, &name, args))
     }
 
     pub(super) fn allowing(&self, dialect: Dialect, line: &[String]) -> Option<&Rule> {
-        self.0.iter().find(|rule| !rule.gates && rule.spells(dialect, line))
+        self.rules.iter().find(|rule| !rule.gates && rule.spells(dialect, line))
     }
 }
 
@@ -102,6 +124,20 @@ impl Rule {
                 Ok(Some(Self { line, text: text.into(), gates, posix, powershell }))
             }
         }
+    }
+
+    /// What can be made out of a `gate` line that is malformed: its plain words, up to the first that is not plain.
+    /// It gates at least what the line meant to, so no `allow` line can lower a call that this line was to keep high.
+    fn salvage(line: usize, text: &str, command: &str) -> Option<Self> {
+        let unquoted = command.replace(['\'', '"', '‘', '’', '“', '”'], " ");
+        let (plain, _) = unquoted.split_once([';', '&', '|', '<', '>', '#']).unwrap_or((&unquoted, ""));
+        let is_plain = |word: &&str| !word.contains(['$', '`', '(', ')', '\\', char::REPLACEMENT_CHARACTER]);
+        let mut words = plain.split_whitespace().skip_while(|word| assignment(word).is_some()).take_while(is_plain);
+        let mut wanted = vec![program_name(words.next()?)];
+        if !plain.trim_start().starts_with("mcp__") {
+            wanted.extend(words.map(String::from));
+        }
+        Some(Self { line, text: text.into(), gates: true, posix: wanted.clone(), powershell: wanted })
     }
 
     fn words(&self, dialect: Dialect) -> &[String] {

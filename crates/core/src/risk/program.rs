@@ -5,6 +5,7 @@ use super::parse::Dialect;
 use super::paths::{self, Access, program_name};
 use super::rules::{self, plain};
 use super::value::{DOWNLOADED, MANY, UNKNOWN, assignment, derived, is_known, unread};
+use super::variables::{SETS_GATE, SETTERS, names_gate};
 use super::walk::{ARGUMENT_COST, Context, PROGRAM_COST, Walk};
 use super::wrappers::{self, COMMAND_OPERANDS, Style};
 use super::{RUNS_DOWNLOAD, RUNS_UNKNOWN, UNPARSED, listed, notable};
@@ -48,6 +49,9 @@ impl Walk<'_, '_> {
     }
 
     fn named(&mut self, name: &str, args: &[String], input: &str) -> String {
+        if listed(SETTERS, name) && args.iter().any(|arg| names_gate(arg)) {
+            self.note(SETS_GATE);
+        }
         self.indirectly(|walk| walk.embedded_commands(name, args));
         self.shell_like(name, args, input)
             .or_else(|| self.wrapper(name, args, input))

@@ -4,6 +4,7 @@ use super::expand::{self, Shell};
 use super::parse::{self, Body, Command, Dialect, Joint, Part, Pipeline, Redirect, Script, Word, is_name_char};
 use super::paths::{self, Access};
 use super::value::{DOWNLOADED, MANY, UNKNOWN, assignment, derived, is_known, unread};
+use super::variables::{SETS_GATE, names_gate};
 use super::walk::{ARGUMENT_COST, Context, Walk};
 use super::{HIDDEN, RUNS_DOWNLOAD, high, is_hidden, listed, notable};
 
@@ -55,6 +56,10 @@ impl Walk<'_, '_> {
     pub fn run(&mut self, dialect: Dialect, text: &str, input: &str) -> String {
         if text.contains(DOWNLOADED) {
             self.note(RUNS_DOWNLOAD);
+        }
+        // PowerShell has many ways to set a variable, and all of them name it.
+        if dialect == Dialect::PowerShell && names_gate(text) {
+            self.note(SETS_GATE);
         }
         if !self.spend(text.len()) {
             return UNKNOWN.into();
@@ -199,6 +204,8 @@ impl Walk<'_, '_> {
         let Some((name, value)) = assignment(text).filter(|_| self.spend(ARGUMENT_COST)) else { return };
         if paths::is_our_key(name) {
             self.note(paths::OUR_KEYS);
+        } else if names_gate(name) {
+            self.note(SETS_GATE);
         } else if listed(COMMAND_VARIABLES, name) {
             self.nested(|walk| walk.run(Dialect::Posix, value, ""));
         } else if listed("BASH_ENV DYLD_INSERT_LIBRARIES LD_PRELOAD", name) {

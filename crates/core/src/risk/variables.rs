@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::listed;
 use super::parse::is_name_char;
 use super::value::MANY;
+use super::{Finding, firm, listed};
 
 /// Variables whose usual value says which files or program a command means.
 const WELL_KNOWN: &[(&str, &str)] = &[
@@ -33,6 +33,15 @@ const TOOLS: &str = "ar awk bash bazel black browser bun bundle cargo cc chrome 
     psql py pytest python python3 ranlib ruby ruff rustc sed sqlite3 tar terraform tsc uv visual yarn";
 const TOOL_PREFIXES: [&str; 3] = ["venv_", "host_", "target_"];
 const TOOL_SUFFIXES: [&str; 6] = ["_bin", "_binary", "_cmd", "_exe", "_exec", "_executable"];
+
+pub const SETS_GATE: Finding = firm("switches the gate off");
+/// Programs that set a variable for other programs, given its name as an argument.
+pub const SETTERS: &str = "launchctl set setenv setx systemctl systemd-run tmux";
+
+/// Whether text names the variable that switches the gate off. Windows ignores the case of a name.
+pub fn names_gate(text: &str) -> bool {
+    text.to_ascii_uppercase().contains(crate::gate::VARIABLE)
+}
 
 pub struct Variables<'a> {
     source: &'a str,

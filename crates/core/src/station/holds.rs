@@ -3,7 +3,7 @@
 use super::{Output, Station, Timer};
 use crate::{
     Millis,
-    decision::{NO_DECISION, Offer},
+    decision::{Decision, Offer},
     limits::{CARDS, LONGEST_HOLD},
     seal::{Keys, Nonce},
     tracker::{Fate, PromptId},
@@ -28,8 +28,6 @@ pub struct Waiter {
     pub challenge: String,
     /// The agent's id for the call, if it gives one.
     pub call: Option<String>,
-    /// Its reply if the card never reaches a deck, from [`crate::gate::screen`].
-    pub without_a_deck: String,
     /// Whether an earlier station held it, so that its card is no news.
     pub was_held: bool,
     /// How long its card stays up untouched, if that is not for the workspace to say.
@@ -105,11 +103,10 @@ impl Hold {
         }
     }
 
-    fn decide(&self, keys: &Keys, sealed: &Sealed) -> Result<(String, Fate), String> {
+    fn decide(&self, keys: &Keys, sealed: &Sealed) -> Result<Decision, String> {
         let challenge = self.content.challenge.as_deref().ok_or(NOT_OURS)?;
         let answer = keys.open_answer(sealed, challenge).ok_or(NOT_OURS)?;
-        let decision = self.offer.decide(&answer).map_err(|misfit| format!("a deck's answer was ignored: {misfit}"))?;
-        Ok((decision.json, Fate::of(&answer, decision.sequel)))
+        self.offer.decide(&answer).map_err(|misfit| format!("a deck's answer was ignored: {misfit}"))
     }
 }
 
@@ -151,7 +148,7 @@ impl Station {
         self.link.hurry();
         let is_hopeless = self.keys.is_none() || self.link.is_hopeless(now, hold.terms);
         if is_hopeless || self.holds.len() >= CARDS || self.holds.iter().any(|other| other.id == hold.id) {
-            self.release(now, &hold, false);
+            self.conclude(now, &hold, &Decision::Undecided);
         } else {
             self.holds.push(hold);
         }
@@ -179,13 +176,12 @@ impl Station {
                     hold.offered_in.get_or_insert(step);
                     self.holds.push(hold);
                 }
-                Some(Verdict::Refused) => self.release(now, &hold, false),
-                Some(Verdict::Released) => self.release(now, &hold, true),
+                Some(Verdict::Refused | Verdict::Released) => self.conclude(now, &hold, &Decision::Undecided),
                 Some(Verdict::Answered(sealed)) => match hold.decide(&keys, sealed) {
-                    Ok((reply, fate)) => self.conclude(now, &hold, &reply, fate),
+                    Ok(decision) => self.conclude(now, &hold, &decision),
                     Err(why) => {
                         self.outputs.push(Output::Trouble(why));
-                        self.release(now, &hold, true);
+                        self.conclude(now, &hold, &Decision::Undecided);
                     }
                 },
             }
@@ -195,7 +191,7 @@ impl Station {
     /// Ends holds with no decision.
     pub(super) fn give_up(&mut self, now: Millis, due: impl Fn(&Hold) -> bool) {
         for hold in self.holds.extract_if(.., |hold| due(hold)).collect::<Vec<_>>() {
-            self.release(now, &hold, false);
+            self.conclude(now, &hold, &Decision::Undecided);
         }
     }
 
@@ -205,25 +201,14 @@ impl Station {
             self.sessions.iter().any(|session| session.id == hold.session && session.tracker.holds(hold.prompt))
         };
         for hold in self.holds.extract_if(.., |hold| !is_open(hold)) {
-            let replies = hold.waiters.iter().map(|waiter| Output::Reply(waiter.caller, hold.offer.fallback().json));
+            let replies = hold.waiters.iter().map(|waiter| Output::Reply(waiter.caller, Decision::Undecided));
             self.outputs.extend(replies);
         }
     }
 
-    /// Once its card has been up, a gated call must not run for want of an answer.
-    fn release(&mut self, now: Millis, hold: &Hold, was_up: bool) {
-        if was_up || hold.expires_at.is_some() {
-            return self.conclude(now, hold, &hold.offer.fallback().json, Fate::Returned);
-        }
-        let replies = hold.waiters.iter().map(|waiter| Output::Reply(waiter.caller, waiter.without_a_deck.clone()));
-        self.outputs.extend(replies);
-        let passes = hold.gated && hold.waiters.iter().all(|waiter| waiter.without_a_deck == NO_DECISION);
-        self.tell_fate(now, hold, if passes { Fate::Passed } else { Fate::Returned });
-    }
-
-    fn conclude(&mut self, now: Millis, hold: &Hold, reply: &str, fate: Fate) {
-        self.outputs.extend(hold.waiters.iter().map(|waiter| Output::Reply(waiter.caller, reply.into())));
-        self.tell_fate(now, hold, fate);
+    fn conclude(&mut self, now: Millis, hold: &Hold, decision: &Decision) {
+        self.outputs.extend(hold.waiters.iter().map(|waiter| Output::Reply(waiter.caller, decision.clone())));
+        self.tell_fate(now, hold, Fate::of(decision));
     }
 
     fn tell_fate(&mut self, now: Millis, hold: &Hold, fate: Fate) {

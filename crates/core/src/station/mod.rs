@@ -21,6 +21,7 @@ pub use self::{
 };
 use crate::{
     Millis,
+    decision::Decision,
     hook::Hook,
     limits::SESSIONS,
     seal::{Keys, Nonce},
@@ -42,8 +43,8 @@ pub enum Output {
     TimedOut,
     /// Send this over the link.
     Send(Update),
-    /// End a held hook with this JSON. Comes exactly once for each, unless it has hung up.
-    Reply(Caller, String),
+    /// End a held hook with this decision. Comes exactly once for each, unless it has hung up.
+    Reply(Caller, Decision),
     /// Stop the turn of this session.
     Stop(SessionId),
     /// Keep this for `slopdeck status`. It holds no content.
@@ -112,7 +113,7 @@ impl Station {
                 (Some((waiter, card)), Some(Asked::Open(prompt))) => {
                     this.hold(now, Hold::new(now, at, &envelope, prompt, waiter, card));
                 }
-                (Some((waiter, _)), _) => this.outputs.push(Output::Reply(waiter.caller, waiter.without_a_deck)),
+                (Some((waiter, _)), _) => this.outputs.push(Output::Reply(waiter.caller, Decision::Undecided)),
                 (None, Some(Asked::Open(prompt))) => {
                     if let Some(session) = this.session(now, &envelope.session) {
                         session.tracker.settle(now, prompt, Fate::Returned);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Doing, Mark, Sign, Status, Timer};
 use crate::{
     Millis,
-    decision::Sequel,
+    decision::Decision,
     limits::CARDS,
     wire::{Answer, Kind},
 };
@@ -25,7 +25,7 @@ pub struct PromptId(u32);
 pub enum Asked {
     /// Offer it to the decks, and tell the tracker its [`Fate`].
     Open(PromptId),
-    /// Give it no decision. Its turn is over, or its call has just had a card from the gate.
+    /// Give it no decision, since its turn is over.
     NoCard,
 }
 
@@ -40,20 +40,18 @@ pub enum Fate {
     Stopped,
     /// Nobody decided, so the terminal asks, if there is one.
     Returned,
-    /// It was gated, no card went up, and the call goes ahead as if there were no gate.
-    Passed,
     /// The agent ended its hook.
     HungUp,
 }
 
 impl Fate {
-    /// What an answer does to the prompt, given what its agent's adapter says that it does to the turn.
-    pub fn of(answer: &Answer, sequel: Sequel) -> Self {
-        match (sequel, answer) {
-            (Sequel::Waits, _) => Self::Returned,
-            (Sequel::Stops, _) => Self::Stopped,
-            (Sequel::Continues, Answer::Deny { .. }) => Self::Denied,
-            (Sequel::Continues, _) => Self::Allowed,
+    /// What a decision does to the prompt.
+    pub fn of(decision: &Decision) -> Self {
+        match decision {
+            Decision::Undecided => Self::Returned,
+            Decision::Stop | Decision::Adapted(Answer::Stop) => Self::Stopped,
+            Decision::Deny { .. } | Decision::Adapted(Answer::Deny { .. }) => Self::Denied,
+            Decision::Allow { .. } | Decision::Adapted(_) => Self::Allowed,
         }
     }
 }
@@ -64,10 +62,9 @@ enum Stage {
     Held,
     /// Only the terminal can answer it.
     InTerminal,
-    /// It has been answered, and its call's result may follow.
+    /// It has been answered, and its call's result may follow. Stored notes of version 0.2 may call this `Passed`.
+    #[serde(alias = "Passed")]
     Answered,
-    /// It passed the gate with no card, and its call's result or a request for permission may follow.
-    Passed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,7 +123,6 @@ impl Prompts {
                 (prompt.stage, prompt.staged_at) = (Stage::Answered, now);
                 self.left_at = now;
             }
-            Fate::Passed => (prompt.stage, prompt.staged_at) = (Stage::Passed, now),
             Fate::Denied | Fate::Stopped | Fate::HungUp => self.remove(now, |prompt| prompt.id == id),
         }
         Some(on_main_thread)
@@ -151,7 +147,7 @@ impl Prompts {
         let known = self.list.iter().any(|prompt| match prompt.stage {
             Stage::Held => prompt.subagent == subagent && prompt.is_on_screen(),
             Stage::InTerminal => prompt.subagent == subagent || subagent.is_none(),
-            Stage::Answered | Stage::Passed => false,
+            Stage::Answered => false,
         });
         if !known {
             let id = self.next_id();
@@ -207,7 +203,8 @@ impl Prompts {
                 Doing::Working | Doing::Idle => was_seen || status.since > prompt.shown_at() || prompt.call.is_none(),
             };
             if answered {
-                (prompt.stage, prompt.staged_at, prompt.gated) = (Stage::Answered, now, false);
+                prompt.stage = Stage::Answered;
+                prompt.staged_at = now;
                 self.left_at = now;
             }
         }
@@ -222,28 +219,23 @@ impl Prompts {
 
     fn ask(&mut self, sign: &Sign<'_>, turn_is_over: bool) -> Asked {
         let gated = sign.kind == Kind::Gate;
-        // A gated call would run on no decision, so it gets its card however late.
+        // A gated call is refused if it gets no card, so it gets one however late.
         if turn_is_over && !gated {
             return Asked::NoCard;
         }
-        let (subagent, at, unattended) = (sign.subagent, sign.at, sign.report.unattended);
-        let call = Some(Mark::of(sign.report.calls.first().map_or("", |call| call.as_str())));
-        let same_call = |prompt: &Prompt| prompt.subagent == subagent && prompt.call == call;
-        let after_gate = |prompt: &Prompt| {
-            let in_time = prompt.is_open() || at < prompt.staged_at + Timer::FollowUp.span();
-            sign.kind == Kind::Permission && prompt.gated && prompt.stage != Stage::Held && in_time
-        };
-        let gate = self.list.iter().position(|prompt| same_call(prompt) && after_gate(prompt));
-        let had_its_card = gate.is_some_and(|index| self.list.remove(index).stage != Stage::Passed);
-
-        let (id, stage) = (self.next_id(), Stage::Held);
-        let mut prompt =
-            Prompt { id, subagent, call, raised_at: at, stage, staged_at: at, gated, unattended, compared: None };
-        if had_its_card {
-            prompt.give_back(at);
-        }
-        self.push(prompt);
-        if had_its_card { Asked::NoCard } else { Asked::Open(id) }
+        let id = self.next_id();
+        self.push(Prompt {
+            id,
+            subagent: sign.subagent,
+            call: Some(Mark::of(sign.report.calls.first().map_or("", |call| call.as_str()))),
+            raised_at: sign.at,
+            stage: Stage::Held,
+            staged_at: sign.at,
+            gated,
+            unattended: sign.report.unattended,
+            compared: None,
+        });
+        Asked::Open(id)
     }
 
     /// The thread has moved, so its dialog is gone. Only a status, or word of each answer, can tell that one is still open.

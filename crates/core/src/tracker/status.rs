@@ -85,7 +85,7 @@ impl Tracker {
                 self.begin(None, status.since, true);
                 (self.moved_at, self.shown_at) = (self.moved_at.max(at), 0);
             }
-            Timer::Straggler | Timer::FollowUp | Timer::RunningSilence | Timer::WaitingSilence => {}
+            Timer::Straggler | Timer::RunningSilence | Timer::WaitingSilence => {}
         }
     }
 }

@@ -18,8 +18,6 @@ pub enum Timer {
     Sequel,
     /// A hook may start this long after the end of its turn without meaning that the turn goes on.
     Straggler,
-    /// A gated call's request for permission follows its card within this time.
-    FollowUp,
     /// With only hooks to go by, a running turn is believed for longer than the longest command or hold.
     RunningSilence,
     /// A dialog waits for as long as the person is away. This only clears one whose agent was killed.
@@ -37,7 +35,6 @@ impl Timer {
             Self::Sequel => 400,
             Self::Unannounced => 750,
             Self::Lull | Self::Straggler => 2000,
-            Self::FollowUp => 30_000,
             Self::RunningSilence => 15 * 60_000,
             Self::WaitingSilence => 8 * 60 * 60_000,
         }

@@ -7,9 +7,10 @@ use super::{
 };
 use crate::{
     Millis,
-    decision::{NO_DECISION, Offer},
+    decision::{Decision, Offer},
+    gate::{self, Need, Person},
     tracker::{Asked, Fate, PromptId},
-    wire::{Answer, CardId, Kind, Leaving, Opaque, Report, SessionId},
+    wire::{Answer, CardId, Envelope, Kind, Leaving, Opaque, Report, SessionId},
 };
 
 /// What became of a hook that asked to be held.
@@ -18,13 +19,44 @@ use crate::{
 pub enum Hold {
     /// Its card is up, and an [`Output::Settle`] will follow.
     Up(CardId),
-    /// Reply with no decision, at once.
-    NoDecision,
+    /// No card went up. Reply with this JSON at once.
+    Over(String),
+}
+
+/// The form in which a direct hook takes its decision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReplyForm {
+    /// Claude Code's reply to a request for permission.
+    Permission,
+    /// Claude Code's reply to a call that is about to run. With no decision, Claude Code is told to ask.
+    Call,
+    /// The decision itself, for the gate on a workstation.
+    Decision,
+}
+
+impl ReplyForm {
+    fn of(envelope: &Envelope) -> Self {
+        match envelope.kind {
+            Kind::Gate if envelope.unattended => Self::Decision,
+            Kind::Gate => Self::Call,
+            _ => Self::Permission,
+        }
+    }
+
+    fn write(self, decision: Decision) -> String {
+        match (self, decision) {
+            (Self::Permission, decision) => decision.permission_json().unwrap_or_else(|| "{}".into()),
+            (Self::Call, Decision::Undecided) => gate::rule(&Need::Named, &Person::AtTerminal).json(None),
+            (Self::Call, decision) => gate::rule(&Need::Named, &Person::Asked(decision)).json(None),
+            (Self::Decision, decision) => Opaque::new(&decision).as_str().into(),
+        }
+    }
 }
 
 #[derive(Debug)]
 pub struct HeldHook {
     prompt: PromptId,
+    form: ReplyForm,
     /// A direct hook's. A relay keeps its own.
     offer: Option<Offer>,
 }
@@ -38,11 +70,12 @@ impl HeldHook {
         let answer: Answer = serde_json::from_slice(json)
             .map_err(|error| Rejected::Misfit(format!("the answer is not understood: {error}")))?;
         let decision = offer.decide(&answer).map_err(|misfit| Rejected::Misfit(misfit.0))?;
-        Ok((decision.json, Fate::of(&answer, decision.sequel)))
+        let fate = Fate::of(&decision);
+        Ok((self.form.write(decision), fate))
     }
 
     fn fallback(&self) -> String {
-        self.offer.as_ref().map_or_else(|| NO_DECISION.into(), |offer| offer.fallback().json)
+        self.form.write(Decision::Undecided)
     }
 }
 
@@ -51,7 +84,7 @@ impl Workspace {
     pub fn report(&mut self, now: Millis, report: &Report) {
         self.step(now, |this| {
             if let Some(prompt) = this.note(now, report) {
-                this.tell_fate(now, &report.envelope.session, prompt, Fate::Passed);
+                this.tell_fate(now, &report.envelope.session, prompt, Fate::Returned);
             }
         });
     }
@@ -59,17 +92,18 @@ impl Workspace {
     /// Takes a report that waits for a person. `offer` is given for a direct hook.
     pub fn hold(&mut self, now: Millis, report: Report, offer: Option<Offer>) -> Hold {
         self.step(now, |this| {
-            let Some(prompt) = this.note(now, &report) else { return Hold::NoDecision };
+            let form = ReplyForm::of(&report.envelope);
+            let Some(prompt) = this.note(now, &report) else { return Hold::Over(form.write(Decision::Undecided)) };
             let Report { envelope, card, .. } = report;
             let Some(content) = card.filter(|_| this.has_room() && this.decks.is_attended(now)) else {
-                let fate = if envelope.kind == Kind::Gate { Fate::Passed } else { Fate::Returned };
-                this.tell_fate(now, &envelope.session, prompt, fate);
-                return Hold::NoDecision;
+                this.tell_fate(now, &envelope.session, prompt, Fate::Returned);
+                return Hold::Over(form.write(Decision::Undecided));
             };
             this.cards_made += 1;
             let id = CardId::from(format!("{}-{}", this.epoch, this.cards_made));
             let (terms, session) = (envelope.terms(), envelope.session);
-            let (expires_at, holder) = (this.timing.expiry(now, terms, now), Holder::Hook(HeldHook { prompt, offer }));
+            let (expires_at, holder) =
+                (this.timing.expiry(now, terms, now), Holder::Hook(HeldHook { prompt, form, offer }));
             let card = Held { id: id.clone(), session, content, terms, raised_at: now, expires_at, holder };
             this.enqueue(now, card, true);
             Hold::Up(id)

@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 use serde_json::json;
 use slopdeck_core::{
     Millis,
+    decision::Decision,
+    gate::{self, Need, Person, Ruling},
     hook::{self, Hook, Origin},
     station::Caller,
     tracker::{Doing, Status},
-    wire::{Kind, Phase, SessionId, Terminal},
+    wire::{Answer, Kind, Phase, SessionId, Terminal},
 };
 
-use crate::world::{Event, World};
+use crate::world::{Event, World, card_of};
 
 /// A call that waits for permission.
 #[derive(Clone, Debug)]
@@ -26,6 +28,7 @@ pub struct Call {
 pub enum Asker {
     Main,
     Subagent,
+    /// The gate, where no dialog can appear.
     Gate,
 }
 
@@ -79,6 +82,7 @@ impl Agent {
         let report = &mut hook.envelope;
         (report.kind, report.session, report.turn) = (kind, self.id.clone(), Some(self.turns.to_string().into()));
         report.agent = (asker == Asker::Subagent).then(|| "helper".into());
+        report.unattended = kind == Kind::Gate;
         report.calls.retain(|_| kind != Kind::Progress);
         hook.card = hook.card.filter(|_| kind.is_held());
         if let Some((content, _)) = hook.card.as_mut().filter(|_| asker == Asker::Subagent) {
@@ -113,6 +117,15 @@ impl World {
         caller
     }
 
+    /// Makes a call that the gate covers. Gives the hook that then waits for a person.
+    pub fn gate(&mut self, who: usize, command: usize, person: &Person) -> Caller {
+        match gate::rule(&Need::Named, person) {
+            Ruling::Ask(_) => self.ask(who, command, Asker::Main),
+            Ruling::Hold => self.ask(who, command, Asker::Gate),
+            ruling => panic!("a gated call met nobody: {ruling:?}"),
+        }
+    }
+
     /// Says Yes to the dialog on the screen. Claude Code leaves its hook running.
     pub fn say_yes(&mut self, who: usize) -> &mut Self {
         let calls = &mut self.agents[who].calls;
@@ -123,7 +136,7 @@ impl World {
     pub fn end_turn(&mut self, who: usize, phase: Phase) -> &mut Self {
         self.agents[who].end = Some((phase, self.now));
         for caller in std::mem::take(&mut self.agents[who].calls).into_iter().filter_map(|call| call.hook) {
-            self.hooks[usize::try_from(caller.0).unwrap()].get_or_insert_default();
+            self.hooks[usize::try_from(caller.0).unwrap()].get_or_insert(Decision::Undecided);
             self.later(self.hook_delay + 1, Event::HangUp(caller));
         }
         match phase {
@@ -134,20 +147,25 @@ impl World {
     }
 
     /// Does what a hook that has ended says.
-    pub fn obey(&mut self, caller: Caller, reply: &str) {
+    pub fn obey(&mut self, caller: Caller, decision: &Decision) {
         for who in 0..self.agents.len() {
             let calls = &mut self.agents[who].calls;
             let Some(index) = calls.iter().position(|call| call.hook == Some(caller)) else { continue };
             let Call { command, asker, .. } = calls[index];
+            let reply = match asker {
+                Asker::Gate => gate::rule(&Need::Named, &Person::Asked(decision.clone())).json(None),
+                Asker::Main | Asker::Subagent => decision.permission_json().unwrap_or_default(),
+            };
             let says = |word: &str| reply.contains(&format!(":\"{word}\""));
-            if says("allow") || says("deny") || asker == Asker::Gate {
+            // Claude Code runs a call unless its PreToolUse hook objects, and asks unless its request was decided.
+            let runs = if asker == Asker::Gate { !says("deny") && !says("ask") } else { says("allow") };
+            if runs || says("deny") || asker == Asker::Gate {
                 calls.remove(index);
             } else {
                 calls[index].hook = None;
             }
-            if says("ask") {
-                self.ask(who, command, Asker::Main);
-            } else if says("allow") || (asker == Asker::Gate && !says("deny")) {
+            if runs {
+                assert!(self.deck.gave(&card_of(caller), &Answer::Allow), "a call ran with no Allow");
                 self.tell(who, Kind::Activity, command, asker);
             }
             self.write_status(who);

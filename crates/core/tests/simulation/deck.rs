@@ -37,6 +37,10 @@ impl Deck {
         }
     }
 
+    pub fn gave(&self, card: &CardId, answer: &Answer) -> bool {
+        self.answers.contains(&(card.clone(), answer.clone()))
+    }
+
     pub fn queue(&self) -> Vec<CardId> {
         self.state.iter().flat_map(|state| &state.cards).map(|card| card.id.clone()).collect()
     }

@@ -4,6 +4,7 @@
 use proptest::{prelude::*, sample::Index};
 use slopdeck_core::{
     Millis,
+    gate::Person,
     wire::{Answer, Kind, Phase},
 };
 
@@ -16,6 +17,7 @@ use crate::{
 enum Step {
     Work(usize),
     Ask(usize, usize, Asker),
+    Gate(usize, usize, Person),
     SayYes(usize),
     End(usize, Phase),
     Answer(Index, bool),
@@ -44,7 +46,8 @@ fn step() -> impl Strategy<Value = (Step, Millis)> {
     ];
     let step = prop_oneof![
         8 => who().prop_map(Step::Work),
-        12 => (who(), who(), select(vec![Asker::Main, Asker::Main, Asker::Subagent, Asker::Gate])).prop_map(|(who, command, asker)| Step::Ask(who, command, asker)),
+        9 => (who(), who(), select(vec![Asker::Main, Asker::Main, Asker::Subagent])).prop_map(|(who, command, asker)| Step::Ask(who, command, asker)),
+        4 => (who(), who(), select(vec![Person::AtTerminal, Person::OnlyOnDeck, Person::OnlyOnDeck])).prop_map(|(who, command, person)| Step::Gate(who, command, person)),
         5 => who().prop_map(Step::SayYes),
         6 => (who(), select(vec![Phase::Done, Phase::Failed, Phase::Interrupted])).prop_map(|(who, phase)| Step::End(who, phase)),
         8 => any::<(Index, bool)>().prop_map(|(card, allows)| Step::Answer(card, allows)),
@@ -63,9 +66,12 @@ fn step() -> impl Strategy<Value = (Step, Millis)> {
 fn take(world: &mut World, step: &Step) {
     let queue = world.deck.queue();
     match *step {
-        Step::Work(who) | Step::Ask(who, ..) if !world.agents[who].is_in_turn() => _ = world.prompt(who),
+        Step::Work(who) | Step::Ask(who, ..) | Step::Gate(who, ..) if !world.agents[who].is_in_turn() => {
+            world.prompt(who);
+        }
         Step::Work(who) => _ = world.tell(who, Kind::Progress, 0, Asker::Main),
         Step::Ask(who, command, asker) => _ = world.ask(who, command, asker),
+        Step::Gate(who, command, ref person) => _ = world.gate(who, command, person),
         // Nobody answers a dialog sooner.
         Step::SayYes(who) if world.pass(1000).agents[who].calls.iter().any(Call::is_on_screen) => {
             _ = world.say_yes(who);

@@ -2,6 +2,7 @@
 
 use slopdeck_core::{
     Millis,
+    decision::Decision,
     seal::Secret,
     station::{Caller, Failure},
     wire::{
@@ -31,7 +32,7 @@ fn readout(world: &World) -> Option<(Phase, Millis)> {
 }
 
 fn allowed(world: &World, caller: Caller) -> bool {
-    world.reply(caller).is_some_and(|reply| reply.contains("\"allow\""))
+    matches!(world.reply(caller), Some(Decision::Allow { .. }))
 }
 
 #[test]
@@ -81,7 +82,7 @@ fn with_no_deck_a_prompt_goes_to_the_terminal_at_once_also_after_an_outage() {
     world.workspace.disconnect(world.now + world.skew, world.deck.link.unwrap());
     world.prompt(0).pass(60_000).set_network(Network::Down).pass(10_000).set_network(Network::Good).pass(4000);
     let hook = world.ask(0, 0, Asker::Subagent);
-    assert_eq!(world.pass(200).reply(hook), Some("{}"));
+    assert_eq!(world.pass(200).reply(hook), Some(&Decision::Undecided));
 }
 
 #[test]
@@ -147,14 +148,15 @@ fn a_prompt_that_no_dialog_mirrors_waits_five_seconds_for_a_link_and_no_longer()
     }
     let mut world = in_a_turn();
     let hook = world.set_network(Network::Down).pass(60_000).ask(0, 0, Asker::Subagent);
-    assert_eq!(world.pass(500).reply(hook), Some("{}"), "in a long outage one try is enough");
+    assert_eq!(world.pass(500).reply(hook), Some(&Decision::Undecided), "in a long outage one try is enough");
 }
 
 #[test]
-fn a_gated_call_whose_card_was_up_asks_when_the_link_is_lost() {
+fn a_gated_call_does_not_run_when_the_link_stalls_before_its_receipt_and_the_person_denies_it() {
     let mut world = in_a_turn();
     let hook = world.ask(0, 0, Asker::Gate);
-    assert!(world.pass(1000).set_network(Network::Down).pass(5100).reply(hook).unwrap().contains("\"ask\""));
+    world.pass(60).set_network(Network::Silent).answer(&card_of(hook), Answer::Deny { message: None });
+    assert!(!allowed(world.pass(30_000), hook) && world.agents[0].calls.is_empty());
 }
 
 #[test]
@@ -170,7 +172,7 @@ fn a_sleeping_workstation_stops_showing_as_running_and_is_right_two_seconds_afte
 fn a_new_station_takes_up_the_turn_with_its_true_start() {
     let mut world = in_a_turn();
     let hook = world.ask(0, 0, Asker::Main);
-    assert_eq!(world.pass(1000).kill_station().pass(18_000).reply(hook), Some("{}"));
+    assert_eq!(world.pass(1000).kill_station().pass(18_000).reply(hook), Some(&Decision::Undecided));
     assert_eq!((readout(&world), world.deck.queue()), (None, vec![]));
     assert_eq!(readout(world.prompt(1).pass(1000)), Some((Waiting, 40)));
 }
@@ -218,7 +220,7 @@ fn touching_a_card_extends_it_up_to_the_ceiling_and_a_restart_keeps_that() {
         }
     }
     assert_eq!(world.pass(59_000).reply(hook), None);
-    assert_eq!(world.pass(2000).reply(hook), Some("{}"));
+    assert_eq!(world.pass(2000).reply(hook), Some(&Decision::Undecided));
 }
 
 #[test]

@@ -1,10 +1,14 @@
 //! The station, the gateway, the network between them and the clocks. It does for core what the two processes do.
 
-use std::{cell::Cell, collections::BTreeMap, rc::Rc};
+use std::{
+    cell::Cell,
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use slopdeck_core::{
     Millis,
-    decision::NO_DECISION,
+    decision::Decision,
     hook::Hook,
     seal::{Keys, Secret},
     settings::Settings,
@@ -59,7 +63,7 @@ pub struct World {
     /// The longest that a hook takes to reach the station.
     pub hook_delay: Millis,
     /// How each held hook has ended, by its number.
-    pub hooks: Vec<Option<String>>,
+    pub hooks: Vec<Option<Decision>>,
     pub stopped: Vec<SessionId>,
     pub updates: usize,
     /// When the station tried to connect.
@@ -67,8 +71,8 @@ pub struct World {
     /// Set to have the gateway refuse each connection so.
     pub refusal: Option<Failure>,
     network: Network,
-    /// The hooks that the station holds, and what each prints if the station dies.
-    held: BTreeMap<u64, String>,
+    /// The hooks that the station holds.
+    held: BTreeSet<u64>,
     notes: Vec<Note>,
     /// The number of the connection that the station has, and of the one that the gateway has.
     ends: (Option<u64>, Option<u64>),
@@ -107,7 +111,7 @@ impl World {
             dials: Vec::new(),
             refusal: None,
             network: Network::Good,
-            held: BTreeMap::new(),
+            held: BTreeSet::new(),
             notes: Vec::new(),
             ends: (None, None),
             queue: BTreeMap::new(),
@@ -126,8 +130,8 @@ impl World {
         self.deck.session(&self.agents[who].id)
     }
 
-    pub fn reply(&self, caller: Caller) -> Option<&str> {
-        self.hooks[usize::try_from(caller.0).unwrap()].as_deref()
+    pub fn reply(&self, caller: Caller) -> Option<&Decision> {
+        self.hooks[usize::try_from(caller.0).unwrap()].as_ref()
     }
 
     pub fn pass(&mut self, span: Millis) -> &mut Self {
@@ -183,8 +187,8 @@ impl World {
     pub fn kill_station(&mut self) -> &mut Self {
         self.station = None;
         self.ends.0.take().inspect(|number| self.carry(Event::Closed(*number)));
-        for (caller, fallback) in std::mem::take(&mut self.held) {
-            self.end_hook(Caller(caller), &fallback);
+        for caller in std::mem::take(&mut self.held) {
+            self.end_hook(Caller(caller), &Decision::Undecided);
         }
         self
     }
@@ -249,19 +253,10 @@ impl World {
         }
         match (event, &mut self.station) {
             (Event::Hook(at, hook, caller), Some(station)) => {
-                let fallback = hook.card.as_ref().map(|(_, offer)| offer.fallback().json);
-                self.held.extend(caller.map(|caller| caller.0).zip(fallback));
+                self.held.extend(caller.map(|caller| caller.0));
                 let waiter = caller.map(|caller| {
                     let (card, challenge) = (card_of(caller), format!("challenge-{}", caller.0));
-                    Waiter {
-                        caller,
-                        card,
-                        challenge,
-                        call: None,
-                        without_a_deck: NO_DECISION.into(),
-                        was_held: false,
-                        patience: None,
-                    }
+                    Waiter { caller, card, challenge, call: None, was_held: false, patience: None }
                 });
                 station.hear(now, at, *hook, waiter);
             }
@@ -330,7 +325,7 @@ impl World {
                     self.carry(Event::Update(self.ends.0.unwrap(), update.into()));
                 }
                 station::Output::Reply(caller, reply) => {
-                    assert!(self.held.remove(&caller.0).is_some(), "a hook was answered twice, or after it hung up");
+                    assert!(self.held.remove(&caller.0), "a hook was answered twice, or after it hung up");
                     self.end_hook(caller, &reply);
                 }
                 station::Output::Stop(session) => self.stopped.push(session),
@@ -350,16 +345,14 @@ impl World {
         }
     }
 
-    fn end_hook(&mut self, caller: Caller, reply: &str) {
-        let gave = |wanted: fn(&Answer) -> bool| {
-            self.deck.answers.iter().any(|(card, answer)| *card == card_of(caller) && wanted(answer))
+    fn end_hook(&mut self, caller: Caller, decision: &Decision) {
+        let answer = match decision {
+            Decision::Undecided => None,
+            Decision::Allow { .. } => Some(Answer::Allow),
+            _ => Some(Answer::Deny { message: None }),
         };
-        assert!(!reply.contains(":\"allow\"") || gave(|answer| *answer == Answer::Allow), "allowed with no answer");
-        assert!(
-            !reply.contains(":\"deny\"") || gave(|answer| matches!(answer, Answer::Deny { .. })),
-            "denied with no answer"
-        );
-        self.hooks[usize::try_from(caller.0).unwrap()].get_or_insert_with(|| reply.into());
-        self.obey(caller, reply);
+        assert!(answer.is_none_or(|answer| self.deck.gave(&card_of(caller), &answer)), "{decision:?} with no answer");
+        self.hooks[usize::try_from(caller.0).unwrap()].get_or_insert_with(|| decision.clone());
+        self.obey(caller, decision);
     }
 }

@@ -98,13 +98,13 @@ fn a_new_turn_retires_the_main_threads_cards_and_an_exit_all() {
 }
 
 #[test]
-fn a_gated_call_has_one_card_and_the_next_call_its_own() {
-    let mut desk = Desk::prompted();
-    let gate = desk.hold("PreToolUse.Bash");
-    assert_eq!(desk.answer(&gate, "ask").try_hold(&payload("PermissionRequest.Bash")), None);
-    let gate = desk.hold("PreToolUse.Bash");
-    desk.answer(&gate, "allow").event("PostToolUse.Bash");
-    assert!(desk.try_hold(&payload("PermissionRequest.Bash")).is_some());
+fn a_direct_hook_that_gates_a_call_gets_the_decks_decision_or_else_asks() {
+    for (action, wanted) in [("allow", "allow"), ("deny", "deny"), ("stop", "deny"), ("ask", "ask")] {
+        let mut desk = Desk::prompted();
+        let card = desk.hold("PreToolUse.Bash");
+        let reply = desk.answer(&card, action).reply(&card).unwrap();
+        assert!(reply.contains(&format!(r#""permissionDecision":"{wanted}""#)), "{reply}");
+    }
 }
 
 #[test]

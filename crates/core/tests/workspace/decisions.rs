@@ -9,7 +9,7 @@ fn decide(request: &Value, answer: &Value) -> Result<Value, String> {
     let offer = read(request).unwrap().card.unwrap().1;
     let decision =
         offer.decide(&serde_json::from_value::<Answer>(answer.clone()).unwrap()).map_err(|misfit| misfit.0)?;
-    Ok(serde_json::from_str::<Value>(&decision.json).unwrap()["hookSpecificOutput"].take())
+    Ok(serde_json::from_str::<Value>(&decision.permission_json().unwrap()).unwrap()["hookSpecificOutput"].take())
 }
 
 #[test]
@@ -82,13 +82,8 @@ fn an_answer_that_does_not_fit_its_questions_says_why() {
 }
 
 #[test]
-fn a_gated_call_is_allowed_denied_or_asked_and_offers_no_rule() {
-    let gate = payload("PreToolUse.Bash");
-    for (action, wanted) in [("allow", "allow"), ("deny", "deny"), ("stop", "deny"), ("ask", "ask")] {
-        let reply = decide(&gate, &json!({ "action": action })).unwrap();
-        assert_eq!((&reply["hookEventName"], &reply["permissionDecision"]), (&json!("PreToolUse"), &json!(wanted)));
-    }
-    assert!(decide(&gate, &json!({ "action": "always", "suggestion": 0 })).is_err());
+fn a_gated_call_offers_no_rule() {
+    assert!(decide(&payload("PreToolUse.Bash"), &json!({ "action": "always", "suggestion": 0 })).is_err());
 }
 
 #[test]

@@ -94,7 +94,7 @@ impl Desk {
         let hook = read(payload).unwrap();
         match self.workspace.hold(self.now, hook.plain(), hook.card.map(|(_, offer)| offer)) {
             Hold::Up(card) => Some(card),
-            Hold::NoDecision => None,
+            Hold::Over(_) => None,
         }
     }
 

@@ -74,7 +74,7 @@ fn suggestions_are_put_exactly_or_not_at_all() {
         ["Access to /home/dev/projects/shop for this session", "Accept edits for this session"]
     );
     let always = read(&two).unwrap().card.unwrap().1.decide(&Answer::Always { suggestion: 1 }).unwrap();
-    assert!(always.json.contains("setMode"));
+    assert!(always.permission_json().unwrap().contains("setMode"));
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn a_lone_surrogate_is_shown_as_a_replacement_and_handed_back_as_it_was() {
     let (shown, offer) = hook::read(json.as_bytes(), HOLDS).unwrap().unwrap().card.unwrap();
     assert!(Opaque::new(&shown).as_str().contains("Crab \u{fffd}"));
     let decision = offer.decide(&Answer::Choose { answers: vec![vec!["Yes".into()]] }).unwrap();
-    assert!(decision.json.contains(r#""answers":{"Crab \ud83e?":"Yes"}"#));
+    assert!(decision.permission_json().unwrap().contains(r#""answers":{"Crab \ud83e?":"Yes"}"#));
 }
 
 #[test]

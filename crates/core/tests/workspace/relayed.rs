@@ -105,7 +105,7 @@ fn a_request_that_the_end_of_its_turn_overtook_raises_no_card_and_no_wait() {
     let mut desk = Desk::new();
     send(&mut desk, Prompt, 0).pass(1000);
     send(&mut desk, Interrupt, 1000);
-    assert_eq!(desk.workspace.hold(desk.now, report(Permission, 900), None), Hold::NoDecision);
+    assert_eq!(desk.workspace.hold(desk.now, report(Permission, 900), None), Hold::Over("{}".into()));
     assert_eq!(desk.turn().0, Interrupted);
 }
 

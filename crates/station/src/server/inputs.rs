@@ -8,6 +8,7 @@ use slopdeck_client::{
 };
 use slopdeck_core::{
     Millis,
+    decision::Decision,
     hook::Hook,
     station::{Caller, Waiter},
     wire::{Kind, SessionId, Who},
@@ -39,7 +40,7 @@ impl Server {
     }
 
     /// Takes a hook that waits. Its reply never comes if this station gives way to another.
-    pub fn hold(&mut self, call: &HookCall, hook: Hook, waiter: Waiter) -> Option<oneshot::Receiver<String>> {
+    pub fn hold(&mut self, call: &HookCall, hook: Hook, waiter: Waiter) -> Option<oneshot::Receiver<Decision>> {
         let (sender, reply) = oneshot::channel();
         self.held.insert(waiter.caller, sender);
         self.hear(call, hook, Some(waiter)).then_some(reply)

@@ -17,6 +17,7 @@ use slopdeck_client::{
 };
 use slopdeck_core::{
     Millis,
+    decision::Decision,
     station::{Caller, Failure, Output, Station},
     wire::StationId,
 };
@@ -53,7 +54,7 @@ pub struct Server {
     watches: Vec<Watch>,
     names: Names,
     callers: u64,
-    held: HashMap<Caller, oneshot::Sender<String>>,
+    held: HashMap<Caller, oneshot::Sender<Decision>>,
     link: Option<Link>,
     links: u64,
     reviver: Reviver,
@@ -176,9 +177,9 @@ impl Server {
                         link.send(update, self.station.pace(now));
                     }
                 }
-                Output::Reply(caller, json) => {
+                Output::Reply(caller, decision) => {
                     self.trace.line(now, format_args!("reply caller {}", caller.0));
-                    self.held.remove(&caller).map(|hook| hook.send(json));
+                    self.held.remove(&caller).map(|hook| hook.send(decision));
                 }
                 Output::Stop(session) => {
                     self.trace.line(now, format_args!("stop {session}"));

@@ -6,7 +6,7 @@ use slopdeck_client::{
     uptime,
 };
 use slopdeck_core::{
-    decision::NO_DECISION,
+    decision::Decision,
     hook::Hook,
     station::{Caller, Waiter},
     wire::Kind,
@@ -23,7 +23,7 @@ impl Server {
         source: &Source,
         told: &Told,
         hook: Hook,
-    ) -> Option<(Caller, oneshot::Receiver<String>)> {
+    ) -> Option<(Caller, oneshot::Receiver<Decision>)> {
         let session = hook.envelope.session.clone();
         if hook.envelope.kind != Kind::End {
             let stoppable = self.adapters.hear(adapter, &session, told);
@@ -51,14 +51,13 @@ impl Server {
             card: hold.card,
             challenge: hold.challenge,
             call: None,
-            without_a_deck: NO_DECISION.into(),
             was_held: hold.was_held,
             patience: hold.patience,
         };
         let has_card = hook.card.is_some();
         let reply = self.hold(&call, hook, waiter)?;
         if !has_card {
-            self.held.remove(&caller).map(|waiting| waiting.send(NO_DECISION.into()));
+            self.held.remove(&caller).map(|waiting| waiting.send(Decision::Undecided));
         }
         Some((caller, reply))
     }

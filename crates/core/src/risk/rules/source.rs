@@ -85,6 +85,7 @@ pub const TOOLS: &[Tool] = &[
             ("install|invite|qr|rotate|serve|deploy|keypad|pair", high("pairs a deck or changes its keys")),
             ("console|hook|answer", high("can answer for the deck")),
             ("off|pause|uninstall", high("switches the deck off")),
+            ("gate *", high("changes the gate")),
             ("send|stop|model|effort|mod|dictate|desktop", high("steers a Claude session")),
             ("sessions *", high("steers a Claude session")),
         ],

@@ -1,0 +1,93 @@
+//! `slopdeck gate`: shows the gate, or changes it and nothing else.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use slopdeck_client::{Config, Folders, config::Install, hooks::Gate, rules, visible_line};
+
+use crate::{
+    agents,
+    install::{gate, plan, project_folder},
+    lock::Lock,
+    status, ui,
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "SLOPDECK_GATE=off in an agent's environment turns the gate off for that run.")]
+pub struct Args {
+    /// `on` for high-risk calls, `off`, or a list such as `high,mcp__db__*,WebFetch`. Without it, the gate is shown
+    #[arg(value_name = "WHAT", value_parser = gate::parse)]
+    gate: Option<Gate>,
+    /// Change only this project's install [default: this folder]
+    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".", requires = "gate")]
+    project: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let folders = Folders::find()?;
+    let config = Config::load(&folders)?;
+    ensure!(
+        !config.installs.is_empty(),
+        "the gate is for Claude Code, which is not connected: run `{}`",
+        ui::command("install")
+    );
+    match &args.gate {
+        Some(gate) => change(&folders, gate, args.project.as_deref().map(project_folder).transpose()?.as_ref()),
+        None => show(&folders, &config),
+    }
+}
+
+fn show(folders: &Folders, config: &Config) -> Result<()> {
+    let mut is_broken = false;
+    for install in &config.installs {
+        println!("{}", describe(install));
+        if install.options.gate != Gate::Off && plan::lost_folder(install).is_none() {
+            let fault = status::gate_fault(folders, config, install);
+            is_broken |= fault.is_some();
+            fault.into_iter().for_each(ui::warn);
+        }
+    }
+    let path = rules::path(folders);
+    println!("Your rules {} in {}", if path.exists() { "are" } else { "would go" }, path.display());
+    for fault in rules::load(folders).faults {
+        ui::warn(visible_line(&fault.to_string()));
+    }
+    agents::gate_warning(&config.agents).into_iter().for_each(ui::note);
+    ensure!(!is_broken, "the gate is not working as it should");
+    Ok(())
+}
+
+fn change(folders: &Folders, gate: &Gate, project: Option<&PathBuf>) -> Result<()> {
+    let _lock = Lock::take(folders)?;
+    let mut config = Config::load(folders)?;
+    let mut installs = config.installs.clone();
+    if let Some(project) = project {
+        installs.retain(|install| install.project.as_ref() == Some(project));
+        ensure!(!installs.is_empty(), "{} has no install of its own: leave out --project", project.display());
+    }
+    for install in &installs {
+        if let Some(folder) = plan::lost_folder(install) {
+            ui::note(format!("Left out {}, which is not there.", folder.display()));
+            continue;
+        }
+        let mut changed = install.clone();
+        changed.options.gate = gate.clone();
+        plan::apply(folders, &mut config, &changed)?;
+        ui::done(describe(&changed));
+        gate::warn_of_loss(gate, &install.options.gate);
+    }
+    gate::promise(gate).into_iter().for_each(ui::note);
+    Ok(())
+}
+
+fn describe(install: &Install) -> String {
+    let place = match (&install.project, install.claude_folder()) {
+        (Some(project), _) => format!("in {}", project.display()),
+        (None, Some(folder)) => format!("for the sessions of {}", folder.display()),
+        (None, None) => "for every session".into(),
+    };
+    match gate::coverage(&install.options.gate) {
+        Some(calls) => format!("The gate is on {place}: {calls}"),
+        None => format!("The gate is off {place}"),
+    }
+}
