@@ -1,6 +1,6 @@
 // The hosted deck: a hundred busy workspaces, and what one workspace's day costs. docs/performance.md has the method.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { bareStation } from '../tests/support/link.mjs';
+import { bareStation, markOf } from '../tests/support/link.mjs';
 import { bashRequest, payload } from '../tests/support/payloads.mjs';
 import { connectDeck } from '../tests/support/stream.mjs';
 import { until } from '../tests/support/until.mjs';
@@ -166,14 +166,19 @@ async function day() {
     }
   });
   const card = async () => {
+    const id = crypto.randomUUID();
     const terms = { question: false, mirrored: true };
     await station.update({
-      held: ['c'],
-      cards: [{ id: 'c', session: 's1', terms, raisedAt: Date.now(), news: true, content }],
+      held: [id],
+      cards: [{ id, session: 's1', terms, raisedAt: Date.now(), news: true, content }],
     });
     await sleep(1500);
-    await post(`${url}/api/cards/c/extend`, deckKey, '{}');
-    await post(`${url}/api/cards/c/answer`, deckKey, JSON.stringify(content));
+    await post(`${url}/api/cards/${id}/extend`, deckKey, '{}');
+    const told = station.next(({ cards }) => cards[0]?.[1].answered);
+    const answered = post(`${url}/api/cards/${id}/answer`, deckKey, JSON.stringify(content));
+    await told;
+    await station.update({ endings: [{ left: { id, session: 's1', why: 'answered' }, answer: markOf(content) }] });
+    await answered;
     await sleep(1500);
   };
   await count(DAY.cards, card, DAY.cardSeconds + 0.5);

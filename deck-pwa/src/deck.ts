@@ -1,12 +1,14 @@
 // What the deck has been told, and what it can do: answer a card, ask for more time for one, stop a turn, and pause.
 
+import { type Asker, tellDeparture } from './departure.ts';
 import { chime } from './dock/chime.ts';
 import { type Draft, Drafts } from './drafts.ts';
 import { shorten } from './format.ts';
 import { type Known, type Name, nameAmong } from './naming.ts';
-import { Refusal } from './net/api.ts';
+import { type Delivery, Refusal } from './net/api.ts';
+import { Outbox } from './outbox.ts';
 import { Extension } from './policy/extension.ts';
-import { REASONS } from './policy/tables.ts';
+import { ANSWER_NAMES } from './policy/tables.ts';
 import { isOver } from './roster.ts';
 import { isSealed, opensHandshake, type Seal } from './seal.ts';
 import { known, Stage } from './stage.ts';
@@ -34,7 +36,7 @@ export type Connectivity = 'unpaired' | 'connecting' | 'online' | 'offline' | 'r
 
 /** Where the deck's requests go: a connection, or the demo. */
 export type Gateway = {
-  answer(id: CardId, body: Answer | Sealed): Promise<unknown>;
+  answer(id: CardId, body: Answer | Sealed): Promise<Delivery>;
   extend(id: CardId): Promise<unknown>;
   stopTurn(session: SessionId, body: Stop | Sealed): Promise<unknown>;
   pause(paused: boolean): Promise<unknown>;
@@ -48,18 +50,24 @@ export type Held = CardRef & { content: CardContent | null; sealed: boolean };
 /** One that is about a session's turn shows only round that session. */
 export type Flash = { colour: 'green' | 'yellow'; serial: number; session?: SessionId };
 
-type Moments = { flash?: Flash; wave?: true; hello?: true; notice?: string };
+type Moments = { flash?: Flash; wave?: true; hello?: true; notice?: string; failure?: string };
 type Opened = {
   content: CardContent | null;
   sealed: boolean;
   /** How many states in a row have not listed it. */
   unlisted: number;
   extension: Extension;
-  /** Where this deck's own answer stands. */
-  answer?: 'sending' | 'taken';
 };
 
-const MOMENT_MS: Record<keyof Moments, number> = { flash: 1200, wave: 4500, hello: 4500, notice: 7000 };
+const MOMENT_MS: Record<keyof Moments, number> = {
+  flash: 1200,
+  wave: 4500,
+  hello: 4500,
+  notice: 7000,
+  failure: 600_000,
+};
+/** How many cards are remembered until their end is heard of. */
+const MOST_UNENDED = 64;
 const BUZZ = { green: [120], yellow: [90, 70, 90] };
 /** A state that seems to set the clock back by less than this was only slow to arrive. */
 const JITTER_MS = 2000;
@@ -75,10 +83,19 @@ export class Deck {
   /** What shows for a few seconds and then goes. */
   readonly moments: Moments = {};
   readonly drafts = new Drafts();
+  private readonly outbox = new Outbox({
+    now: () => this.now(),
+    post: async (id, body) => this.gateway?.answer(id, body) ?? { stage: 'unconfirmed' },
+    settlementOf: (left) => this.open(left.settlement ?? null),
+    onFailure: (sentence) => this.fail(sentence),
+    onChange: () => this.changed(),
+  });
   readonly listeners = new Set<() => void>();
   private gateway: Gateway | null = null;
   private seal: Seal | null = null;
   private readonly cards = new Map<CardId, Opened>();
+  /** The latest cards whose end has not been heard of. The reason may come after an outage, when they are long unlisted. */
+  private unended = new Map<CardId, Asker>();
   private readonly timers: Partial<Record<keyof Moments, number>> = {};
   /** The turns that this deck has asked to stop, each with the timer that gives up on it. */
   private readonly stopping = new Map<SessionId, number>();
@@ -96,12 +113,14 @@ export class Deck {
 
   /** `keeps` is whether to remember on the phone which finishes were seen. */
   attach(gateway: Gateway | null, seal: Seal | null, keeps = true): void {
+    if (this.gateway) this.outbox.clear();
     this.gateway = gateway;
     this.seal = seal;
     this.state = null;
     this.stage = new Stage(keeps);
     this.opened = new WeakMap();
     this.cards.clear();
+    this.unended.clear();
     this.setConnectivity('connecting');
   }
 
@@ -112,6 +131,18 @@ export class Deck {
 
   notify(text: string): void {
     this.flag('notice', text);
+  }
+
+  /** The one line to show over the screen. */
+  notice(): string | undefined {
+    return this.moments.notice ?? this.moments.failure ?? this.outbox.status();
+  }
+
+  /** A person has touched the screen, and so has seen that an answer failed. */
+  acknowledge(): void {
+    if (!this.moments.failure || this.moments.notice) return;
+    this.moments.failure = undefined;
+    this.changed();
   }
 
   receive({ event, data }: Message): void {
@@ -169,33 +200,21 @@ export class Deck {
     if (this.connectivity !== 'online') return [];
     return (this.state?.cards ?? []).flatMap((ref) => {
       const card = this.cards.get(ref.id);
-      return card && card.answer !== 'taken' && ref.expiresAt > this.now()
-        ? [{ ...ref, content: card.content, sealed: card.sealed }]
-        : [];
+      const isAnswered = (ref.answered || this.outbox.has(ref.id)) && !this.outbox.isFresh(ref.id);
+      if (!card || isAnswered || ref.expiresAt <= this.now()) return [];
+      return [{ ...ref, content: card.content, sealed: card.sealed }];
     });
   }
 
-  /** Rejects if the card still waits for its answer. */
-  async answer({ id, content, sealed }: Held, answer: Answer): Promise<void> {
-    // Asking decides nothing, and in plain text it tells the workspace that the session now waits in the terminal.
+  /** Rejects if the gateway refuses the answer, so that the card still waits for one. */
+  async answer(card: Held, answer: Answer): Promise<void> {
+    const { id, content, sealed, expiresAt } = card;
+    // Asking decides nothing, so it needs no seal.
     const challenge = sealed && answer.action !== 'ask' && content?.challenge;
-    const stand = (stands: Opened['answer']): void => {
-      const card = this.cards.get(id);
-      if (card) card.answer = stands;
-    };
-    stand('sending');
-    try {
-      await this.gateway?.answer(id, challenge && this.seal ? this.seal.close({ challenge, answer }) : answer);
-    } catch (error) {
-      if (!(error instanceof Refusal && error.status === 404)) {
-        stand(undefined);
-        throw error;
-      }
-      this.notify('That card was already settled.');
-    }
-    stand('taken');
+    const body = challenge && this.seal ? this.seal.close({ challenge, answer }) : answer;
+    const what = ANSWER_NAMES[answer.action];
+    await this.outbox.send({ ...this.askerOf(card), id, what, body, at: this.now(), expiresAt });
     this.drafts.forget(id);
-    this.changed();
   }
 
   revise(id: CardId, changes: Partial<Draft>): void {
@@ -289,15 +308,16 @@ export class Deck {
       // Content comes ahead of the state that lists it, so one state without it proves nothing.
       if (card.unlisted > 1) this.cards.delete(id);
     }
+    for (const card of this.held()) this.unended.set(card.id, this.askerOf(card));
+    this.unended = new Map([...this.unended].slice(-MOST_UNENDED));
     this.drafts.follow(state.cards, this.now());
+    this.outbox.resume();
   }
 
   private onCard({ id, content, alert }: Card): void {
     // Every new connection sends the held cards again. What a person is reading never changes under them.
     const known = this.cards.get(id);
     if (known) {
-      // A card that is sent again is still held, so an answer that the gateway took was lost on its way.
-      if (known.answer === 'taken') known.answer = undefined;
       known.unlisted = 0;
       return;
     }
@@ -306,13 +326,28 @@ export class Deck {
     if (alert || this.reloaded) this.alert('yellow');
   }
 
-  private onLeft({ id, why }: Left): void {
+  private onLeft({ id, why, settlement }: Left): void {
+    const asker = this.unended.get(id);
     if (why === 'away') this.drafts.awaitReturn(id);
-    else this.drafts.forget(id);
-    const card = this.cards.get(id);
-    // If another deck's answer beat ours, the reply to ours says so.
-    const ours = card?.answer && (why === 'answered' || why === 'asked');
-    if (card && !ours && why in REASONS) this.notify(`${shorten(card.content?.project || 'A card')}: ${REASONS[why]}`);
+    else {
+      this.drafts.forget(id);
+      this.unended.delete(id);
+    }
+    if (asker && !this.outbox.has(id)) this.notify(tellDeparture(asker, why, this.open(settlement ?? null)));
+  }
+
+  private askerOf({ session, content }: Held): Asker {
+    const { main, details } = this.name(session, content?.project ?? '');
+    const marks = details.filter((detail) => detail !== content?.project);
+    const name = [main || 'A card', ...marks].map((part) => shorten(part)).join(' · ');
+    return { name, hasTerminal: content?.terminal !== 'never' };
+  }
+
+  /** The person may have left since they answered, so this stays on the screen until they touch it. */
+  private fail(sentence: string): void {
+    this.flag('failure', sentence);
+    this.notify(sentence);
+    this.alert('yellow');
   }
 
   private alert(colour: Flash['colour'], session?: SessionId): void {

@@ -169,8 +169,8 @@ tier: Tier,
 reason: string, };
 
 /**
- * What a deck draws for a card. The optional fields after `challenge` are missing from an older hook's cards, and an
- * older deck ignores them, so the fields before must always be enough to judge the call.
+ * What a deck draws for a card. A deck may ignore the optional fields after `challenge`, so the fields before must
+ * always be enough to judge the call.
  */
 export type CardContent = { 
 /**
@@ -547,7 +547,11 @@ session: SessionId,
 /**
  * When it goes to the terminal.
  */
-expiresAt: number, };
+expiresAt: number, 
+/**
+ * Whether a deck's answer is on its way to the card's station. The card takes no other answer meanwhile.
+ */
+answered?: boolean, };
 
 /**
  * A held card's content.
@@ -575,14 +579,53 @@ export type Left = {
  */
 id: CardId, 
 /**
- * Why.
+ * The session that asked.
  */
-why: Leaving, };
+session: SessionId, 
+/**
+ * Why it left.
+ */
+why: Leaving, 
+/**
+ * What the answer came to, if a deck's answer settled it.
+ */
+settlement?: Settlement | Sealed, };
 
 /**
  * Why a card has left the queue.
  */
-export type Leaving = "answered" | "asked" | "terminal" | "expired" | "paused" | "away";
+export type Leaving = "answered" | "asked" | "terminal" | "elsewhere" | "closed" | "withdrawn" | "expired" | "paused" | "noDeck" | "offline" | "rejected" | "away";
+
+/**
+ * What a deck's answer came to. A station seals it, as it tells what the answer was.
+ */
+export type Settlement = { 
+/**
+ * What was decided.
+ */
+decided: Decided, };
+
+/**
+ * What was decided about a card.
+ */
+export type Decided = "allowed" | "approved" | "denied";
+
+/**
+ * The body of the 404 with which `POST /api/cards/{id}/answer` says that a card takes no answer.
+ */
+export type NotTaken = { 
+/**
+ * The cause.
+ */
+error: string, 
+/**
+ * How the card ended. Without this, the card may yet come back, and the answer is worth sending again.
+ */
+left?: Left, 
+/**
+ * Whether this very answer, sent earlier, is what ended it.
+ */
+yours: boolean, };
 
 /**
  * The end of a turn.
@@ -648,6 +691,10 @@ version: string,
  * The gateway's protocol version.
  */
 protocol: number, 
+/**
+ * The version of its link for stations.
+ */
+link: number, 
 /**
  * How decks connect.
  */

@@ -8,8 +8,8 @@ use slopdeck_core::{
     hook::{self, Origin},
     keys::Key,
     settings::Settings,
-    wire::{BothKeys, Pause, Report, Seeded, SessionId, WorkspaceId},
-    workspace::{self, Rejected},
+    wire::{BothKeys, Pause, Seeded, SessionId, WorkspaceId},
+    workspace::Workspace,
 };
 use worker::Request;
 
@@ -28,17 +28,9 @@ impl Object {
                 let origin = Origin { holds: call != Call::Event, unattended: call == Call::Gate, ..Origin::default() };
                 match hook::read(body, origin).map_err(|bad| Refusal::new(400, bad.to_string()))? {
                     None => http::nothing(),
-                    Some(hook) => match (hook.plain(), hook.card) {
-                        (report, Some((_, offer))) => self.hold(report, Some(offer)),
-                        (report, None) => self.report(&report),
-                    },
+                    Some(hook) => self.take_hook(hook),
                 }
             }
-            Call::Report => self.report(&relayed(body)?),
-            Call::Hold => match relayed(body)? {
-                report if report.envelope.sealed => self.hold(report, None),
-                _ => Err(Refusal::new(400, "only a sealed report is held here: send a raw hook to /api/permission")),
-            },
             Call::HookCheck => http::reply(200, &json!({ "ok": true })),
             Call::LinkSocket => self.link_socket(request),
             Call::LinkUpdate => http::reply(200, &self.link_update(&link::station(request)?, body)?),
@@ -47,27 +39,25 @@ impl Object {
             Call::Socket => self.socket(request),
             Call::Poll => self.poll(request, body, settings),
             Call::State => {
-                let state = self.awake(|live, now| {
-                    live.workspace.tick(now);
-                    live.workspace.state(now)
-                })?;
-                http::reply(200, &state)
+                self.tick()?;
+                http::reply(200, &self.tell(|workspace, now| workspace.state(now))?)
             }
-            Call::Answer(card) => settled(self.awake(|live, now| live.workspace.answer(now, &card, body))?),
-            Call::Extend(card) => settled(self.awake(|live, now| live.workspace.extend(now, &card))?),
+            Call::Answer(card) => self.answer(&card, body).await,
+            Call::Extend(card) if self.tell(|workspace, now| workspace.extend(now, &card))? => http::nothing(),
+            Call::Extend(_) => Err(Refusal::new(404, "no such card: it has ended, or its workstation is out of touch")),
             Call::Stop(session) => self.stop(&session, body),
             Call::Greeting => {
                 let greeting = http::parse(body, r#"{"session": "…", "opened": true or false}"#)?;
-                self.awake(|live, now| live.workspace.pass_on(now, greeting))?;
+                self.tell(|workspace, now| workspace.pass_on(now, greeting))?;
                 http::nothing()
             }
             Call::Reload => {
-                self.awake(|live, now| live.workspace.expect_reload(now))?;
+                self.tell(Workspace::expect_reload)?;
                 http::nothing()
             }
             Call::Pause => {
                 let pause: Pause = http::parse(body, r#"{"paused": true or false}"#)?;
-                self.awake(|live, now| live.workspace.pause(now, pause.paused))?;
+                self.tell(|workspace, now| workspace.pause(now, pause.paused))?;
                 self.keep_paused(pause.paused).await?;
                 http::reply(200, &pause)
             }
@@ -79,14 +69,9 @@ impl Object {
         }
     }
 
-    fn report(&self, report: &Report) -> Reply {
-        self.awake(|live, now| live.workspace.report(now, report))?;
-        http::nothing()
-    }
-
     fn stop(&self, session: &SessionId, body: &[u8]) -> Reply {
         let sealed = http::parse(body, r#"{"sealed": "v1.…"}"#)?;
-        if self.awake(|live, now| live.workspace.stop(now, session, sealed))? {
+        if self.tell(|workspace, now| workspace.stop(now, session, sealed))? {
             http::nothing()
         } else {
             Err(Refusal::new(404, "no station that is in touch runs this session"))
@@ -125,18 +110,4 @@ impl Object {
 
 fn hook_key(body: &[u8]) -> Result<Key, Refusal> {
     http::parse(body, r#"{"hookKey": "…"}"#).map(|BothKeys { hook_key }| Key::new(&hook_key))
-}
-
-fn settled(outcome: Result<(), Rejected>) -> Reply {
-    match outcome {
-        Ok(()) => http::nothing(),
-        Err(gone @ Rejected::Gone) => Err(Refusal::new(404, gone.to_string())),
-        Err(Rejected::Misfit(why)) => Err(Refusal::new(400, why)),
-    }
-}
-
-fn relayed(body: &[u8]) -> Result<Report, Refusal> {
-    let report = http::parse(body, "a report")?;
-    workspace::check_size(&report).map_err(|why| Refusal::new(413, why))?;
-    Ok(report)
 }

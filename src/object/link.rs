@@ -4,11 +4,11 @@ use std::{pin::pin, rc::Rc};
 
 use futures::{channel::oneshot, future};
 use slopdeck_core::{
-    gateway::pace,
+    gateway::{Denial, pace},
     keys::Scope,
     limits::LINK_BYTES,
     settings::Settings,
-    wire::{Opaque, Receipt, STATION_HEADER, StationId, Update, Wait},
+    wire::{LINK_HEADER, Opaque, Receipt, STATION_HEADER, StationId, Update, Wait},
     workspace,
 };
 use worker::{Request, Response, WebSocket, WebSocketIncomingMessage, wasm_bindgen_futures::spawn_local};
@@ -20,6 +20,7 @@ use crate::{
 };
 
 pub fn station(request: &Request) -> Result<StationId, Refusal> {
+    Denial::check_link(http::header(request, LINK_HEADER).as_deref())?;
     let id = http::header(request, STATION_HEADER).filter(|id| !id.is_empty());
     id.map(Into::into).ok_or_else(|| Refusal::new(400, "this route takes a station's id in Slopdeck-Station"))
 }
@@ -35,7 +36,7 @@ impl Object {
     pub fn link_update(self: &Rc<Self>, station: &StationId, body: &[u8]) -> Result<Receipt, Refusal> {
         let update: Update = http::parse(body, "an update")?;
         workspace::check_update(&update).map_err(|why| Refusal::new(413, why))?;
-        let receipt = self.awake(|live, now| live.workspace.sync(now, station, &update))?;
+        let receipt = self.tell(|workspace, now| workspace.sync(now, station, &update))?;
         if !update.held.is_empty() && !self.minding_queue.replace(true) {
             spawn_local(self.clone().mind_queue());
         }
@@ -47,14 +48,14 @@ impl Object {
         let (station, Wait { news }) = (station(request)?, http::parse(body, r#"{"news": 0}"#)?);
         let (ring, news_came) = oneshot::channel();
         self.awake(|live, now| {
-            if pace::station_waits(&live.workspace.receipt(now, &station), news, settings.transport) {
+            if pace::station_waits(&live.hub.workspace().receipt(now, &station), news, settings.transport) {
                 live.waiting.insert(station.clone(), ring);
             }
         })?;
         future::select(news_came, pin!(runtime::sleep(pace::LONGEST_WAIT))).await;
         let receipt = self.awake(|live, now| {
             live.waiting.retain(|_, ring| !ring.is_canceled());
-            live.workspace.receipt(now, &station)
+            live.hub.workspace().receipt(now, &station)
         })?;
         http::reply(200, &receipt)
     }

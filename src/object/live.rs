@@ -6,9 +6,10 @@ use futures::channel::oneshot;
 use slopdeck_core::{
     Millis,
     gateway::Door,
+    hub::Hub,
     limits::STATIONS,
     wire::{CardId, DeckId, Opaque, StationId},
-    workspace::{ConnectionId, Output, Workspace},
+    workspace::{ConnectionId, Output},
 };
 use worker::{State, WebSocket};
 
@@ -22,7 +23,7 @@ use crate::http::Refusal;
 
 pub struct Live {
     pub door: Door,
-    pub workspace: Workspace,
+    pub hub: Hub,
     pub hooks: HashMap<CardId, Outlet>,
     pub streams: BTreeMap<ConnectionId, Outlet>,
     /// The decks that poll. Their outlets are among the streams too.
@@ -30,18 +31,29 @@ pub struct Live {
     pub sockets: Sockets,
     /// The stations whose requests wait for news. Dropping one's entry ends its wait.
     pub waiting: HashMap<StationId, oneshot::Sender<()>>,
+    /// The decks whose answers wait for a station's confirmation. Dropping one's entry ends its wait.
+    pub answering: Vec<(CardId, oneshot::Sender<()>)>,
     /// The last sign of life from any deck.
     pub deck_seen_at: Millis,
 }
 
 impl Live {
-    pub fn new(door: Door, workspace: Workspace) -> Self {
-        let (hooks, streams, mailboxes, sockets, waiting) = Default::default();
-        Self { door, workspace, hooks, streams, mailboxes, sockets, waiting, deck_seen_at: 0 }
+    pub fn new(door: Door, hub: Hub) -> Self {
+        Self {
+            door,
+            hub,
+            hooks: HashMap::new(),
+            streams: BTreeMap::new(),
+            mailboxes: HashMap::new(),
+            sockets: Sockets::default(),
+            waiting: HashMap::new(),
+            answering: Vec::new(),
+            deck_seen_at: 0,
+        }
     }
 
     pub fn resume(&mut self, now: Millis, sockets: Sockets, kept: &Kept) {
-        self.workspace.restore(now, &kept.snapshot, &sockets.decks().collect::<Vec<_>>());
+        self.hub.restore(now, &kept.snapshot, &sockets.decks().collect::<Vec<_>>());
         self.sockets = sockets;
     }
 
@@ -56,14 +68,14 @@ impl Live {
     pub fn disconnect(&mut self, now: Millis, peer: &Peer) {
         self.close(peer);
         match peer {
-            Peer::Deck(connection) => self.workspace.disconnect(now, *connection),
-            Peer::Station(station) => self.workspace.unlink(now, station),
+            Peer::Deck(connection) => self.hub.with(now, |workspace| workspace.disconnect(now, *connection)),
+            Peer::Station(station) => self.hub.with(now, |workspace| workspace.unlink(now, station)),
         }
     }
 
     /// Ends every hold, stream and link, as the keys are no more.
     pub fn revoke(&mut self, now: Millis) {
-        self.workspace.revoke(now);
+        self.hub.revoke(now);
         self.waiting.clear();
         let closing = Opaque::new(&Refusal::unknown_key().into_closing());
         for station in self.sockets.stations() {
@@ -78,7 +90,7 @@ impl Live {
         for peer in decks.iter().chain(&self.sockets.stations()) {
             self.disconnect(now, peer);
         }
-        self.workspace.pause(now, true);
+        self.hub.with(now, |workspace| workspace.pause(now, true));
         self.flush(now);
     }
 
@@ -96,7 +108,7 @@ impl Live {
 
     /// Carries out the workspace's outputs.
     pub fn flush(&mut self, now: Millis) {
-        for output in self.workspace.outputs() {
+        for output in self.hub.outputs() {
             match output {
                 Output::Send { to, id, message } => {
                     let (mut event, mut frame) = (None, None);
@@ -110,21 +122,22 @@ impl Live {
                     }
                 }
                 Output::Close(connection) => self.close(&Peer::Deck(connection)),
-                Output::Settle { card, reply } => {
-                    if let Some(hook) = self.hooks.remove(&card) {
-                        hook.write(&reply);
-                        hook.end();
-                    }
-                }
             }
         }
-        for (station, receipt) in self.workspace.news(now) {
+        for (card, reply) in self.hub.replies() {
+            if let Some(hook) = self.hooks.remove(&card) {
+                hook.write(&reply);
+                hook.end();
+            }
+        }
+        self.answering.retain(|(card, deck)| self.hub.workspace().holds(card) && !deck.is_canceled());
+        for (station, receipt) in self.hub.news(now) {
             self.waiting.remove(&station);
             self.sockets.send(&Peer::Station(station), Opaque::new(&receipt).as_str());
         }
         // The runtime gives no warning before it wipes memory, so the sockets always hold what is current.
         if !self.sockets.is_empty() {
-            let snapshot = self.workspace.snapshot(now);
+            let snapshot = self.hub.snapshot(now);
             self.sockets.keep(&Kept { door: self.door.clone(), snapshot });
         }
     }

@@ -1,5 +1,6 @@
 //! A workspace's Durable Object: wakes it, checks each key, and hands it its inputs.
 
+mod answers;
 mod calls;
 mod housekeeping;
 mod link;
@@ -18,6 +19,7 @@ use std::{
 use slopdeck_core::{
     Millis,
     gateway::{Call, Denial, Door, Route},
+    hub::Hub,
     keys::KeyHash,
     wire::WorkspaceId,
     workspace::Workspace,
@@ -172,8 +174,7 @@ impl Object {
         };
         // Another request may have woken it, or removed it, meanwhile.
         if let Some(door) = door.filter(|_| self.live.borrow().is_none() && !self.removed.get()) {
-            let mut live =
-                Live::new(door, Workspace::new(settings.timing, &hex::encode(runtime::random::<6>()), paused));
+            let mut live = Live::new(door, Hub::new(settings.timing, &hex::encode(runtime::random::<6>()), paused));
             if let Some(kept) = kept {
                 live.resume(runtime::now(), sockets, &kept);
             }
@@ -191,6 +192,11 @@ impl Object {
         let result = input(live, now);
         live.flush(now);
         Ok(result)
+    }
+
+    /// The same, for an input that only the workspace itself takes.
+    fn tell<T>(&self, input: impl FnOnce(&mut Workspace, Millis) -> T) -> Result<T, Refusal> {
+        self.awake(|live, now| live.hub.with(now, |workspace| input(workspace, now)))
     }
 
     async fn on_socket_end(&self, socket: &WebSocket) -> Result<(), Refusal> {

@@ -31,7 +31,7 @@ impl Object {
         let deck: DeckId = deck.ok_or_else(|| Refusal::new(400, "this route takes an id in Slopdeck-Deck"))?.into();
         let last_event = http::header(request, "last-event-id");
         let outlet = self.awake(|live, now| {
-            live.workspace.tick(now);
+            live.hub.tick(now);
             live.mailbox(now, deck, resume, last_event.as_deref(), settings.stream_lifetime)
         })?;
         let pause = poll_pause(settings.transport);
@@ -58,7 +58,8 @@ impl Live {
             return mailbox.outlet.clone();
         }
         let outlet = Outlet::default();
-        self.streams.insert(self.workspace.connect(now, Some(deck.clone()), last), outlet.clone());
+        let connection = self.hub.with(now, |workspace| workspace.connect(now, Some(deck.clone()), last));
+        self.streams.insert(connection, outlet.clone());
         self.mailboxes.insert(deck, Mailbox { outlet: outlet.clone(), life: PollLife::new(now, lifetime) });
         outlet
     }

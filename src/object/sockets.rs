@@ -161,7 +161,7 @@ impl Object {
         self.state
             .set_websocket_auto_response(&WebSocketRequestResponsePair::new(PING, PONG).map_err(worker::Error::from)?);
         self.awake(|live, now| {
-            let connection = live.workspace.connect(now, deck, last_event.as_deref());
+            let connection = live.hub.with(now, |workspace| workspace.connect(now, deck, last_event.as_deref()));
             live.sockets.insert(now, Peer::Deck(connection), server);
         })?;
         let mut response = Response::builder().with_status(101).with_websocket(client);

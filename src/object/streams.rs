@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use slopdeck_core::{
     Millis,
-    decision::Offer,
+    direct::Hold,
     gateway::pace::{Beat, HOLD_HEARTBEAT, StreamLife},
-    wire::{CARD_HEADER, CardId, DECK_HEADER, Message, Opaque, Report},
-    workspace::Hold,
+    hook::Hook,
+    wire::{CARD_HEADER, CardId, DECK_HEADER, Message, Opaque},
 };
 use worker::{Request, Response, wasm_bindgen_futures::spawn_local};
 
@@ -20,11 +20,11 @@ use crate::{
 };
 
 impl Object {
-    /// Answers 200 at once, writes spaces while the card is held, and ends with the decision.
-    pub fn hold(self: &Rc<Self>, report: Report, offer: Option<Offer>) -> Reply {
+    /// Takes a direct hook. If its card goes up, this answers 200 at once, writes spaces while the card is held, and ends with the decision.
+    pub fn take_hook(self: &Rc<Self>, hook: Hook) -> Reply {
         let outlet = Outlet::default();
         let hold = self.awake(|live, now| {
-            let hold = live.workspace.hold(now, report, offer);
+            let hold = live.hub.hear(now, hook);
             if let Hold::Up(card) = &hold {
                 live.hooks.insert(card.clone(), outlet.clone());
             }
@@ -44,7 +44,7 @@ impl Object {
             runtime::sleep(HOLD_HEARTBEAT).await;
             self.check_in().await;
             if !outlet.is_open() {
-                let _removed = self.awake(|live, now| live.workspace.hang_up(now, &card));
+                let _removed = self.awake(|live, now| live.hub.hang_up(now, &card));
                 return;
             }
             outlet.write(" ");
@@ -58,8 +58,8 @@ impl Object {
     /// Lets time pass, and returns the next deadline.
     pub fn tick(&self) -> Result<Option<Millis>, http::Refusal> {
         self.awake(|live, now| {
-            live.workspace.tick(now);
-            live.workspace.next_deadline()
+            live.hub.tick(now);
+            live.hub.workspace().next_deadline()
         })
     }
 
@@ -68,7 +68,7 @@ impl Object {
         let last_event = http::header(request, "last-event-id");
         let outlet = Outlet::default();
         self.awake(|live, now| {
-            let connection = live.workspace.connect(now, deck, last_event.as_deref());
+            let connection = live.hub.with(now, |workspace| workspace.connect(now, deck, last_event.as_deref()));
             live.streams.insert(connection, outlet.clone());
         })?;
         spawn_local(self.clone().beat(outlet.clone(), lifetime));
@@ -100,7 +100,7 @@ pub fn event(message: &Message, id: Option<&str>) -> String {
     }
     let json = Opaque::new(message);
     let Ok(Parts { event, data }) = serde_json::from_str(json.as_str()) else { return String::new() };
-    // A relay's content is passed on as written. In JSON a line break is only spacing; in SSE it would forge a field.
+    // A station's content is passed on as written. In JSON a line break is only spacing; in SSE it would forge a field.
     let data = data.get().replace(['\n', '\r'], " ");
     let id = id.map(|id| format!("id: {id}\n")).unwrap_or_default();
     format!("event: {event}\n{id}data: {data}\n\n")

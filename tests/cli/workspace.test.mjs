@@ -175,8 +175,8 @@ test('a rotation whose request or reply is lost keeps the workspace', async (t) 
     return station.ok(['rotate', '--yes']);
   });
   for (const [lost, ...next] of [
-    ['request', 'rotate'],
-    ['reply', 'rotate'],
+    ['request', 'rotate', '--yes'],
+    ['reply', 'rotate', '--yes'],
     ['reply', 'qr'],
     ['reply', 'install', '--yes', '--direct'],
   ]) {

@@ -108,17 +108,16 @@ onBothTransports('cards', (desk) => {
     await deck.cardGone();
     const passed = await station.hold(body);
     await deck.ask();
-    assert.deepEqual(await passed.decision, {});
+    assert.equal(await passed.answer, null);
   });
 
-  test('an answer that fails to send says so and can be retried', async (t) => {
-    const { workspace, station, deck } = await desk.dock(t);
+  test('an answer that fails to send is shown as on its way, and is sent again', async (t) => {
+    const { station, deck } = await desk.dock(t);
     const held = await station.hold(command('ls'));
-    await deck.page.route('**/answer', (route) => route.abort(), { times: 1 });
+    await deck.page.route('**/answer', (route) => route.abort());
     await deck.tap('Deny');
-    assert.match(await deck.page.getByRole('alert').textContent(), /Not sent/);
-    assert.equal((await workspace.state()).cards.length, 1);
-    await deck.tap('Retry');
+    await deck.waitForText('shop: your Deny is on its way');
+    await deck.page.unroute('**/answer');
     assert.deepEqual(await held.answer, { action: 'deny' });
   });
 
@@ -126,7 +125,7 @@ onBothTransports('cards', (desk) => {
     const { station, deck } = await desk.dock(t);
     const asked = question('Which?', { Red: '', Green: '', Blue: '' }, { multiSelect: true });
     const held = await station.hold({ type: 'questions', questions: [asked] });
-    await deck.page.route('**/answer', (route) => route.abort(), { times: 1 });
+    await deck.page.route('**/answer', (route) => route.fulfill({ status: 400, json: { error: 'No.' } }), { times: 1 });
     await deck.choose('Red', 'Green');
     await deck.waitForText('Not sent');
     for (const name of ['Red', 'Blue', 'Retry']) await deck.tap(name);
@@ -142,7 +141,7 @@ onBothTransports('cards', (desk) => {
     assert.deepEqual(await held.answer, { action: 'deny', message: 'Use pnpm' });
   });
 
-  test("a plan is approved into a mode, and an older hook's plan offers none", async (t) => {
+  test('a plan is approved into a mode, and a plan whose agent has no modes offers none', async (t) => {
     const { workspace, station, deck } = await desk.dock(t);
     const held = await workspace.hold(payload('PermissionRequest.ExitPlanMode'));
     await deck.tap('More');
@@ -161,7 +160,7 @@ onBothTransports('cards', (desk) => {
       workspace.answer(held.id, { action: 'ask' }).then(() => route.continue()),
     );
     await deck.tap('Deny');
-    await deck.waitForText('already settled');
+    await deck.waitForText('shop: sent to the terminal by another deck. Your Deny had no effect.');
     assert.deepEqual([await held.answer, await deck.button('Retry').count()], [null, 0]);
   });
 

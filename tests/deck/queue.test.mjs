@@ -177,12 +177,14 @@ describe('a card that goes missing and comes back', { concurrency: 2 }, () => {
     await until(async () => !(await stored(deck)).includes('drafts'));
   });
 
-  test('shows again if the answer that this deck gave was lost', async (t) => {
+  test('does not come back once it has been answered', async (t) => {
     const { deck, held, restore } = await dock(t, command('ls'));
-    await deck.page.route('**/answer', (route) => route.fulfill({ json: {} }), { times: 1 });
+    await deck.page.route('**/answer', (route) => route.abort());
     await deck.deny();
     await restore();
-    await deck.allow();
-    assert.deepEqual(await held.answer, { action: 'allow' });
+    await deck.waitForText('your Deny is on its way');
+    assert.equal(await deck.button('Allow').count(), 0);
+    await deck.page.unroute('**/answer');
+    assert.deepEqual(await held.answer, { action: 'deny' });
   });
 });

@@ -1,8 +1,12 @@
-// Sends a workspace sealed reports, as the relay does, with whatever content a test wants drawn.
+// A station whose sessions and cards hold whatever a test wants drawn. It links to its workspace as a real one does.
 import assert from 'node:assert/strict';
-import { hkdfSync, randomBytes, randomUUID } from 'node:crypto';
-import { xchacha20poly1305 } from '@noble/ciphers/chacha.js';
-import { managedNonce } from '@noble/ciphers/utils.js';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { bareStation, markOf } from '../support/link.mjs';
+import { sealer } from '../support/seal.mjs';
+
+/** The longest that a workspace believes a station. */
+const VALID_MS = 300_000;
+const OUTCOMES = { finish: 'done', fail: 'failed', interrupt: 'interrupted' };
 
 export const command = (text, description = null) => ({ type: 'command', command: text, description });
 
@@ -30,6 +34,11 @@ export const cardContent = (body, rest) => ({
 
 export class Reporter {
   secret = randomBytes(32);
+  #sessions = new Map();
+  /** How to settle each held card, by its id. */
+  #held = new Map();
+  #socket;
+  #queue = Promise.resolve();
 
   /** `gateway` is needed only for `cardOf`. */
   constructor(workspace, gateway) {
@@ -38,22 +47,39 @@ export class Reporter {
     this.link = `${workspace.link}&seal=${this.secret.toString('base64url')}`;
   }
 
-  #cipher(use) {
-    return managedNonce(xchacha20poly1305)(
-      new Uint8Array(hkdfSync('sha256', this.secret, '', `slopdeck v1 ${use}`, 32)),
-    );
-  }
-
   seal(value) {
-    const bytes = this.#cipher('content').encrypt(Buffer.from(JSON.stringify(value)));
-    return { sealed: `v1.${Buffer.from(bytes).toString('base64url')}` };
+    return sealer(this.secret).seal(value, 'content');
   }
 
-  /** Reports for the session named after `project`. The rest of the options go in the envelope. */
-  async report(kind, project = 'shop', { activity = null, content = { project, activity }, ...rest } = {}) {
-    const body = { envelope: { kind, session: project, sealed: true, ...rest }, content: this.seal(content) };
-    const { status, text } = await this.workspace.asHook('POST', '/api/report', body);
-    assert.equal(status, 200, text);
+  /**
+   * Tells of the session named after `project`. `kind` is `prompt`, `progress`, `activity`, `dialog`, `finish`, `fail`,
+   * `interrupt`, `gauge` or `handshake`. `age` is how long its turn has run.
+   */
+  report(kind, project = 'shop', details = {}) {
+    if (kind === 'handshake') return this.#send({ handshakes: [project] });
+    return this.#send({ sessions: [this.#advance(kind, project, details)] });
+  }
+
+  /** Closes the link, and leaves the workspace to believe what it was last told. */
+  async hangUp() {
+    this.#socket.socket.terminate();
+    await this.#socket.closed;
+  }
+
+  #advance(kind, project, { activity = null, content, age = kind === 'prompt' ? 0 : undefined } = {}) {
+    const before = this.#sessions.get(project) ?? { turn: null, content: this.seal({ project, activity: null }) };
+    const state = { ...before, session: project, news: kind in OUTCOMES };
+    if (kind === 'gauge') state.gauge = this.seal(content);
+    else {
+      if (content || activity) state.content = this.seal(content ?? { project, activity });
+      const now = Date.now();
+      const fresh = { since: now - (age ?? 0), startKnown: age !== undefined, silentAt: null, closed: false };
+      const goesOn = before.turn && !before.turn.end && kind !== 'prompt';
+      const end = kind in OUTCOMES ? [OUTCOMES[kind], now] : null;
+      state.turn = { ...(goesOn ? before.turn : fresh), end, waits: kind === 'dialog', movedAt: now };
+    }
+    this.#sessions.set(project, state);
+    return state;
   }
 
   /** The content that core makes of a hook's payload. The gateway makes it, in another workspace. */
@@ -69,19 +95,49 @@ export class Reporter {
 
   /** Puts up a card. `answer` resolves to what the deck sealed, or to null for no decision. */
   async hold(body, rest = {}) {
-    const card = { ...cardContent(body, rest), session: rest.project ?? 'shop' };
-    const kind = { plan: 'plan', questions: 'question' }[body.type] ?? 'permission';
-    const envelope = { kind, session: card.project, sealed: true, calls: [randomUUID()] };
-    const content = this.seal({ project: card.project, activity: null });
-    const held = await this.workspace.hold({ envelope, content, card: this.seal(card) }, '/api/hold');
-    assert.ok(held.id, 'the card went up');
-    const answer = held.decision.then((reply) => {
-      if (!reply?.sealed) return null;
-      const bytes = this.#cipher('answer').decrypt(Buffer.from(reply.sealed.slice(3), 'base64url'));
-      const response = JSON.parse(Buffer.from(bytes));
-      assert.equal(response.challenge, card.challenge);
-      return response.answer;
+    const content = { ...cardContent(body, rest), session: rest.project ?? 'shop' };
+    const { session } = content;
+    const id = randomUUID();
+    const { promise: answer, resolve } = Promise.withResolvers();
+    const end = (why, sent, given = null) => {
+      this.#held.delete(id);
+      resolve(given);
+      return this.#send({ endings: [{ left: { id, session, why }, answer: sent ? markOf(sent) : null }] });
+    };
+    this.#held.set(id, ({ answered, released }) => {
+      if (released) return end(released);
+      if (!answered.sealed) return end('asked', answered).then(() => this.report('dialog', session));
+      const response = sealer(this.secret).open(answered, 'answer');
+      assert.equal(response.challenge, content.challenge);
+      return end('answered', answered, response.answer);
     });
-    return { ...held, answer };
+    const terms = { question: body.type === 'questions', mirrored: true };
+    const card = { id, session, terms, raisedAt: Date.now(), expiresAt: null, news: true, content: this.seal(content) };
+    const { cards } = await this.#send({ sessions: [this.#advance('progress', session)], cards: [card] });
+    assert.ok(!cards.find(([other]) => other === id)[1].refused, 'the card went up');
+    return { id, answer, hangUp: () => end('terminal') };
+  }
+
+  /** Sends one update at a time, over a new socket if the last has closed. */
+  #send(parts) {
+    const sent = this.#queue.then(async () => {
+      if (!this.#socket?.isOpen()) {
+        this.#socket = await bareStation(this.workspace, { onReceipt: (receipt) => this.#take(receipt) });
+        await this.#socket.update({ validFor: VALID_MS, held: [...this.#held.keys()] });
+      }
+      return this.#socket.update({ validFor: VALID_MS, held: [...this.#held.keys()], ...parts });
+    });
+    this.#queue = sent.catch(() => {});
+    return sent;
+  }
+
+  #take({ cards = [] }) {
+    for (const [id, verdict] of cards) {
+      // The gateway may have stopped with the test by the time that the ending is sent.
+      if (verdict.answered || verdict.released)
+        this.#held
+          .get(id)?.(verdict)
+          .catch(() => {});
+    }
   }
 }

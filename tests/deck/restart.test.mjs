@@ -16,7 +16,7 @@ onBothTransports('a gateway that is killed', (desk) => {
     await desk.gateway.stop();
     await deck.waitForText('OFFLINE');
     assert.equal(await deck.button('Allow').count(), 0);
-    assert.equal(await lost.answer, null);
+    await assert.rejects(lost.hangUp());
     await desk.gateway.start();
     await deck.waitForState('idle');
     assert.deepEqual((await deck.seen()).flashes, ['green', 'yellow']);

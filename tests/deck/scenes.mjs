@@ -95,7 +95,8 @@ const card =
   (body, rest) =>
   async ({ station, deck }) => {
     await station.hold(body, rest);
-    await deck.armed('Ask in terminal');
+    await deck.card();
+    await deck.armed('Pause');
   };
 
 /** A card as core makes it from a hook's payload. */
@@ -173,7 +174,7 @@ export const SCENES = {
   },
   async running(desk) {
     await turn(null, 'Opus')(desk);
-    await desk.station.report('alive', 'api', { age: 1000 });
+    await desk.station.report('progress', 'api', { age: 1000 });
     await desk.deck.page.getByLabel('2 running').waitFor();
   },
   async crowded({ station, deck }) {
@@ -326,9 +327,24 @@ export const SCENES = {
   },
   async unsent(desk) {
     await tests(desk);
-    await desk.deck.page.route('**/answer', (route) => route.abort());
+    const refusal = { status: 400, json: { error: 'That answer does not fit this card.' } };
+    await desk.deck.page.route('**/answer', (route) => route.fulfill(refusal));
     await desk.deck.tap('Deny');
     await desk.deck.armed('Retry');
+  },
+  async sending(desk) {
+    await card(command('ls'), { project: LONG_NAME })(desk);
+    await desk.deck.page.route('**/answer', (route) => route.abort());
+    await desk.deck.tap('Deny');
+    await desk.deck.waitForText('on its way');
+  },
+  async overtaken({ workspace, station, deck }) {
+    const held = await station.hold(command('ls'), { project: LONG_NAME });
+    await station.hold(command('npm test'));
+    const overtake = (route) => workspace.answer(held.id, { action: 'ask' }).then(() => route.continue());
+    await deck.page.route('**/answer', overtake);
+    await deck.tap('Deny');
+    await deck.waitForText('had no effect');
   },
   async left(desk) {
     const first = await desk.station.hold(command('ls'), { project: LONG_NAME });

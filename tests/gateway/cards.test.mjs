@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, describe, test } from 'node:test';
 import { startGateway } from '../support/gateway.mjs';
+import { bareStation, markOf } from '../support/link.mjs';
 import { bashRequest, payload } from '../support/payloads.mjs';
 
 const decided = (reply) => reply.hookSpecificOutput.decision;
@@ -153,16 +154,43 @@ describe('on either transport', { concurrency: true }, () => {
         }
       });
 
-      test('a sealed card passes on a sealed answer or ask, and refuses a plain allow', async (t) => {
+      test("a station's card takes a sealed answer or ask, which is done only when the station says so", async (t) => {
         const { workspace, deck } = await docked(t);
-        const envelope = { kind: 'permission', session: 's1', sealed: true, stamp: 1 };
-        const report = { envelope, content: { sealed: 'v1.session' }, card: { sealed: 'v1.card' } };
-        const [first, second] = [await workspace.hold(report, '/api/hold'), await workspace.hold(report, '/api/hold')];
-        assert.deepEqual((await deck.next('card')).content, { sealed: 'v1.card' });
-        assert.equal((await workspace.answer(first.id, { action: 'allow' })).status, 400);
-        await workspace.answer(first.id, { sealed: 'v1.answer', hookSpecificOutput: {} });
-        await workspace.answer(second.id, { action: 'ask' });
-        assert.deepEqual([await first.decision, await second.decision], [{ sealed: 'v1.answer' }, {}]);
+        const station = await bareStation(workspace);
+        t.after(() => station.socket.close());
+        const terms = { question: false, mirrored: true };
+        const card = (id) => ({
+          id,
+          session: 's',
+          terms,
+          raisedAt: Date.now(),
+          news: true,
+          content: { sealed: 'v1.' },
+        });
+        await station.update();
+        await station.update({ held: ['a', 'b'], cards: [card('a'), card('b')] });
+        assert.deepEqual((await deck.next('card')).content, { sealed: 'v1.' });
+        assert.equal((await workspace.answer('a', { action: 'allow' })).status, 400);
+
+        const [sealed, ask] = [{ sealed: 'v1.answer' }, { action: 'ask' }];
+        const unconfirmed = await Promise.all([workspace.answer('a', sealed), workspace.answer('b', ask)]);
+        assert.deepEqual([unconfirmed.map(({ status }) => status), deck.of('left')], [[202, 202], []]);
+        assert.deepEqual(
+          (await workspace.state()).cards.map(({ answered }) => answered),
+          [true, true],
+        );
+        const { cards } = await station.update({ held: ['a', 'b'] });
+        assert.deepEqual(Object.fromEntries(cards), { a: { answered: sealed }, b: { answered: ask } });
+
+        const left = { id: 'a', session: 's', why: 'answered' };
+        await station.update({ held: ['b'], endings: [{ left, answer: markOf(sealed) }] });
+        for (const [answer, yours] of [
+          [sealed, true],
+          [{ sealed: 'v1.other' }, false],
+        ]) {
+          const { status, json } = await workspace.answer('a', answer);
+          assert.deepEqual([status, json.left, json.yours], [404, left, yours]);
+        }
       });
     });
   }

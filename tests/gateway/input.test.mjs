@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { startGateway } from '../support/gateway.mjs';
+import { bareStation } from '../support/link.mjs';
 import { bashRequest, captured, payload, payloadNames } from '../support/payloads.mjs';
 
 const MIB = 1024 * 1024;
@@ -42,7 +43,7 @@ test('a turn runs on the server clock and shows its latest call', async (t) => {
 
 test('malformed JSON is a 400 that names the cause', async () => {
   const workspace = await gateway.workspace();
-  for (const path of ['/api/events', '/api/permission', '/api/question', '/api/report', '/api/hold', '/api/pause']) {
+  for (const path of ['/api/events', '/api/permission', '/api/question', '/api/link/gate', '/api/pause']) {
     for (const body of ['', '{"a":', 'null', '[]', '{} {}', '['.repeat(50_000), Buffer.from([0xff, 0xfe, 0])]) {
       const { status, json } = await workspace.asHook('POST', path, body);
       assert.equal(status, 400, `${path} ${body.slice(0, 10)}`);
@@ -112,11 +113,33 @@ test('a card past 64 KiB is cut, says so, and cannot be allowed; a command past 
   for (const bytes of [65_536, 655_360]) assert.deepEqual(await shown(bytes), ['high', true, 400]);
 });
 
-test("a report's content cannot forge an event or outgrow its limit", async (t) => {
+test("a station's content cannot forge an event or outgrow its limit", async (t) => {
   const { workspace, deck } = await docked(t);
-  const report = (content) =>
-    workspace.asHook('POST', '/api/report', `{"envelope":{"kind":"prompt","session":"s1"},"content":${content}}`);
-  assert.equal((await report('[\n\n1,\r\r2]')).status, 200);
+  const station = await bareStation(workspace);
+  const turn = { since: 1, startKnown: true, waits: false, movedAt: 1, closed: false };
+  const send = (step, content) => {
+    const sessions = [{ session: 's1', turn, news: false, content: 'CONTENT' }];
+    const update = { version: { round: 1, step }, validFor: 60_000, held: [], sessions };
+    return station.send(JSON.stringify(update).replace('"CONTENT"', content));
+  };
+  await send(0, '[\n\n1,\r\r2]');
   assert.deepEqual((await deck.next('state', (state) => state.active)).active.content, [1, 2]);
-  assert.equal((await report(JSON.stringify('x'.repeat(3000)))).status, 413);
+  assert.equal((await send(1, JSON.stringify('x'.repeat(3000)))).status, 413);
+});
+
+test('a station whose link is of another version is told which side to upgrade', async () => {
+  const workspace = await gateway.workspace();
+  for (const [version, advice] of [
+    [{}, /workstation's slopdeck is older.*slopdeck repair/],
+    [{ 'slopdeck-link': '99' }, /upgrade the gateway/],
+  ]) {
+    const headers = { 'slopdeck-station': 'other', ...version };
+    const { status, json } = await gateway.api('POST', '/api/link/update', {
+      key: workspace.hookKey,
+      headers,
+      body: {},
+    });
+    assert.equal(status, 409);
+    assert.match(json.error, advice);
+  }
 });

@@ -11,8 +11,7 @@ const HOOK_ROUTES = [
   'POST /api/events',
   'POST /api/permission',
   'POST /api/question',
-  'POST /api/report',
-  'POST /api/hold',
+  'POST /api/link/gate',
   'GET /api/hook-check',
 ];
 const DECK_ROUTES = [
@@ -54,6 +53,7 @@ test('a fresh gateway admits nobody, and a stranger makes no object and no table
     name: 'slopdeck',
     version: (await import('../../package.json', { with: { type: 'json' } })).default.version,
     protocol: 1,
+    link: 2,
     transport: 'sse',
     mint: 'closed',
     standing: false,
@@ -135,7 +135,6 @@ test('two workspaces cannot see or answer for each other by any route', async (t
   }
   assert.equal((await theirs.asDeck('DELETE', `/api/workspaces/${ours.id}`)).status, 401);
   await theirs.event(payload('SessionEnd.other'));
-  await theirs.asHook('POST', '/api/report', { envelope: { kind: 'end', session: 's1' }, content: {} });
   await theirs.pause(true);
   await theirs.asDeck('POST', '/api/remove', { hookKey: theirs.hookKey });
   await until(() => theirDeck.ended);

@@ -92,6 +92,7 @@ describe('on a desk', { concurrency: 2 }, () => {
   test('a Stop that cannot reach its workstation says so', async (t) => {
     const { station, deck } = await desk.dock(t);
     await station.report('prompt', 'shop', { content: { project: 'shop', activity: null, stop: 'token' } });
+    await station.hangUp();
     await holdUntil(deck, 'Stop', 'Could not stop shop: its workstation is out of touch.');
   });
 

@@ -6,6 +6,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
 import { WebSocketServer } from 'ws';
+import { LINK } from '../support/link.mjs';
 import { bashRequest, captured, payload, payloadNames } from '../support/payloads.mjs';
 import { listen } from '../support/proxy.mjs';
 import { sealer } from '../support/seal.mjs';
@@ -28,7 +29,7 @@ async function standIn(behave) {
     const verdicts = new Map();
     let version;
     const tell = () =>
-      socket.send(JSON.stringify({ now: Date.now(), version, news: 0, decks: 1, cards: [...verdicts] }));
+      socket.send(JSON.stringify({ link: LINK, now: Date.now(), version, news: 0, decks: 1, cards: [...verdicts] }));
     socket.on('error', () => {});
     socket.on('message', (text) => {
       const update = JSON.parse(text);
@@ -136,7 +137,7 @@ const troubles = [
   ['an error with control codes', refuse(400, '{"error":"\\u001b[2J"}'), /400: \\e\[2J/],
   ['a login page', refuse(200, '<html>Sign in</html>'), /does not answer as a slopdeck gateway/],
   ['JSON that is no receipt', refuse(200, '{}'), /does not answer as a slopdeck gateway/],
-  ['a gateway that knows no stations', refuse(404, '{"error":"no such route"}'), /upgrade the gateway/],
+  ['a gateway with an earlier link', refuse(200, '{"now":1,"news":0,"decks":1,"cards":[]}'), /upgrade the gateway/],
   ['bytes that are not HTTP', (_, response) => void response.socket.end('\0\0nonsense\r\n\r\n'), /does not answer as/],
   ['silence', () => {}, /took too long/],
 ];
@@ -163,7 +164,7 @@ test('with the gateway down, status tells the error', async () => {
 });
 
 test('a broken config is noted, and a missing one leaves no trace', async () => {
-  const station = await standIn(() => 'refused');
+  const station = await standIn(() => ({ refused: 'noDeck' }));
   writeFileSync(join(station.dataFolder, 'config.json'), '{\n  "version": 1,\n  oops');
   assert.equal(await station.hook(subagents, ['--hold']), null);
   assert.match(station.lastError(), /config.json is not valid JSON at line 3/);
@@ -174,7 +175,7 @@ test('a broken config is noted, and a missing one leaves no trace', async () => 
 });
 
 test('a payload that is not understood, or too large, is noted and not sent', async () => {
-  const station = await standIn(() => 'refused');
+  const station = await standIn(() => ({ refused: 'noDeck' }));
   for (const [input, cause] of [
     ['', /not valid JSON/],
     ['["private"]', /not a JSON object of at most 1024 fields$/],
@@ -187,7 +188,7 @@ test('a payload that is not understood, or too large, is noted and not sent', as
 });
 
 test('even sealed, no prompt, reply, output or file is sent for any captured event', async () => {
-  const station = await standIn(() => 'refused');
+  const station = await standIn(() => ({ refused: 'noDeck' }));
   const marked = (name) => {
     // A failed turn's `error` is a code word, which the deck shows. A failed call's is its output.
     const error = name.startsWith('StopFailure') ? 'error_details' : 'error';

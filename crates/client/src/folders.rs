@@ -72,3 +72,14 @@ pub fn claude_folder() -> Option<PathBuf> {
         None => Some(env::home_dir()?.join(".claude")),
     }
 }
+
+/// Where an organisation puts its settings for Claude Code.
+pub fn claude_managed_folder() -> &'static Path {
+    Path::new(if cfg!(windows) {
+        r"C:\Program Files\ClaudeCode"
+    } else if cfg!(target_os = "macos") {
+        "/Library/Application Support/ClaudeCode"
+    } else {
+        "/etc/claude-code"
+    })
+}

@@ -15,6 +15,8 @@ pub const DIRECT: &str = "--direct";
 pub const HIGH_RISK: &str = "--high-risk";
 /// The relay's flag for a hook that our plugin carries.
 pub const PLUGIN: &str = "--plugin";
+/// The header that marks a direct hook as ours.
+pub const DIRECT_HEADER: &str = "slopdeck-hook";
 /// Seconds that Claude Code gives a held hook. The gateway gives up at 540 and the hook at 570.
 pub const HOLD_SECONDS: u64 = 600;
 /// Seconds that Claude Code gives a hook of the gate. It runs the call of a hook that times out, and its clock may run
@@ -164,4 +166,13 @@ pub fn relay(program: &str, options: &Options) -> Vec<Entry> {
         ("SessionEnd", group(None, &tell)),
     ]);
     entries
+}
+
+/// Whether `slopdeck install` wrote this hook.
+pub fn is_ours(hook: &Value) -> bool {
+    let command = hook["command"].as_str().unwrap_or_default();
+    let is_plain =
+        matches!(command.rsplit(['/', '\\']).next(), Some("slopdeck" | "slopdeck.exe")) && hook["args"][0] == COMMAND;
+    let is_guarded = command.starts_with("[ -x '") && command.contains("/slopdeck' hook");
+    is_plain || is_guarded || hook["headers"][DIRECT_HEADER].is_string()
 }

@@ -25,15 +25,12 @@ use std::time::{Duration, SystemTime};
 
 use slopdeck_core::Millis;
 
-/// The name that [`address`] had in version 0.1.
-#[doc(hidden)]
-pub use self::address as link;
 pub use self::{
     address::Address,
     clock::uptime,
     config::{Config, Key},
     disk::{Disk, Workstation},
-    folders::{Folders, claude_folder},
+    folders::{Folders, claude_folder, claude_managed_folder},
     gateway::Gateway,
     http::config as http_config,
     visible::{marked_line, visible_line},
@@ -56,12 +53,7 @@ pub fn random_id() -> String {
 
 /// This machine's time of day, in milliseconds since the Unix epoch. For a duration, use [`uptime`].
 pub fn now() -> Millis {
-    stamp() / 1000
-}
-
-/// The same in microseconds, which orders the reports of a program that has no station.
-pub fn stamp() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or(Duration::ZERO).as_micros().try_into().unwrap_or(u64::MAX)
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or(Duration::ZERO).as_millis().try_into().unwrap_or(u64::MAX)
 }
 
 /// A version's leading numbers, which sort as versions do.

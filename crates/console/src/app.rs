@@ -3,7 +3,10 @@
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use slopdeck_client::deck::{Card, Connectivity, Departure, Queue, Session, View};
+use slopdeck_client::{
+    deck::{Card, Connectivity, Departure, Outbox, Queue, Session, Undelivered, View},
+    visible_line,
+};
 use slopdeck_core::{
     Millis,
     policy::{self, Bar, Deck, Gesture},
@@ -38,7 +41,11 @@ pub struct App {
     pub stranded: Option<CardId>,
     card: Option<Card>,
     queue: Queue<Reading>,
-    notice: Option<(String, Instant)>,
+    outbox: Outbox,
+    /// The cards of the latest view, with those that this console has answered.
+    listed: Vec<Card>,
+    /// What to say, and until when. With no time, it stays until a key is pressed.
+    notice: Option<(String, Option<Instant>)>,
     guarded_until: Option<Instant>,
     /// The session that was last drawn as the one to stop, and since when.
     offered: Option<(SessionId, Instant)>,
@@ -112,7 +119,7 @@ impl App {
     }
 
     pub fn notice(&self, now: Instant) -> Option<&str> {
-        self.notice.as_ref().filter(|(_, at)| now < *at + NOTICE).map(|(text, _)| text.as_str())
+        self.notice.as_ref().filter(|(_, until)| until.is_none_or(|until| now < until)).map(|(text, _)| text.as_str())
     }
 
     pub fn is_guarded(&self, now: Instant) -> bool {
@@ -120,11 +127,13 @@ impl App {
     }
 
     pub fn notify(&mut self, text: String, now: Instant) {
-        self.notice = Some((text, now));
+        self.notice = Some((text, Some(now + NOTICE)));
     }
 
     pub fn show(&mut self, view: View, now: Instant) {
+        self.listed.clone_from(&view.cards);
         self.view = view;
+        self.hide_answered();
         let typing_on = self.card().filter(|_| self.reading.mode == Mode::Typing).map(|card| card.id.clone());
         if !self.follow(now) {
             return;
@@ -136,6 +145,38 @@ impl App {
         {
             self.guarded_until = None;
         }
+    }
+
+    /// What to say of an answer that its station has yet to confirm.
+    pub fn sending(&self) -> Option<String> {
+        let now = self.view.now();
+        self.outbox.waiting(now).map(|sent| sent.sentence(now))
+    }
+
+    /// Takes what became of an answer. A person may have left by then, so a failure stays on the screen.
+    pub fn finish(&mut self, card: &CardId, outcome: &Result<(), Undelivered>, now: Instant) {
+        if let Some(failure) = self.outbox.finish(card, outcome) {
+            self.notice = Some((failure, None));
+        }
+        self.hide_answered();
+        self.follow(now);
+    }
+
+    fn send(&mut self, answer: Answer, now: Instant) -> Option<Effect> {
+        let card = self.card()?.clone();
+        self.outbox.add(self.view.now(), &card.id, self.name(&card.session, card.project()), &answer);
+        self.hide_answered();
+        self.follow(now);
+        Some(Effect::Answer(Box::new(card), answer))
+    }
+
+    fn hide_answered(&mut self) {
+        self.view.cards = self.listed.iter().filter(|card| !self.outbox.has(&card.id)).cloned().collect();
+    }
+
+    fn name(&self, session: &SessionId, project: &str) -> String {
+        let name = visible_line(&self.view.name(session, project).to_string());
+        if name.is_empty() { "A card".into() } else { name }
     }
 
     /// Shows the card that the queue has in front, and says whether that is another than before.
@@ -161,9 +202,8 @@ impl App {
 
     pub fn depart(&mut self, departure: &Departure, now: Instant) {
         self.queue.depart(departure);
-        if let Some(why) = departure.why {
-            let project = Some(departure.project.as_str()).filter(|project| !project.is_empty()).unwrap_or("A card");
-            self.notify(format!("{}: {}.", slopdeck_client::visible_line(project), policy::reason(why)), now);
+        if !self.outbox.has(&departure.id) {
+            self.notify(departure.sentence(&self.name(&departure.session, &departure.project)), now);
         }
     }
 
@@ -222,7 +262,7 @@ impl App {
             }
             (_, code) => self.card_key(code, now),
         }?;
-        Some(Effect::Answer(Box::new(self.card()?.clone()), answer))
+        self.send(answer, now)
     }
 
     /// There is no key for the end, so that every line passes the screen.

@@ -123,6 +123,9 @@ fn heading(app: &App, card: &Card, width: u16) -> Vec<Line<'static>> {
 
 fn footer(app: &App, width: u16, now: Instant) -> Vec<Line<'static>> {
     let mut out = Lines::new(width);
+    if let Some(sending) = app.sending() {
+        out.add(&sending, ATTENTION);
+    }
     if let Some(notice) = app.notice(now) {
         out.add(notice, ATTENTION);
     }

@@ -27,9 +27,9 @@ use ratatui::{
 };
 use slopdeck_client::{
     Config, Folders,
-    deck::{self, Deck},
-    gateway::{self, ErrorKind},
+    deck::{self, Deck, Undelivered},
 };
+use slopdeck_core::wire::CardId;
 use slopdeck_steer::{Action, Steer};
 
 use self::{
@@ -43,6 +43,8 @@ enum Input {
     Terminal(io::Result<Typed>),
     Deck(deck::Event),
     Notice(String),
+    /// What became of an answer.
+    Finished(CardId, Result<(), Undelivered>),
 }
 
 /// Runs the console until it is quit. With no terminal, prints the state once instead.
@@ -89,8 +91,16 @@ fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) 
         match react(&mut app, input)? {
             None => {}
             Some(Effect::Quit) => return Ok(()),
-            Some(Effect::Answer(card, answer)) => later(&sender, move || refusal(controls.answer(&card, answer))),
-            Some(Effect::Pause(paused)) => later(&sender, move || refusal(controls.pause(paused))),
+            Some(Effect::Answer(card, answer)) => {
+                let (sender, now) = (sender.clone(), app.view.now());
+                thread::spawn(move || {
+                    let outcome = controls.deliver(now, &card, answer);
+                    _ = sender.send(Input::Finished(card.id, outcome));
+                });
+            }
+            Some(Effect::Pause(paused)) => {
+                later(&sender, move || controls.pause(paused).err().map(|error| error.to_string()));
+            }
             Some(Effect::Stop(session)) => {
                 let name = status::name(&app.view, &session);
                 later(&sender, move || {
@@ -133,6 +143,7 @@ fn react(app: &mut App, input: Input) -> io::Result<Option<Effect>> {
         Input::Deck(deck::Event::Left(departure)) => app.depart(&departure, now),
         Input::Deck(deck::Event::Handshake(_)) => app.notify("Your workstation is connected.".into(), now),
         Input::Deck(deck::Event::Ended { .. } | deck::Event::Greeting(_)) => {}
+        Input::Finished(card, outcome) => app.finish(&card, &outcome, now),
         Input::Notice(text) => app.notify(text, now),
     }
     Ok(None)
@@ -147,11 +158,4 @@ fn connect(config: &Config, sender: &Sender<Input>) -> Deck {
 fn later(sender: &Sender<Input>, call: impl FnOnce() -> Option<String> + Send + 'static) {
     let sender = sender.clone();
     thread::spawn(move || call().map(|text| sender.send(Input::Notice(text)).is_ok()));
-}
-
-fn refusal(outcome: Result<(), gateway::Error>) -> Option<String> {
-    outcome.err().map(|error| match error.kind {
-        ErrorKind::Refused(404, _) => "That card was already settled.".into(),
-        _ => error.to_string(),
-    })
 }

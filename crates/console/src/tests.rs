@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use proptest::prelude::*;
 use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode, style::Modifier};
 use slopdeck_client::{
-    deck::{Card, Connectivity, Departure, View},
+    deck::{Card, Connectivity, Departure, Undelivered, View},
+    gateway::{Error, ErrorKind},
     visible_line,
 };
 use slopdeck_core::wire::{
@@ -108,6 +109,13 @@ impl Console {
         terminal.backend().buffer().content().iter().map(ratatui::buffer::Cell::symbol).collect()
     }
 
+    /// The gateway refuses a card's answer, so that the card takes another.
+    fn refuse(&mut self, card: &str) {
+        let error = Error { address: "http://127.0.0.1".parse().unwrap(), kind: ErrorKind::Nonsense };
+        self.app.finish(&card.into(), &Err(Undelivered::Refused(error)), self.now);
+        self.wait(1000);
+    }
+
     fn press(&mut self, keys: &str) -> Option<Answer> {
         self.send(keys, Pace::Alone)
     }
@@ -178,7 +186,9 @@ fn high_risk_and_always_ask_again_and_only_for_their_own_card() {
     let mut console = Console::with(risky.clone());
     assert_eq!(console.press("aa"), None);
     assert_eq!(console.press("ay"), Some(Answer::Allow));
+    console.refuse("first");
     assert_eq!(console.press("1y"), Some(Answer::Always { suggestion: 0 }));
+    console.refuse("first");
     assert_eq!(console.press("2y"), None);
     console.press("a");
     console.show("second", risky);
@@ -199,6 +209,7 @@ fn a_cut_card_can_only_be_denied_or_sent_to_the_terminal() {
     let mut console = Console::with(CardContent { cut: true, ..command("ls") });
     assert_eq!(console.press("a1y"), None);
     assert_eq!(console.press("t"), Some(Answer::Ask));
+    console.refuse("first");
     assert_eq!(console.press("mtoo long\n"), Some(Answer::Deny { message: Some("too long".into()) }));
 }
 
@@ -223,7 +234,9 @@ fn a_call_that_only_the_terminal_can_allow_offers_no_allow() {
 fn a_plan_is_approved_as_it_is_or_into_a_mode() {
     let mut console = Console::with(plan("Do it"));
     assert_eq!(console.press("a"), Some(Answer::Allow));
+    console.refuse("first");
     assert_eq!(console.press("2y"), Some(Answer::Approve { mode: Mode::AcceptEdits }));
+    console.refuse("first");
     assert_eq!(console.press("4y"), None);
 }
 
@@ -278,7 +291,11 @@ fn next_shows_the_following_card_and_each_keeps_what_was_done_on_it() {
     console.wait(1000);
     let answer = Some(Answer::Choose { answers: vec![vec!["B".into()], vec!["A".into()]] });
     // If the first is not sent, the ticks are still there for the second.
-    assert_eq!([console.press("\n"), console.press("\n")], [answer.clone(), answer]);
+    assert_eq!(console.press("\n"), answer);
+    console.refuse("asks");
+    console.press("n");
+    console.wait(1000);
+    assert_eq!(console.press("\n"), answer);
 }
 
 #[test]
@@ -295,12 +312,38 @@ fn a_sentence_goes_on_after_a_lost_connection_or_an_extension() {
     assert_eq!(console.press("d"), Some(Answer::Deny { message: Some("use pnpm".into()) }));
 }
 
+fn departure(card: &str, why: Leaving) -> Departure {
+    let session = "session".into();
+    Departure { id: card.into(), session, project: "shop".into(), why, decided: None, has_terminal: true }
+}
+
+#[test]
+fn an_answer_is_on_its_way_until_it_is_confirmed_and_a_failure_stays_on_the_screen() {
+    let mut console = Console::with(command("ls"));
+    assert_eq!(console.press("d"), Some(Answer::Deny { message: None }));
+    console.show("first", command("ls"));
+    console.app.view.skew += 1000;
+    assert!(console.app.card().is_none() && console.draw(80, 24).contains("shop: your Deny is on its way"));
+
+    let lost = Departure { decided: Some(wire::Decided::Allowed), ..departure("first", Leaving::Answered) };
+    console.app.finish(&"first".into(), &Err(Undelivered::Lost(lost)), console.now);
+    console.now += Duration::from_hours(1);
+    let screen = console.draw(100, 24);
+    assert!(screen.contains("It was allowed, and ran. Your Deny had no effect.") && !screen.contains("on its way"));
+}
+
+#[test]
+fn a_card_of_an_unattended_run_cannot_be_sent_to_a_terminal() {
+    let mut console = Console::with(CardContent { terminal: wire::Terminal::Never, ..command("ls") });
+    assert!(console.press("t").is_none() && !console.draw(80, 24).contains("ask in terminal"));
+}
+
 #[test]
 fn a_card_that_leaves_says_why_and_keeps_its_draft_only_if_it_may_come_back() {
     for (why, said, kept) in [(Leaving::Expired, "shop: timed out.", ""), (Leaving::Away, "is offline", "no")] {
         let mut console = Console::with(command("ls"));
         console.press("mno");
-        console.app.depart(&Departure { id: "first".into(), project: "shop".into(), why: Some(why) }, console.now);
+        console.app.depart(&departure("first", why), console.now);
         console.hold(&[]);
         assert!(console.draw(80, 24).contains(said));
         console.show("first", command("ls"));

@@ -7,7 +7,7 @@ use serde_json::{json, value::RawValue};
 
 use crate::{
     policy::Bar,
-    wire::{Answer, Mode},
+    wire::{Answer, Decided, Mode, Settlement},
 };
 
 /// What the model is told of a denial that came with no message.
@@ -114,6 +114,17 @@ impl std::error::Error for Misfit {}
 impl Offer {
     pub(crate) fn new(subject: Subject, bar: Option<Bar>) -> Self {
         Self { subject, bar }
+    }
+
+    /// What an answer comes to, for the other decks. `None` if it neither allows nor refuses anything.
+    pub fn settlement(&self, answer: &Answer) -> Option<Settlement> {
+        let decided = match (answer, &self.subject) {
+            (Answer::Ask | Answer::Choose { .. }, _) => return None,
+            (Answer::Deny { .. } | Answer::Stop, _) => Decided::Denied,
+            (_, Subject::Plan { .. }) => Decided::Approved,
+            _ => Decided::Allowed,
+        };
+        Some(Settlement { decided })
     }
 
     /// The decision for a person's answer.

@@ -2,13 +2,17 @@
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
 pub mod decision;
+pub mod direct;
 pub mod gate;
 pub mod gateway;
 pub mod hook;
+pub mod hub;
 pub mod keys;
 pub mod limits;
+pub mod mark;
 pub mod markdown;
 pub mod naming;
+mod packed;
 pub mod policy;
 pub mod risk;
 pub mod seal;

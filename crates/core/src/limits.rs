@@ -18,8 +18,10 @@ pub const CARD_BYTES: usize = 64 * 1024;
 pub const SEALED_CARD_BYTES: usize = CARD_BYTES * 3 / 2;
 /// Bytes in a session's content as it travels.
 pub const SESSION_CONTENT_BYTES: usize = 2048;
-/// Bytes in a relay's report.
-pub const REPORT_BYTES: usize = 128 * 1024;
+/// Bytes in what a card's answer came to, as it travels.
+pub const SETTLEMENT_BYTES: usize = 256;
+/// Bytes in the reply to a request, such as the state.
+pub const REPLY_BYTES: usize = 128 * 1024;
 /// Bytes in an answer, or in any other request body.
 pub const ANSWER_BYTES: usize = 64 * 1024;
 /// Bytes in a file that a change is compared with.
@@ -30,6 +32,8 @@ pub const GRADED_BYTES: usize = 4096;
 pub const ID_BYTES: usize = 64;
 /// Cards held by a workspace. One more gets no decision.
 pub const CARDS: usize = 32;
+/// Milliseconds for which a card's ending is remembered, for the decks that have missed it.
+pub const ENDING_LIFE: crate::Millis = 600_000;
 /// Sessions remembered by a workspace.
 pub const SESSIONS: usize = 64;
 /// Events kept for replay.

@@ -39,8 +39,7 @@ impl Secret {
     /// Derives one key for each purpose.
     pub fn keys(&self) -> Keys {
         let derive = |purpose: &str| expand(&self.0, format!("slopdeck v1 {purpose}").as_bytes());
-        let [content, answer, stop, fingerprint] = ["content", "answer", "stop", "fingerprint"].map(derive);
-        Keys { content, answer, stop, fingerprint }
+        Keys { content: derive("content"), answer: derive("answer"), stop: derive("stop") }
     }
 }
 
@@ -56,7 +55,6 @@ pub struct Keys {
     content: [u8; 32],
     answer: [u8; 32],
     stop: [u8; 32],
-    fingerprint: [u8; 32],
 }
 
 impl fmt::Debug for Keys {
@@ -104,15 +102,10 @@ impl Keys {
     }
 
     /// Whether a deck with these keys can read the workstation that sent this handshake. An id that is not sealed
-    /// needs no secret: it comes through direct hooks, or from the installer of version 0.1.
+    /// needs no secret: it comes through direct hooks.
     pub fn opens_handshake(&self, session: &SessionId) -> bool {
         let sealed = Sealed { sealed: session.to_string() };
         !sealed.sealed.starts_with(VERSION) || self.open_content(&sealed) == Some(true)
-    }
-
-    /// Keys a call's hash, so that the gateway cannot test guesses of the call against it.
-    pub(crate) fn blind(&self, digest: &[u8; 32]) -> [u8; 32] {
-        expand(&self.fingerprint, digest)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::{
     Millis,
     keys::{Key, KeyHash, Lock, Tenure},
     limits::LONGEST_HOLD,
-    wire::{Health, Minting, POLLING, PROTOCOL, STATIONS, Transport},
+    wire::{Health, LINK_VERSION, Minting, POLLING, PROTOCOL, STATIONS, Transport},
     workspace::Timing,
 };
 
@@ -109,6 +109,7 @@ impl Settings {
             name: "slopdeck".into(),
             version: env!("CARGO_PKG_VERSION").into(),
             protocol: PROTOCOL,
+            link: LINK_VERSION,
             transport: self.transport,
             mint: match (self.open_mint, &self.mint_token) {
                 (true, _) => Minting::Open,

@@ -145,11 +145,10 @@ impl Carrier {
 /// What an error means for trying again, and the words for `slopdeck status`.
 pub fn judge(error: &Error) -> (Failure, String) {
     match &error.kind {
-        ErrorKind::Refused(404, why) if why == "no such route" => {
-            let address = &error.address;
-            (Failure::Refused, format!("the gateway at {address} is too old for this slopdeck: upgrade the gateway"))
+        // The gateway answers 409 to a link of another version.
+        ErrorKind::Unauthorized | ErrorKind::TooOld | ErrorKind::Refused(409, _) => {
+            (Failure::Refused, error.to_string())
         }
-        ErrorKind::Unauthorized => (Failure::Refused, error.to_string()),
         kind => {
             let pause = kind.retry_after().map(|wait| wait.as_secs() * 1000);
             (pause.map_or(Failure::Broken, Failure::Limited), error.to_string())

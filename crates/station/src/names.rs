@@ -5,7 +5,8 @@ use std::{collections::HashMap, path::Path};
 use slopdeck_client::station::HookCall;
 use slopdeck_core::{
     hook::Hook,
-    wire::{Kind, SessionId, Who},
+    tracker::Kind,
+    wire::{SessionId, Who},
 };
 
 use crate::claude::read_small;
@@ -19,8 +20,8 @@ pub struct Names(HashMap<SessionId, Who>);
 impl Names {
     /// Learns from a hook. The branch is read once a turn.
     pub fn hear(&mut self, call: &HookCall, hook: &Hook) {
-        let who = self.entry(&hook.envelope.session);
-        if who.branch.is_none() || matches!(hook.envelope.kind, Kind::Prompt | Kind::Finish) {
+        let who = self.entry(&hook.report.session);
+        if who.branch.is_none() || matches!(hook.report.kind, Kind::Prompt | Kind::Finish) {
             let branch = call.project_dir.as_ref().and_then(|folder| branch(Path::new(folder)));
             who.branch = branch.map(|branch| cut(&branch, DETAIL_CHARS));
         }

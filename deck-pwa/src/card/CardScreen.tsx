@@ -1,7 +1,7 @@
 // A held card: keeping its draft and getting its answer sent. It is made anew for each card.
 
 import type { JSX } from 'preact';
-import { useErrorBoundary, useMemo, useReducer, useRef, useState } from 'preact/hooks';
+import { useErrorBoundary, useLayoutEffect, useMemo, useReducer, useRef, useState } from 'preact/hooks';
 import type { Deck, Held } from '../deck.ts';
 import { type Draft, entryAt } from '../drafts.ts';
 import type { Name } from '../naming.ts';
@@ -66,7 +66,7 @@ function Unreadable({ card, desk, pairAgain }: { card: Held; desk: Desk; pairAga
   );
 }
 
-/** An answer that did not arrive. Retry composes it again, from the draft as it is by then. */
+/** An answer that the gateway refused. Retry composes it again, from the draft as it is by then. */
 type Unsent = { compose: Compose; action: Answer['action']; step: number; cause: string };
 
 type Props = {
@@ -83,6 +83,13 @@ export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }:
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   const [sending, setSending] = useState(false);
   const [failed, setFailed] = useState<Unsent | null>(null);
+  const isShown = useRef(true);
+  useLayoutEffect(
+    () => () => {
+      isShown.current = false;
+    },
+    [],
+  );
   const [undrawable] = useErrorBoundary();
   const long = useMemo(() => JSON.stringify(card.content?.body ?? '').length > LONG_PAYLOAD, []);
   const current = (): Draft => deck.drafts.of(card.id);
@@ -90,7 +97,7 @@ export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }:
   const unsent = failed?.step === draft.step ? failed : null;
 
   // A notice keeps its row until the card leaves, so that its going moves no key under a finger.
-  const { notice } = deck.moments;
+  const notice = deck.notice();
   const noticed = useRef(false);
   noticed.current ||= notice !== undefined;
   const guard = useGuard([draft.step, noticed.current, unsent !== null].join());
@@ -100,6 +107,7 @@ export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }:
     if (!answer) return;
     setSending(true);
     deck.answer(card, answer).catch((error: Error) => {
+      if (!isShown.current) deck.notify(`Your answer was not sent: ${error.message}`);
       setSending(false);
       setFailed({ compose, action: answer.action, step: current().step, cause: error.message });
     });

@@ -1,6 +1,7 @@
 // Plays the demo's day into a deck, in place of a gateway. It makes no request.
 
 import type { Deck } from '../deck.ts';
+import type { Delivery } from '../net/api.ts';
 import { isOver } from '../roster.ts';
 import type { Answer, CardContent, CardRef, Gauge, Session } from '../wire.ts';
 import { type Beat, CAST, DAY, idOf, type Move, ran, touched } from './day.ts';
@@ -108,14 +109,15 @@ export function playDemo(deck: Deck): void {
     publish();
   };
 
-  const answer = async (_: string, given: object): Promise<void> => {
-    if (!asked) return;
+  const answer = async (_: string, given: object): Promise<Delivery> => {
+    if (!asked) return { stage: 'done' };
     const [reaction, notice] = react(asked, given as Answer);
     cards = [];
     move(reaction);
     if (notice) deck.notify(notice);
     wait(REACTION_MS);
     publish();
+    return { stage: 'done' };
   };
   const stopTurn = async (id: string): Promise<void> => {
     move({ who: whoIs(id), phase: 'interrupted' });

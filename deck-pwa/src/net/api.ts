@@ -1,5 +1,10 @@
 // One request to the gateway.
 
+import type { Answer, CardId, Left, NotTaken, Sealed } from '../wire.ts';
+
+/** What the gateway says of an answer. */
+export type Delivery = { stage: 'done' } | { stage: 'unconfirmed' } | { stage: 'lost'; left: Left };
+
 const TIMEOUT_MS = 8000;
 const LONGEST_RETRY_MS = 3_600_000;
 
@@ -29,8 +34,13 @@ export async function refusal(response: Response): Promise<Error> {
   return error;
 }
 
-/** A GET, or a POST if there is a body. */
-export async function call<T>(path: string, key?: string, body?: object): Promise<T> {
+/** A GET, or a POST if there is a body. `read` is given the response, whatever its status. */
+async function exchange<T>(
+  path: string,
+  key: string | undefined,
+  body: object | undefined,
+  read: (response: Response) => Promise<T>,
+): Promise<T> {
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(), TIMEOUT_MS);
   try {
@@ -41,9 +51,29 @@ export async function call<T>(path: string, key?: string, body?: object): Promis
       cache: 'no-store',
       signal: abort.signal,
     }).catch(() => Promise.reject(new Error('the gateway did not answer')));
-    if (!response.ok) throw await refusal(response);
-    return await response.json();
+    return await read(response);
   } finally {
     clearTimeout(timer);
   }
 }
+
+async function accepted<T>(response: Response): Promise<T> {
+  if (!response.ok) throw await refusal(response);
+  return response.json();
+}
+
+/** A GET, or a POST if there is a body. */
+export const call = <T>(path: string, key?: string, body?: object): Promise<T> =>
+  exchange(path, key, body, accepted<T>);
+
+/** Sends an answer once. */
+export const postAnswer = (key: string, id: CardId, body: Answer | Sealed): Promise<Delivery> =>
+  exchange(`cards/${encodeURIComponent(id)}/answer`, key, body, async (response): Promise<Delivery> => {
+    if (response.status !== 404) {
+      await accepted(response);
+      return { stage: response.status === 202 ? 'unconfirmed' : 'done' };
+    }
+    const { yours, left }: NotTaken = await response.json();
+    if (yours) return { stage: 'done' };
+    return left ? { stage: 'lost', left } : { stage: 'unconfirmed' };
+  });

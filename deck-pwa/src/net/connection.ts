@@ -3,7 +3,7 @@
 import type { Connectivity, Deck, Gateway } from '../deck.ts';
 import { toBase64Url } from '../seal.ts';
 import type { Answer, CardId, Greeting, Health, Message, Sealed, SessionId, Stop, Transport } from '../wire.ts';
-import { call, refusesKey, retryAfter } from './api.ts';
+import { call, type Delivery, postAnswer, refusesKey, retryAfter } from './api.ts';
 import { listen } from './transports.ts';
 
 const FIRST_WAIT_MS = 500;
@@ -36,8 +36,8 @@ export class Connection implements Gateway {
     document.addEventListener('visibilitychange', this.wake);
   }
 
-  answer(id: CardId, body: Answer | Sealed): Promise<unknown> {
-    return call(`cards/${encodeURIComponent(id)}/answer`, this.key, body);
+  answer(id: CardId, body: Answer | Sealed): Promise<Delivery> {
+    return postAnswer(this.key, id, body);
   }
 
   extend(id: CardId): Promise<unknown> {

@@ -32,7 +32,8 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
   const card = cards.find(({ id }) => id === front.current) ?? cards[0];
   front.current = card?.id ?? front.current;
   const behind = cards.filter((other) => other !== card);
-  const { flash, notice } = deck.moments;
+  const { flash } = deck.moments;
+  const notice = deck.notice();
   const pairing = pairer && (scene.state === 'unpaired' || replacing === pairer.current);
   const asking = pairer?.offer?.asks;
   if (card || setting || asking) covered.current = true;
@@ -63,7 +64,10 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
   const pairAgain = (): void => setReplacing(pairer?.current);
   return (
     <>
-      <main style={{ transform: `translate(${DRIFT[Math.floor(now / 60_000) % DRIFT.length]})` }}>
+      <main
+        onPointerUp={() => deck.acknowledge()}
+        style={{ transform: `translate(${DRIFT[Math.floor(now / 60_000) % DRIFT.length]})` }}
+      >
         {asking ? (
           <Switch pairer={pairer} />
         ) : pairing ? (

@@ -93,11 +93,7 @@ impl StandIn {
                     challenge: content.challenge.unwrap_or_default(),
                     answer: self.script.answer.clone(),
                 };
-                _ = workspace.answer(
-                    now,
-                    &card.id,
-                    Opaque::new(&self.keys.seal_answer(&response, random())).as_str().as_bytes(),
-                );
+                _ = workspace.answer(now, &card.id, &Opaque::new(&self.keys.seal_answer(&response, random())));
                 self.seen.send_modify(|seen| seen.had_card = true);
             }
         }

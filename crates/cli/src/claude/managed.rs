@@ -2,22 +2,11 @@
 //!
 //! Only the files are read. Policy that comes from a server, a device profile or the registry is not seen.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::PathBuf};
 
 use serde_json::Value;
 
 use crate::settings;
-
-const FOLDER: &str = if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode"
-} else if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode"
-} else {
-    "/etc/claude-code"
-};
 
 /// A setting's name, and whether a value of it is in our way.
 type Rule = (&'static str, fn(&Value) -> bool);
@@ -53,7 +42,7 @@ fn first_broken(rules: &[Rule]) -> Option<String> {
 
 /// A later file overrides an earlier one.
 fn files() -> Vec<PathBuf> {
-    let folder = Path::new(FOLDER);
+    let folder = slopdeck_client::claude_managed_folder();
     let parts = fs::read_dir(folder.join("managed-settings.d")).into_iter().flatten().flatten().map(|part| part.path());
     let mut files: Vec<_> = parts.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
     files.sort();

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-pub use slopdeck_client::hooks::Entry;
+pub use slopdeck_client::hooks::{Entry, is_ours};
 use slopdeck_client::{
     Config, Folders,
     hooks::{self, HOLD_SECONDS, Options},
@@ -13,8 +13,6 @@ use super::{Edit, Step};
 
 /// The variable from which the Node slopdeck's hooks took their key.
 pub const OLD_TOKEN: &str = "SLOPDECK_HOOK_TOKEN";
-/// The header that marks a direct hook as ours.
-const MARK: &str = "slopdeck-hook";
 /// An http hook always blocks, so one that only tells gives up soon.
 const TELL_SECONDS: u64 = 5;
 /// Claude Code reports a broken pipe if its payload is left unread.
@@ -33,7 +31,7 @@ pub fn direct(config: &Config, options: &Options) -> Vec<Entry> {
         *hook = json!({
             "type": "http",
             "url": format!("{}/api/{route}", config.gateway),
-            "headers": { "Authorization": format!("Bearer {}", config.hook_key.reveal()), MARK: "direct" },
+            "headers": { "Authorization": format!("Bearer {}", config.hook_key.reveal()), hooks::DIRECT_HEADER: "direct" },
             "timeout": timeout,
         });
     }
@@ -93,15 +91,6 @@ pub fn document(entries: &[Entry]) -> Value {
         }
     }
     json!({ "hooks": events })
-}
-
-/// Whether `slopdeck install` wrote this hook.
-pub fn is_ours(hook: &Value) -> bool {
-    let command = hook["command"].as_str().unwrap_or_default();
-    let is_plain = matches!(command.rsplit(['/', '\\']).next(), Some("slopdeck" | "slopdeck.exe"))
-        && hook["args"][0] == hooks::COMMAND;
-    let is_guarded = command.starts_with("[ -x '") && command.contains("/slopdeck' hook");
-    is_plain || is_guarded || hook["headers"][MARK].is_string()
 }
 
 /// Whether this is one of the Node slopdeck's hooks.

@@ -8,7 +8,7 @@ use std::{
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use slopdeck_core::wire::{Health, POLLING, Transport};
+use slopdeck_core::wire::{Health, Transport};
 
 use super::{
     socket::Socket,
@@ -48,9 +48,6 @@ impl Caller {
     /// The connection, and the first message if that has been read.
     pub fn open(&self, health: &Health) -> Result<Opened, ErrorKind> {
         let (transport, caller) = (health.transport, self.clone());
-        if !health.features.iter().any(|feature| feature == POLLING) {
-            return Ok((self.dial(transport, false)?, None));
-        }
         let (sender, opened) = mpsc::channel();
         thread::spawn(move || drop(sender.send(caller.hear_first(transport))));
         match opened.recv_timeout(FIRST_MESSAGE) {
@@ -61,7 +58,7 @@ impl Caller {
     }
 
     fn hear_first(&self, transport: Transport) -> Result<Opened, ErrorKind> {
-        let (mut feed, began) = (self.dial(transport, true)?, Instant::now());
+        let (mut feed, began) = (self.dial(transport)?, Instant::now());
         while began.elapsed() < FIRST_MESSAGE {
             if let Some(frame) = feed.next()? {
                 return Ok((feed, Some(frame)));
@@ -70,11 +67,11 @@ impl Caller {
         Err(ErrorKind::unreachable(&"it took too long"))
     }
 
-    fn dial(&self, transport: Transport, by_post: bool) -> Result<Box<dyn Feed>, ErrorKind> {
+    fn dial(&self, transport: Transport) -> Result<Box<dyn Feed>, ErrorKind> {
         let (Self { gateway, key, deck, .. }, last_event) = (self, self.last_event.as_deref());
         Ok(match transport {
             Transport::Sse => {
-                let post = by_post.then_some(("/api/stream", "{}"));
+                let post = ("/api/stream", "{}");
                 Box::new(Events::new(gateway.events(key, deck, last_event, post).map_err(|error| error.kind)?))
             }
             Transport::Socket => Box::new(Socket::open(gateway.address(), key, deck, last_event)?),

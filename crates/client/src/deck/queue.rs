@@ -6,7 +6,7 @@ use slopdeck_core::{
     wire::{CardId, Leaving},
 };
 
-use super::{Card, Departure};
+use super::{departure::Departure, view::Card};
 
 /// A deck's place in the queue. `Draft` is whatever a person has read, ticked and typed on one card.
 #[derive(Debug)]
@@ -68,7 +68,7 @@ impl<Draft> Queue<Draft> {
 
     /// Drops the draft of a card that has left, unless the card may come back.
     pub fn depart(&mut self, Departure { id, why, .. }: &Departure) {
-        if *why != Some(Leaving::Away) {
+        if *why != Leaving::Away {
             self.shelved.retain(|(card, _)| card.id != *id);
             self.settled = self.front.clone().filter(|front| front == id).or(self.settled.take());
         }
@@ -85,7 +85,8 @@ impl<Draft> Queue<Draft> {
 
     fn turn_to(&mut self, card: &Card) {
         if self.front.as_ref() != Some(&card.id) {
-            (self.front, self.extension) = (Some(card.id.clone()), Extension::default());
+            self.front = Some(card.id.clone());
+            self.extension = Extension::default();
         }
     }
 }

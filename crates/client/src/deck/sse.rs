@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use slopdeck_core::limits::REPORT_BYTES;
+use slopdeck_core::limits::REPLY_BYTES;
 use ureq::{Body, BodyReader};
 
 use super::feed::{Caller, Feed, Frame};
@@ -26,7 +26,7 @@ impl Events {
 
 impl Feed for Events {
     fn next(&mut self) -> Result<Option<Frame>, ErrorKind> {
-        let mut block = self.reader.by_ref().take(2 * REPORT_BYTES as u64);
+        let mut block = self.reader.by_ref().take(2 * REPLY_BYTES as u64);
         let (mut event, mut data, mut id) = (None, String::new(), None);
         loop {
             let mut line = String::new();
@@ -69,7 +69,7 @@ impl Feed for Polls {
         let pause = self.reply.take().and_then(|reply| reply.retry);
         thread::sleep(pause.unwrap_or_default());
         let post = ("/api/poll", if pause.is_some() { r#"{"resume":true}"# } else { r#"{"resume":false}"# });
-        let body = gateway.events(key, deck, last_event.as_deref(), Some(post)).map_err(|error| error.kind)?;
+        let body = gateway.events(key, deck, last_event.as_deref(), post).map_err(|error| error.kind)?;
         self.reply = Some(Events::new(body));
         Ok(None)
     }

@@ -7,7 +7,7 @@ use slopdeck_core::{
     Millis,
     naming::{Known, Name},
     seal::Keys,
-    wire::{self, CardContent, CardId, Gauge, Leaving, Opaque, Phase, Sealed, SessionContent, SessionId, Terminal},
+    wire::{self, CardContent, CardId, Gauge, Opaque, Phase, Sealed, SessionContent, SessionId, Terminal},
 };
 
 /// How long a turn that has ended is shown in place of one that runs.
@@ -48,7 +48,7 @@ pub struct View {
     pub sessions: Vec<Session>,
     /// When each running session goes stale. Draw [`Self::running`].
     pub running_until: Vec<Millis>,
-    /// The held cards, oldest first.
+    /// The cards that wait for an answer, oldest first.
     pub cards: Vec<Card>,
     /// How far the gateway's clock is ahead of this machine's, in milliseconds.
     pub skew: i64,
@@ -88,18 +88,12 @@ pub struct Card {
     pub sealed: bool,
 }
 
-/// A card that has left the queue.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Departure {
-    /// The card.
-    pub id: CardId,
-    /// Its project. Empty if unknown.
-    pub project: String,
-    /// Why it left. `None` if this deck's own answer settled it, which needs no telling.
-    pub why: Option<Leaving>,
-}
-
 impl Card {
+    /// Its project. Empty if unknown.
+    pub fn project(&self) -> &str {
+        self.content.as_ref().map_or("", |content| &content.project)
+    }
+
     /// Whether it can be left to a terminal. An unattended run has none.
     pub fn has_terminal(&self) -> bool {
         self.content.as_ref().is_none_or(|content| content.terminal != Terminal::Never)
@@ -116,7 +110,7 @@ pub(super) type Opened = (Option<CardContent>, bool);
 
 impl View {
     pub(super) fn open(state: wire::State, keys: &Keys, content: impl Fn(&CardId) -> Option<Opened>) -> Self {
-        let card = |wire::CardRef { id, session, expires_at }| {
+        let card = |wire::CardRef { id, session, expires_at, .. }| {
             let (content, sealed) = content(&id)?;
             Some(Card { id, session, expires_at, content, sealed })
         };
@@ -128,7 +122,7 @@ impl View {
             next: state.next.map(|session| Session::open(session, keys)),
             sessions: state.sessions.into_iter().map(|session| Session::open(session, keys)).collect(),
             running_until: state.running_until,
-            cards: state.cards.into_iter().filter_map(card).collect(),
+            cards: state.cards.into_iter().filter(|card| !card.answered).filter_map(card).collect(),
             skew: state.now.wrapping_sub(crate::now()).cast_signed(),
         }
     }

@@ -1,17 +1,22 @@
 //! The thread behind a deck: connects, reads, and tries again with back-off.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
     sync::mpsc::{Receiver, RecvTimeoutError, TryRecvError},
     time::{Duration, Instant},
 };
 
-use slopdeck_core::wire::{self, Bye, CardId, Greeting, Handshake, Leaving, Left, Message};
+use slopdeck_core::{
+    limits::CARDS,
+    wire::{self, Bye, CardId, Greeting, Handshake, Leaving, Left, Message},
+};
 
 use super::{
-    Connectivity, Controls, Departure, Event, Role, Session, View,
+    controls::Controls,
+    departure::Departure,
+    event::Event,
     feed::{Caller, Frame},
-    view::{Opened, open},
+    view::{Card, Connectivity, Opened, Session, View, open},
 };
 use crate::{gateway::ErrorKind, random, random_id};
 
@@ -20,6 +25,13 @@ const LONGEST_WAIT: Duration = Duration::from_secs(15);
 /// A gateway on this machine costs nothing to try.
 const LONGEST_LOCAL_WAIT: Duration = Duration::from_secs(2);
 
+/// Which side of a handshake a connection is on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Deck,
+    Installer,
+}
+
 pub(super) struct Worker {
     controls: Controls,
     role: Role,
@@ -27,13 +39,15 @@ pub(super) struct Worker {
     listener: Box<dyn FnMut(Event) + Send>,
     caller: Caller,
     contents: HashMap<CardId, Opened>,
+    /// The latest cards whose end has not been heard of. The reason may come after an outage, when they are long unlisted.
+    unended: VecDeque<Card>,
 }
 
 impl Worker {
     pub fn new(controls: Controls, role: Role, dropped: Receiver<()>, listener: Box<dyn FnMut(Event) + Send>) -> Self {
         let (gateway, key) = (controls.gateway.clone(), controls.key.clone());
         let caller = Caller { gateway, key, deck: random_id(), last_event: None };
-        Self { controls, role, dropped, listener, caller, contents: HashMap::new() }
+        Self { controls, role, dropped, listener, caller, contents: HashMap::new(), unended: VecDeque::new() }
     }
 
     pub fn run(mut self) {
@@ -80,7 +94,7 @@ impl Worker {
                         (self.listener)(Event::Alert(card.id));
                     }
                 }
-                Ok(Message::Left(left)) => self.depart(left),
+                Ok(Message::Left(left)) => self.depart(&left),
                 Ok(Message::Ended(wire::Ended { session, alert, .. })) => {
                     (self.listener)(Event::Ended { session: Box::new(Session::open(session, keys)), alert });
                 }
@@ -106,17 +120,23 @@ impl Worker {
         }
     }
 
-    fn depart(&mut self, Left { id, why }: Left) {
-        let Some((content, _)) = self.contents.get(&id) else { return };
-        let project = content.as_ref().map(|content| content.project.clone()).unwrap_or_default();
-        let ours = self.controls.answered().remove(&id) && matches!(why, Leaving::Answered | Leaving::Asked);
-        (self.listener)(Event::Left(Departure { id, project, why: (!ours).then_some(why) }));
+    fn depart(&mut self, left: &Left) {
+        let Some(card) = self.unended.iter().find(|card| card.id == left.id) else { return };
+        (self.listener)(Event::Left(Departure::new(card, left, &self.controls.keys)));
+        if left.why != Leaving::Away {
+            self.unended.retain(|card| card.id != left.id);
+        }
     }
 
     fn show(&mut self, state: wire::State) {
-        self.controls.answered().retain(|id| state.cards.iter().any(|card| card.id == *id));
         self.contents.retain(|id, _| state.cards.iter().any(|card| card.id == *id));
         let view = View::open(state, &self.controls.keys, |id| self.contents.get(id).cloned());
+        for card in &view.cards {
+            if self.unended.iter().all(|other| other.id != card.id) {
+                self.unended.truncate(2 * CARDS);
+                self.unended.push_front(card.clone());
+            }
+        }
         (self.listener)(Event::View(Box::new(view)));
     }
 

@@ -28,8 +28,10 @@ pub enum ErrorKind {
     Unavailable,
     /// The same, and how long to wait.
     UnavailableFor(Duration),
-    /// Any other refusal, with its status and the gateway's words. 404 from an answer means that the card is settled.
+    /// Any other refusal, with its status and the gateway's words.
     Refused(u16, String),
+    /// The gateway's link for stations is of an earlier version than this program's.
+    TooOld,
     /// What answered does not speak as a slopdeck gateway does.
     Nonsense,
 }
@@ -90,6 +92,11 @@ impl fmt::Display for Error {
                 write!(formatter, "the gateway at {address} is unavailable for now: try again")
             }
             ErrorKind::Refused(status, why) => write!(formatter, "the gateway at {address} answered {status}: {why}"),
+            ErrorKind::TooOld => write!(
+                formatter,
+                "the gateway at {address} is too old for this slopdeck: upgrade the gateway, with `slopdeck deploy` or by \
+                 restarting `slopdeck serve`"
+            ),
             ErrorKind::Nonsense => {
                 write!(formatter, "{address} does not answer as a slopdeck gateway does: check the address")
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use slopdeck_core::{
     limits::LINK_BYTES,
-    wire::{Closing, Opaque, Receipt, STATION_HEADER, StationId, Update, Wait},
+    wire::{Closing, LINK_HEADER, LINK_VERSION, Opaque, Receipt, STATION_HEADER, StationId, Update, Wait},
 };
 
 use super::{Error, ErrorKind, Gateway, Socket, Unopened, authorise};
@@ -30,7 +30,9 @@ impl Uplink {
     pub fn socket(&self) -> Result<Option<Socket>, Error> {
         let opened = Socket::open(self.gateway.address(), "/api/link/socket", Duration::from_hours(1), |request| {
             let request = request.with_header("authorization", format!("Bearer {}", self.key.reveal()));
-            request.with_header(STATION_HEADER, self.station.as_str())
+            request
+                .with_header(STATION_HEADER, self.station.as_str())
+                .with_header(LINK_HEADER, LINK_VERSION.to_string())
         });
         match opened {
             Ok(socket) => Ok(Some(socket)),
@@ -42,11 +44,11 @@ impl Uplink {
     /// Waits for the socket's next receipt. `None` if it was woken.
     pub fn read(&self, socket: &mut Socket) -> Result<Option<Receipt>, Error> {
         let Some(text) = socket.read().map_err(|why| self.gateway.error(why))? else { return Ok(None) };
-        serde_json::from_str(&text).map(Some).map_err(|_| {
-            self.gateway.error(serde_json::from_str(&text).map_or(ErrorKind::Nonsense, |closing: Closing| {
-                ErrorKind::of_status(closing.status, Some(&closing.error), closing.retry_after)
-            }))
-        })
+        if let Ok(Closing { status, error, retry_after }) = serde_json::from_str(&text) {
+            return Err(self.gateway.error(ErrorKind::of_status(status, Some(&error), retry_after)));
+        }
+        let receipt = serde_json::from_str(&text).map_err(|_| self.gateway.error(ErrorKind::Nonsense))?;
+        self.checked(receipt).map(Some)
     }
 
     /// Sends an update over the socket.
@@ -66,6 +68,12 @@ impl Uplink {
 
     fn post(&self, path: &str, body: &impl Serialize, patience: Duration) -> Result<Receipt, Error> {
         let request = authorise(self.gateway.client.post(self.gateway.url(path)), Some(&self.key));
-        self.gateway.send(request.header(STATION_HEADER, self.station.as_str()), body, patience, LINK_BYTES)
+        let request = request.header(STATION_HEADER, self.station.as_str()).header(LINK_HEADER, LINK_VERSION);
+        self.checked(self.gateway.send(request, body, patience, LINK_BYTES)?)
+    }
+
+    /// A later gateway refuses our link by itself. An earlier one may not know that the two differ.
+    fn checked(&self, receipt: Receipt) -> Result<Receipt, Error> {
+        if receipt.link < LINK_VERSION { Err(self.gateway.error(ErrorKind::TooOld)) } else { Ok(receipt) }
     }
 }

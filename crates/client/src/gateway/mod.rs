@@ -4,7 +4,6 @@
 mod error;
 mod line;
 mod link;
-mod reports;
 mod socket;
 
 use std::time::Duration;
@@ -14,8 +13,10 @@ use serde_json::Map;
 use slopdeck_core::{
     decision::Decision,
     keys::Seed,
-    limits::REPORT_BYTES,
-    wire::{BothKeys, CardId, DECK_HEADER, Greeting, Health, Minted, Opaque, Pause, Sealed, SessionId, State},
+    limits::REPLY_BYTES,
+    wire::{
+        BothKeys, CardId, DECK_HEADER, Greeting, Health, Minted, NotTaken, Opaque, Pause, Sealed, SessionId, State,
+    },
 };
 use ureq::{Agent, Body, RequestBuilder, http::Response, typestate::WithBody};
 
@@ -24,13 +25,23 @@ pub use self::{
     error::{Error, ErrorKind},
     line::Waker,
     link::Uplink,
-    reports::{Hold, seal_report},
     socket::Socket,
 };
 use crate::{Address, Key, http};
 
 /// The gateway sends a heartbeat every few seconds, so this much silence is a dead connection.
 const SILENCE: Duration = Duration::from_secs(15);
+
+/// What the gateway says of an answer.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AnswerReply {
+    /// The card's station has given it to the hook.
+    Done,
+    /// The station has yet to confirm it.
+    OnItsWay,
+    /// The card takes no answer now.
+    NotTaken(NotTaken),
+}
 
 /// A client of one gateway. Clones share their connections.
 #[derive(Clone, Debug)]
@@ -78,12 +89,7 @@ impl Gateway {
         self.post("/api/mint/hosted", mint_token, &Map::new())
     }
 
-    /// Replaces both keys.
-    pub fn rotate(&self, deck_key: &Key, hook_key: &Key) -> Result<Minted, Error> {
-        self.post("/api/rotate", Some(deck_key), &BothKeys { hook_key: hook_key.reveal().into() })
-    }
-
-    /// Replaces both keys by those that follow from `seed`. A gateway of version 0.1 makes random ones instead.
+    /// Replaces both keys by those that follow from `seed`.
     pub fn rotate_from(&self, deck_key: &Key, hook_key: &Key, seed: &Seed) -> Result<Minted, Error> {
         self.post("/api/rotate", Some(deck_key), &serde_json::json!({ "hookKey": hook_key, "seed": seed }))
     }
@@ -99,15 +105,22 @@ impl Gateway {
     }
 
     /// Answers a card with an `Answer` or a `Sealed` response.
-    pub fn answer(&self, deck_key: &Key, card: &CardId, answer: &impl Serialize) -> Result<(), Error> {
-        self.tell(&format!("/api/cards/{card}/answer"), deck_key, answer)
+    pub fn answer(&self, deck_key: &Key, card: &CardId, answer: &Opaque) -> Result<AnswerReply, Error> {
+        let request = authorise(self.client.post(self.url(&format!("/api/cards/{card}/answer"))), Some(deck_key));
+        let request = request.content_type("application/json").config().timeout_global(Some(self.patience)).build();
+        let mut response = request.send(answer.as_str()).map_err(|error| self.failure(&error))?;
+        match response.status().as_u16() {
+            202 => Ok(AnswerReply::OnItsWay),
+            404 => self.parse(response.body_mut(), REPLY_BYTES).map(AnswerReply::NotTaken),
+            _ => self.parse(self.accept(Ok(response))?.body_mut(), REPLY_BYTES).map(|_: Map<_, _>| AnswerReply::Done),
+        }
     }
 
     /// Puts a gated call of an unattended run to the decks as a direct hook would, and waits for what comes of it.
     pub fn hold_gated_call(&self, hook_key: &Key, payload: &[u8]) -> Result<Decision, Error> {
         let request = authorise(self.client.post(self.url("/api/link/gate")), Some(hook_key));
         let request = self.long(request.content_type("application/json"));
-        self.parse(self.accept(request.send(payload))?.body_mut(), REPORT_BYTES)
+        self.parse(self.accept(request.send(payload))?.body_mut(), REPLY_BYTES)
     }
 
     /// Restarts a card's time-out.
@@ -128,31 +141,28 @@ impl Gateway {
     /// Any GET that answers JSON.
     pub fn get<T: DeserializeOwned>(&self, path: &str, key: Option<&Key>) -> Result<T, Error> {
         let request = authorise(self.client.get(self.url(path)), key).config().timeout_global(Some(self.patience));
-        self.parse(self.accept(request.build().call())?.body_mut(), REPORT_BYTES)
+        self.parse(self.accept(request.build().call())?.body_mut(), REPLY_BYTES)
     }
 
     /// Any POST that takes and answers JSON.
     pub fn post<T: DeserializeOwned>(&self, path: &str, key: Option<&Key>, body: &impl Serialize) -> Result<T, Error> {
-        self.send(authorise(self.client.post(self.url(path)), key), body, self.patience, REPORT_BYTES)
+        self.send(authorise(self.client.post(self.url(path)), key), body, self.patience, REPLY_BYTES)
     }
 
-    /// Asks for a deck's server-sent events: with this path and body, or else with a GET of the stream.
+    /// Asks for a deck's server-sent events: by a POST with this path and body.
     pub(crate) fn events(
         &self,
         deck_key: &Key,
         deck: &str,
         last_event: Option<&str>,
-        post: Option<(&str, &str)>,
+        (path, body): (&str, &str),
     ) -> Result<Body, Error> {
-        let request = match post {
-            Some((path, _)) => self.client.post(self.url(path)).content_type("application/json"),
-            None => self.client.get(self.url("/api/stream")).force_send_body(),
-        };
+        let request = self.client.post(self.url(path)).content_type("application/json");
         let mut request = authorise(request, Some(deck_key)).header(DECK_HEADER, deck);
         if let Some(id) = last_event {
             request = request.header("last-event-id", id);
         }
-        Ok(self.accept(self.long(request).send(post.map_or("", |(_, body)| body)))?.into_body())
+        Ok(self.accept(self.long(request).send(body))?.into_body())
     }
 
     pub(crate) fn error(&self, kind: ErrorKind) -> Error {

@@ -1,8 +1,8 @@
 //! Why the gateway refuses a request, with the status and the words that the client is given.
 
-use std::fmt;
+use std::{cmp::Ordering, fmt};
 
-use crate::{keys::Scope, tenancy::RetryAfter};
+use crate::{keys::Scope, tenancy::RetryAfter, wire::LINK_VERSION};
 
 /// A reason to refuse a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +40,25 @@ pub enum Denial {
     NoStreams,
     /// The gateway serves streams, and a socket was asked for.
     NoSockets,
+    /// The station's link is of an earlier version than the gateway's.
+    OlderStation,
+    /// The station's link is of a later version than the gateway's.
+    NewerStation,
 }
 
 impl Denial {
+    /// Checks the version that a station names for its link.
+    ///
+    /// # Errors
+    /// If it is not the gateway's, with the side to upgrade.
+    pub fn check_link(version: Option<&str>) -> Result<(), Self> {
+        match version.and_then(|version| version.parse().ok()).unwrap_or(1).cmp(&LINK_VERSION) {
+            Ordering::Less => Err(Self::OlderStation),
+            Ordering::Equal => Ok(()),
+            Ordering::Greater => Err(Self::NewerStation),
+        }
+    }
+
     /// The response's HTTP status.
     pub fn status(self) -> u16 {
         match self {
@@ -50,7 +66,7 @@ impl Denial {
             Self::WrongScope { .. } | Self::NotItsHookKey | Self::MintingOff => 403,
             Self::NoSuchRoute => 404,
             Self::WrongMethod(_) => 405,
-            Self::Standing | Self::NoStreams | Self::NoSockets => 409,
+            Self::Standing | Self::NoStreams | Self::NoSockets | Self::OlderStation | Self::NewerStation => 409,
             Self::TooManyRequests(_) | Self::Full => 429,
         }
     }
@@ -89,6 +105,10 @@ impl fmt::Display for Denial {
                 "this gateway does not serve SSE, which would keep a workspace awake and use up its free plan: \
                 connect a WebSocket to /api/socket"
             }
+            Self::OlderStation => {
+                "this workstation's slopdeck is older than its gateway: upgrade it, and run `slopdeck repair`"
+            }
+            Self::NewerStation => "this gateway is older than the workstation's slopdeck: upgrade the gateway",
             Self::NoSockets => "this gateway serves no WebSocket: read SSE from /api/stream",
         })
     }

@@ -10,6 +10,8 @@ use crate::{
 pub const HOLD_HEARTBEAT: Millis = 500;
 /// How long a station's request waits for news. This is shorter than the time after which proxies give up on a reply.
 pub const LONGEST_WAIT: Millis = 20_000;
+/// How long the reply to a deck's answer waits for the station to confirm it.
+pub const CONFIRMATION: Millis = 2000;
 /// How long an object may go without reading its storage while it serves decks. Only storage tells it that it has been
 /// replaced. Its timers come round at least every three seconds, so it finds out within fifteen.
 pub const CHECK_IN: Millis = 10_000;

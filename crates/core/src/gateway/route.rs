@@ -4,7 +4,7 @@
 use super::Denial;
 use crate::{
     keys::Scope,
-    limits::{ANSWER_BYTES, HOOK_BYTES, LINK_BYTES, REPORT_BYTES, STOP_BYTES},
+    limits::{ANSWER_BYTES, HOOK_BYTES, LINK_BYTES, STOP_BYTES},
     wire::{CardId, SessionId, Transport, WorkspaceId},
 };
 
@@ -27,8 +27,6 @@ pub enum Call {
     Event,
     Permission,
     Gate,
-    Report,
-    Hold,
     HookCheck,
     LinkSocket,
     LinkUpdate,
@@ -65,8 +63,6 @@ impl Route {
             ["events" | "question"] => (POST, Workspace(Call::Event)),
             ["permission"] => (POST, Workspace(Call::Permission)),
             ["link", "gate"] => (POST, Workspace(Call::Gate)),
-            ["report"] => (POST, Workspace(Call::Report)),
-            ["hold"] => (POST, Workspace(Call::Hold)),
             ["hook-check"] => (GET, Workspace(Call::HookCheck)),
             ["link", "socket"] => (GET, Workspace(Call::LinkSocket)),
             ["link", "update"] => (POST, Workspace(Call::LinkUpdate)),
@@ -98,8 +94,6 @@ impl Call {
             Self::Event
             | Self::Permission
             | Self::Gate
-            | Self::Report
-            | Self::Hold
             | Self::HookCheck
             | Self::LinkSocket
             | Self::LinkUpdate
@@ -135,7 +129,6 @@ impl Call {
     pub fn body_limit(&self) -> usize {
         match self {
             Self::Event | Self::Permission | Self::Gate => HOOK_BYTES,
-            Self::Report | Self::Hold => REPORT_BYTES,
             Self::LinkUpdate => LINK_BYTES,
             Self::Stop(_) => STOP_BYTES,
             _ => ANSWER_BYTES,

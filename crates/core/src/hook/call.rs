@@ -7,7 +7,6 @@ use sha2::{Digest, Sha256};
 use super::{cut, json::Object, place::file_name};
 use crate::{
     risk::Grader,
-    seal::Keys,
     wire::{Activity, Fingerprint, Risk, Tier, Verb},
 };
 
@@ -33,7 +32,7 @@ impl<'a> Call<'a> {
     }
 
     /// The same for a call's request and its result, which share no id.
-    pub fn fingerprint(&self, keys: Option<&Keys>) -> Fingerprint {
+    pub fn fingerprint(&self) -> Fingerprint {
         // By the time of its result, a question's input has gained the answers and a plan's is empty.
         let stable = |key: &str| match self.tool.as_str() {
             "AskUserQuestion" => key == "questions",
@@ -56,7 +55,6 @@ impl<'a> Call<'a> {
             feed(canonical(value).as_deref().unwrap_or(value.get()));
         }
         let digest: [u8; 32] = hash.finalize().into();
-        let digest = keys.map_or(digest, |keys| keys.blind(&digest));
         URL_SAFE_NO_PAD.encode(digest.get(..12).unwrap_or_default()).into()
     }
 

@@ -16,7 +16,8 @@ use crate::{
     limits::CARD_BYTES,
     markdown,
     policy::Bar,
-    wire::{Body, CardContent, Change, Choice, Envelope, Field, Kind, Mode, Question, Terminal},
+    tracker::{Kind, Report},
+    wire::{Body, CardContent, Change, Choice, Field, Mode, Question, Terminal},
 };
 
 /// Past these, a list is not for a phone. They also keep a card's frame, without its texts, within the limit.
@@ -28,7 +29,7 @@ pub const MOST_CHOICES: usize = 32;
 pub struct Asker<'a> {
     pub payload: &'a Object<'a>,
     pub place: &'a Place,
-    pub envelope: &'a Envelope,
+    pub report: &'a Report,
     pub gated: bool,
     pub terminal: Terminal,
     pub machine: &'a dyn Machine,
@@ -72,8 +73,8 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
     let subagent = || asker.payload.name("agent_type").map_or_else(|| "subagent".into(), |kind| cut::line(&kind, 64));
     let mut card = CardContent {
         project: asker.place.project.clone(),
-        session: asker.envelope.session.to_string(),
-        subagent: asker.envelope.agent.is_some().then(subagent),
+        session: asker.report.session.to_string(),
+        subagent: asker.report.subagent.is_some().then(subagent),
         tool: call.tool.clone(),
         cut: fields.len() > MOST_FIELDS,
         body,
@@ -122,7 +123,7 @@ fn known_body(call: &Call<'_>, machine: &dyn Machine) -> Option<Known> {
             let keys: &[_] = if description.is_some() { &["command", "description"] } else { &["command"] };
             plain(Body::Command { command: call.command()?, description }, keys)
         }
-        // `replace_all` stays among the fields, because an older deck does not draw the change's heading.
+        // `replace_all` stays among the fields, because a deck need not draw the change's heading.
         "Edit" => changing(
             change::edit(path()?, std::slice::from_ref(input), machine)?,
             &["file_path", "old_string", "new_string"],

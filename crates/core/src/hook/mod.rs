@@ -29,8 +29,8 @@ use crate::{
     decision::Offer,
     limits::{CARDS, HOOK_BYTES, HOOK_ENTRIES},
     risk::Grader,
-    seal::{Keys, Nonce},
-    wire::{CardContent, Envelope, Kind, Opaque, Report, SessionContent, Terminal},
+    tracker::{Kind, Report},
+    wire::{CardContent, SessionContent, Terminal},
 };
 
 /// The `hook_event_name` of the payload that an installer sends to test the chain.
@@ -45,15 +45,13 @@ pub struct Origin<'a> {
     pub project_dir: Option<&'a str>,
     /// Whether nobody sits at the session's terminal.
     pub unattended: bool,
-    /// The keys that the report will be sealed with.
-    pub keys: Option<&'a Keys>,
 }
 
 /// A payload, understood.
 #[derive(Clone, Debug)]
 pub struct Hook {
-    /// For the workspace. The relay adds the stamp and the age.
-    pub envelope: Envelope,
+    /// For the tracker.
+    pub report: Report,
     /// For the decks.
     pub content: SessionContent,
     /// Set if the hook is to be held: what to show, and what an answer is checked against.
@@ -62,25 +60,6 @@ pub struct Hook {
     pub title: Option<String>,
     /// What has begun or ended inside the turn.
     pub step: Option<Step>,
-}
-
-impl Hook {
-    /// The report as a direct hook makes it.
-    pub fn plain(&self) -> Report {
-        let card = self.card.as_ref().map(|(card, _)| Opaque::new(card));
-        Report { envelope: self.envelope.clone(), content: Opaque::new(&self.content), card }
-    }
-
-    /// The report as the relay sends it. The nonces and the challenge, of up to 64 plain bytes, must be fresh.
-    pub fn sealed(&self, keys: &Keys, [first, second]: [Nonce; 2], challenge: &str) -> Report {
-        let card =
-            self.card.as_ref().map(|(card, _)| CardContent { challenge: Some(challenge.into()), ..card.clone() });
-        Report {
-            envelope: Envelope { sealed: true, ..self.envelope.clone() },
-            content: Opaque::new(&keys.seal_content(&self.content, first)),
-            card: card.map(|card| Opaque::new(&keys.seal_content(&card, second))),
-        }
-    }
 }
 
 /// Why a payload was refused.
@@ -131,13 +110,13 @@ pub fn read_on(payload: &[u8], origin: Origin<'_>, machine: &dyn Machine) -> Res
 fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, machine: &dyn Machine) -> Option<Hook> {
     let event = payload.text("hook_event_name")?;
     let session = payload.name("session_id")?.into();
-    let mut envelope = Envelope::new(kind(&event, payload)?, session);
-    envelope.turn = payload.name("prompt_id").map(Into::into);
-    envelope.agent = payload.name("agent_id").map(Into::into);
-    envelope.unattended = origin.unattended;
+    let mut report = Report::new(kind(&event, payload)?, session);
+    report.turn = payload.name("prompt_id").map(Into::into);
+    report.subagent = payload.name("agent_id").map(Into::into);
+    report.unattended = origin.unattended;
     let place = Place::of(payload, origin.project_dir);
     let mut content = SessionContent { project: place.project.clone(), ..SessionContent::default() };
-    content.failure = payload.name("error").filter(|_| envelope.kind == Kind::Fail).map(|error| cut::line(&error, 32));
+    content.failure = payload.name("error").filter(|_| report.kind == Kind::Fail).map(|error| cut::line(&error, 32));
     let mut card = None;
     // A gate's hook says that a call is asked for. Another hook says that it begins.
     let begun = call.as_ref().filter(|_| !origin.holds);
@@ -146,36 +125,35 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
     match (event.as_str(), call) {
         ("PermissionRequest" | "PreToolUse", Some(call)) if origin.holds => {
             let gated = event == "PreToolUse";
-            let terminal = match (origin.unattended, gated || envelope.agent.is_some()) {
+            let terminal = match (origin.unattended, gated || report.subagent.is_some()) {
                 (true, _) => Terminal::Never,
                 (false, true) => Terminal::Later,
                 (false, false) => Terminal::Mirrors,
             };
-            let asker = card::Asker { payload, place: &place, envelope: &envelope, gated, terminal, machine };
+            let asker = card::Asker { payload, place: &place, report: &report, gated, terminal, machine };
             if let Some((kind, shown, offer)) = card::make(&call, &asker) {
-                envelope.kind = kind;
-                envelope.calls = vec![call.fingerprint(origin.keys)];
+                report.kind = kind;
+                report.calls = vec![call.fingerprint()];
                 card = Some((shown, offer));
             }
         }
         ("PostToolUse" | "PostToolUseFailure" | "PermissionDenied", Some(call)) => {
-            envelope.calls = vec![call.fingerprint(origin.keys)];
+            report.calls = vec![call.fingerprint()];
             // A command that fails has still run; an edit that fails has changed nothing.
             let ran = event == "PostToolUse" || (event == "PostToolUseFailure" && call.command().is_some());
             content.activity = if ran { call.activity(&machine.grader().keeping(&place.root)) } else { None };
-            if content.activity.is_some() && envelope.kind == Kind::Progress {
-                envelope.kind = Kind::Activity;
+            if content.activity.is_some() && report.kind == Kind::Progress {
+                report.kind = Kind::Activity;
             }
         }
         ("PostToolBatch", _) => {
             let calls = payload.objects("tool_calls").unwrap_or_default();
-            envelope.calls =
-                calls.iter().filter_map(Call::of).take(CARDS).map(|call| call.fingerprint(origin.keys)).collect();
+            report.calls = calls.iter().filter_map(Call::of).take(CARDS).map(|call| call.fingerprint()).collect();
         }
         _ => {}
     }
     let title = payload.name("session_title").map(|title| cut::line(&title, 64));
-    Some(Hook { envelope, content, card, title, step })
+    Some(Hook { report, content, card, title, step })
 }
 
 /// What an event means when nothing is held for it.
@@ -183,7 +161,7 @@ fn kind(event: &str, payload: &Object<'_>) -> Option<Kind> {
     let in_subagent = payload.name("agent_id").is_some();
     Some(match event {
         // Only a station has a use for these, through their steps.
-        "PreCompact" | "PostCompact" | "SubagentStart" => Kind::Unknown,
+        "PreCompact" | "PostCompact" | "SubagentStart" => Kind::Aside,
         "UserPromptSubmit"
             if payload.raw("prompt").is_some_and(|raw| raw.get().starts_with("\"<task-notification>")) =>
         {

@@ -19,9 +19,8 @@ use crate::{
     limits::CARD_BYTES,
     policy::Bar,
     risk::Grader,
-    wire::{
-        Activity, Body, CardContent, Envelope, Field, Kind, Outcome, Question, SessionContent, Terminal, Tier, Verb,
-    },
+    tracker::{Kind, Report},
+    wire::{Activity, Body, CardContent, Field, Outcome, Question, SessionContent, Terminal, Tier, Verb},
 };
 
 /// A grant that takes more words than this is not offered.
@@ -119,19 +118,19 @@ impl News {
     pub fn hook(self, agent: &str, machine: &dyn Machine) -> Hook {
         let Self { scene, event } = self;
         let (grader, in_subagent) = (|| machine.grader().keeping(&scene.folder), scene.subagent.is_some());
-        let mut envelope = Envelope::new(Kind::Progress, scene.session.as_str().into());
-        envelope.turn = scene.turn.as_deref().map(Into::into);
-        envelope.agent = scene.subagent.as_deref().map(Into::into);
-        envelope.unattended = scene.unattended;
+        let mut report = Report::new(Kind::Progress, scene.session.as_str().into());
+        report.turn = scene.turn.as_deref().map(Into::into);
+        report.subagent = scene.subagent.as_deref().map(Into::into);
+        report.unattended = scene.unattended;
         let mut content = SessionContent { project: scene.project(), ..SessionContent::default() };
         let (mut card, mut step, mut title) = (None, None, None);
-        envelope.kind = match event {
+        report.kind = match event {
             Event::Began(_) if in_subagent => {
                 step = Some(Step::Subagent);
-                Kind::Unknown
+                Kind::Aside
             }
             Event::Began(age) => {
-                envelope.age = Some(age);
+                report.age = Some(age);
                 Kind::Prompt
             }
             Event::Ended(..) | Event::Closed if in_subagent => Kind::AgentEnd,
@@ -152,7 +151,7 @@ impl News {
                 if content.activity.is_some() { Kind::Activity } else { Kind::Progress }
             }
             Event::Asks(id, ask) => {
-                envelope.calls = vec![id.into()];
+                report.calls = vec![id.into()];
                 card = ask.and_then(|ask| ask.card(&scene, agent, machine));
                 match &card {
                     Some((CardContent { body: Body::Questions { .. }, .. }, _)) => Kind::Question,
@@ -160,16 +159,16 @@ impl News {
                 }
             }
             Event::Answered(id) => {
-                envelope.calls = vec![id.into()];
+                report.calls = vec![id.into()];
                 Kind::Progress
             }
             Event::Titled(text) => {
                 title = Some(cut::line(&text, 64)).filter(|title| !in_subagent && !title.is_empty());
-                Kind::Unknown
+                Kind::Aside
             }
             Event::Closed => Kind::End,
         };
-        Hook { envelope, content, card, title, step }
+        Hook { report, content, card, title, step }
     }
 }
 

@@ -17,7 +17,7 @@ pub enum Step {
     },
     /// The calls with these ids have run, failed or been refused.
     CallsOver(Vec<String>),
-    /// The subagent that the envelope names begins.
+    /// The subagent that the report names begins.
     Subagent,
     /// A compaction of the conversation begins.
     Compaction {

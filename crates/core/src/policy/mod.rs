@@ -3,6 +3,7 @@
 //! The console and the keypad call this module. The phone takes its numbers and tables from a file that is generated
 //! from it, and its few lines of logic are tested against generated examples.
 
+pub mod delivery;
 mod extension;
 pub mod marking;
 #[cfg(test)]
@@ -11,7 +12,7 @@ mod typescript;
 pub use self::extension::Extension;
 use crate::{
     Millis,
-    wire::{Answer, Body, CardContent, Leaving, Tier},
+    wire::{Answer, Body, CardContent, Tier},
 };
 
 /// A card with less time left than this is about to expire.
@@ -116,16 +117,4 @@ pub fn grants(card: &CardContent) -> Vec<Grant> {
     let rules = card.suggestions.iter().enumerate();
     let rules = rules.map(|(suggestion, rule)| Grant { words: rule.clone(), answer: Answer::Always { suggestion } });
     modes.chain(rules).filter(|_| Bar::of(card).is_none()).collect()
-}
-
-/// What a deck says of a card that left without its answer.
-pub fn reason(why: Leaving) -> &'static str {
-    match why {
-        Leaving::Answered => "answered on another deck",
-        Leaving::Asked => "sent to the terminal by another deck",
-        Leaving::Terminal => "answered in the terminal",
-        Leaving::Expired => "timed out",
-        Leaving::Paused => "left to the terminal by Pause",
-        Leaving::Away => "its workstation is offline",
-    }
 }

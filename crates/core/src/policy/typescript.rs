@@ -3,11 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{
-    Bar, Deck, Extension, Gesture, HURRY, extension, grants,
+    Bar, Deck, Extension, Gesture, HURRY, delivery, extension, grants,
     marking::{self, Class, Marking},
-    reason,
 };
-use crate::wire::{Answer, CardContent, Leaving, Mode, typescript::assert_current};
+use crate::wire::{Answer, CardContent, Decided, Leaving, Mode, typescript::assert_current};
 
 fn card(body: &Value, more: &Value) -> CardContent {
     let mut card = json!({
@@ -43,9 +42,28 @@ fn the_phones_numbers_and_tables_are_current() {
     let key = |name: Value| name.as_str().unwrap().to_owned();
     let modes = Mode::ALL.map(|mode| (key(json!(mode)), json!([mode.name(), mode.meaning()])));
     // The phone's type checker fails if one is missing here.
-    let reasons =
-        [Leaving::Answered, Leaving::Asked, Leaving::Terminal, Leaving::Expired, Leaving::Paused, Leaving::Away]
-            .map(|why| (key(json!(why)), json!(reason(why))));
+    let reason = |why| {
+        let (attended, unattended) = (delivery::reason(why, true), delivery::reason(why, false));
+        json!({ "attended": attended, "unattended": unattended, "yours": delivery::fate_of_answer(why) })
+    };
+    let reasons = Leaving::ALL.map(|why| (key(json!(why)), reason(why)));
+    let consequences = [Decided::Allowed, Decided::Approved, Decided::Denied]
+        .map(|decided| (key(json!(decided)), json!(delivery::consequence(decided))));
+    let answers = [
+        Answer::Allow,
+        Answer::Always { suggestion: 0 },
+        Answer::Approve { mode: Mode::Auto },
+        Answer::Deny { message: None },
+        Answer::Stop,
+        Answer::Ask,
+        Answer::Choose { answers: Vec::new() },
+    ];
+    let names =
+        answers.map(|answer| (key(json!(answer).get("action").unwrap().clone()), json!(delivery::name(&answer))));
+    let pace = json!({
+        "resend": delivery::RESEND, "slowResend": delivery::SLOW_RESEND, "overdue": delivery::OVERDUE,
+        "afterExpiry": delivery::AFTER_EXPIRY,
+    });
     let escaped = |text: &str| text.escape_unicode().to_string();
     let constants = [
         ("GUARD_MS", json!(Deck::Phone.guard())),
@@ -56,6 +74,9 @@ fn the_phones_numbers_and_tables_are_current() {
         ("BARS", json!({ "cut": Bar::Cut.sentence(), "terminalOnly": Bar::TerminalOnly.sentence() })),
         ("MODES", modes.into_iter().collect()),
         ("REASONS", reasons.into_iter().collect()),
+        ("CONSEQUENCES", consequences.into_iter().collect()),
+        ("ANSWER_NAMES", names.into_iter().collect()),
+        ("DELIVERY_MS", pace),
         ("HIDDEN", json!(class(marking::HIDDEN))),
         ("SPACES", json!(class(marking::SPACES))),
         ("SELECTORS", json!(class(marking::SELECTORS))),

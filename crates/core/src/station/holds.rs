@@ -1,127 +1,56 @@
-//! The hooks that a station holds. Only a sealed answer that returns a card's challenge can decide its hook.
+//! The hooks that a station holds, and each way in which a hold ends.
 
-use super::{Output, Station, Timer};
+use super::{
+    Output, Station, Timer,
+    hold::{Caller, Hold, Stage, Waiter},
+};
 use crate::{
     Millis,
-    decision::{Decision, Offer},
-    limits::{CARDS, LONGEST_HOLD},
-    seal::{Keys, Nonce},
-    tracker::{Fate, PromptId},
-    wire::{CardContent, CardId, CardState, Envelope, Kind, Opaque, Sealed, SessionId, Terminal, Terms, Verdict},
+    decision::Decision,
+    limits::CARDS,
+    mark::Mark,
+    seal::Keys,
+    tracker::{Fate, Report, Tracker},
+    wire::{CardContent, CardId, Ending, Leaving, Opaque, SessionId, Verdict},
 };
 
-const NOT_OURS: &str = "an answer came that was not sealed for its card, and was ignored: \
-    pair the deck again with `slopdeck qr`, and if it goes on, stop trusting this gateway";
-
-/// Names one hook's process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Caller(pub u64);
-
-/// A hook that waits for a decision.
-#[derive(Clone, Debug)]
-pub struct Waiter {
-    /// Where the reply goes.
-    pub caller: Caller,
-    /// Its card's id. The hook makes this up, so that the card stays the same if another station takes over.
-    pub card: CardId,
-    /// What the answer must return: fresh, random, and of at most 60 bytes.
-    pub challenge: String,
-    /// The agent's id for the call, if it gives one.
-    pub call: Option<String>,
-    /// Whether an earlier station held it, so that its card is no news.
-    pub was_held: bool,
-    /// How long its card stays up untouched, if that is not for the workspace to say.
-    pub patience: Option<Millis>,
-}
-
-pub struct Hold {
-    pub id: CardId,
-    pub terms: Terms,
-    /// More than one if several gates match the same call.
-    waiters: Vec<Waiter>,
-    session: SessionId,
-    prompt: PromptId,
-    gated: bool,
-    content: CardContent,
-    offer: Offer,
-    raised_at: Millis,
-    /// Set once a workspace has put the card up.
-    expires_at: Option<Millis>,
-    /// The step of this round that offered it.
-    pub offered_in: Option<u64>,
-    /// Whether no round has offered it yet.
-    pub is_news: bool,
-    /// Since when it has not been known to be in the workspace's queue.
-    pub adrift_since: Option<Millis>,
-}
-
-impl Hold {
-    pub fn new(
-        now: Millis,
-        raised_at: Millis,
-        request: &Envelope,
-        prompt: PromptId,
-        waiter: Waiter,
-        (content, offer): (CardContent, Offer),
-    ) -> Self {
-        Self {
-            id: waiter.card.clone(),
-            terms: Terms { mirrored: content.terminal == Terminal::Mirrors, ..request.terms() },
-            session: request.session.clone(),
-            prompt,
-            gated: request.kind == Kind::Gate,
-            content: CardContent { challenge: Some(waiter.challenge.clone()), ..content },
-            is_news: !waiter.was_held,
-            waiters: vec![waiter],
-            offer,
-            raised_at,
-            expires_at: None,
-            offered_in: None,
-            adrift_since: Some(now),
-        }
-    }
-
-    /// When the station stops waiting, whatever the workspace says or fails to say.
-    pub fn deadline(&self) -> Millis {
-        let expiry = self.expires_at.unwrap_or(Millis::MAX).min(self.raised_at + LONGEST_HOLD) + Timer::Overdue.span();
-        let patience = self.adrift_since.filter(|_| !self.terms.mirrored).map(|since| since + Timer::Patience.span());
-        patience.map_or(expiry, |patience| patience.min(expiry))
-    }
-
-    /// Its card for an update, with times shifted to the gateway's clock.
-    pub fn offer(&mut self, step: u64, keys: &Keys, nonce: Nonce, shift: impl Fn(Millis) -> Millis) -> CardState {
-        self.offered_in = Some(step);
-        let impatient_at = self.waiters.iter().filter_map(|waiter| Some(self.raised_at + waiter.patience?)).min();
-        CardState {
-            id: self.id.clone(),
-            session: self.session.clone(),
-            terms: self.terms,
-            raised_at: shift(self.raised_at),
-            expires_at: self.expires_at.or(impatient_at).map(shift),
-            news: std::mem::take(&mut self.is_news),
-            content: Opaque::new(&keys.seal_content(&self.content, nonce)),
-        }
-    }
-
-    fn decide(&self, keys: &Keys, sealed: &Sealed) -> Result<Decision, String> {
-        let challenge = self.content.challenge.as_deref().ok_or(NOT_OURS)?;
-        let answer = keys.open_answer(sealed, challenge).ok_or(NOT_OURS)?;
-        self.offer.decide(&answer).map_err(|misfit| format!("a deck's answer was ignored: {misfit}"))
-    }
-}
-
 impl Station {
-    /// Notes that a held hook's process has gone.
+    /// Notes that a held hook's process has gone. Give it the session's status first.
     pub fn hang_up(&mut self, now: Millis, caller: Caller) {
         self.step(now, |this| {
-            this.holds.iter_mut().for_each(|hold| hold.waiters.retain(|waiter| waiter.caller != caller));
-            for hold in this.holds.extract_if(.., |hold| hold.waiters.is_empty()).collect::<Vec<_>>() {
-                this.tell_fate(now, &hold, Fate::HungUp);
+            let Some(index) = this.hold_of(caller) else { return };
+            let mut hold = this.holds.remove(index);
+            hold.waiters.retain(|waiter| waiter.caller != caller);
+            if !hold.waiters.is_empty() {
+                return this.holds.insert(index, hold);
+            }
+            this.tell_fate(now, &hold, Fate::HungUp);
+            // Claude Code ends a hook both when its dialog is dismissed and when it exits. It removes its status first
+            // when it exits, and tells of the session's end a moment later.
+            if hold.is_news || this.tracker(&hold.session).is_some_and(Tracker::has_status) {
+                this.withdraw(now, &hold);
+            } else {
+                hold.stage = Stage::HungUp { until: now + Timer::Closing.span() };
+                this.holds.insert(index, hold);
             }
         });
     }
 
-    /// How many hooks wait for a card's answer.
+    /// Notes that a held hook's command has been seen to run, so another tool's hook has allowed it.
+    pub fn see_running(&mut self, now: Millis, caller: Caller) {
+        self.step(now, |this| {
+            let Some(index) = this.hold_of(caller) else { return };
+            let hold = this.holds.remove(index);
+            if this.tracker(&hold.session).is_some_and(|tracker| tracker.same_call_may_run(hold.prompt)) {
+                return this.holds.insert(index, hold);
+            }
+            this.tell_fate(now, &hold, Fate::Allowed);
+            this.reply(&hold, &Decision::Undecided);
+            this.note_ending(now, &hold, Leaving::Elsewhere);
+        });
+    }
+
+    /// How many cards wait for an answer.
     pub fn held(&self) -> usize {
         self.holds.len()
     }
@@ -133,22 +62,24 @@ impl Station {
     }
 
     /// Adds a waiter to the card that another gate has raised for the very same call. Gives it back if there is none.
-    pub(super) fn join(&mut self, request: &Envelope, waiter: Waiter, card: &CardContent) -> Option<Waiter> {
-        let is_same = |hold: &&mut Hold| {
-            let named = waiter.call.is_some() && hold.waiters.iter().any(|other| other.call == waiter.call);
-            let shown = || CardContent { challenge: None, ..hold.content.clone() } == *card;
-            hold.gated && request.kind == Kind::Gate && named && shown()
+    pub(super) fn join(&mut self, request: &Report, waiter: Waiter, card: &CardContent) -> Option<Waiter> {
+        let Some(hold) = self.holds.iter_mut().find(|hold| hold.is_for_same_call(request, &waiter, card)) else {
+            return Some(waiter);
         };
-        let Some(hold) = self.holds.iter_mut().find(is_same) else { return Some(waiter) };
         hold.waiters.push(waiter);
         None
     }
 
     pub(super) fn hold(&mut self, now: Millis, hold: Hold) {
         self.link.hurry();
-        let is_hopeless = self.keys.is_none() || self.link.is_hopeless(now, hold.terms);
-        if is_hopeless || self.holds.len() >= CARDS || self.holds.iter().any(|other| other.id == hold.id) {
+        // The card of a hook that only changed its connection goes on under the same id.
+        self.holds.retain(|other| other.id != hold.id || !other.has_hung_up());
+        if self.holds.iter().any(|other| other.id == hold.id) {
             self.conclude(now, &hold, &Decision::Undecided);
+        } else if self.keys.is_none() || self.link.is_hopeless(now, hold.terms) {
+            self.release(now, &hold, Leaving::Offline);
+        } else if self.holds.len() >= CARDS {
+            self.release(now, &hold, Leaving::NoDeck);
         } else {
             self.holds.push(hold);
         }
@@ -164,56 +95,128 @@ impl Station {
     ) {
         let Some(keys) = self.keys.clone() else { return };
         for mut hold in std::mem::take(&mut self.holds) {
-            match verdicts.iter().find(|(card, _)| *card == hold.id).map(|(_, verdict)| verdict) {
+            let verdict = verdicts.iter().find(|(card, _)| *card == hold.id).map(|(_, verdict)| verdict);
+            // An answer must not be confirmed to a deck if the terminal has just given another.
+            let dialog_is_gone = self.tracker(&hold.session).is_some_and(|tracker| tracker.dialog_is_gone(hold.prompt));
+            match verdict {
+                _ if hold.has_hung_up() || dialog_is_gone => self.holds.push(hold),
                 None => {
-                    if hold.offered_in.take_if(|offered_in| *offered_in <= step).is_some() {
-                        hold.adrift_since.get_or_insert(now);
+                    if hold.was_offered_by(step) {
+                        hold.mark_unsent(now);
                     }
                     self.holds.push(hold);
                 }
                 Some(Verdict::Up(until)) => {
-                    (hold.expires_at, hold.adrift_since) = (hold.expires_at.max(Some(unshift(*until))), None);
-                    hold.offered_in.get_or_insert(step);
+                    hold.expires_at = hold.expires_at.max(Some(unshift(*until)));
+                    hold.stage = match hold.stage {
+                        Stage::Offered { step, .. } | Stage::Queued { step } => Stage::Queued { step },
+                        _ => Stage::Queued { step },
+                    };
                     self.holds.push(hold);
                 }
-                Some(Verdict::Refused | Verdict::Released) => self.conclude(now, &hold, &Decision::Undecided),
-                Some(Verdict::Answered(sealed)) => match hold.decide(&keys, sealed) {
-                    Ok(decision) => self.conclude(now, &hold, &decision),
-                    Err(why) => {
-                        self.outputs.push(Output::Trouble(why));
-                        self.conclude(now, &hold, &Decision::Undecided);
-                    }
-                },
+                // No deck has seen this card, so none need be told of its end.
+                Some(Verdict::Refused(_)) if hold.expires_at.is_none() => {
+                    self.conclude(now, &hold, &Decision::Undecided);
+                }
+                Some(Verdict::Refused(why) | Verdict::Released(why)) => self.release(now, &hold, *why),
+                Some(Verdict::Answered(answer)) => self.take_answer(now, &keys, &hold, answer),
             }
         }
     }
 
-    /// Ends holds with no decision.
-    pub(super) fn give_up(&mut self, now: Millis, due: impl Fn(&Hold) -> bool) {
-        for hold in self.holds.extract_if(.., |hold| due(hold)).collect::<Vec<_>>() {
-            self.conclude(now, &hold, &Decision::Undecided);
+    /// Ends with no decision the holds whose time is up, and lets the decks have the cards that were kept from them.
+    pub(super) fn follow_hold_timers(&mut self, now: Millis) {
+        for mut hold in std::mem::take(&mut self.holds) {
+            if matches!(hold.stage, Stage::Deferred { until } if until <= now) {
+                hold.stage = Stage::Unsent { since: now };
+            }
+            match hold.deadline() {
+                (at, _) if now < at => self.holds.push(hold),
+                _ if hold.has_hung_up() => self.withdraw(now, &hold),
+                (_, why) => self.release(now, &hold, why),
+            }
+        }
+    }
+
+    /// Ends with no decision the holds for which no answer can come.
+    pub(super) fn give_up(&mut self, now: Millis, is_in_vain: impl Fn(&Hold) -> bool) {
+        for hold in self.holds.extract_if(.., |hold| !hold.has_hung_up() && is_in_vain(hold)).collect::<Vec<_>>() {
+            self.release(now, &hold, Leaving::Offline);
         }
     }
 
     /// Ends the holds whose prompts the tracker has found to be over.
-    pub(super) fn retire_holds(&mut self) {
-        let is_open = |hold: &Hold| {
-            self.sessions.iter().any(|session| session.id == hold.session && session.tracker.holds(hold.prompt))
-        };
-        for hold in self.holds.extract_if(.., |hold| !is_open(hold)) {
-            let replies = hold.waiters.iter().map(|waiter| Output::Reply(waiter.caller, Decision::Undecided));
-            self.outputs.extend(replies);
+    pub(super) fn retire_holds(&mut self, now: Millis) {
+        for hold in std::mem::take(&mut self.holds) {
+            let stays = self.tracker(&hold.session).is_some_and(|tracker| {
+                if hold.has_hung_up() { !tracker.is_closed() } else { tracker.holds(hold.prompt) }
+            });
+            if stays {
+                self.holds.push(hold);
+            } else {
+                self.withdraw(now, &hold);
+            }
         }
     }
 
+    fn take_answer(&mut self, now: Millis, keys: &Keys, hold: &Hold, sent: &Opaque) {
+        let (answer, decision) = match hold.decide(keys, sent) {
+            Ok(decided) => decided,
+            Err(why) => {
+                self.outputs.push(Output::Trouble(why));
+                return self.release(now, hold, Leaving::Rejected);
+            }
+        };
+        self.conclude(now, hold, &decision);
+        let mut left = hold.left(Leaving::by(&answer));
+        if let Some(settlement) = hold.offer.settlement(&answer) {
+            left.settlement = Some(Opaque::new(&keys.seal_content(&settlement, (self.random)())));
+        }
+        self.endings.add(now, Ending { left, answer: Some(Mark::of(sent.as_str())) });
+    }
+
+    /// Ends a hold whose prompt has ended on the workstation.
+    fn withdraw(&mut self, now: Millis, hold: &Hold) {
+        let why = match self.tracker(&hold.session).map_or(Leaving::Withdrawn, |it| it.why_over(hold.terms)) {
+            Leaving::Terminal | Leaving::Withdrawn if hold.has_rival() => Leaving::Elsewhere,
+            why => why,
+        };
+        self.reply(hold, &Decision::Undecided);
+        self.note_ending(now, hold, why);
+    }
+
+    /// Ends a hold with no decision, while its prompt is still open.
+    fn release(&mut self, now: Millis, hold: &Hold, why: Leaving) {
+        self.conclude(now, hold, &Decision::Undecided);
+        self.note_ending(now, hold, why);
+    }
+
     fn conclude(&mut self, now: Millis, hold: &Hold, decision: &Decision) {
-        self.outputs.extend(hold.waiters.iter().map(|waiter| Output::Reply(waiter.caller, decision.clone())));
+        self.reply(hold, decision);
         self.tell_fate(now, hold, Fate::of(decision));
+    }
+
+    fn reply(&mut self, hold: &Hold, decision: &Decision) {
+        self.outputs.extend(hold.waiters.iter().map(|waiter| Output::Reply(waiter.caller, decision.clone())));
+    }
+
+    fn note_ending(&mut self, now: Millis, hold: &Hold, why: Leaving) {
+        if !hold.is_news {
+            self.endings.add(now, Ending { left: hold.left(why), answer: None });
+        }
     }
 
     fn tell_fate(&mut self, now: Millis, hold: &Hold, fate: Fate) {
         if let Some(session) = self.sessions.iter_mut().find(|session| session.id == hold.session) {
             session.tracker.settle(now, hold.prompt, fate);
         }
+    }
+
+    fn hold_of(&self, caller: Caller) -> Option<usize> {
+        self.holds.iter().position(|hold| hold.waiters.iter().any(|waiter| waiter.caller == caller))
+    }
+
+    fn tracker(&self, id: &SessionId) -> Option<&Tracker> {
+        self.sessions.iter().find(|session| session.id == *id).map(|session| &session.tracker)
     }
 }

@@ -168,7 +168,8 @@ impl Station {
     /// How much hangs on the link.
     pub fn pace(&self, now: Millis) -> Pace {
         let is_recent = |at: Millis| at > 0 && now < at + Timer::Undelivered.span();
-        let undelivered = !self.is_linked() && self.sessions.iter().any(|session| is_recent(session.moved_at()));
+        let moved_lately = self.sessions.iter().any(|session| is_recent(session.moved_at()));
+        let undelivered = !self.is_linked() && moved_lately;
         if !self.holds.is_empty() {
             Pace::Holding
         } else if undelivered || !self.handshakes.is_empty() || self.sessions.iter().any(|it| it.is_live(now)) {
@@ -195,7 +196,7 @@ impl Station {
         link.line = Line::Down(now, 128 + u64::from(jitter / 2));
         self.outputs.push(Output::Disconnect);
 
-        self.holds.iter_mut().for_each(|hold| _ = hold.adrift_since.get_or_insert(now));
+        self.holds.iter_mut().for_each(|hold| hold.mark_unsent(now));
         // In a long outage one try is enough, or every subagent's prompt would be held up for nothing.
         let is_long = now >= lost_at + Timer::Patience.span();
         let in_vain = |terms: Terms| self.link.is_hopeless(now, terms) || (is_long && !terms.mirrored);
@@ -207,8 +208,14 @@ impl Station {
 
 impl Round {
     pub fn new(opened_at: Millis, round: u64) -> Self {
-        let (unanswered, greeted, sent_at, held) = Default::default();
-        let (next, valid_until) = (Version { round, step: 0 }, Millis::MAX);
-        Self { opened_at, next, unanswered, greeted, sent_at, valid_until, held }
+        Self {
+            opened_at,
+            next: Version { round, step: 0 },
+            unanswered: VecDeque::new(),
+            greeted: false,
+            sent_at: 0,
+            valid_until: Millis::MAX,
+            held: Vec::new(),
+        }
     }
 }

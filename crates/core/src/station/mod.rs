@@ -3,6 +3,8 @@
 //! Inputs are methods that take the time, on a clock that cannot be set and that counts sleep. What must then be done
 //! comes out of [`Station::outputs`]. The process that does it is in `crates/station`.
 
+mod endings;
+mod hold;
 mod holds;
 mod link;
 mod session;
@@ -12,9 +14,9 @@ mod updates;
 
 use std::mem;
 
-use self::{holds::Hold, link::Link, session::Session};
+use self::{endings::Endings, hold::Hold, link::Link, session::Session};
 pub use self::{
-    holds::{Caller, Waiter},
+    hold::{Caller, Waiter},
     link::{Failure, Pace},
     session::Note,
     timer::Timer,
@@ -25,8 +27,9 @@ use crate::{
     hook::Hook,
     limits::SESSIONS,
     seal::{Keys, Nonce},
+    tracker::Kind,
     tracker::{Asked, Fate, Status},
-    wire::{Gauge, Kind, Sealed, SessionId, Turn, Update, Who},
+    wire::{Gauge, Sealed, SessionId, Turn, Update, Who},
 };
 
 /// Sessions that are over are kept so that a restarted gateway can show the last outcome again.
@@ -59,6 +62,7 @@ pub struct Station {
     sessions: Vec<Session>,
     /// Oldest first.
     holds: Vec<Hold>,
+    endings: Endings,
     handshakes: Vec<(SessionId, Millis)>,
     link: Link,
     outputs: Vec<Output>,
@@ -68,8 +72,16 @@ impl Station {
     /// A station that takes up the sessions which an earlier one noted. `random` must never repeat itself.
     pub fn new(notes: Vec<Note>, random: impl FnMut() -> Nonce + 'static) -> Self {
         let sessions = notes.into_iter().take(SESSIONS).map(Session::resume).collect();
-        let (holds, handshakes, link, outputs) = Default::default();
-        Self { keys: None, random: Box::new(random), sessions, holds, handshakes, link, outputs }
+        Self {
+            keys: None,
+            random: Box::new(random),
+            sessions,
+            holds: Vec::new(),
+            endings: Endings::default(),
+            handshakes: Vec::new(),
+            link: Link::default(),
+            outputs: Vec::new(),
+        }
     }
 
     /// Takes what the inputs so far require, in order.
@@ -82,40 +94,42 @@ impl Station {
         self.step(now, |this| {
             this.give_up(now, |_| true);
             this.outputs.push(Output::Disconnect);
-            (this.keys, this.link) = (keys, this.link.afresh());
+            this.endings = Endings::default();
+            this.keys = keys;
+            this.link = this.link.afresh();
         });
     }
 
     /// Takes a hook that began at `at`. One that waits for a decision has a `waiter`, and gets an [`Output::Reply`].
     pub fn hear(&mut self, now: Millis, at: Millis, hook: Hook, waiter: Option<Waiter>) {
         self.step(now, |this| {
-            let Hook { envelope, content, card, step, .. } = hook;
-            if envelope.kind == Kind::Handshake {
+            let Hook { report, content, card, step, .. } = hook;
+            if report.kind == Kind::Handshake {
                 this.handshakes.truncate(SESSIONS - 1);
-                this.handshakes.push((envelope.session, now));
+                this.handshakes.push((report.session, now));
                 return this.link.hurry();
             }
             let waiter = match waiter.zip(card) {
-                Some((waiter, card)) => match this.join(&envelope, waiter, &card.0) {
+                Some((waiter, card)) => match this.join(&report, waiter, &card.0) {
                     None => return,
                     Some(waiter) => Some((waiter, card)),
                 },
                 None => None,
             };
-            let asked = this.session(now, &envelope.session).and_then(|session| {
+            let asked = this.session(now, &report.session).and_then(|session| {
                 // A request that waits for no deck may be told again, to each new station.
-                if waiter.as_ref().map_or(envelope.kind.is_held(), |(waiter, _)| waiter.was_held) {
-                    session.tracker.take_back(&envelope);
+                if waiter.as_ref().map_or(report.kind.is_held(), |(waiter, _)| waiter.was_held) {
+                    session.tracker.take_back(&report);
                 }
-                session.hear(at, &envelope, content, step)
+                session.hear(at, &report, content, step)
             });
             match (waiter, asked) {
                 (Some((waiter, card)), Some(Asked::Open(prompt))) => {
-                    this.hold(now, Hold::new(now, at, &envelope, prompt, waiter, card));
+                    this.hold(now, Hold::new(now, at, &report, prompt, waiter, card));
                 }
                 (Some((waiter, _)), _) => this.outputs.push(Output::Reply(waiter.caller, Decision::Undecided)),
                 (None, Some(Asked::Open(prompt))) => {
-                    if let Some(session) = this.session(now, &envelope.session) {
+                    if let Some(session) = this.session(now, &report.session) {
                         session.tracker.settle(now, prompt, Fate::Returned);
                     }
                 }
@@ -152,7 +166,8 @@ impl Station {
     pub fn steer(&mut self, now: Millis, id: &SessionId, stoppable: bool, gauge: Option<Gauge>) {
         self.step(now, |this| {
             if let Some(session) = this.session(now, id) {
-                (session.stoppable, session.gauge) = (stoppable, gauge.or(session.gauge.take()));
+                session.stoppable = stoppable;
+                session.gauge = gauge.or(session.gauge.take());
             }
         });
     }
@@ -194,7 +209,7 @@ impl Station {
     fn step(&mut self, now: Millis, input: impl FnOnce(&mut Self)) {
         self.fire_timers(now);
         input(self);
-        self.retire_holds();
+        self.retire_holds(now);
         for session in &mut self.sessions {
             session.renew_stop_token(&mut self.random);
             session.follow_turn(now);
@@ -206,7 +221,7 @@ impl Station {
     /// The session with this id, made if it is new.
     fn session(&mut self, now: Millis, id: &SessionId) -> Option<&mut Session> {
         if !self.sessions.iter().any(|session| session.id == *id) {
-            let least = self.sessions.iter().enumerate().min_by_key(|(_, session)| session.worth(now));
+            let least = self.sessions.iter().enumerate().min_by_key(|(_, session)| session.tracker.worth(now));
             if let Some(index) = least.map(|(index, _)| index).filter(|_| self.sessions.len() >= SESSIONS) {
                 // The workspace believes a session for as long as the round in which it came lasts.
                 if self.sessions.remove(index).was_sent_live(now) {

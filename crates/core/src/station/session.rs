@@ -11,7 +11,8 @@ use crate::{
     limits::SESSION_CONTENT_BYTES,
     seal::{Keys, Nonce},
     tracker::{Asked, Tracker},
-    wire::{Envelope, Gauge, Kind, Opaque, Outcome, SessionContent, SessionId, SessionState, Turn, Who},
+    tracker::{Kind, Report},
+    wire::{Gauge, Opaque, Outcome, SessionContent, SessionId, SessionState, Turn, Who},
 };
 
 /// Bytes of content before sealing, which adds a nonce, a tag and a third.
@@ -50,8 +51,18 @@ struct Sent {
 
 impl Session {
     pub fn new(id: SessionId) -> Self {
-        let (tracker, gauge, stoppable, who, content, underway, stop, sent, announced) = Default::default();
-        Self { id, tracker, gauge, stoppable, who, content, underway, stop, sent, announced }
+        Self {
+            id,
+            tracker: Tracker::default(),
+            gauge: None,
+            stoppable: false,
+            who: None,
+            content: SessionContent::default(),
+            underway: Underway::default(),
+            stop: None,
+            sent: None,
+            announced: None,
+        }
     }
 
     pub fn resume(Note { session, project, mut tracker }: Note) -> Self {
@@ -65,26 +76,20 @@ impl Session {
         Some(Note { session: self.id.clone(), project: self.content.project.clone(), tracker: self.tracker.clone() })
     }
 
-    pub fn hear(
-        &mut self,
-        at: Millis,
-        report: &Envelope,
-        content: SessionContent,
-        step: Option<Step>,
-    ) -> Option<Asked> {
+    pub fn hear(&mut self, at: Millis, report: &Report, content: SessionContent, step: Option<Step>) -> Option<Asked> {
         let kind = match step {
             // `/compact` has no prompt and no finish but these.
             Some(Step::Compaction { manual: true }) => Kind::Prompt,
             Some(Step::CompactionOver { manual: true }) => Kind::Finish,
             // The hook of a call's beginning can come after its request for permission, and must not seem to answer it.
-            Some(Step::Call { .. }) => Kind::Unknown,
+            Some(Step::Call { .. }) => Kind::Aside,
             _ => report.kind,
         };
         self.underway.hear(at, report, step);
-        if kind == Kind::Unknown {
+        if kind == Kind::Aside {
             return None;
         }
-        let heard = self.tracker.hear(at, &Envelope { kind, ..report.clone() });
+        let heard = self.tracker.hear(at, &Report { kind, ..report.clone() });
         if heard.shows || self.content.project.is_empty() {
             self.content = content;
         }
@@ -127,11 +132,6 @@ impl Session {
 
     pub fn is_live(&self, now: Millis) -> bool {
         self.tracker.turn().is_some_and(|turn| turn.is_live(now))
-    }
-
-    /// Ranks sessions for when there is no room for all.
-    pub fn worth(&self, now: Millis) -> (bool, bool, bool, Millis) {
-        (self.tracker.holds_any(), self.is_live(now), !self.tracker.is_closed(), self.moved_at())
     }
 
     /// Gives each turn that can be stopped a token of its own.
@@ -196,7 +196,7 @@ impl Session {
             session: self.id.clone(),
             turn: turn.map(|turn| turn.shifted(shift)),
             news,
-            content: Opaque::new(&keys.seal_content(&shown, random())),
+            content: Some(Opaque::new(&keys.seal_content(&shown, random()))),
             gauge: gauge.as_ref().map(|gauge| Opaque::new(&keys.seal_content(gauge, random()))),
         };
         self.sent = Some(Sent { turn, content, gauge });

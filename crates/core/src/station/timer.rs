@@ -1,6 +1,6 @@
 //! The station's timers: how long each runs, and which runs out next.
 
-use super::{Failure, Output, Station, holds::Hold, session::Session};
+use super::{Failure, Output, Station, hold::Hold, session::Session};
 use crate::Millis;
 
 /// A station's timers. How often it sends a heartbeat and tries to connect depends on its [`Pace`](super::Pace).
@@ -12,6 +12,10 @@ pub enum Timer {
     FirstRetry,
     /// A call that has run for this long is shown as running.
     Lasting,
+    /// A hook has gone and its session has no status, so the session may be about to say that it has closed.
+    Closing,
+    /// A card is kept from the decks this long if another tool's hook may decide its prompt.
+    Rival,
     /// The workspace has not said that a card has expired, though it should have.
     Overdue,
     /// A prompt that no terminal dialog mirrors waits this long for a link.
@@ -37,7 +41,8 @@ impl Timer {
     pub const fn span(self) -> Millis {
         match self {
             Self::Routine | Self::FirstRetry => 250,
-            Self::Lasting => 1000,
+            Self::Lasting | Self::Closing => 1000,
+            Self::Rival => 1500,
             Self::Overdue | Self::RefusedInHaste => 2000,
             Self::Patience | Self::Steady => 5000,
             Self::Receipt => 6000,
@@ -53,12 +58,12 @@ impl Station {
     /// When [`Self::tick`] next has something to do.
     pub fn next_deadline(&self, now: Millis) -> Option<Millis> {
         let trackers = self.sessions.iter().filter_map(Session::next_deadline);
-        let holds = self.holds.iter().map(Hold::deadline);
+        let holds = self.holds.iter().map(Hold::next_change);
         trackers.chain(holds).chain(self.link.times_out_at()).chain(self.next_move_at(now)).min()
     }
 
     pub(super) fn fire_timers(&mut self, now: Millis) {
-        self.give_up(now, |hold| hold.deadline() <= now);
+        self.follow_hold_timers(now);
         self.handshakes.retain(|(_, at)| now < at + Timer::Handshake.span());
         if self.link.times_out_at().is_some_and(|at| at <= now) {
             self.outputs.push(Output::TimedOut);

@@ -6,7 +6,8 @@ use super::Timer;
 use crate::{
     Millis,
     hook::Step,
-    wire::{Envelope, Kind, Turn, Work},
+    tracker::{Kind, Report},
+    wire::{Turn, Work},
 };
 
 /// The most that is remembered of each kind.
@@ -26,8 +27,8 @@ pub struct Underway {
 }
 
 impl Underway {
-    pub fn hear(&mut self, at: Millis, report: &Envelope, step: Option<Step>) {
-        let subagent = report.agent.as_ref().map(|subagent| subagent.as_str().to_owned());
+    pub fn hear(&mut self, at: Millis, report: &Report, step: Option<Step>) {
+        let subagent = report.subagent.as_ref().map(|subagent| subagent.as_str().to_owned());
         match (step, subagent) {
             (_, Some(subagent)) if report.kind == Kind::AgentEnd => self.end(subagent),
             (Some(Step::Subagent), Some(subagent)) if self.subagents.len() < MOST => {
@@ -49,7 +50,7 @@ impl Underway {
             _ => {}
         }
         // A compaction that fails has no hook for its end, but nothing else runs during one.
-        if report.agent.is_none() && report.kind == Kind::Activity {
+        if report.subagent.is_none() && report.kind == Kind::Activity {
             self.work.retain(|(id, work)| id.is_some() || work.since >= at);
         }
     }

@@ -2,13 +2,14 @@
 
 use super::{
     Failure, Output, Station, Timer,
+    hold::Hold,
     link::{Line, Round},
     session::Session,
 };
 use crate::{
     Millis,
     limits::LINK_BYTES,
-    wire::{Opaque, Receipt, Update},
+    wire::{CardId, Opaque, Receipt, Update},
 };
 
 /// While this many updates await their receipts, further changes gather for the next one.
@@ -37,7 +38,8 @@ impl Station {
             let sent_at = round.unanswered.iter().find(|(step, _)| *step == version.step).map(|(_, at)| *at);
             round.unanswered.retain(|(step, _)| *step > version.step);
             round.greeted = true;
-            (this.link.decks, this.link.lost_at) = (Some(receipt.decks), None);
+            this.link.decks = Some(receipt.decks);
+            this.link.lost_at = None;
             let moved = sent_at.is_some_and(|sent_at| this.compare_clocks(sent_at, receipt.now, now));
             if moved || receipt.forgot {
                 this.sessions.iter_mut().for_each(Session::mark_unsent);
@@ -63,10 +65,8 @@ impl Station {
         self.link.round = self.link.round.saturating_add(1).max(now);
         *round = Round::new(round.opened_at, self.link.round);
         self.sessions.iter_mut().for_each(Session::mark_unsent);
-        for hold in &mut self.holds {
-            hold.offered_in = None;
-            hold.adrift_since.get_or_insert(now);
-        }
+        self.holds.iter_mut().for_each(|hold| hold.mark_unsent(now));
+        self.endings.mark_unsent(now);
     }
 
     /// When to connect, or to send the next update.
@@ -104,11 +104,11 @@ impl Station {
 
     fn changes_due_at(&self, round: &Round) -> Option<Millis> {
         let is_urgent = !self.handshakes.is_empty()
-            || !self.holds.iter().map(|hold| &hold.id).eq(&round.held)
-            || self.holds.iter().any(|hold| hold.offered_in.is_none() && (hold.is_news || round.next.step == 1))
+            || !self.endings.are_sent()
+            || !listed(&self.holds).eq(&round.held)
+            || self.holds.iter().any(|hold| hold.is_unsent() && (hold.is_news || round.next.step == 1))
             || self.sessions.iter().any(Session::is_urgent);
-        let is_routine =
-            || self.holds.iter().any(|hold| hold.offered_in.is_none()) || !self.sessions.iter().all(Session::is_sent);
+        let is_routine = || self.holds.iter().any(Hold::is_unsent) || !self.sessions.iter().all(Session::is_sent);
         if is_urgent { Some(0) } else { is_routine().then(|| round.sent_at + Timer::Routine.span()) }
     }
 
@@ -117,10 +117,18 @@ impl Station {
         let valid_for = self.pace(now).validity();
         let (Line::Up(round), Some(keys)) = (&mut self.link.line, &self.keys) else { return None };
         let version = round.next;
-        round.held = self.holds.iter().map(|hold| hold.id.clone()).collect();
+        round.held = listed(&self.holds).cloned().collect();
         round.unanswered.push_back((version.step, now));
-        (round.next.step, round.sent_at, round.valid_until) = (version.step + 1, now, now + valid_for);
-        let mut update = Update { version, valid_for, held: round.held.clone(), ..Update::default() };
+        round.next.step = version.step + 1;
+        round.sent_at = now;
+        round.valid_until = now + valid_for;
+        let mut update = Update {
+            version,
+            valid_for: Some(valid_for),
+            held: round.held.clone(),
+            endings: self.endings.send(),
+            ..Update::default()
+        };
         let Some(offset) = self.link.offset.filter(|_| round.greeted) else {
             update.expects_decks = self.link.lost_at.is_some() && self.link.decks != Some(0);
             return Some(update);
@@ -136,9 +144,9 @@ impl Station {
                 size += Opaque::new(&update.sessions.last()).as_str().len();
             }
         }
-        for hold in self.holds.iter_mut().filter(|hold| hold.offered_in.is_none()) {
+        for hold in self.holds.iter_mut().filter(|hold| hold.is_unsent()) {
             if size < LINK_BYTES / 2 {
-                let card = hold.offer(version.step, keys, (self.random)(), shift);
+                let card = hold.offer_in(version.step, keys, (self.random)(), shift);
                 size += card.content.as_str().len();
                 update.cards.push(card);
             }
@@ -156,4 +164,8 @@ impl Station {
         }
         !fits
     }
+}
+
+fn listed(holds: &[Hold]) -> impl Iterator<Item = &CardId> {
+    holds.iter().filter(|hold| hold.is_listed()).map(|hold| &hold.id)
 }

@@ -1,38 +1,29 @@
 //! The tracker works out one session's turn and open prompts from its reports.
 //!
-//! A station runs one for each of its sessions. The gateway runs one for each session that has no station. Hooks are
-//! separate processes, so reports may come in any order, and each carries the time at which it happened.
+//! A station runs one for each of its sessions. Hooks are separate processes, so reports may come in any order, and
+//! each carries the time at which it happened.
 //! docs/architecture.md has the state diagram.
 
 mod prompts;
+mod report;
 mod status;
 mod timer;
 mod turn;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use self::{prompts::Prompts, turn::Turn};
 pub use self::{
     prompts::{Asked, Fate, PromptId},
+    report::{Kind, Report},
     status::{Doing, Status},
     timer::Timer,
 };
 use crate::{
     Millis,
-    wire::{self, Envelope, Kind, Outcome},
+    mark::Mark,
+    wire::{self, Leaving, Outcome, Phase, Terms},
 };
-
-/// Stands for an id, so that 64 sessions fit in a sleeping workspace's snapshot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Mark(u32);
-
-impl Mark {
-    pub(crate) fn of(id: &str) -> Self {
-        let [a, b, c, d, ..]: [u8; 32] = Sha256::digest(id).into();
-        Self(u32::from_be_bytes([a, b, c, d]))
-    }
-}
 
 /// A report, with its time and its ids as marks.
 struct Sign<'a> {
@@ -42,7 +33,7 @@ struct Sign<'a> {
     turn: Option<Mark>,
     /// `None` is the main thread.
     subagent: Option<Mark>,
-    report: &'a Envelope,
+    report: &'a Report,
 }
 
 /// What a report came to.
@@ -50,7 +41,7 @@ struct Sign<'a> {
 pub struct Heard {
     /// Whether its content is now the one to show.
     pub shows: bool,
-    /// Whether it is worth a look, unlike a keep-alive or a straggler.
+    /// Whether it is worth a look, unlike a straggler.
     pub moved: bool,
     /// For a report that waits for a person, what is to become of it.
     pub asked: Option<Asked>,
@@ -88,8 +79,8 @@ pub struct Tracker {
 
 impl Tracker {
     /// Takes a report of something that happened at `at`.
-    pub fn hear(&mut self, at: Millis, report: &Envelope) -> Heard {
-        let subagent = report.agent.as_ref().map(|subagent| Mark::of(subagent.as_str()));
+    pub fn hear(&mut self, at: Millis, report: &Report) -> Heard {
+        let subagent = report.subagent.as_ref().map(|subagent| Mark::of(subagent.as_str()));
         let turn = report.turn.as_ref().filter(|_| subagent.is_none()).map(|turn| Mark::of(turn.as_str()));
         let sign = Sign { at, kind: report.kind, turn, subagent, report };
         let turns = self.turns;
@@ -103,7 +94,7 @@ impl Tracker {
         if began || latest_call {
             self.shown_at = if latest_call { at } else { 0 };
         }
-        let quiet = matches!(sign.kind, Kind::Alive | Kind::AliveWaiting | Kind::Idle | Kind::AgentEnd);
+        let quiet = matches!(sign.kind, Kind::Idle | Kind::AgentEnd);
         let moved = in_open_turn && !quiet;
         if moved {
             self.moved_at = self.moved_at.max(at);
@@ -131,11 +122,6 @@ impl Tracker {
         self.end_unannounced(at);
     }
 
-    /// Says whether something that we do not see watches the session, as a relay with no station does.
-    pub fn set_watched(&mut self, watched: bool) {
-        self.watched = watched;
-    }
-
     /// Notes that the agent has no status, but tells of each answer and of each turn's end.
     pub fn vouch(&mut self) {
         (self.watched, self.tells_answers) = (true, true);
@@ -147,8 +133,8 @@ impl Tracker {
     }
 
     /// Undoes that for one request, whose hook turns out to be waiting still and is about to ask again.
-    pub fn take_back(&mut self, request: &Envelope) {
-        let subagent = request.agent.as_ref().map(|subagent| Mark::of(subagent.as_str()));
+    pub fn take_back(&mut self, request: &Report) {
+        let subagent = request.subagent.as_ref().map(|subagent| Mark::of(subagent.as_str()));
         self.prompts.take_back(subagent, request.calls.first().map(|call| Mark::of(call.as_str())));
     }
 
@@ -157,7 +143,22 @@ impl Tracker {
         self.prompts.holds(prompt)
     }
 
-    /// Whether any does.
+    /// Whether the status shows that a held prompt's dialog has just been answered, which a timer is about to conclude.
+    pub fn dialog_is_gone(&self, prompt: PromptId) -> bool {
+        self.status.is_some_and(|status| self.prompts.dialog_is_gone(prompt, status))
+    }
+
+    /// Whether a call that is the same as this prompt's has been allowed, and may be running.
+    pub fn same_call_may_run(&self, prompt: PromptId) -> bool {
+        self.prompts.same_call_may_run(prompt)
+    }
+
+    /// Whether the agent has a status at present. Claude Code removes its own as it exits.
+    pub fn has_status(&self) -> bool {
+        self.status.is_some()
+    }
+
+    /// Whether any prompt waits for a deck.
     pub fn holds_any(&self) -> bool {
         self.prompts.any_held()
     }
@@ -187,6 +188,30 @@ impl Tracker {
             closed: self.is_closed(),
             unattended: self.unattended,
         })
+    }
+
+    /// Why a prompt with these terms is over, given that no deck has ended it.
+    pub fn why_over(&self, terms: Terms) -> Leaving {
+        let has_failed = self.turn().and_then(|turn| turn.end).is_some_and(|(outcome, _)| outcome == Outcome::Failed);
+        if self.is_closed() {
+            Leaving::Closed
+        } else if terms.mirrored && !has_failed {
+            Leaving::Terminal
+        } else {
+            Leaving::Withdrawn
+        }
+    }
+
+    /// Ranks sessions for when there is no room for all. The greatest is the last to be forgotten.
+    pub fn worth(&self, now: Millis) -> impl Ord + use<> {
+        let phase = self.turn().and_then(|turn| turn.phase(now));
+        (
+            self.holds_any(),
+            phase == Some(Phase::Waiting),
+            phase == Some(Phase::Running),
+            !self.is_closed(),
+            self.moved_at,
+        )
     }
 
     /// A copy with only the prompts that matter most, for when there is little room.

@@ -5,13 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Doing, Mark, Sign, Status, Timer};
-use crate::{
-    Millis,
-    decision::Decision,
-    limits::CARDS,
-    wire::{Answer, Kind},
-};
+use super::{Doing, Kind, Mark, Sign, Status, Timer};
+use crate::{Millis, decision::Decision, limits::CARDS, wire::Answer};
 
 const MOST: usize = 3 * CARDS;
 const MOST_WHILE_ASLEEP: usize = 3;
@@ -97,8 +92,7 @@ impl Prompts {
         let earlier = |prompt: &Prompt| prompt.subagent == sign.subagent && prompt.raised_at <= sign.at;
         match sign.kind {
             Kind::Finish | Kind::Background | Kind::AgentEnd => self.remove(sign.at, earlier),
-            Kind::Alive => self.remove(sign.at, |prompt| prompt.stage == Stage::InTerminal),
-            Kind::Dialog | Kind::AliveWaiting if !turn_is_over => self.note_dialog(sign.subagent, sign.at),
+            Kind::Dialog if !turn_is_over => self.note_dialog(sign.subagent, sign.at),
             kind if kind.is_held() => {
                 let asked = self.ask(sign, turn_is_over);
                 self.leave_dialogs(sign, learns_of_answers);
@@ -172,6 +166,16 @@ impl Prompts {
 
     pub fn holds(&self, id: PromptId) -> bool {
         self.list.iter().any(|prompt| prompt.id == id && prompt.stage == Stage::Held)
+    }
+
+    pub fn dialog_is_gone(&self, id: PromptId, status: Status) -> bool {
+        let was_seen_before = |seen: Status| seen.doing == Doing::Asking && seen != status;
+        self.list.iter().any(|prompt| prompt.id == id && prompt.compared.is_some_and(was_seen_before))
+    }
+
+    pub fn same_call_may_run(&self, id: PromptId) -> bool {
+        let Some(prompt) = self.list.iter().find(|prompt| prompt.id == id) else { return false };
+        self.list.iter().any(|other| other.stage == Stage::Answered && other.call == prompt.call)
     }
 
     pub fn any_held(&self) -> bool {

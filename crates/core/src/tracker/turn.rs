@@ -2,11 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Doing, Mark, Sign, Timer, Tracker};
-use crate::{
-    Millis,
-    wire::{Kind, Outcome},
-};
+use super::{Doing, Kind, Mark, Sign, Timer, Tracker};
+use crate::{Millis, wire::Outcome};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
@@ -34,7 +31,7 @@ impl Tracker {
                     self.end_unannounced(self.heard_at);
                 }
             }
-            Kind::AgentEnd | Kind::Gauge | Kind::Handshake | Kind::Unknown => {}
+            Kind::AgentEnd | Kind::Handshake | Kind::Aside => {}
             Kind::Finish if self.is_lone(sign) => self.lone_finish = sign.turn.map(|mark| (mark, sign.at)),
             _ => return self.take_work(sign),
         }
@@ -153,7 +150,7 @@ impl Tracker {
                 let Some(turn) = &mut self.turn else { return };
                 turn.end = turn.end.filter(|_| !revives);
                 turn.finishing = turn.finishing.filter(|at| !kind.is_held() && sign.at < at + Timer::Straggler.span());
-                if !matches!(kind, Kind::Alive | Kind::AliveWaiting | Kind::Dialog) {
+                if kind != Kind::Dialog {
                     turn.background = kind == Kind::Background;
                 }
             }
@@ -175,7 +172,6 @@ impl Tracker {
         match sign.kind {
             _ if sign.at < ended_at => false,
             Kind::Prompt | Kind::Resume => false,
-            Kind::Alive | Kind::AliveWaiting => true,
             kind if kind.is_held() => true,
             _ if self.watched => long_after && self.is(Doing::Working),
             // The batch of calls that a stop cut short is reported after it.

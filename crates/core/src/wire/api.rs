@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::WorkspaceId;
 use crate::keys::Seed;
 
-/// The version of the relay's and decks' protocol. It rises only when an old peer could not cope.
+/// The version of the protocol of decks and direct hooks. It rises only when an old peer could not cope.
 pub const PROTOCOL: u32 = 1;
 /// Request header of `GET /api/stream`: the deck's id. A new stream replaces an older one of the same id.
 pub const DECK_HEADER: &str = "slopdeck-deck";
@@ -29,6 +29,9 @@ pub struct Health {
     pub version: String,
     /// The gateway's protocol version.
     pub protocol: u32,
+    /// The version of its link for stations.
+    #[serde(default)]
+    pub link: u32,
     /// How decks connect.
     pub transport: Transport,
     /// Who may mint a workspace.

@@ -148,8 +148,8 @@ pub struct Risk {
     pub reason: String,
 }
 
-/// What a deck draws for a card. The optional fields after `challenge` are missing from an older hook's cards, and an
-/// older deck ignores them, so the fields before must always be enough to judge the call.
+/// What a deck draws for a card. A deck may ignore the optional fields after `challenge`, so the fields before must
+/// always be enough to judge the call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CardContent {

@@ -70,7 +70,3 @@ ids! {
     /// A hash of a call's tool and normalised input.
     Fingerprint,
 }
-
-/// The name that [`SubagentId`] had in version 0.1.
-#[doc(hidden)]
-pub type AgentId = SubagentId;

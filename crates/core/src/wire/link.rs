@@ -4,9 +4,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CardId, Opaque, Phase, Sealed, SessionId};
-use crate::Millis;
+use super::{CardId, Leaving, Left, Opaque, Phase, Sealed, SessionId};
+use crate::{Millis, mark::Mark};
 
+/// The version of the link. A station and its gateway must have the same.
+pub const LINK_VERSION: u32 = 2;
+/// Request header of the link's routes: the station's [`LINK_VERSION`].
+pub const LINK_HEADER: &str = "slopdeck-link";
 /// The name in [`Health::features`](super::Health) of a gateway that stations can link to.
 pub const STATIONS: &str = "stations";
 /// The feature of a gateway whose decks may poll, and may ask for their stream with a POST.
@@ -29,8 +33,9 @@ pub struct Version {
 pub struct Update {
     /// Its place in the order.
     pub version: Version,
-    /// For how long the station's sessions and cards may be believed if nothing more comes.
-    pub valid_for: Millis,
+    /// For how long the station's sessions and cards may be believed if nothing more comes. `None` for the station that
+    /// lives inside the gateway, which cannot go out of touch.
+    pub valid_for: Option<Millis>,
     /// Every card that a hook still waits on. Any other card of this station is withdrawn.
     pub held: Vec<CardId>,
     /// The sessions that have changed in this round.
@@ -39,12 +44,24 @@ pub struct Update {
     /// The cards that the workspace does not have.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cards: Vec<CardState>,
+    /// How cards have ended lately. Each is sent once in a round.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub endings: Vec<Ending>,
     /// An installer's tests of the chain.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub handshakes: Vec<SessionId>,
     /// Set after an outage that may have cut the decks off too, so that cards wait a moment for them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub expects_decks: bool,
+}
+
+/// How a card has ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    /// What the decks are told.
+    pub left: Left,
+    /// Stands for the answer that its hook was given, so that the deck which sent that one can be told so.
+    pub answer: Option<Mark>,
 }
 
 /// All that a workspace is told of one session.
@@ -56,8 +73,8 @@ pub struct SessionState {
     pub turn: Option<Turn>,
     /// Whether the turn's end is being sent for the first time. Only then may a deck flash.
     pub news: bool,
-    /// Its sealed content.
-    pub content: Opaque,
+    /// Its content, unless that is unchanged.
+    pub content: Option<Opaque>,
     /// Its sealed gauge.
     pub gauge: Option<Opaque>,
 }
@@ -161,6 +178,9 @@ pub struct Terms {
 /// What a workspace knows of one station. It answers each [`Update`], and also comes unasked when it changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {
+    /// The gateway's [`LINK_VERSION`]. A gateway that sends none has the first.
+    #[serde(default)]
+    pub link: u32,
     /// The gateway's clock.
     pub now: Millis,
     /// The latest update that it has taken. `None` asks the station to start a new round.
@@ -180,17 +200,17 @@ pub struct Receipt {
 }
 
 /// What has become of a card.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Verdict {
     /// It is in the queue until this time.
     Up(Millis),
-    /// A deck has answered.
-    Answered(Sealed),
+    /// A deck has sent this answer. The card stays in the queue until the station says how it has ended.
+    Answered(Opaque),
     /// It was in the queue, and has left with no decision.
-    Released,
+    Released(Leaving),
     /// It never went up: the workspace is paused, has no deck or is full.
-    Refused,
+    Refused(Leaving),
 }
 
 /// The body of `POST /api/link/wait`, which stands in for a socket's messages from the gateway.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CardId, Opaque, SessionId};
+use super::{CardId, Left, Opaque, SessionId};
 use crate::Millis;
 
 /// One message to a deck. Over SSE `event` and `data` are the event's fields; over a socket this is the frame.
@@ -18,7 +18,8 @@ pub enum Message {
     State(State),
     /// A card's content, sent once a connection and before the first state that lists the card.
     Card(Card),
-    /// A card has left the queue. Sent before the first state that no longer lists it.
+    /// A card has left the queue. Sent before the first state that no longer lists it, and again to a deck that
+    /// reconnects soon after.
     Left(Left),
     /// A turn ended.
     Ended(Ended),
@@ -119,6 +120,10 @@ pub struct CardRef {
     pub session: SessionId,
     /// When it goes to the terminal.
     pub expires_at: Millis,
+    /// Whether a deck's answer is on its way to the card's station. The card takes no other answer meanwhile.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub answered: bool,
 }
 
 /// A held card's content.
@@ -132,35 +137,6 @@ pub struct Card {
     pub content: Opaque,
     /// Whether to flash. False for a card that comes late or again, or was held before the deck connected.
     pub alert: bool,
-}
-
-/// A card that has left the queue.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Left {
-    /// The card.
-    pub id: CardId,
-    /// Why.
-    pub why: Leaving,
-}
-
-/// Why a card has left the queue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub enum Leaving {
-    /// A deck answered it.
-    Answered,
-    /// A deck sent it to the terminal.
-    Asked,
-    /// It was answered in the terminal, or its turn or session ended there.
-    Terminal,
-    /// Its time ran out.
-    Expired,
-    /// The workspace was paused.
-    Paused,
-    /// Its station is out of touch. It comes back under the same id if its hook still waits then.
-    Away,
 }
 
 /// The end of a turn.

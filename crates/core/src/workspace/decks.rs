@@ -24,14 +24,14 @@ pub struct ConnectionId(u64);
 
 /// Who is connected, oldest first. It is part of a snapshot.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Roll {
+pub struct Connections {
     made: u64,
     decks: Vec<(ConnectionId, Option<DeckId>)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Decks {
-    pub roll: Roll,
+    pub connections: Connections,
     /// Until when a deck is expected, if none is connected.
     expected_until: Millis,
     /// Until when a deck that is not connected may only be reloading.
@@ -44,21 +44,20 @@ pub struct Decks {
 
 impl Decks {
     pub fn new(epoch: &str) -> Self {
-        let (roll, expected_until, reloading_until, sent, ring) = Default::default();
-        Self { roll, expected_until, reloading_until, epoch: epoch.into(), sent, ring }
+        Self { epoch: epoch.into(), ..Self::default() }
     }
 
     pub fn count(&self) -> usize {
-        self.roll.decks.len()
+        self.connections.decks.len()
     }
 
-    pub fn connections(&self) -> Vec<ConnectionId> {
-        self.roll.decks.iter().map(|(connection, _)| *connection).collect()
+    pub fn connected(&self) -> Vec<ConnectionId> {
+        self.connections.decks.iter().map(|(connection, _)| *connection).collect()
     }
 
     /// When to stop waiting for a deck, if none is connected.
     pub fn given_up_at(&self) -> Option<Millis> {
-        self.roll.decks.is_empty().then_some(self.expected_until)
+        self.connections.decks.is_empty().then_some(self.expected_until)
     }
 
     pub fn expect_comeback(&mut self, now: Millis) {
@@ -75,16 +74,16 @@ impl Decks {
     }
 
     pub fn admit(&mut self, id: Option<DeckId>, last_event: Option<&str>, outputs: &mut Vec<Output>) -> ConnectionId {
-        self.roll.made += 1;
-        let connection = ConnectionId(self.roll.made);
+        self.connections.made += 1;
+        let connection = ConnectionId(self.connections.made);
         // A deck that renews its stream keeps its place in the order of age.
-        if let Some((old, _)) = self.roll.decks.iter_mut().find(|(_, other)| id.is_some() && *other == id) {
+        if let Some((old, _)) = self.connections.decks.iter_mut().find(|(_, other)| id.is_some() && *other == id) {
             outputs.push(Output::Close(std::mem::replace(old, connection)));
         } else {
             if self.count() >= DECKS {
-                dismiss(self.roll.decks.remove(0).0, Bye::Displaced, outputs);
+                dismiss(self.connections.decks.remove(0).0, Bye::Displaced, outputs);
             }
-            self.roll.decks.push((connection, id));
+            self.connections.decks.push((connection, id));
         }
         let seen = last_event.and_then(|id| id.strip_prefix(&self.epoch)?.strip_prefix('-')?.parse::<u64>().ok());
         for (number, message) in self.ring.iter().filter(|(number, _)| seen.is_some_and(|seen| *number > seen)) {
@@ -98,13 +97,13 @@ impl Decks {
     }
 
     pub fn remove(&mut self, now: Millis, connection: ConnectionId) {
-        if self.roll.decks.extract_if(.., |(other, _)| *other == connection).count() > 0 {
+        if self.connections.decks.extract_if(.., |(other, _)| *other == connection).count() > 0 {
             self.expected_until = now + GRACE;
         }
     }
 
     pub fn dismiss_all(&mut self, now: Millis, why: Bye, outputs: &mut Vec<Output>) {
-        for (connection, _) in self.roll.decks.drain(..) {
+        for (connection, _) in self.connections.decks.drain(..) {
             dismiss(connection, why, outputs);
         }
         self.expected_until = now;
@@ -125,11 +124,7 @@ impl Decks {
             self.ring.push_back((self.sent, replay));
         }
         if self.count() > 0 {
-            outputs.push(Output::Send {
-                to: self.connections(),
-                id: Some(self.id(self.sent)),
-                message: message.into(),
-            });
+            outputs.push(Output::Send { to: self.connected(), id: Some(self.id(self.sent)), message: message.into() });
         }
     }
 

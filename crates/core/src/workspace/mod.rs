@@ -4,7 +4,7 @@
 
 mod cards;
 mod decks;
-mod hooks;
+mod endings;
 mod session;
 mod sessions;
 mod snapshot;
@@ -12,14 +12,17 @@ mod stations;
 
 use std::mem;
 
-use self::{cards::Held, decks::Decks, session::Ending, sessions::Sessions, stations::Stations};
-pub use self::{cards::Rejected, decks::ConnectionId, hooks::Hold};
+pub(crate) use self::snapshot::Snapshot;
+pub use self::{cards::Delivery, decks::ConnectionId};
+use self::{
+    cards::QueuedCard, decks::Decks, endings::Endings, session::TurnEnd, sessions::Sessions, stations::Stations,
+};
 use crate::{
     Millis,
-    limits::{CARDS, SEALED_CARD_BYTES, SESSION_CONTENT_BYTES},
+    limits::{CARDS, SEALED_CARD_BYTES, SESSION_CONTENT_BYTES, SESSIONS, SETTLEMENT_BYTES},
     wire::{
-        Bye, CardId, DeckId, Ended, Greeting, Handshake, Leaving, Message, Opaque, Phase, Receipt, Report, SessionId,
-        State, StationId, Update,
+        Bye, DeckId, Ended, Greeting, Handshake, Leaving, Message, Opaque, Phase, Receipt, SessionId, State, StationId,
+        Update,
     },
 };
 
@@ -53,25 +56,17 @@ pub enum Output {
     },
     /// End a deck's connection.
     Close(ConnectionId),
-    /// Reply to a held hook. Comes exactly once for each card that is not a station's.
-    Settle {
-        /// The card.
-        card: CardId,
-        /// The JSON for the hook.
-        reply: String,
-    },
 }
 
 /// One person's sessions, cards and decks.
 #[derive(Debug)]
 pub struct Workspace {
     timing: Timing,
-    epoch: String,
     paused: bool,
     sessions: Sessions,
     /// Oldest first.
-    cards: Vec<Held>,
-    cards_made: u64,
+    cards: Vec<QueuedCard>,
+    endings: Endings,
     stations: Stations,
     decks: Decks,
     outputs: Vec<Output>,
@@ -80,14 +75,22 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// An empty workspace. `epoch` must be new each time, as it keeps the ids of cards and events from recurring.
+    /// An empty workspace. `epoch` must be new each time, as it keeps the ids of events from recurring.
     pub fn new(timing: Timing, epoch: &str, paused: bool) -> Self {
-        let (sessions, cards, cards_made, stations, outputs, published) = Default::default();
-        let (decks, epoch) = (Decks::new(epoch), epoch.into());
-        Self { timing, epoch, paused, sessions, cards, cards_made, stations, decks, outputs, published }
+        Self {
+            timing,
+            paused,
+            sessions: Sessions::default(),
+            cards: Vec::new(),
+            endings: Endings::default(),
+            stations: Stations::default(),
+            decks: Decks::new(epoch),
+            outputs: Vec::new(),
+            published: None,
+        }
     }
 
-    /// Takes what the inputs so far require for decks and hooks, in order.
+    /// Takes what the inputs so far require for decks, in order.
     pub fn outputs(&mut self) -> Vec<Output> {
         mem::take(&mut self.outputs)
     }
@@ -103,15 +106,36 @@ impl Workspace {
         let running_until = self.sessions.running_until(now);
         let (active, next) = self.sessions.shown(now);
         let sessions = self.sessions.listed(now);
-        let (paused, decks, cards) = (self.paused, self.decks.count(), self.cards.iter().map(Held::brief).collect());
-        State { now, paused, decks, running: running_until.len(), running_until, active, next, sessions, cards }
+        let cards = self.cards.iter().map(QueuedCard::brief).collect();
+        let running = running_until.len();
+        State {
+            now,
+            paused: self.paused,
+            decks: self.decks.count(),
+            running,
+            running_until,
+            active,
+            next,
+            sessions,
+            cards,
+        }
     }
 
     /// When a held card next needs a [`Self::tick`]. `None` while the queue is empty.
     pub fn next_deadline(&self) -> Option<Millis> {
-        let deadlines = self.cards.iter().flat_map(|card| [Some(card.expires_at), self.station_lapses_at(card)]);
-        let first = deadlines.flatten().min()?;
-        Some(self.decks.given_up_at().map_or(first, |at| first.min(at)))
+        let deadline = |card: &QueuedCard| {
+            if card.is_answered() {
+                return card.expires_at;
+            }
+            let deserted_at = self.decks.given_up_at().unwrap_or(Millis::MAX);
+            card.expires_at.min(self.stations.lapses_at(&card.station)).min(deserted_at)
+        };
+        self.cards.iter().map(deadline).min()
+    }
+
+    /// Whether a deck is connected, or has only left to reload.
+    pub fn is_attended(&self, now: Millis) -> bool {
+        self.decks.is_attended(now)
     }
 
     /// Lets time pass.
@@ -136,12 +160,14 @@ impl Workspace {
                 this.stations.tell_all();
             }
             let connection = this.decks.admit(deck, last_event, &mut this.outputs);
-            let cards = this.cards.iter().map(|card| Message::Card(card.full(false)));
-            this.outputs.extend(cards.map(|card| Output::Send {
-                to: vec![connection],
-                id: None,
-                message: card.into(),
-            }));
+            let mut messages = Vec::new();
+            if last_event.is_some() {
+                messages.extend(this.endings.all().map(|ending| Message::Left(ending.left.clone())));
+            }
+            messages.extend(this.cards.iter().map(|card| Message::Card(card.full(false))));
+            for message in messages {
+                this.outputs.push(Output::Send { to: vec![connection], id: None, message: message.into() });
+            }
             this.published = None;
             connection
         })
@@ -162,22 +188,26 @@ impl Workspace {
         self.step(now, |this| this.broadcast(Message::Greeting(greeting)));
     }
 
-    /// Ends every hold and every deck's connection, as the keys are no more. What was sealed for them is forgotten.
+    /// Ends every card and every deck's connection, as the keys are no more. What was sealed for them is forgotten.
     pub fn revoke(&mut self, now: Millis) {
         self.step(now, |this| {
             this.decks.dismiss_all(now, Bye::Revoked, &mut this.outputs);
-            this.release(now, Leaving::Paused, |_| true);
-            (this.sessions, this.stations) = Default::default();
+            this.cards.clear();
+            this.endings = Endings::default();
+            this.sessions = Sessions::default();
+            this.stations = Stations::default();
         });
     }
 
     /// Runs one input: deadlines first, so that nothing overdue can be answered, and the new state last.
     fn step<T>(&mut self, now: Millis, input: impl FnOnce(&mut Self) -> T) -> T {
-        let deserted = self.is_deserted(now);
-        self.release(now, Leaving::Expired, |card| deserted || card.expires_at <= now);
+        self.release(now, Leaving::Expired, |card| card.expires_at <= now);
+        if self.is_deserted(now) {
+            self.release(now, Leaving::NoDeck, |_| true);
+        }
         self.drop_cards_of_lapsed_stations(now);
+        self.endings.forget_old(now);
         let result = input(self);
-        self.retire_hooks();
         let state = State { now: 0, ..self.state(now) };
         if self.published.as_ref() != Some(&state) {
             self.broadcast(Message::State(State { now, ..state.clone() }));
@@ -199,8 +229,8 @@ impl Workspace {
         self.broadcast(Message::Handshake(Handshake { session: session.clone(), alert: true }));
     }
 
-    fn announce(&mut self, now: Millis, ending: Option<Ending>) {
-        if let Some(Ending { session, news, span }) = ending {
+    fn announce(&mut self, now: Millis, ending: Option<TurnEnd>) {
+        if let Some(TurnEnd { session, news, span }) = ending {
             let in_time = session.ended_at.is_some_and(|at| now <= at + LATE);
             let is_fresh = news && in_time && !session.unattended;
             let alert = is_fresh && session.phase == Phase::Done && span >= self.timing.alert_threshold;
@@ -210,47 +240,31 @@ impl Workspace {
     }
 }
 
-/// Checks a report that arrived ready-made against the bounds that [`crate::hook::read`] keeps to.
-///
-/// # Errors
-/// Names the part that is too large.
-pub fn check_size(report: &Report) -> Result<(), String> {
-    let parts = [
-        ("content", size(&report.content), SESSION_CONTENT_BYTES),
-        ("card", report.card.as_ref().map_or(0, size), SEALED_CARD_BYTES),
-        ("list of calls", report.envelope.calls.len(), CARDS),
-    ];
-    check_parts("report", parts)
-}
-
 /// Checks an update against the bounds that a station keeps to.
 ///
 /// # Errors
 /// Names the part that is too large.
 pub fn check_update(update: &Update) -> Result<(), String> {
-    let contents = update.sessions.iter().flat_map(|state| state.gauge.iter().chain([&state.content]));
+    if update.valid_for.is_none() {
+        return Err("the update does not say for how long it is valid".into());
+    }
+    let contents = update.sessions.iter().flat_map(|state| state.gauge.iter().chain(&state.content));
+    let settlements = update.endings.iter().filter_map(|ending| ending.left.settlement.as_ref());
     let parts = [
         ("content", contents.map(size).max().unwrap_or(0), SESSION_CONTENT_BYTES),
         ("card", update.cards.iter().map(|card| size(&card.content)).max().unwrap_or(0), SEALED_CARD_BYTES),
-        ("list of cards", update.held.len().max(update.cards.len()), CARDS),
-        ("list of sessions", update.sessions.len().max(update.handshakes.len()), crate::limits::SESSIONS),
+        ("settlement", settlements.map(size).max().unwrap_or(0), SETTLEMENT_BYTES),
+        ("list of cards", update.held.len().max(update.cards.len()).max(update.endings.len()), CARDS),
+        ("list of sessions", update.sessions.len().max(update.handshakes.len()), SESSIONS),
     ];
-    check_parts("update", parts)
-}
-
-fn size(part: &Opaque) -> usize {
-    part.as_str().len()
-}
-
-fn check_parts<const N: usize>(whole: &str, parts: [(&str, usize, usize); N]) -> Result<(), String> {
     match parts.iter().find(|(_, size, limit)| size > limit) {
         Some((part, size, limit)) => {
-            Err(format!("the {whole}'s {part} is too large: {size}, against a limit of {limit}"))
+            Err(format!("the update's {part} is too large: {size}, against a limit of {limit}"))
         }
         None => Ok(()),
     }
 }
 
-/// The name that [`ConnectionId`] had in version 0.1.
-#[doc(hidden)]
-pub type Link = ConnectionId;
+fn size(part: &Opaque) -> usize {
+    part.as_str().len()
+}

@@ -1,99 +1,111 @@
-//! What a workspace keeps while it sleeps: its sessions, stations and decks, small enough for a socket's attachment. It
-//! never sleeps with a card in the queue.
+//! What a workspace keeps while it sleeps: its sessions, stations, decks and latest endings, small enough for a socket's
+//! attachment. It never sleeps with a card in the queue.
 //!
 //! A snapshot is only ever in memory, and every deploy closes the sockets that hold it. So its format needs no version.
 
 use std::cmp::Reverse;
 
-use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 
-use super::{
-    ConnectionId, Workspace,
-    decks::Roll,
-    session::{Facts, Session},
-    stations::Stations,
-};
+use super::{ConnectionId, Workspace, decks::Connections, session::KnownSession};
 use crate::{
     Millis,
-    limits::SNAPSHOT_BYTES,
-    wire::{Opaque, SessionId},
+    packed::Packed,
+    wire::{Ending, Opaque, SessionId},
 };
 
-/// A session's id, its packed facts, its content and its gauge.
-type Packed = (SessionId, String, Option<Opaque>, Option<Opaque>);
+/// A deck that is away for a short while misses few endings, and each takes the room of a session.
+const ENDINGS_KEPT: usize = 8;
+
+/// A session's id, its station's account, its content and its gauge. Names for the fields would take too much room.
+#[derive(Serialize, Deserialize)]
+struct SleepingSession(SessionId, Packed, Option<Opaque>, Option<Opaque>);
 
 #[derive(Serialize, Deserialize)]
-struct Snapshot {
-    decks: Roll,
-    stations: String,
-    sessions: Vec<Packed>,
+pub struct Snapshot {
+    decks: Connections,
+    stations: Packed,
+    endings: Vec<(Millis, Ending)>,
+    sessions: Vec<SleepingSession>,
+    /// Whether every session is there, with all of its content.
     whole: bool,
 }
 
-impl Workspace {
-    /// At most [`SNAPSHOT_BYTES`] of JSON. If not everything fits, the sessions likeliest to be shown come first.
-    pub fn snapshot(&self, now: Millis) -> Opaque {
-        let (decks, stations) = (self.decks.roll.clone(), pack(&self.stations));
-        let mut snapshot = Snapshot { decks, stations, sessions: Vec::new(), whole: false };
-        let mut room = SNAPSHOT_BYTES.saturating_sub(Opaque::new(&snapshot).as_str().len());
-        let mut whole = true;
-        let mut fits = |size: usize| {
-            let left = room.checked_sub(size);
-            (room, whole) = (left.unwrap_or(room), whole && left.is_some());
-            left.is_some()
-        };
+/// The bytes that are left in a snapshot.
+struct Room {
+    left: usize,
+    has_run_out: bool,
+}
 
+impl Room {
+    /// Takes the room that a part needs, with its comma, if there is that much.
+    fn takes(&mut self, part: &impl Serialize) -> bool {
+        let left = self.left.checked_sub(Opaque::new(part).as_str().len() + 1);
+        self.left = left.unwrap_or(self.left);
+        self.has_run_out |= left.is_none();
+        left.is_some()
+    }
+}
+
+impl Workspace {
+    /// At most `bytes` of JSON. If not everything fits, the sessions likeliest to be shown come first.
+    pub(crate) fn snapshot(&self, now: Millis, bytes: usize) -> Snapshot {
+        let older_endings = self.endings.0.len().saturating_sub(ENDINGS_KEPT);
+        let mut snapshot = Snapshot {
+            decks: self.decks.connections.clone(),
+            stations: Packed::new(&self.stations),
+            endings: self.endings.0.iter().skip(older_endings).cloned().collect(),
+            sessions: Vec::new(),
+            whole: false,
+        };
+        let mut room = Room { left: bytes.saturating_sub(Opaque::new(&snapshot).as_str().len()), has_run_out: false };
+
+        let (active, _) = self.sessions.shown(now);
+        let is_active = |session: &KnownSession| active.as_ref().is_some_and(|active| active.session == session.id);
         let mut by_worth: Vec<_> = self.sessions.0.iter().enumerate().rev().collect();
-        if let Some(earlier) = by_worth.get_mut(1..) {
-            earlier.sort_by_key(|(_, session)| Reverse(session.worth(now)));
-        }
-        let (shown, _) = self.sessions.shown(now);
-        by_worth.sort_by_key(|(_, session)| shown.as_ref().is_none_or(|shown| shown.session != session.id));
-        let mut kept: Vec<(usize, Packed)> = Vec::new();
-        // The session that is shown is kept whole. Of the others, all facts come before any content.
-        for group in by_worth.split_at_checked(1).map(<[_; 2]>::from).into_iter().flatten() {
-            let mut bare: Vec<_> =
-                group.iter().map(|(place, session)| (*place, session, pack_facts(session))).collect();
-            bare.retain(|(.., packed)| fits(Opaque::new(packed).as_str().len() + 1));
-            for (place, session, (id, facts, ..)) in bare {
-                let mut part = |part: &Option<Opaque>| part.clone().filter(|part| fits(part.as_str().len()));
-                kept.push((place, (id, facts, part(&session.content), part(&session.gauge))));
-            }
-        }
+        by_worth.sort_by_key(|(_, session)| Reverse(session.worth(now)));
+        let (shown, others): (Vec<_>, Vec<_>) = by_worth.into_iter().partition(|(_, session)| is_active(session));
+
+        // The session that is shown is kept whole. Of the others, all accounts come before any content.
+        let mut kept = pack(&shown, &mut room);
+        kept.extend(pack(&others, &mut room));
         kept.sort_by_key(|(place, _)| *place);
-        (snapshot.sessions, snapshot.whole) = (kept.into_iter().map(|(_, packed)| packed).collect(), whole);
-        Opaque::new(&snapshot)
+        snapshot.sessions = kept.into_iter().map(|(_, session)| session).collect();
+        snapshot.whole = !room.has_run_out;
+        snapshot
     }
 
-    /// Takes back a snapshot's sessions and stations, and those of its decks that are among `connected`.
-    pub fn restore(&mut self, now: Millis, snapshot: &Opaque, connected: &[ConnectionId]) {
-        let Ok(Snapshot { decks, stations, sessions, whole }) = snapshot.parse() else { return };
-        self.decks.roll = decks;
-        self.stations = unpack::<Stations>(&stations).unwrap_or_default();
-        let session =
-            |(id, facts, content, gauge): Packed| Some(Session { id, facts: unpack(&facts)?, content, gauge });
-        self.sessions.0 = sessions.into_iter().filter_map(session).collect();
-        if !whole {
+    /// Takes back a snapshot, and those of its decks that are among `connected`.
+    pub(crate) fn restore(&mut self, now: Millis, snapshot: Snapshot, connected: &[ConnectionId]) {
+        self.decks.connections = snapshot.decks;
+        self.stations = snapshot.stations.unpack().unwrap_or_default();
+        self.endings.0 = snapshot.endings;
+        for SleepingSession(id, account, content, gauge) in snapshot.sessions {
+            self.sessions.0.push(KnownSession { id, account: account.unpack().flatten(), content, gauge });
+        }
+        if !snapshot.whole {
             self.stations.admit_forgetting();
         }
-        for connection in self.decks.connections().into_iter().filter(|connection| !connected.contains(connection)) {
+        for connection in self.decks.connected().into_iter().filter(|connection| !connected.contains(connection)) {
             self.decks.remove(now, connection);
         }
     }
 }
 
-fn pack_facts(session: &Session) -> Packed {
-    let mut facts: Facts = session.facts.clone();
-    facts.tracker = facts.tracker.slim();
-    (session.id.clone(), pack(&facts), None, None)
-}
-
-/// As JSON, field names and digits would take four times the room.
-fn pack(value: &impl Serialize) -> String {
-    STANDARD_NO_PAD.encode(postcard::to_allocvec(value).unwrap_or_default())
-}
-
-fn unpack<T: DeserializeOwned>(packed: &str) -> Option<T> {
-    postcard::from_bytes(&STANDARD_NO_PAD.decode(packed).ok()?).ok()
+/// As much of these sessions as there is room for, each with its place in the workspace's order.
+fn pack(sessions: &[(usize, &KnownSession)], room: &mut Room) -> Vec<(usize, SleepingSession)> {
+    let mut bare = Vec::new();
+    for (place, session) in sessions {
+        let sleeping = SleepingSession(session.id.clone(), Packed::new(&session.account), None, None);
+        if room.takes(&sleeping) {
+            bare.push((*place, *session, sleeping));
+        }
+    }
+    let mut packed = Vec::new();
+    for (place, session, SleepingSession(id, account, ..)) in bare {
+        let content = session.content.clone().filter(|content| room.takes(content));
+        let gauge = session.gauge.clone().filter(|gauge| room.takes(gauge));
+        packed.push((place, SleepingSession(id, account, content, gauge)));
+    }
+    packed
 }

@@ -2,15 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Workspace,
-    cards::{Held, Holder},
-};
+use super::{Workspace, session::KnownSession};
 use crate::{
     Millis,
-    limits::{LINK_BYTES, LONGEST_HOLD, STATIONS},
-    tracker::Mark,
-    wire::{CardId, CardState, Leaving, Receipt, Sealed, SessionId, StationId, Update, Verdict, Version},
+    limits::{LINK_BYTES, STATIONS},
+    mark::Mark,
+    wire::{CardId, LINK_VERSION, Leaving, Receipt, Sealed, SessionId, StationId, Update, Verdict, Version},
 };
 
 /// The longest that a station can ask to be believed for.
@@ -22,7 +19,7 @@ const STOP_LIFE: Millis = 10_000;
 const MOST_STOPS: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Station {
+pub struct LinkedStation {
     id: StationId,
     version: Version,
     valid_until: Millis,
@@ -32,7 +29,7 @@ pub struct Station {
     untold: bool,
     #[serde(skip)]
     forgot: bool,
-    /// What became of its cards that have left the queue, until it stops listing them.
+    /// The cards that the workspace has released or refused, until it stops listing them.
     #[serde(skip)]
     verdicts: Vec<(CardId, Verdict)>,
     #[serde(skip)]
@@ -40,7 +37,7 @@ pub struct Station {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Stations(Vec<Station>);
+pub struct Stations(Vec<LinkedStation>);
 
 impl Stations {
     pub fn settle(&mut self, id: &StationId, card: &CardId, verdict: Verdict) {
@@ -50,12 +47,21 @@ impl Stations {
         }
     }
 
+    pub fn has_verdict(&self, id: &StationId, card: &CardId) -> bool {
+        self.get(id).is_some_and(|station| station.verdicts.iter().any(|(settled, _)| settled == card))
+    }
+
+    /// When a station counts as out of touch, if nothing more comes from it.
+    pub fn lapses_at(&self, id: &StationId) -> Millis {
+        self.get(id).map_or(0, |station| station.valid_until)
+    }
+
     pub fn tell(&mut self, id: &StationId) {
-        self.get_mut(id).into_iter().for_each(Station::tell);
+        self.get_mut(id).into_iter().for_each(LinkedStation::tell);
     }
 
     pub fn tell_all(&mut self) {
-        self.0.iter_mut().for_each(Station::tell);
+        self.0.iter_mut().for_each(LinkedStation::tell);
     }
 
     /// Has every station send its sessions again.
@@ -71,16 +77,16 @@ impl Stations {
             .collect()
     }
 
-    fn get(&self, id: &StationId) -> Option<&Station> {
+    fn get(&self, id: &StationId) -> Option<&LinkedStation> {
         self.0.iter().find(|station| station.id == *id)
     }
 
-    fn get_mut(&mut self, id: &StationId) -> Option<&mut Station> {
+    fn get_mut(&mut self, id: &StationId) -> Option<&mut LinkedStation> {
         self.0.iter_mut().find(|station| station.id == *id)
     }
 
     /// The station, moved on to this version, if that is the next of its round or the first of a later one.
-    fn advance(&mut self, id: &StationId, version: Version) -> Option<&mut Station> {
+    fn advance(&mut self, id: &StationId, version: Version) -> Option<&mut LinkedStation> {
         let follows = |last: Version| match version.step.checked_sub(1) {
             None => version.round > last.round,
             Some(step) => last == Version { step, ..version },
@@ -91,8 +97,7 @@ impl Stations {
         if self.get(id).is_none() {
             self.0.sort_by_key(|station| std::cmp::Reverse(station.valid_until));
             self.0.truncate(STATIONS - 1);
-            let (valid_until, news, untold, forgot, verdicts, stops) = Default::default();
-            self.0.push(Station { id: id.clone(), version, valid_until, news, untold, forgot, verdicts, stops });
+            self.0.push(LinkedStation::new(id.clone()));
         }
         let station = self.get_mut(id)?;
         station.version = version;
@@ -100,9 +105,23 @@ impl Stations {
     }
 }
 
-impl Station {
+impl LinkedStation {
+    fn new(id: StationId) -> Self {
+        Self {
+            id,
+            version: Version::default(),
+            valid_until: 0,
+            news: 0,
+            untold: false,
+            forgot: false,
+            verdicts: Vec::new(),
+            stops: Vec::new(),
+        }
+    }
+
     fn tell(&mut self) {
-        (self.news, self.untold) = (self.news + 1, true);
+        self.news += 1;
+        self.untold = true;
     }
 }
 
@@ -112,7 +131,8 @@ impl Workspace {
         let taken = self.step(now, |this| this.apply(now, id, update));
         let receipt = self.receipt(now, id);
         if let Some(station) = self.stations.get_mut(id).filter(|_| taken) {
-            (station.untold, station.forgot) = (false, false);
+            station.untold = false;
+            station.forgot = false;
         }
         // An update that was overtaken has done no harm. After a gap, the station must send everything again.
         Receipt { version: receipt.version.filter(|version| *version >= update.version), ..receipt }
@@ -126,15 +146,16 @@ impl Workspace {
             }
             this.drop_cards_of_lapsed_stations(now);
             for session in &mut this.sessions.0 {
-                session.vouch(Mark::of(id.as_str()), |until| until.unwrap_or(now).min(now + RELINK));
+                session.vouch(Mark::of(id.as_str()), |until| until.min(now + RELINK));
             }
         });
     }
 
     /// Passes a deck's sealed request to stop a turn on to the session's station. Returns whether there is one in touch.
     pub fn stop(&mut self, now: Millis, session: &SessionId, sealed: Sealed) -> bool {
-        let mark = self.sessions.get(session).and_then(super::session::Session::station);
-        let is_its = |station: &&mut Station| Some(Mark::of(station.id.as_str())) == mark && now < station.valid_until;
+        let mark = self.sessions.get(session).and_then(KnownSession::linked_station);
+        let is_its =
+            |station: &&mut LinkedStation| Some(Mark::of(station.id.as_str())) == mark && now < station.valid_until;
         let Some(station) = self.stations.0.iter_mut().find(is_its) else { return false };
         station.stops.insert(0, (sealed, now + STOP_LIFE));
         station.stops.truncate(MOST_STOPS);
@@ -144,41 +165,55 @@ impl Workspace {
 
     /// What the workspace knows of a station.
     pub fn receipt(&self, now: Millis, id: &StationId) -> Receipt {
-        let (decks, cards, stops) = (self.decks.count(), Vec::new(), Vec::new());
-        let mut receipt = Receipt { now, version: None, news: 0, decks, cards, stops, forgot: false };
+        let mut receipt = Receipt {
+            link: LINK_VERSION,
+            now,
+            version: None,
+            news: 0,
+            decks: self.decks.count(),
+            cards: Vec::new(),
+            stops: Vec::new(),
+            forgot: false,
+        };
         let Some(station) = self.stations.get(id) else { return receipt };
-        (receipt.version, receipt.news, receipt.forgot) = (Some(station.version), station.news, station.forgot);
+        receipt.version = Some(station.version);
+        receipt.news = station.news;
+        receipt.forgot = station.forgot;
         receipt.stops.extend(station.stops.iter().filter(|(_, until)| now < *until).map(|(stop, _)| stop.clone()));
-        let up = self.cards.iter().filter(|card| card.is_from(id));
-        receipt.cards.extend(up.map(|card| (card.id.clone(), Verdict::Up(card.expires_at))));
-        // Answers that do not fit are left out. The station offers their cards again, and so gets the next receipt.
+        receipt.cards.clone_from(&station.verdicts);
+        // An answer that does not fit waits for the next receipt, which the ending of an earlier one brings.
         let mut room = LINK_BYTES / 2;
-        for (card, verdict) in &station.verdicts {
-            let size = if let Verdict::Answered(answer) = verdict { answer.sealed.len() } else { 0 };
-            if let Some(left) = room.checked_sub(size) {
-                room = left;
-                receipt.cards.push((card.clone(), verdict.clone()));
+        for card in self.cards.iter().filter(|card| card.station == *id) {
+            let mut verdict = card.verdict();
+            if let Verdict::Answered(answer) = &verdict {
+                match room.checked_sub(answer.as_str().len()) {
+                    Some(left) => room = left,
+                    None => verdict = Verdict::Up(card.expires_at),
+                }
             }
+            receipt.cards.push((card.id.clone(), verdict));
         }
         receipt
     }
 
-    pub(super) fn station_lapses_at(&self, card: &Held) -> Option<Millis> {
-        let Holder::Station(id) = &card.holder else { return None };
-        Some(self.stations.get(id).map_or(0, |station| station.valid_until))
-    }
-
-    /// Nobody could act on an answer to these. They get no verdict, so their station offers them again if it returns.
+    /// A card whose station is out of touch leaves, since nobody could act on its answer. One that has its answer
+    /// already keeps that for the station's return, until its time is up.
     pub(super) fn drop_cards_of_lapsed_stations(&mut self, now: Millis) {
-        let lapsed = self.cards.iter().filter(|card| self.station_lapses_at(card).is_some_and(|at| at <= now));
-        let lapsed: Vec<_> = lapsed.map(|card| card.id.clone()).collect();
-        self.take(Leaving::Away, |card| lapsed.contains(&card.id));
+        let mut lapsed = Vec::new();
+        for card in &self.cards {
+            let kept_until = if card.is_answered() { card.expires_at } else { self.stations.lapses_at(&card.station) };
+            if kept_until <= now {
+                lapsed.push(card.id.clone());
+            }
+        }
+        self.lose_sight_of(Leaving::Away, |card| lapsed.contains(&card.id));
     }
 
     fn apply(&mut self, now: Millis, id: &StationId, update: &Update) -> bool {
         let Some(station) = self.stations.advance(id, update.version) else { return false };
-        let (mark, valid_until) = (Mark::of(id.as_str()), now + update.valid_for.min(LONGEST_VALIDITY));
-        station.valid_until = valid_until;
+        let mark = Mark::of(id.as_str());
+        let valid_until = update.valid_for.map(|span| now + span.min(LONGEST_VALIDITY));
+        station.valid_until = valid_until.unwrap_or(Millis::MAX);
         station.verdicts.retain(|(card, _)| update.held.contains(card));
         if update.version.step == 0 {
             self.sessions.0.iter_mut().for_each(|session| session.await_resend(mark));
@@ -186,34 +221,20 @@ impl Workspace {
         if update.expects_decks {
             self.decks.expect_comeback(now);
         }
-        self.take(Leaving::Terminal, |card| card.is_from(id) && !update.held.contains(&card.id));
-        for state in &update.sessions {
-            self.change_session(now, &state.session, |session| session.take(now, mark, state));
+        for ending in &update.endings {
+            self.take_ending(now, id, ending);
         }
-        self.sessions.0.iter_mut().for_each(|session| session.vouch(mark, |_| valid_until));
+        self.lose_sight_of(Leaving::Withdrawn, |card| card.station == *id && !update.held.contains(&card.id));
+        for state in &update.sessions {
+            self.change_session(now, &state.session, |session| session.take(now, mark, valid_until, state));
+        }
+        if let Some(valid_until) = valid_until {
+            self.sessions.0.iter_mut().for_each(|session| session.vouch(mark, |_| valid_until));
+        }
         for card in update.cards.iter().filter(|card| update.held.contains(&card.id)) {
             self.take_offer(now, id, card);
         }
         update.handshakes.iter().for_each(|session| self.greet(session));
         true
-    }
-
-    fn take_offer(&mut self, now: Millis, id: &StationId, offer: &CardState) {
-        let CardState { id: card, session, terms, raised_at, expires_at, news, content } = offer.clone();
-        let is_settled = self.stations.get(id).is_some_and(|its| its.verdicts.iter().any(|(id, _)| *id == card));
-        if is_settled || self.cards.iter().any(|held| held.id == card) {
-            return;
-        }
-        let raised_at = raised_at.min(now);
-        let expires_at = expires_at.unwrap_or_else(|| self.timing.expiry(now, terms, raised_at));
-        let expires_at = expires_at.min(raised_at + LONGEST_HOLD);
-        if expires_at <= now {
-            self.stations.settle(id, &card, Verdict::Released);
-        } else if self.has_room() && !self.is_deserted(now) {
-            let holder = Holder::Station(id.clone());
-            self.enqueue(now, Held { id: card, session, content, terms, raised_at, expires_at, holder }, news);
-        } else {
-            self.stations.settle(id, &card, Verdict::Refused);
-        }
     }
 }

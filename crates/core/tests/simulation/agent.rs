@@ -9,8 +9,9 @@ use slopdeck_core::{
     gate::{self, Need, Person, Ruling},
     hook::{self, Hook, Origin},
     station::Caller,
+    tracker::Kind,
     tracker::{Doing, Status},
-    wire::{Answer, Kind, Phase, SessionId, Terminal},
+    wire::{Answer, Phase, SessionId, Terminal},
 };
 
 use crate::world::{Event, World, card_of};
@@ -40,6 +41,8 @@ pub struct Agent {
     pub end: Option<(Phase, Millis)>,
     pub calls: Vec<Call>,
     pub status: Status,
+    /// False once it has removed its status file, as it does on exiting.
+    pub has_status: bool,
 }
 
 /// A request for each of two commands. Parsing one for every call would take most of a run's time.
@@ -64,7 +67,11 @@ impl Call {
 impl Agent {
     pub fn new(id: &str) -> Self {
         let status = Status { doing: Doing::Idle, since: 0 };
-        Self { id: id.into(), turns: 0, started_at: 0, end: None, calls: Vec::new(), status }
+        Self { id: id.into(), turns: 0, started_at: 0, end: None, calls: Vec::new(), status, has_status: true }
+    }
+
+    pub fn written_status(&self) -> Option<Status> {
+        self.has_status.then_some(self.status)
     }
 
     pub fn is_in_turn(&self) -> bool {
@@ -79,10 +86,14 @@ impl Agent {
 
     pub fn hook(&self, kind: Kind, command: usize, asker: Asker) -> Hook {
         let mut hook = REQUESTS[command][usize::from(kind == Kind::Gate)].clone();
-        let report = &mut hook.envelope;
+        let report = &mut hook.report;
         (report.kind, report.session, report.turn) = (kind, self.id.clone(), Some(self.turns.to_string().into()));
-        report.agent = (asker == Asker::Subagent).then(|| "helper".into());
+        report.subagent = (asker == Asker::Subagent).then(|| "helper".into());
         report.unattended = kind == Kind::Gate;
+        // No real session has both kinds of call, so one kind's result must not be taken for the other's.
+        if asker == Asker::Gate {
+            report.calls = vec![format!("gated-{command}").into()];
+        }
         report.calls.retain(|_| kind != Kind::Progress);
         hook.card = hook.card.filter(|_| kind.is_held());
         if let Some((content, _)) = hook.card.as_mut().filter(|_| asker == Asker::Subagent) {

@@ -1,6 +1,9 @@
 //! A busy day, whose messages the benchmark of the free plan counts.
 
-use slopdeck_core::wire::{Answer, Kind, Phase};
+use slopdeck_core::{
+    tracker::Kind,
+    wire::{Answer, Phase},
+};
 
 use crate::{
     agent::Asker,

@@ -1,11 +1,11 @@
-//! A deck: it keeps the last state, opens cards and seals answers.
+//! A deck: it keeps the last state, opens cards, seals answers, and notes what becomes of them.
 
 use std::collections::HashMap;
 
 use slopdeck_core::{
     seal::Keys,
-    wire::{Answer, CardContent, CardId, Message, Opaque, Response, Sealed, Session, SessionId, State},
-    workspace::ConnectionId,
+    wire::{Answer, CardContent, CardId, Left, Message, Opaque, Response, Sealed, Session, SessionId, State},
+    workspace::{ConnectionId, Delivery},
 };
 
 #[derive(Default)]
@@ -19,6 +19,10 @@ pub struct Deck {
     pub finish_alerts: Vec<Session>,
     /// What it has answered to each card.
     pub answers: Vec<(CardId, Answer)>,
+    /// What it was last told of each card's end.
+    pub left: HashMap<CardId, Left>,
+    /// What the gateway last said of each sealed answer.
+    pub deliveries: HashMap<String, Delivery>,
 }
 
 impl Deck {
@@ -33,6 +37,7 @@ impl Deck {
                 self.card_alerts.extend(card.alert.then_some(card.id));
             }
             Message::Ended(ended) => self.finish_alerts.extend(ended.alert.then_some(ended.session)),
+            Message::Left(left) => _ = self.left.insert(left.id.clone(), left),
             _ => {}
         }
     }

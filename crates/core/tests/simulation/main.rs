@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod agent;
+mod answers;
 mod day;
 mod deck;
 mod properties;

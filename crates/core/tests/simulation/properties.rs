@@ -1,11 +1,13 @@
-//! Whatever goes wrong: no decision without that card's own answer, every hook ends once, and the deck equals the
-//! truth once the network is quiet. The world itself checks the first two at each reply.
+//! Whatever goes wrong, the deck equals the truth once the network is quiet. The world itself checks four more things as
+//! they happen: no decision comes without that card's own answer, every hook ends once, a gated call runs only after an
+//! Allow, and an answer that a deck shows as done is the decision that the hook got.
 
 use proptest::{prelude::*, sample::Index};
 use slopdeck_core::{
     Millis,
     gate::Person,
-    wire::{Answer, Kind, Phase},
+    tracker::Kind,
+    wire::{Answer, Phase},
 };
 
 use crate::{
@@ -95,7 +97,7 @@ fn take(world: &mut World, step: &Step) {
         Step::KillStation => _ = world.kill_station(),
         Step::Sleep(span) => _ = world.sleep(span),
         Step::SetGatewayClock(jump) => world.skew = world.skew.saturating_add_signed(jump),
-        Step::Pause(paused) => world.workspace.pause(world.gateway_time(), paused),
+        Step::Pause(paused) => world.gateway(|workspace, now| workspace.pause(now, paused)),
         _ => {}
     }
 }

@@ -5,8 +5,9 @@ use slopdeck_core::{
     decision::Decision,
     seal::Secret,
     station::{Caller, Failure},
+    tracker::Kind,
     wire::{
-        Answer, Kind,
+        Answer,
         Phase::{self, Done, Failed, Interrupted, Running, Waiting},
         Sealed, Stop,
     },
@@ -18,7 +19,7 @@ use crate::{
 };
 
 /// A world whose first session is 20 s into a turn.
-fn in_a_turn() -> World {
+pub fn in_a_turn() -> World {
     let mut world = World::new(1);
     world.prompt(0).pass(20_000);
     world
@@ -31,7 +32,7 @@ fn readout(world: &World) -> Option<(Phase, Millis)> {
     Some((shown.phase, (shown.ended_at.unwrap_or(now) - shown.started_at? + 500) / 1000))
 }
 
-fn allowed(world: &World, caller: Caller) -> bool {
+pub fn allowed(world: &World, caller: Caller) -> bool {
     matches!(world.reply(caller), Some(Decision::Allow { .. }))
 }
 
@@ -79,7 +80,7 @@ fn after_a_restart_a_card_waits_a_moment_for_the_deck_and_then_goes_to_the_termi
 fn with_no_deck_a_prompt_goes_to_the_terminal_at_once_also_after_an_outage() {
     let mut world = World::new(1);
     world.pass(0);
-    world.workspace.disconnect(world.now + world.skew, world.deck.link.unwrap());
+    world.deck_leaves();
     world.prompt(0).pass(60_000).set_network(Network::Down).pass(10_000).set_network(Network::Good).pass(4000);
     let hook = world.ask(0, 0, Asker::Subagent);
     assert_eq!(world.pass(200).reply(hook), Some(&Decision::Undecided));
@@ -88,7 +89,7 @@ fn with_no_deck_a_prompt_goes_to_the_terminal_at_once_also_after_an_outage() {
 #[test]
 fn a_gated_call_does_not_run_while_the_deck_reloads() {
     let mut world = in_a_turn();
-    world.workspace.disconnect(world.now + world.skew, world.deck.link.take().unwrap());
+    world.deck_leaves();
     let hook = world.pass(500).ask(0, 0, Asker::Gate);
     world.later(3000, Event::DeckConnects);
     world.pass(4000);
@@ -214,7 +215,7 @@ fn touching_a_card_extends_it_up_to_the_ceiling_and_a_restart_keeps_that() {
     let hook = world.ask(0, 0, Asker::Subagent);
     for minute in 1..=8 {
         world.pass(60_000);
-        world.workspace.extend(world.now + world.skew, &card_of(hook)).unwrap();
+        assert!(world.gateway(|workspace, now| workspace.extend(now, &card_of(hook))));
         if minute == 4 {
             world.pass(0).pass(100).restart_gateway(0);
         }
@@ -265,7 +266,8 @@ fn stop_token(world: &World) -> Option<String> {
 }
 
 fn send_stop(world: &mut World, sealed: &Sealed) -> usize {
-    assert!(world.workspace.stop(world.now + world.skew, &world.agents[0].id, sealed.clone()));
+    let session = world.agents[0].id.clone();
+    assert!(world.gateway(|workspace, now| workspace.stop(now, &session, sealed.clone())));
     world.pass(0).pass(15_000).stopped.len()
 }
 

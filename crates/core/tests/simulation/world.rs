@@ -2,7 +2,7 @@
 
 use std::{
     cell::Cell,
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     rc::Rc,
 };
 
@@ -10,11 +10,13 @@ use slopdeck_core::{
     Millis,
     decision::Decision,
     hook::Hook,
+    hub::Hub,
+    policy::delivery::RESEND,
     seal::{Keys, Secret},
     settings::Settings,
     station::{self, Caller, Failure, Note, Station, Waiter},
-    wire::{Answer, CardId, Opaque, Receipt, Sealed, Session, SessionId, Update},
-    workspace::{self, Workspace, check_update},
+    wire::{Answer, CardId, Decided, Opaque, Receipt, Sealed, Session, SessionId, Settlement, Update},
+    workspace::{self, Delivery, Workspace, check_update},
 };
 
 use crate::{agent::Agent, deck::Deck};
@@ -46,7 +48,10 @@ pub enum Event {
     Update(u64, Box<Update>),
     Receipt(u64, Receipt),
     Closed(u64),
+    /// An answer reaches the gateway, once.
     Answer(CardId, Sealed),
+    /// A deck sends its answer, and goes on sending it until it learns of the card's end or this time has come.
+    Deliver(CardId, Answer, Sealed, Millis),
     DeckConnects,
 }
 
@@ -59,11 +64,13 @@ pub struct World {
     pub deck: Deck,
     pub keys: Keys,
     pub station: Option<Station>,
-    pub workspace: Workspace,
+    pub hub: Hub,
     /// The longest that a hook takes to reach the station.
     pub hook_delay: Millis,
     /// How each held hook has ended, by its number.
     pub hooks: Vec<Option<Decision>>,
+    /// Whether another tool has a hook for requests too.
+    pub has_rival: bool,
     pub stopped: Vec<SessionId>,
     pub updates: usize,
     /// When the station tried to connect.
@@ -73,6 +80,8 @@ pub struct World {
     network: Network,
     /// The hooks that the station holds.
     held: BTreeSet<u64>,
+    /// What each card's hook was told.
+    decisions: HashMap<CardId, Decision>,
     notes: Vec<Note>,
     /// The number of the connection that the station has, and of the one that the gateway has.
     ends: (Option<u64>, Option<u64>),
@@ -86,8 +95,16 @@ fn roll(dice: &Cell<u64>) -> u64 {
     dice.get() >> 24
 }
 
-fn new_workspace(epoch: u64) -> Workspace {
-    Workspace::new(Settings::read(|_| None).unwrap().timing, &epoch.to_string(), false)
+fn new_hub(epoch: u64) -> Hub {
+    Hub::new(Settings::read(|_| None).unwrap().timing, &epoch.to_string(), false)
+}
+
+fn as_answer(decision: &Decision) -> Option<Answer> {
+    match decision {
+        Decision::Undecided => None,
+        Decision::Allow { .. } => Some(Answer::Allow),
+        _ => Some(Answer::Deny { message: None }),
+    }
 }
 
 pub fn card_of(caller: Caller) -> CardId {
@@ -103,15 +120,17 @@ impl World {
             deck: Deck::default(),
             keys: Secret::new([7; 32]).keys(),
             station: None,
-            workspace: new_workspace(0),
+            hub: new_hub(0),
             hook_delay: 0,
             hooks: Vec::new(),
+            has_rival: false,
             stopped: Vec::new(),
             updates: 0,
             dials: Vec::new(),
             refusal: None,
             network: Network::Good,
             held: BTreeSet::new(),
+            decisions: HashMap::new(),
             notes: Vec::new(),
             ends: (None, None),
             queue: BTreeMap::new(),
@@ -124,6 +143,18 @@ impl World {
 
     pub fn gateway_time(&self) -> Millis {
         self.now + self.skew
+    }
+
+    /// Gives the workspace an input.
+    pub fn gateway<T>(&mut self, input: impl FnOnce(&mut Workspace, Millis) -> T) -> T {
+        let now = self.gateway_time();
+        self.hub.with(now, |workspace| input(workspace, now))
+    }
+
+    pub fn deck_leaves(&mut self) -> &mut Self {
+        let link = self.deck.link.take().unwrap();
+        self.gateway(|workspace, now| workspace.disconnect(now, link));
+        self
     }
 
     pub fn shown(&self, who: usize) -> Option<&Session> {
@@ -139,7 +170,7 @@ impl World {
         for steps in 0.. {
             assert!(steps < 100_000, "something spins");
             let station = self.station.as_ref().and_then(|station| station.next_deadline(self.now));
-            let gateway = self.workspace.next_deadline().map(|at| at.saturating_sub(self.skew));
+            let gateway = self.hub.workspace().next_deadline().map(|at| at.saturating_sub(self.skew));
             let event = self.queue.first_key_value().map(|((at, _), _)| *at);
             let Some(next) = [station, gateway, event].into_iter().flatten().min().filter(|at| *at <= until) else {
                 break;
@@ -168,7 +199,9 @@ impl World {
 
     /// The gateway forgets everything, and its deck is back after `deck_away`.
     pub fn restart_gateway(&mut self, deck_away: Millis) -> &mut Self {
-        (self.workspace, self.deck.link, self.deck.state) = (new_workspace(self.events), None, None);
+        self.hub = new_hub(self.events);
+        self.deck.link = None;
+        self.deck.state = None;
         self.ends.1.take().inspect(|number| self.carry(Event::Failed(*number, Failure::Broken)));
         self.later(deck_away, Event::DeckConnects);
         self
@@ -176,10 +209,10 @@ impl World {
 
     /// The gateway's object is evicted, if nothing keeps it awake, and wakes from its snapshot.
     pub fn evict_workspace(&mut self) -> &mut Self {
-        if self.workspace.next_deadline().is_none() {
-            let (now, snapshot) = (self.gateway_time(), self.workspace.snapshot(self.gateway_time()));
-            self.workspace = new_workspace(self.events);
-            self.workspace.restore(now, &snapshot, self.deck.link.as_slice());
+        if self.hub.workspace().next_deadline().is_none() {
+            let (now, snapshot) = (self.gateway_time(), self.hub.snapshot(self.gateway_time()));
+            self.hub = new_hub(self.events);
+            self.hub.restore(now, &snapshot, self.deck.link.as_slice());
         }
         self
     }
@@ -203,8 +236,8 @@ impl World {
     }
 
     pub fn answer(&mut self, card: &CardId, answer: Answer) -> Sealed {
-        let sealed = self.deck.seal(card, answer, &self.keys);
-        self.later(50, Event::Answer(card.clone(), sealed.clone()));
+        let sealed = self.deck.seal(card, answer.clone(), &self.keys);
+        self.later(50, Event::Deliver(card.clone(), answer, sealed.clone(), self.now + 550_000));
         sealed
     }
 
@@ -224,7 +257,7 @@ impl World {
         self.station.get_or_insert_with(|| {
             let random = move || std::array::from_fn(|_| roll(&dice).to_le_bytes()[0]);
             let mut station = Station::new(self.notes.clone(), random);
-            self.agents.iter().for_each(|agent| station.observe(now, &agent.id, Some(agent.status)));
+            self.agents.iter().for_each(|agent| station.observe(now, &agent.id, agent.written_status()));
             station.rekey(now, Some(self.keys.clone()));
             station
         })
@@ -249,14 +282,22 @@ impl World {
             self.start_station();
         }
         if let Some(station) = &mut self.station {
-            self.agents.iter().for_each(|agent| station.observe(now, &agent.id, Some(agent.status)));
+            self.agents.iter().for_each(|agent| station.observe(now, &agent.id, agent.written_status()));
         }
         match (event, &mut self.station) {
             (Event::Hook(at, hook, caller), Some(station)) => {
                 self.held.extend(caller.map(|caller| caller.0));
                 let waiter = caller.map(|caller| {
                     let (card, challenge) = (card_of(caller), format!("challenge-{}", caller.0));
-                    Waiter { caller, card, challenge, call: None, was_held: false, patience: None }
+                    Waiter {
+                        caller,
+                        card,
+                        challenge,
+                        call: None,
+                        was_held: false,
+                        patience: None,
+                        has_rival: self.has_rival,
+                    }
                 });
                 station.hear(now, at, *hook, waiter);
             }
@@ -268,7 +309,7 @@ impl World {
                 if let Some(station) = station {
                     station.tick(now);
                 }
-                self.workspace.tick(theirs);
+                self.hub.tick(theirs);
             }
             (Event::Opened(number), Some(station)) if self.ends.0 == Some(number) => {
                 self.ends.1 = Some(number);
@@ -280,23 +321,44 @@ impl World {
             }
             // As with plain requests, an update of a link that was given up may still arrive.
             (Event::Update(number, update), _) if self.ends.1.is_some() => {
-                let receipt = self.workspace.sync(theirs, &STATION.into(), &update);
+                let receipt = self.gateway(|workspace, now| workspace.sync(now, &STATION.into(), &update));
                 self.carry(Event::Receipt(number, receipt));
             }
             (Event::Closed(number), _) if self.ends.1 == Some(number) => {
                 self.ends.1 = None;
-                self.workspace.unlink(theirs, &STATION.into());
+                self.gateway(|workspace, now| workspace.unlink(now, &STATION.into()));
             }
             (Event::Answer(card, sealed), _) => {
-                _ = self.workspace.answer(theirs, &card, Opaque::new(&sealed).as_str().as_bytes());
+                _ = self.hub.answer(theirs, &card, &Opaque::new(&sealed));
             }
+            (Event::Deliver(card, answer, sealed, until), _) => self.deliver(card, answer, sealed, until),
             (Event::DeckConnects, _) if self.deck.link.is_none() => {
-                self.deck.link = Some(self.workspace.connect(theirs, None, None));
+                self.deck.link = Some(self.gateway(|workspace, now| workspace.connect(now, None, Some("earlier"))));
             }
             _ => {}
         }
         self.flush_station();
         self.flush_gateway();
+    }
+
+    /// An answer that a deck shows as done is the decision that the hook got.
+    fn deliver(&mut self, card: CardId, answer: Answer, sealed: Sealed, until: Millis) {
+        let delivery = self.hub.answer(self.gateway_time(), &card, &Opaque::new(&sealed)).unwrap();
+        self.deck.deliveries.insert(sealed.sealed.clone(), delivery.clone());
+        match delivery {
+            Delivery::Done(_) => {
+                let got = self.decisions.get(&card).and_then(as_answer);
+                assert_eq!(got, Some(answer), "the deck shows another answer as done than the hook got");
+            }
+            Delivery::Lost(left) => {
+                let shown =
+                    left.settlement.map(|it| self.keys.open_content::<Settlement>(&it.parse().unwrap()).unwrap());
+                let was_allowed = self.decisions.get(&card).and_then(as_answer) == Some(Answer::Allow);
+                assert!(shown.is_none_or(|shown| (shown.decided == Decided::Allowed) == was_allowed), "{shown:?}");
+            }
+            _ if self.now < until => self.later(RESEND, Event::Deliver(card, answer, sealed, until)),
+            _ => {}
+        }
     }
 
     fn flush_station(&mut self) {
@@ -335,22 +397,19 @@ impl World {
     }
 
     fn flush_gateway(&mut self) {
-        for output in self.workspace.outputs() {
+        for output in self.hub.outputs() {
             if let workspace::Output::Send { message, .. } = output {
                 self.deck.hear(*message, &self.keys);
             }
         }
-        for (_, receipt) in self.workspace.news(self.gateway_time()) {
+        for (_, receipt) in self.hub.news(self.gateway_time()) {
             self.ends.1.inspect(|number| self.carry(Event::Receipt(*number, receipt)));
         }
     }
 
     fn end_hook(&mut self, caller: Caller, decision: &Decision) {
-        let answer = match decision {
-            Decision::Undecided => None,
-            Decision::Allow { .. } => Some(Answer::Allow),
-            _ => Some(Answer::Deny { message: None }),
-        };
+        let answer = as_answer(decision);
+        self.decisions.insert(card_of(caller), decision.clone());
         assert!(answer.is_none_or(|answer| self.deck.gave(&card_of(caller), &answer)), "{decision:?} with no answer");
         self.hooks[usize::try_from(caller.0).unwrap()].get_or_insert_with(|| decision.clone());
         self.obey(caller, decision);

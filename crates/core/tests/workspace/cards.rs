@@ -1,6 +1,10 @@
 //! When cards go up, and when they leave.
 
-use slopdeck_core::{limits::CARDS, wire::Phase, workspace::Rejected};
+use slopdeck_core::{
+    limits::CARDS,
+    wire::{Answer, Leaving, Opaque, Phase},
+    workspace::Delivery,
+};
 
 use crate::desk::{Desk, in_session, in_turn, payload};
 
@@ -16,7 +20,7 @@ fn each_kind_of_card_times_out_at_its_own_deadline() {
     for (name, span) in spans {
         let mut desk = Desk::prompted();
         let card = desk.hold(name);
-        assert_eq!(desk.workspace.next_deadline(), Some(desk.now + span), "{name}");
+        assert_eq!(desk.next_deadline(), Some(desk.now + span), "{name}");
         assert_eq!(desk.pass(span - 1).reply(&card), None);
         let reply = desk.pass(1).reply(&card).unwrap();
         assert!(if name == "PreToolUse.Bash" {
@@ -24,7 +28,7 @@ fn each_kind_of_card_times_out_at_its_own_deadline() {
         } else {
             reply == "{}"
         });
-        assert_eq!((desk.turn().0, desk.workspace.next_deadline()), (Phase::Waiting, None));
+        assert_eq!((desk.turn().0, desk.next_deadline()), (Phase::Waiting, None));
     }
 }
 
@@ -32,7 +36,8 @@ fn each_kind_of_card_times_out_at_its_own_deadline() {
 fn an_overdue_card_cannot_be_answered_even_if_no_tick_came() {
     let mut desk = Desk::new();
     let card = desk.hold("PermissionRequest.Bash");
-    assert_eq!(desk.workspace.answer(desk.now + 540_000, &card, br#"{"action":"allow"}"#), Err(Rejected::Gone));
+    let delivery = desk.hub.answer(desk.now + 540_000, &card, &Opaque::new(&Answer::Allow));
+    assert!(matches!(delivery, Ok(Delivery::Lost(left)) if left.why == Leaving::Expired));
     assert_eq!(desk.reply(&card).unwrap(), "{}");
 }
 
@@ -40,12 +45,12 @@ fn an_overdue_card_cannot_be_answered_even_if_no_tick_came() {
 fn cards_outlast_a_blip_but_not_the_last_deck() {
     let mut desk = Desk::new();
     let card = desk.hold("PermissionRequest.Bash");
-    desk.workspace.disconnect(desk.now, desk.deck);
+    desk.disconnect(desk.deck);
     desk.pass(8000);
-    let back = desk.workspace.connect(desk.now, None, None);
+    let back = desk.connect(None, None);
     assert_eq!(desk.pass(60_000).reply(&card), None);
-    desk.workspace.disconnect(desk.now, back);
-    assert_eq!(desk.workspace.next_deadline(), Some(desk.now + 12_000));
+    desk.disconnect(back);
+    assert_eq!(desk.next_deadline(), Some(desk.now + 12_000));
     assert_eq!(desk.pass(12_000).reply(&card).unwrap(), "{}");
 }
 
@@ -112,4 +117,35 @@ fn past_the_limit_a_hook_gets_no_decision_and_the_held_stay() {
     let mut desk = Desk::new();
     let held: Vec<_> = (0..CARDS * 10).filter_map(|_| desk.try_hold(&payload("PermissionRequest.Bash"))).collect();
     assert_eq!((held.len(), desk.cards()), (CARDS, held));
+}
+
+#[test]
+fn a_card_leaves_with_the_true_reason() {
+    type Cause = fn(&mut Desk, &slopdeck_core::wire::CardId);
+    let cases: [(&str, Cause, Leaving); 7] = [
+        ("Bash", |desk, card| _ = desk.answer(card, "allow"), Leaving::Answered),
+        ("Bash", |desk, card| _ = desk.answer(card, "ask"), Leaving::Asked),
+        ("Bash", |desk, card| desk.hub.hang_up(desk.now, card), Leaving::Terminal),
+        ("Bash", |desk, _| _ = desk.event("PostToolUse.Bash"), Leaving::Terminal),
+        ("Bash", |desk, _| _ = desk.event("SessionEnd.other"), Leaving::Closed),
+        ("Bash", |desk, _| _ = desk.pass(540_000), Leaving::Expired),
+        ("Bash.subagent", |desk, _| _ = desk.event("SubagentStop"), Leaving::Withdrawn),
+    ];
+    for (request, cause, why) in cases {
+        let mut desk = Desk::prompted();
+        let card = desk.hold(&format!("PermissionRequest.{request}"));
+        cause(&mut desk, &card);
+        assert_eq!(desk.why_left(&card), Some(why));
+    }
+}
+
+#[test]
+fn an_answer_that_is_sent_again_learns_whether_it_settled_its_card_even_after_a_sleep() {
+    let mut desk = Desk::prompted();
+    let card = desk.hold("PermissionRequest.Bash");
+    let mut desk = desk.answer(&card, "allow").slept();
+    let mut again = |answer| desk.hub.answer(desk.now, &card, &Opaque::new(&answer)).unwrap();
+    assert!(matches!(again(Answer::Allow), Delivery::Done(_)));
+    let Delivery::Lost(left) = again(Answer::Stop) else { panic!("the second answer counted") };
+    assert_eq!(left.settlement.unwrap().as_str(), r#"{"decided":"allowed"}"#);
 }

@@ -2,11 +2,12 @@
 
 use slopdeck_core::{
     limits::{DECKS, RING_EVENTS, SESSION_CONTENT_BYTES, SESSIONS, SNAPSHOT_BYTES},
-    wire::{Bye, Envelope, Kind, Message, Opaque, Report},
+    tracker::{Kind, Report},
+    wire::{Bye, Message},
     workspace::Output,
 };
 
-use crate::desk::{Desk, empty_workspace, in_session, in_turn, payload};
+use crate::desk::{Desk, in_session, in_turn, payload, read};
 
 fn outline(sent: Vec<(Option<String>, Message)>) -> Vec<String> {
     let line = |(_, message)| match message {
@@ -28,7 +29,7 @@ fn a_returning_deck_gets_what_it_missed_with_no_alert() {
         (None, vec!["card false", "state 1"]),
         (Some("before-a-restart-1"), vec!["card false", "state 1"]),
     ] {
-        let link = desk.workspace.connect(desk.now, None, last_event);
+        let link = desk.connect(None, last_event);
         assert_eq!(outline(desk.sent_to(link)), wanted);
     }
 }
@@ -37,23 +38,22 @@ fn a_returning_deck_gets_what_it_missed_with_no_alert() {
 fn the_ring_keeps_the_latest_events() {
     let mut desk = Desk::new();
     for turn in 0..RING_EVENTS * 10 {
-        desk.send(&in_turn("Stop", &turn.to_string())).workspace.outputs();
+        desk.send(&in_turn("Stop", &turn.to_string())).hub.outputs();
     }
-    let link = desk.workspace.connect(desk.now, None, Some("e-0"));
+    let link = desk.connect(None, Some("e-0"));
     assert_eq!(desk.sent_to(link).len(), RING_EVENTS + 1);
 }
 
 #[test]
 fn one_deck_too_many_displaces_the_oldest_but_a_renewal_displaces_nobody() {
     let mut desk = Desk::new();
-    let links: Vec<_> =
-        (1..DECKS).map(|number| desk.workspace.connect(desk.now, Some(number.to_string().into()), None)).collect();
-    desk.workspace.connect(desk.now, Some("1".into()), None);
+    let links: Vec<_> = (1..DECKS).map(|number| desk.connect(Some(&number.to_string()), None)).collect();
+    desk.connect(Some("1"), None);
     let closed = |desk: &mut Desk| {
         desk.outputs().iter().filter(|output| matches!(output, Output::Close(_))).cloned().collect::<Vec<_>>()
     };
     assert_eq!(closed(&mut desk), [Output::Close(links[0])]);
-    desk.workspace.connect(desk.now, None, None);
+    desk.connect(None, None);
     assert_eq!((closed(&mut desk).pop(), desk.state().decks), (Some(Output::Close(desk.deck)), DECKS));
     assert_eq!(desk.sent_to(desk.deck).pop().unwrap().1, Message::Bye(Bye::Displaced));
 }
@@ -64,9 +64,9 @@ fn a_sleep_loses_nothing_that_a_person_can_see() {
     desk.event("PostToolUse.Bash").pass(5).send(&in_session("Stop", "done"));
     desk.send(&in_session("Stop.background-subagent", "busy"))
         .send(&in_session("Notification.permission_prompt", "waits"));
-    let mut woken = empty_workspace("later");
-    woken.restore(desk.now, &desk.workspace.snapshot(desk.now), &[desk.deck]);
-    assert_eq!(woken.state(desk.now), desk.state());
+    let mut woken = desk.slept();
+    assert_eq!(woken.state(), desk.state());
+    assert_eq!(woken.event("Stop").turn(), desk.event("Stop").turn());
 }
 
 #[test]
@@ -74,26 +74,23 @@ fn the_fullest_workspace_fits_a_snapshot_and_keeps_its_count_and_its_active_sess
     for (id_bytes, content_bytes) in [(36, SESSION_CONTENT_BYTES), (64, 0), (5000, 0)] {
         let mut desk = Desk::new();
         for number in 0..DECKS {
-            desk.deck = desk.workspace.connect(desk.now, Some(format!("{number:064}").into()), None);
+            desk.deck = desk.connect(Some(&format!("{number:064}")), None);
         }
         for number in 0..SESSIONS {
-            let kinds = [(Kind::Prompt, None), (Kind::Finish, None), (Kind::Gauge, None)];
-            let waits = (0..5).map(|agent| (Kind::Dialog, Some(agent.to_string().into())));
-            for (step, (kind, agent)) in [(Kind::Prompt, None)].into_iter().chain(kinds).chain(waits).enumerate() {
-                let (turn, stamp) = (Some(step.min(1).to_string().into()), Some(u64::MAX));
-                let envelope =
-                    Envelope { turn, agent, stamp, ..Envelope::new(kind, format!("{number:0id_bytes$}").into()) };
-                desk.workspace.report(
-                    desk.now,
-                    &Report { envelope, content: Opaque::new(&"é".repeat(content_bytes / 2)), card: None },
-                );
+            let kinds = [(Kind::Prompt, None), (Kind::Prompt, None), (Kind::Finish, None)];
+            let waits = (0..5).map(|subagent| (Kind::Dialog, Some(subagent.to_string().into())));
+            for (step, (kind, subagent)) in kinds.into_iter().chain(waits).enumerate() {
+                let mut hook = read(&payload("UserPromptSubmit")).unwrap();
+                let turn = Some(step.min(1).to_string().into());
+                hook.report = Report { turn, subagent, ..Report::new(kind, format!("{number:0id_bytes$}").into()) };
+                hook.content.project = "é".repeat(content_bytes / 2);
+                _ = desk.hub.hear(desk.now, hook);
             }
         }
-        let snapshot = desk.workspace.snapshot(desk.now);
-        assert!(snapshot.as_str().len() <= SNAPSHOT_BYTES, "{} bytes", snapshot.as_str().len());
-        let mut woken = empty_workspace("later");
-        woken.restore(desk.now, &snapshot, &[desk.deck]);
-        assert_eq!((woken.state(desk.now).active, woken.state(desk.now).decks), (desk.state().active, 1));
+        let bytes = desk.hub.snapshot(desk.now).as_str().len();
+        assert!(bytes <= SNAPSHOT_BYTES, "{bytes} bytes");
+        let woken = desk.slept().state();
+        assert_eq!((woken.active, woken.decks), (desk.state().active, 1));
     }
 }
 
@@ -102,9 +99,9 @@ fn a_prompt_waits_for_a_deck_that_is_reloading_and_for_no_other() {
     for (announced, away, is_held) in [(true, 11_999, true), (true, 12_000, false), (false, 0, false)] {
         let mut desk = Desk::prompted();
         if announced {
-            desk.workspace.expect_reload(desk.now);
+            desk.hub.with(desk.now, |workspace| workspace.expect_reload(desk.now));
         }
-        desk.workspace.disconnect(desk.now, desk.deck);
+        desk.disconnect(desk.deck);
         assert_eq!(desk.pass(away).try_hold(&payload("PermissionRequest.Bash")).is_some(), is_held);
     }
 }

@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 use slopdeck_core::{
     Millis,
+    direct::Hold,
     hook::{self, Hook, Origin},
+    hub::Hub,
     settings::Settings,
-    wire::{CardId, Ended, Message, Phase, Session, State},
-    workspace::{ConnectionId, Hold, Output, Workspace},
+    wire::{CardId, Ended, Leaving, Message, Opaque, Phase, Session, State},
+    workspace::{ConnectionId, Delivery, Output},
 };
 
 pub const START: Millis = 1_800_000_000_000;
@@ -48,22 +50,42 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
-pub fn empty_workspace(epoch: &str) -> Workspace {
-    Workspace::new(Settings::read(|_| None).unwrap().timing, epoch, false)
+pub fn empty_hub(epoch: &str) -> Hub {
+    Hub::new(Settings::read(|_| None).unwrap().timing, epoch, false)
 }
 
 pub struct Desk {
-    pub workspace: Workspace,
+    pub hub: Hub,
     pub now: Millis,
     pub deck: ConnectionId,
     outputs: Vec<Output>,
+    replies: Vec<(CardId, String)>,
 }
 
 impl Desk {
     pub fn new() -> Self {
-        let mut workspace = empty_workspace("e");
-        let deck = workspace.connect(START, None, None);
-        Self { workspace, now: START, deck, outputs: Vec::new() }
+        let mut hub = empty_hub("e");
+        let deck = hub.with(START, |workspace| workspace.connect(START, None, None));
+        Self { hub, now: START, deck, outputs: Vec::new(), replies: Vec::new() }
+    }
+
+    pub fn connect(&mut self, id: Option<&str>, last_event: Option<&str>) -> ConnectionId {
+        self.hub.with(self.now, |workspace| workspace.connect(self.now, id.map(Into::into), last_event))
+    }
+
+    pub fn disconnect(&mut self, deck: ConnectionId) {
+        self.hub.with(self.now, |workspace| workspace.disconnect(self.now, deck));
+    }
+
+    pub fn next_deadline(&self) -> Option<Millis> {
+        self.hub.workspace().next_deadline()
+    }
+
+    /// The same desk after a sleep, with its first deck still connected.
+    pub fn slept(&self) -> Self {
+        let mut hub = empty_hub("later");
+        hub.restore(self.now, &self.hub.snapshot(self.now), &[self.deck]);
+        Self { hub, now: self.now, deck: self.deck, outputs: Vec::new(), replies: Vec::new() }
     }
 
     /// A desk whose session `s1` has just begun turn `t1`.
@@ -75,7 +97,7 @@ impl Desk {
 
     pub fn pass(&mut self, span: Millis) -> &mut Self {
         self.now += span;
-        self.workspace.tick(self.now);
+        self.hub.tick(self.now);
         self
     }
 
@@ -85,14 +107,14 @@ impl Desk {
 
     pub fn send(&mut self, payload: &Value) -> &mut Self {
         if let Some(hook) = read(payload) {
-            self.workspace.report(self.now, &hook.plain());
+            _ = self.hub.hear(self.now, hook);
         }
         self
     }
 
     pub fn try_hold(&mut self, payload: &Value) -> Option<CardId> {
         let hook = read(payload).unwrap();
-        match self.workspace.hold(self.now, hook.plain(), hook.card.map(|(_, offer)| offer)) {
+        match self.hub.hear(self.now, hook) {
             Hold::Up(card) => Some(card),
             Hold::Over(_) => None,
         }
@@ -103,12 +125,13 @@ impl Desk {
     }
 
     pub fn answer(&mut self, card: &CardId, action: &str) -> &mut Self {
-        self.workspace.answer(self.now, card, json!({ "action": action }).to_string().as_bytes()).unwrap();
+        let answer = Opaque::new(&json!({ "action": action }));
+        assert_eq!(self.hub.answer(self.now, card, &answer), Ok(Delivery::OnItsWay));
         self
     }
 
     pub fn state(&self) -> State {
-        self.workspace.state(self.now)
+        self.hub.workspace().state(self.now)
     }
 
     pub fn active(&self) -> Session {
@@ -126,7 +149,7 @@ impl Desk {
     }
 
     pub fn outputs(&mut self) -> &[Output] {
-        self.outputs.extend(self.workspace.outputs());
+        self.outputs.extend(self.hub.outputs());
         &self.outputs
     }
 
@@ -148,8 +171,14 @@ impl Desk {
     }
 
     pub fn reply(&mut self, wanted: &CardId) -> Option<String> {
-        self.outputs().iter().find_map(|output| match output {
-            Output::Settle { card, reply } if card == wanted => Some(reply.clone()),
+        self.replies.extend(self.hub.replies());
+        self.replies.iter().find(|(card, _)| card == wanted).map(|(_, reply)| reply.clone())
+    }
+
+    /// Why the first deck was last told that a card had left.
+    pub fn why_left(&mut self, card: &CardId) -> Option<Leaving> {
+        self.sent_to(self.deck).into_iter().rev().find_map(|(_, message)| match message {
+            Message::Left(left) if left.id == *card => Some(left.why),
             _ => None,
         })
     }

@@ -33,7 +33,7 @@ fn call(request: &str) -> Call {
 
 #[test]
 fn the_hook_key_cannot_watch_or_answer_and_the_deck_key_cannot_report() {
-    let hooks = "POST events,POST question,POST permission,POST report,POST hold,GET hook-check,GET link/socket,\
+    let hooks = "POST events,POST question,POST permission,POST link/gate,GET hook-check,GET link/socket,\
         POST link/update,POST link/wait";
     let decks = "GET stream,POST stream,GET socket,POST poll,GET state,POST cards/c/answer,POST cards/c/extend,\
         POST sessions/s/stop,POST greeting,POST reload,POST rotate,POST remove";

@@ -5,14 +5,15 @@ use serde_json::{Value, json};
 use slopdeck_core::{
     hook::{self, BadHook, Origin},
     limits::{CARD_BYTES, HOOK_BYTES, HOOK_ENTRIES},
+    limits::{SEALED_CARD_BYTES, SESSION_CONTENT_BYTES},
     seal::Secret,
-    wire::{Answer, Body, CardContent, Field, Kind, Opaque, Terminal},
-    workspace::check_size,
+    tracker::Kind,
+    wire::{Answer, Body, CardContent, Field, Opaque, Terminal},
 };
 
 use crate::desk::{PAYLOADS, payload, read, request, seeded, with};
 
-const HOLDS: Origin<'_> = Origin { holds: true, project_dir: None, unattended: false, keys: None };
+const HOLDS: Origin<'_> = Origin { holds: true, project_dir: None, unattended: false };
 
 fn card(payload: &Value) -> CardContent {
     read(payload).unwrap().card.unwrap().0
@@ -176,7 +177,7 @@ fn a_request_that_is_not_understood_makes_no_card() {
         request("AskUserQuestion", json!({ "questions": [] })),
     ] {
         let hook = read(&odd).unwrap();
-        assert_eq!((hook.envelope.kind, hook.card.is_none()), (Kind::Dialog, true), "{odd}");
+        assert_eq!((hook.report.kind, hook.card.is_none()), (Kind::Dialog, true), "{odd}");
     }
 }
 
@@ -217,8 +218,14 @@ fn json_value() -> impl Strategy<Value = Value> {
 /// Whatever is read must be sendable: within the limits, plain or sealed.
 fn check_read(bytes: &[u8]) {
     if let Ok(Some(hook)) = hook::read(bytes, HOLDS) {
-        assert!(hook.plain().card.is_none_or(|card| card.as_str().len() <= CARD_BYTES));
-        check_size(&hook.sealed(&Secret::new([1; 32]).keys(), [[0; 24]; 2], &"c".repeat(60))).unwrap();
+        let keys = Secret::new([1; 32]).keys();
+        let sealed_bytes = |content: Opaque| Opaque::new(&keys.seal_content(&content, [0; 24])).as_str().len();
+        assert!(sealed_bytes(Opaque::new(&hook.content)) <= SESSION_CONTENT_BYTES);
+        if let Some((card, _)) = hook.card {
+            assert!(Opaque::new(&card).as_str().len() <= CARD_BYTES);
+            let card = CardContent { challenge: Some("c".repeat(60)), ..card };
+            assert!(sealed_bytes(Opaque::new(&card)) <= SEALED_CARD_BYTES);
+        }
     }
 }
 

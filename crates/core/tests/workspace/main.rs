@@ -9,7 +9,6 @@ mod gate;
 mod gateway;
 mod hooks;
 mod properties;
-mod relayed;
 mod sealing;
 mod settings;
 mod stations;

@@ -7,8 +7,8 @@ use serde_json::json;
 use slopdeck_core::{
     Millis,
     limits::{CARDS, DECKS},
-    wire::{CardId, Message, State},
-    workspace::{ConnectionId, Output},
+    wire::{CardId, Message, Opaque, State},
+    workspace::{ConnectionId, Delivery, Output},
 };
 
 use crate::desk::{Desk, payload, seeded, with};
@@ -80,18 +80,17 @@ struct Witness {
 
 impl Witness {
     fn check(&mut self, desk: &mut Desk, accepted: Option<&(CardId, &str)>) {
-        for output in desk.workspace.outputs() {
+        for (card, reply) in desk.hub.replies() {
+            let wanted = accepted.filter(|(answered, _)| *answered == card).and_then(|(_, action)| match *action {
+                "allow" | "always" | "choose" => Some("allow"),
+                "deny" | "stop" => Some("deny"),
+                _ => None,
+            });
+            assert_eq!(verdict(&reply), wanted, "{reply}");
+            assert!(self.cards.contains(&card) && self.settled.insert(card), "settled twice, or never held");
+        }
+        for output in desk.hub.outputs() {
             match output {
-                Output::Settle { card, reply } => {
-                    let wanted =
-                        accepted.filter(|(answered, _)| *answered == card).and_then(|(_, action)| match *action {
-                            "allow" | "always" | "choose" => Some("allow"),
-                            "deny" | "stop" => Some("deny"),
-                            _ => None,
-                        });
-                    assert_eq!(verdict(&reply), wanted, "{reply}");
-                    assert!(self.cards.contains(&card) && self.settled.insert(card), "settled twice, or never held");
-                }
                 Output::Send { to, message, .. } => to.into_iter().for_each(|link| self.hear(link, &message)),
                 Output::Close(link) => self.links.retain(|other| *other != link),
             }
@@ -136,23 +135,25 @@ proptest! {
                 Step::Event(name, session, turn) => _ = desk.send(&placed(name, session, turn)),
                 Step::Answer(which, action) if !witness.cards.is_empty() => {
                     let card = which.get(&witness.cards[witness.cards.len().saturating_sub(6)..]).clone();
-                    let answer = json!({ "action": action, "suggestion": 0, "answers": [["SQLite"]] }).to_string();
-                    accepted = desk.workspace.answer(now, &card, answer.as_bytes()).ok().map(|()| (card, action));
+                    let answer = json!({ "action": action, "suggestion": 0, "answers": [["SQLite"]] });
+                    if desk.hub.answer(now, &card, &Opaque::new(&answer)) == Ok(Delivery::OnItsWay) {
+                        accepted = Some((card, action));
+                    }
                 }
-                Step::HangUp(which) if !witness.cards.is_empty() => desk.workspace.hang_up(now, which.get(&witness.cards)),
-                Step::Pause(paused) => desk.workspace.pause(now, paused),
-                Step::Connect => witness.links.push(desk.workspace.connect(now, None, None)),
+                Step::HangUp(which) if !witness.cards.is_empty() => desk.hub.hang_up(now, which.get(&witness.cards)),
+                Step::Pause(paused) => desk.hub.with(now, |workspace| workspace.pause(now, paused)),
+                Step::Connect => witness.links.push(desk.connect(None, None)),
                 Step::Disconnect(which) if !witness.links.is_empty() => {
-                    desk.workspace.disconnect(now, witness.links.remove(which.index(witness.links.len())));
+                    desk.disconnect(witness.links.remove(which.index(witness.links.len())));
                 }
-                Step::Revoke => desk.workspace.revoke(now),
+                Step::Revoke => desk.hub.revoke(now),
                 Step::Pass(span) => _ = desk.pass(span),
                 _ => {}
             }
             witness.check(&mut desk, accepted.as_ref());
             prop_assert!(accepted.is_none_or(|(card, _)| witness.settled.contains(&card)));
         }
-        while let Some(deadline) = desk.workspace.next_deadline() {
+        while let Some(deadline) = desk.next_deadline() {
             prop_assert!(deadline > desk.now);
             desk.pass(deadline - desk.now);
             witness.check(&mut desk, None);

@@ -2,12 +2,11 @@
 
 use proptest::prelude::*;
 use slopdeck_core::{
-    hook::{self, Origin},
     seal::{Keys, Secret},
-    wire::{Answer, CardContent, Opaque, Response, Sealed},
+    wire::{Answer, Response},
 };
 
-use crate::desk::{payload, seeded};
+use crate::desk::seeded;
 
 fn keys(byte: u8) -> Keys {
     Secret::parse(&Secret::new([byte; 32]).reveal()).unwrap().keys()
@@ -18,20 +17,10 @@ fn allow(challenge: &str) -> Response {
 }
 
 #[test]
-fn a_sealed_report_shows_nothing_and_opens_only_with_its_secret() {
-    let read = |keys| {
-        hook::read(
-            payload("PermissionRequest.Bash").to_string().as_bytes(),
-            Origin { holds: true, keys, ..Origin::default() },
-        )
-    };
-    let (ours, theirs) = (keys(1), keys(2));
-    let report = read(Some(&ours)).unwrap().unwrap().sealed(&ours, [[1; 24], [2; 24]], "challenge");
-    assert!(["npm test", "shop", "challenge"].iter().all(|text| !Opaque::new(&report).as_str().contains(text)));
-    assert_ne!(report.envelope.calls, read(None).unwrap().unwrap().envelope.calls);
-    let card: Sealed = report.card.unwrap().parse().unwrap();
-    assert_eq!(ours.open_content::<CardContent>(&card).unwrap().challenge.unwrap(), "challenge");
-    assert_eq!(theirs.open_content::<CardContent>(&card), None);
+fn sealed_content_shows_nothing_and_opens_only_with_its_secret() {
+    let sealed = keys(1).seal_content(&"npm test", [1; 24]);
+    assert!(!sealed.sealed.contains("npm test"));
+    assert_eq!([1, 2].map(|secret| keys(secret).open_content::<String>(&sealed)), [Some("npm test".into()), None]);
 }
 
 #[test]

@@ -2,14 +2,15 @@
 
 use serde_json::json;
 
-use crate::desk::{START, empty_workspace};
+use crate::desk::{START, empty_hub};
 
 #[test]
 fn an_update_after_a_gap_is_not_taken_and_the_station_is_asked_to_start_over() {
-    let mut workspace = empty_workspace("e");
+    let mut hub = empty_hub("e");
     let mut send = |round: u64, step: u64| {
         let update = json!({ "version": { "round": round, "step": step }, "validFor": 60_000, "held": [] });
-        let receipt = workspace.sync(START, &"station".into(), &serde_json::from_value(update).unwrap());
+        let update = serde_json::from_value(update).unwrap();
+        let receipt = hub.with(START, |workspace| workspace.sync(START, &"station".into(), &update));
         receipt.version.map(|version| (version.round, version.step))
     };
     assert_eq!(send(5, 1), None, "a round begins with step 0");

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use slopdeck_core::{
-    Millis, policy,
+    Millis,
     wire::{Answer, Mode, Tier},
 };
 use slopdeck_steer::Session;
@@ -66,13 +66,13 @@ impl Pad {
             (action, _, Err(_)) if action.needs_gateway() => resting.caption("offline").finish(Finish::Offline),
             (Action::Usage, ..) => return self.usage_face(),
             (Action::Approve, ..) => self.over_card(resting, Self::approve_face),
-            (Action::Deny, ..) => match (self.over_card(resting, Self::deny_face), self.left) {
+            (Action::Deny, ..) => match (self.over_card(resting, Self::deny_face), &self.parting) {
                 (button, None) => button,
                 // With no card to deny, the key is too dark to read.
-                (button, Some((why, _))) if button.finish == Finish::Dark => {
-                    Button::new("", "", Colour::YELLOW).caption("last card").saying(policy::reason(why))
+                (button, Some(parting)) if button.finish == Finish::Dark => {
+                    Button::new("", "", Colour::YELLOW).caption(&parting.session).saying(parting.words)
                 }
-                (button, Some((why, _))) => button.caption("other card").saying(policy::reason(why)),
+                (button, Some(parting)) => button.caption(&parting.session).saying(parting.words),
             },
             (Action::Choice, ..) => self.choice_face(key.settings.option()),
             (Action::Next, ..) => self.next_face(resting),
@@ -108,7 +108,7 @@ impl Pad {
 
     /// Dark with no card, and lit only once a press would count.
     fn over_card(&self, resting: Button, face: impl Fn(&Self, &Review, Button) -> Button) -> Button {
-        let Some(review) = self.review.as_ref().filter(|review| !review.sent) else {
+        let Some(review) = &self.review else {
             return resting.finish(Finish::Dark);
         };
         match face(self, review, resting) {
@@ -143,10 +143,12 @@ impl Pad {
 
     fn deny_face(&self, review: &Review, resting: Button) -> Button {
         let left = stopwatch(review.card.expires_at.saturating_sub(self.workspace.clock(self.now)));
-        let caption = match self.workspace.cards(self.now).len() {
+        let caption = match self.cards().len() {
             0 | 1 => left,
             held => format!("{left}  +{}{}", held - 1, if self.urgent().is_some() { "!" } else { "" }),
         };
+        // Status shows the next card, so this is the only room to say that the last answer is still on its way.
+        let caption = if self.outbox.waiting(self.now).is_some() { "last: sending".into() } else { caption };
         let button =
             if review.refusal() == Answer::Ask { Button::new("terminal", "TERMINAL", Colour::GREY) } else { resting };
         button.caption(caption).finish(Finish::Lit)
@@ -154,11 +156,11 @@ impl Pad {
 
     /// The time left to a card behind this one that is about to expire.
     fn urgent(&self) -> Option<Millis> {
-        self.queue.urgent(&self.workspace.cards(self.now), self.workspace.clock(self.now))
+        self.queue.urgent(&self.cards(), self.workspace.clock(self.now))
     }
 
     fn next_face(&self, resting: Button) -> Button {
-        let behind = self.workspace.cards(self.now).len().saturating_sub(1);
+        let behind = self.cards().len().saturating_sub(1);
         let counted = resting.clone().picture(Picture::Large(format!("+{behind}")));
         match self.urgent() {
             _ if behind == 0 => resting.finish(Finish::Dark),

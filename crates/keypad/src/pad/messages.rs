@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use slopdeck_client::deck::{Card, Departure};
+use slopdeck_client::deck::{Card, Departure, Undelivered};
 use slopdeck_core::{
     Millis,
     wire::{Answer, CardId},
@@ -93,8 +93,12 @@ pub enum Input {
         key: String,
         outcome: Outcome,
     },
-    /// An answer did not reach the gateway, so its card can be answered again.
-    Unanswered(CardId),
+    /// What became of the answer that a key gave.
+    Finished {
+        key: String,
+        card: CardId,
+        outcome: Result<(), Undelivered>,
+    },
     RunEnded {
         key: String,
         run: Run,

@@ -1,5 +1,6 @@
 //! The pad is the keypad's logic, with no I/O and no clock. It takes inputs, and gives effects and the keys' faces.
 
+mod answers;
 mod dial;
 mod hold;
 mod look;
@@ -15,11 +16,12 @@ mod workspace;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::json;
-use slopdeck_client::deck::Queue;
-use slopdeck_core::{Millis, policy::Deck, wire::Leaving};
+use slopdeck_client::deck::{Outbox, Queue};
+use slopdeck_core::{Millis, policy::Deck};
 use slopdeck_steer::Session;
 
 use self::{
+    answers::Parting,
     dial::Choosing,
     hold::{Hold, LONG_PRESS},
     review::Review,
@@ -73,8 +75,9 @@ pub struct Pad {
     /// The card in front.
     review: Option<Review>,
     queue: Queue<Review>,
-    /// Why the last card left without our answer, and until when Deny says so.
-    left: Option<(Leaving, Millis)>,
+    outbox: Outbox,
+    /// Set for a while after a card has left without our answer.
+    parting: Option<Parting>,
     /// Until when the card's keys ignore presses.
     settled_at: Millis,
     /// Until when Status sends no draft.
@@ -101,7 +104,8 @@ impl Default for Pad {
             workspace: Workspace::default(),
             review: None,
             queue: Queue::default(),
-            left: None,
+            outbox: Outbox::default(),
+            parting: None,
             settled_at: 0,
             sendable_at: 0,
             forkable_at: 0,
@@ -123,10 +127,7 @@ impl Pad {
         match input {
             Input::Host(event) => self.host(event),
             Input::Gateway(feed) => self.workspace = Workspace::new(feed, self.now),
-            Input::Left(departure) => {
-                self.queue.depart(&departure);
-                self.left = departure.why.map(|why| (why, self.now + NOTICE));
-            }
+            Input::Left(departure) => self.note_departure(&departure),
             Input::Steering(steering) => self.steering = steering,
             Input::Desktop(desktop) => self.desktop = desktop,
             Input::Voice(voice) => self.voice = voice,
@@ -137,9 +138,7 @@ impl Pad {
                 }
             }
             Input::Outcome { key, outcome } => self.conclude(&key, outcome),
-            Input::Unanswered(card) => {
-                self.review.iter_mut().filter(|review| review.card.id == card).for_each(Review::reopen);
-            }
+            Input::Finished { key, card, outcome } => self.finish_answer(key, &card, &outcome),
             Input::RunEnded { key, run } => {
                 self.keys.get_mut(&key).into_iter().for_each(|key| key.hold = None);
                 self.runs.insert(key, run);
@@ -154,7 +153,7 @@ impl Pad {
         let now = self.now;
         let stalled = (now - std::mem::replace(&mut self.ticked_at, now)).saturating_sub(STALL);
         self.follow_cards();
-        self.left.take_if(|(_, until)| *until <= now);
+        self.parting.take_if(|parting| parting.until <= now);
         self.choosing.take_if(|choosing| choosing.until <= now);
         let mut completed = Vec::new();
         for (id, key) in &mut self.keys {
@@ -165,7 +164,7 @@ impl Pad {
         for id in completed {
             self.held(&id);
         }
-        if let Some(Review { card, sent: false, .. }) = &self.review
+        if let Some(Review { card, .. }) = &self.review
             && self.queue.extension().take_due(self.workspace.clock(now), card.expires_at)
         {
             self.effects.push((String::new(), Effect::Extend(card.id.clone())));
@@ -249,15 +248,13 @@ impl Pad {
     }
 
     fn follow_cards(&mut self) {
-        let front = self.queue.follow(&self.workspace.cards(self.now), self.workspace.clock(self.now));
+        let front = self.queue.follow(&self.workspace.cards(self.now, &self.outbox), self.workspace.clock(self.now));
         match (front, &mut self.review) {
             (None, None) => return,
             (Some(card), Some(review)) if card.id == review.card.id => return review.card.expires_at = card.expires_at,
             _ => {}
         }
-        if let Some(mut review) = self.review.take() {
-            // If the card is shown again it is still held, whatever became of an answer.
-            review.reopen();
+        if let Some(review) = self.review.take() {
             self.queue.shelve(review.card.clone(), review);
         }
         self.review = front.map(|card| match self.queue.unshelve(card) {
@@ -270,6 +267,9 @@ impl Pad {
         self.sendable_at = self.now + AFTER_CARD;
         self.unsettle();
         // A word about the last card must not hide the next.
+        if let Some(parting) = self.parting.as_mut().filter(|_| self.review.is_some()) {
+            parting.until = parting.until.min(self.now + NOTICE);
+        }
         for key in self.keys.values_mut().filter(|key| key.action.needs_gateway()) {
             key.notice.take_if(|_| self.review.is_some());
         }

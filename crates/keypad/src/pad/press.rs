@@ -99,6 +99,9 @@ impl Pad {
     }
 
     pub(super) fn finish(&mut self, id: &str, result: Pressed) {
+        if let Ok(Some(Effect::Answer(card, answer))) = &result {
+            self.note_answer(card, answer);
+        }
         match result {
             Ok(effect) => self.effects.extend(effect.map(|effect| (id.into(), effect))),
             Err(failure) => self.conclude(id, Outcome::Failed(failure)),
@@ -123,7 +126,7 @@ impl Pad {
     fn answerable(&mut self) -> Result<&mut Review, Failure> {
         self.online()?;
         self.settled()?;
-        self.review.as_mut().filter(|review| !review.sent).ok_or_else(|| plainly("No card is waiting."))
+        self.review.as_mut().ok_or_else(|| plainly("No card is waiting."))
     }
 
     /// The card, if it may be agreed to now.
@@ -147,7 +150,7 @@ impl Pad {
         }
         match &self.workspace.view {
             Err(Outage::Displaced) => Ok(Some(Effect::Rejoin)),
-            _ if self.workspace.holds_cards(self.now) => Err(plainly("A card waits on another deck.")),
+            _ if self.workspace.holds_cards(self.now, &self.outbox) => Err(plainly("A card waits on another deck.")),
             _ => self.steer(steer::Action::Submit, json!({ "do": "send" })),
         }
     }
@@ -173,7 +176,7 @@ impl Pad {
 
     fn next_card(&mut self) -> Pressed {
         self.online()?;
-        let cards = self.workspace.cards(self.now);
+        let cards = self.workspace.cards(self.now, &self.outbox);
         if cards.len() < 2 {
             return Err(plainly("No other card is waiting."));
         }

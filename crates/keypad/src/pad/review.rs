@@ -24,8 +24,6 @@ pub struct Review {
     answers: Vec<Vec<String>>,
     /// The options ticked so far, where several may be.
     pub ticked: BTreeSet<usize>,
-    /// An answer is on its way.
-    pub sent: bool,
 }
 
 /// Why a card cannot be allowed or answered from the keys.
@@ -68,7 +66,6 @@ impl Review {
             seen: 1,
             answers: Vec::new(),
             ticked: BTreeSet::new(),
-            sent: false,
         };
         review.lay_out();
         review
@@ -137,13 +134,8 @@ impl Review {
         None
     }
 
-    pub fn send(&mut self, answer: Answer) -> Effect {
-        self.sent = true;
+    pub fn send(&self, answer: Answer) -> Effect {
         Effect::Answer(Box::new(self.card.clone()), answer)
-    }
-
-    pub fn reopen(&mut self) {
-        self.sent = false;
     }
 }
 

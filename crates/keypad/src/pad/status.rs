@@ -45,6 +45,10 @@ impl Pad {
     }
 
     fn mood(&self) -> (Expression, String, String, Colour) {
+        if let Some(sent) = self.outbox.waiting(self.now) {
+            let line = if sent.is_overdue(self.now) { "RETRYING" } else { "SENDING" };
+            return (Expression::Typing, sent.session.clone(), line.into(), Colour::YELLOW);
+        }
         let view = match &self.workspace.view {
             Ok(view) => view,
             Err(outage) => return (Expression::Offline, String::new(), outage.failure().brief, Colour::GREY),
@@ -52,7 +56,7 @@ impl Pad {
         if view.paused {
             return (Expression::Paused, String::new(), "PAUSED".into(), Colour::PURPLE);
         }
-        if self.workspace.holds_cards(self.now) {
+        if self.workspace.holds_cards(self.now, &self.outbox) {
             return (Expression::Alarmed, "a card waits".into(), "ELSEWHERE".into(), Colour::YELLOW);
         }
         let Some(session) = self.workspace.shown(self.now) else {

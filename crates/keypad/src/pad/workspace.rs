@@ -1,6 +1,6 @@
 //! The workspace's latest state, with times worked out on the gateway's clock.
 
-use slopdeck_client::deck::{Card, Session, View};
+use slopdeck_client::deck::{Card, Outbox, Session, View};
 use slopdeck_core::{Millis, wire::SessionId};
 
 use super::Failure;
@@ -68,14 +68,15 @@ impl Workspace {
     }
 
     /// Whether any deck has a card to answer.
-    pub fn holds_cards(&self, now: Millis) -> bool {
-        self.view.iter().flat_map(|view| &view.cards).any(|card| card.expires_at > self.clock(now))
+    pub fn holds_cards(&self, now: Millis, answered: &Outbox) -> bool {
+        let mut held = self.view.iter().flat_map(|view| &view.cards);
+        held.any(|card| card.expires_at > self.clock(now) && !answered.has(&card.id))
     }
 
     /// The cards that this keypad can answer, oldest first.
-    pub fn cards(&self, now: Millis) -> Vec<&Card> {
+    pub fn cards(&self, now: Millis, answered: &Outbox) -> Vec<&Card> {
         let held = self.view.iter().flat_map(|view| &view.cards);
-        held.filter(|card| self.deck && card.expires_at > self.clock(now)).collect()
+        held.filter(|card| self.deck && card.expires_at > self.clock(now) && !answered.has(&card.id)).collect()
     }
 
     pub fn running(&self, now: Millis) -> usize {

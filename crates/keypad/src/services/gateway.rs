@@ -9,7 +9,7 @@ use std::{
 
 use slopdeck_client::{
     Config,
-    deck::{self, Card, Connectivity, Controls, Deck, Event, View},
+    deck::{self, Card, Connectivity, Controls, Deck, Event, Undelivered, View},
     gateway::{Error, ErrorKind},
     local_gateway::Reviver,
 };
@@ -37,6 +37,8 @@ struct Shared {
     /// What the log last said of the connection.
     said: String,
     is_offline: bool,
+    /// How far the gateway's clock is ahead of this machine's.
+    skew: i64,
 }
 
 #[derive(Clone)]
@@ -61,6 +63,9 @@ impl Reporter {
             Feed::Lost(outage) => outage.failure().message,
         });
         shared.is_offline = matches!(feed, Feed::Lost(Outage::Offline));
+        if let Feed::View { view, .. } = &feed {
+            shared.skew = view.skew;
+        }
         self.inbox.input(Input::Gateway(feed));
         if shared.said != saying {
             log::line(&saying);
@@ -111,16 +116,22 @@ impl GatewayService {
     }
 
     pub fn answer(&self, key: String, card: Box<Card>, answer: Answer) {
-        let (controls, inbox) = (self.reporter.shared().controls.clone(), self.reporter.inbox.clone());
+        let inbox = self.reporter.inbox.clone();
+        let (config, skew) = {
+            let shared = self.reporter.shared();
+            (shared.config.clone(), shared.skew)
+        };
         thread::spawn(move || {
             let verb = serde_json::json!(answer)["action"].to_string();
-            match controls.map(|controls| controls.answer(&card, answer)) {
-                Some(Ok(())) => log::line(format_args!("answered card {} with {verb}", card.id)),
-                failed => {
-                    inbox.input(Input::Unanswered(card.id));
-                    inbox.outcome(key, refusal(failed.and_then(Result::err).as_ref()));
-                }
+            let now = slopdeck_client::now().saturating_add_signed(skew);
+            let outcome = match config {
+                Some(config) => Controls::new(&config).deliver(now, &card, answer),
+                None => Err(Undelivered::Unconfirmed),
+            };
+            if outcome.is_ok() {
+                log::line(format_args!("answered card {} with {verb}", card.id));
             }
+            inbox.input(Input::Finished { key, card: card.id, outcome });
         });
     }
 
@@ -134,7 +145,7 @@ impl GatewayService {
         let reporter = self.reporter.clone();
         thread::spawn(move || {
             let config = reporter.shared().config.clone();
-            let outcome = match config.map(|config| deck::stop(&config, &session)) {
+            let outcome = match config.map(|config| Controls::new(&config).stop(&session)) {
                 Some(Ok(())) => Outcome::Said("STOPPING".into()),
                 Some(Err(Error { kind: ErrorKind::Refused(404, _), .. })) => {
                     Outcome::Failed(Failure::new("NO ANSWER", "That session's workstation is out of touch."))
@@ -161,8 +172,6 @@ impl GatewayService {
 
 fn refusal(error: Option<&Error>) -> Outcome {
     Outcome::Failed(match error.map(|error| (&error.kind, error)) {
-        Some((ErrorKind::Refused(404, _), _)) => Failure::new("TOO LATE", "The card was already settled."),
-        // Its reason could quote the card.
         Some((ErrorKind::Refused(status, _), _)) => {
             Failure::new("REFUSED", format!("The gateway refused with {status}."))
         }

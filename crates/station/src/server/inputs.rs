@@ -11,7 +11,8 @@ use slopdeck_core::{
     decision::Decision,
     hook::Hook,
     station::{Caller, Waiter},
-    wire::{Kind, SessionId, Who},
+    tracker::Kind,
+    wire::{SessionId, Who},
 };
 use tokio::sync::oneshot;
 
@@ -49,7 +50,13 @@ impl Server {
     pub fn hang_up(&mut self, caller: Caller) {
         self.held.remove(&caller);
         self.trace.line(uptime(), format_args!("hang-up caller {}", caller.0));
+        self.look(uptime(), false);
         self.input(|station, now| station.hang_up(now, caller));
+    }
+
+    pub fn see_running(&mut self, caller: Caller) {
+        self.trace.line(uptime(), format_args!("seen running caller {}", caller.0));
+        self.input(|station, now| station.see_running(now, caller));
     }
 
     pub fn take_post(&mut self, caller: Caller, post: Post) {
@@ -108,9 +115,9 @@ impl Server {
         if self.departure.is_some() {
             return false;
         }
-        let (now, report) = (uptime(), &hook.envelope);
+        let (now, report) = (uptime(), &hook.report);
         let (kind, session, at) = (report.kind, report.session.clone(), call.at.min(now));
-        let (turn, subagent, caller) = (&report.turn, &report.agent, waiter.as_ref().map(|waiter| waiter.caller.0));
+        let (turn, subagent, caller) = (&report.turn, &report.subagent, waiter.as_ref().map(|waiter| waiter.caller.0));
         self.trace.line(now, format_args!("hook {kind:?} {session} at {at} {turn:?} {subagent:?} caller {caller:?}"));
         match self.setup.fault.clone() {
             Some(fault) => self.trouble(&fault),

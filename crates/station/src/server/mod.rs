@@ -129,6 +129,10 @@ impl Server {
                 if self.station.is_linked() && std::mem::take(&mut self.clears_error) {
                     last_error::mark_over(&self.folders);
                 }
+                // A dialog that the terminal has just answered takes no answer from a deck.
+                if cards > 0 {
+                    self.look(uptime(), false);
+                }
                 self.input(|station, now| station.receive(now, &receipt));
                 if self.station.is_linked() {
                     self.link_state = self.opened_as.clone();

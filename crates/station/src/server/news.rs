@@ -9,7 +9,7 @@ use slopdeck_core::{
     decision::Decision,
     hook::Hook,
     station::{Caller, Waiter},
-    wire::Kind,
+    tracker::Kind,
 };
 use tokio::sync::oneshot;
 
@@ -24,8 +24,8 @@ impl Server {
         told: &Told,
         hook: Hook,
     ) -> Option<(Caller, oneshot::Receiver<Decision>)> {
-        let session = hook.envelope.session.clone();
-        if hook.envelope.kind != Kind::End {
+        let session = hook.report.session.clone();
+        if hook.report.kind != Kind::End {
             let stoppable = self.adapters.hear(adapter, &session, told);
             self.names.mark(&session, &source.agent);
             self.station.vouch(uptime(), &session);
@@ -36,7 +36,7 @@ impl Server {
             bytes: 0,
             hold: None,
             project_dir: Some(told.news.scene.folder.clone()),
-            unattended: hook.envelope.unattended,
+            unattended: hook.report.unattended,
             process: source.process.clone(),
             pane: source.pane.clone(),
             from_plugin: false,
@@ -53,6 +53,7 @@ impl Server {
             call: None,
             was_held: hold.was_held,
             patience: hold.patience,
+            has_rival: false,
         };
         let has_card = hook.card.is_some();
         let reply = self.hold(&call, hook, waiter)?;

@@ -2,6 +2,12 @@
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
+use slopdeck_client::{
+    deck::Undelivered,
+    gateway::{Error, ErrorKind},
+};
+use slopdeck_core::wire::Decided;
+
 use super::*;
 use crate::pad::{Outage, Presence};
 
@@ -130,11 +136,13 @@ fn an_unknown_tool_is_named_in_full() {
 }
 
 #[test]
-fn an_answer_that_was_not_sent_can_be_given_again() {
+fn an_answer_that_the_gateway_refused_can_be_given_again() {
     let mut desk = Desk::new(&KEYS);
     desk.show(&[command("a", "ls")]);
     desk.press("approve");
-    desk.take(Input::Unanswered("a".into()));
+    let error = Error { address: "http://127.0.0.1".parse().unwrap(), kind: ErrorKind::Nonsense };
+    desk.take(finished("a", Err(Undelivered::Refused(error))));
+    desk.wait(500);
     desk.press("approve");
     assert_eq!(desk.answers().len(), 2);
 }
@@ -214,27 +222,49 @@ fn next_shows_the_following_card_and_ticks_outlast_it_and_a_lost_connection() {
 }
 
 #[test]
-fn a_card_whose_answer_was_lost_with_the_gateway_can_be_answered_again() {
+fn a_card_that_was_answered_does_not_come_back_with_the_gateway() {
     let mut desk = Desk::new(&KEYS);
-    for _ in 0..2 {
-        desk.show(&[command("a", "ls")]);
-        desk.press("approve");
-        desk.take(Input::Gateway(Feed::Lost(Outage::Offline)));
-    }
-    assert_eq!(desk.answers().len(), 2);
+    desk.show(&[command("a", "ls")]);
+    desk.press("deny");
+    desk.take(Input::Gateway(Feed::Lost(Outage::Offline)));
+    desk.show(&[command("a", "ls")]);
+    desk.press("approve");
+    assert_eq!(desk.answers().len(), 1);
+}
+
+fn departure(card: &str, why: Leaving) -> deck::Departure {
+    let session = "s".into();
+    deck::Departure { id: card.into(), session, project: "shop".into(), why, decided: None, has_terminal: true }
+}
+
+fn finished(card: &str, outcome: Result<(), Undelivered>) -> Input {
+    Input::Finished { key: "approve".into(), card: card.into(), outcome }
 }
 
 #[test]
-fn deny_says_for_a_moment_why_a_card_left_unless_we_answered_it() {
+fn deny_says_for_a_moment_whose_card_left_and_why() {
     let mut desk = Desk::new(&KEYS);
-    for (why, said) in [(Some(Leaving::Expired), "last card|timed out"), (None, "DENY")] {
-        desk.show(&[command("a", "ls")]);
-        desk.take(Input::Left(deck::Departure { id: "a".into(), project: String::new(), why }));
-        desk.hold(&[]);
-        assert!(desk.reads("deny").starts_with(said), "{}", desk.reads("deny"));
-        desk.wait(2500);
-        assert_eq!(desk.reads("deny"), "DENY");
-    }
+    desk.show(&[command("a", "ls")]);
+    desk.take(Input::Left(departure("a", Leaving::Expired)));
+    desk.hold(&[]);
+    assert!(desk.reads("deny").starts_with("shop|timed out"), "{}", desk.reads("deny"));
+    desk.wait(2500);
+    assert_eq!(desk.reads("deny"), "DENY");
+}
+
+#[test]
+fn an_answer_is_shown_as_on_its_way_and_one_that_lost_says_that_the_call_ran() {
+    let mut desk = Desk::new(&KEYS);
+    desk.show(&[command("a", "ls")]);
+    desk.press("deny");
+    desk.show(&[command("a", "ls")]);
+    assert!(desk.reads("status").ends_with("SENDING"), "{}", desk.reads("status"));
+    desk.wait(10_000);
+    assert!(desk.reads("status").ends_with("RETRYING"));
+    let lost = deck::Departure { decided: Some(Decided::Allowed), ..departure("a", Leaving::Answered) };
+    desk.take(finished("a", Err(Undelivered::Lost(lost))));
+    desk.wait(30_000);
+    assert!(desk.reads("deny").contains("it ran") && desk.reads("status") == "IDLE", "{}", desk.reads("deny"));
 }
 
 #[test]
