@@ -59,6 +59,6 @@ await main(() => {
   buildEverything();
   step('System tests');
   // They spend most of their time waiting, so more run at once than there are cores.
-  const concurrency = Math.min(availableParallelism() + 2, 8);
-  run(node, ['--test', `--test-concurrency=${concurrency}`, '--test-timeout=600000', '--test-reporter=spec', ...files]);
+  const concurrency = Math.min(availableParallelism() + 4, 12);
+  run(node, ['--test', `--test-concurrency=${concurrency}`, '--test-timeout=420000', '--test-reporter=spec', ...files]);
 });

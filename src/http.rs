@@ -144,7 +144,8 @@ pub async fn body(request: &mut Request, limit: usize) -> Result<Vec<u8>, Refusa
     {
         return request.bytes().await.map_err(broken);
     }
-    let (mut kept, mut chunks) = (Some(Vec::new()), request.stream()?);
+    let mut kept = Some(Vec::new());
+    let mut chunks = request.stream()?;
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(broken)?;
         kept = kept.filter(|kept| kept.len() + chunk.len() <= limit);

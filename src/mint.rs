@@ -1,10 +1,10 @@
 //! Minting workspaces, and the object that counts strangers' mints.
 
 use slopdeck_core::{
-    gateway::{Denial, check_room, mint_tenure, mint_warning},
-    keys::Tenure,
+    gateway::{Denial, check_room, kind_to_mint, mint_warning},
+    keys::WorkspaceKind,
     settings::Settings,
-    tenancy::{Crowd, MintLog},
+    tenancy::{AddressGroup, MintLog},
 };
 use worker::{DurableObject, Env, Method, Request, RequestInit, Response, State, durable_object};
 
@@ -19,10 +19,10 @@ const ADDRESS_HEADER: &str = "cf-connecting-ip";
 const LOG_KEY: &str = "mints-v1";
 
 pub async fn mint(request: &Request, settings: &Settings, env: &Env) -> Reply {
-    let tenure = mint_tenure(settings, http::key(request).ok().map(|key| key.hash()).as_ref())?;
+    let kind = kind_to_mint(settings, http::key(request).ok().map(|key| key.hash()).as_ref())?;
     let directory = Directory::of(env)?;
-    let (lock, mut minted) = runtime::issue(tenure.id(runtime::random()), runtime::random_keys());
-    let most_open = (tenure == Tenure::Open).then_some(settings.max_workspaces);
+    let (lock, mut minted) = runtime::issue(kind.id(runtime::random()), runtime::random_keys());
+    let most_open = if kind == WorkspaceKind::Open { Some(settings.max_workspaces) } else { None };
     if most_open.is_some() {
         let counted = count(request, env).await?;
         if counted.status_code() != 200 {
@@ -73,11 +73,11 @@ impl DurableObject for MintObject {
 
 impl MintObject {
     async fn count(&self, request: &Request) -> Reply {
-        let crowd = Crowd::of(&http::header(request, ADDRESS_HEADER).unwrap_or_default());
+        let group = AddressGroup::of(&http::header(request, ADDRESS_HEADER).unwrap_or_default());
         let limit = runtime::settings(&self.env)?.mints_per_minute;
         let storage = self.state.storage();
         let mut log: MintLog = storage.get(LOG_KEY).await?.unwrap_or_default();
-        log.admit(runtime::now(), crowd, limit)
+        log.admit(runtime::now(), group, limit)
             .map_err(|wait| Refusal::too_many("too many mints from this address", wait))?;
         storage.put(LOG_KEY, &log).await?;
         http::nothing()

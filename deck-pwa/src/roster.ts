@@ -1,13 +1,11 @@
 // The sessions that need a look: which run, which wait, and which have finished unseen.
 
+import { SAME_END_MS } from './policy/stage-numbers.ts';
 import { recall, remember } from './storage.ts';
 import type { Session, SessionId, State } from './wire.ts';
 
 /** Each list is in the order in which a person should look at it. */
 export type Groups = { waiting: Session[]; finished: Session[]; running: Session[] };
-
-/** An end's time moves a little when a station compares its clock with the gateway's anew. */
-const SAME_END_MS = 1000;
 
 export const isOver = ({ phase }: Session): boolean => phase !== 'running' && phase !== 'waiting';
 

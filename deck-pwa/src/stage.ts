@@ -1,17 +1,9 @@
-// Chooses which of the workspace's sessions is on screen, and for how long.
+// Chooses which of the workspace's sessions is on screen, and for how long. The rule is core's, in
+// crates/core/src/shown, and the tests check this against histories that core generates.
 
+import { DWELL_MS, FINISHES_QUEUED, LINGER_MS, SPOTLIGHT_MS, VISIT_MS } from './policy/stage-numbers.ts';
 import { isBelieved, isOver, Roster } from './roster.ts';
 import type { Session, SessionId, State } from './wire.ts';
-
-/** How long a running session keeps the screen from another that reports. */
-export const DWELL_MS = 6000;
-/** How long a finish keeps the screen from a session that runs. */
-export const SPOTLIGHT_MS = 5000;
-/** How long a finish keeps the screen from the clock. */
-export const LINGER_MS = 60_000;
-/** How long a session that was stepped to keeps the screen. */
-export const VISIT_MS = 15_000;
-const FINISHES_QUEUED = 4;
 
 const overAt = ({ endedAt, staleAt }: Session): number => endedAt ?? staleAt ?? 0;
 

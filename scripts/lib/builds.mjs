@@ -73,7 +73,8 @@ export function buildRustWorker(name, sources, objects) {
 }
 
 export function buildWorker() {
-  const sources = ['src', 'crates/core/src', 'crates/core/Cargo.toml', 'migrations'];
+  const crates = ['core', 'grader'].flatMap((name) => [`crates/${name}/src`, `crates/${name}/Cargo.toml`]);
+  const sources = ['src', ...crates, 'migrations'];
   buildRustWorker('worker', sources, ['WorkspaceObject', 'MintObject']);
 }
 

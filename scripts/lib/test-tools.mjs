@@ -44,9 +44,15 @@ export function findChromium() {
   return process.env.CHROMIUM_BIN ?? ['chromium', 'chromium-browser', 'google-chrome'].map(onPath).find(Boolean);
 }
 
+/** The same engine without the browser around it, which takes half the processor time. */
+export function findHeadlessChromium() {
+  return process.env.CHROMIUM_BIN ?? onPath('chromium-headless-shell');
+}
+
 /** Debian's name for each, and how to tell that it is there. @type {Record<string, () => unknown>} */
 const SYSTEM_PACKAGES = {
   chromium: findChromium,
+  'chromium-headless-shell': findHeadlessChromium,
   'webkit2gtk-driver': () => onPath('WebKitWebDriver'),
   xvfb: () => onPath('xvfb-run'),
   xauth: () => onPath('xauth'),

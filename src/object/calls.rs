@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use serde_json::json;
 use slopdeck_core::{
-    gateway::Call,
+    gateway::{Call, RotationStep},
     hook::{self, Origin},
-    keys::Key,
+    keys::{Key, Seeded},
     settings::Settings,
-    wire::{BothKeys, Pause, Seeded, SessionId, WorkspaceId},
+    wire::{BothKeys, Pause, SessionId, WorkspaceId},
     workspace::Workspace,
 };
 use worker::Request;
 
-use super::{Object, link};
+use super::{Object, live::Live};
 use crate::{
     directory::Directory,
     http::{self, Refusal, Reply},
@@ -33,7 +33,7 @@ impl Object {
             }
             Call::HookCheck => http::reply(200, &json!({ "ok": true })),
             Call::LinkSocket => self.link_socket(request),
-            Call::LinkUpdate => http::reply(200, &self.link_update(&link::station(request)?, body)?),
+            Call::LinkUpdate => self.link_post(request, body),
             Call::LinkWait => self.link_wait(request, body, settings).await,
             Call::Stream => self.stream(request, settings.stream_lifetime),
             Call::Socket => self.socket(request),
@@ -58,7 +58,7 @@ impl Object {
             Call::Pause => {
                 let pause: Pause = http::parse(body, r#"{"paused": true or false}"#)?;
                 self.tell(|workspace, now| workspace.pause(now, pause.paused))?;
-                self.keep_paused(pause.paused).await?;
+                self.keep(|upkeep, _| upkeep.pause(pause.paused)).await?;
                 http::reply(200, &pause)
             }
             Call::Rotate => self.rotate(body).await,
@@ -80,7 +80,7 @@ impl Object {
 
     /// The minted workspace whose hook key this is. The deck key has been checked already.
     fn owned_workspace(&self, hook_key: &Key) -> Result<WorkspaceId, Refusal> {
-        Ok(self.awake(|live, _| live.door.owned_with(&hook_key.hash()))??)
+        Ok(self.awake(|live, _| live.access.owned_with(&hook_key.hash()))??)
     }
 
     async fn rotate(&self, body: &[u8]) -> Reply {
@@ -88,23 +88,25 @@ impl Object {
         let workspace = self.owned_workspace(&hook_key)?;
         let Seeded { seed } = http::parse(body, r#"{"hookKey": "…", "seed": "32 bytes as base64url"}"#)?;
         let directory = Directory::of(&self.env)?;
-        if self.rotating.replace(true) {
-            return Err(Refusal::new(409, "another rotation is under way"));
-        }
         let keys = seed.map_or_else(runtime::random_keys, |seed| seed.keys_after(&hook_key));
         let (lock, minted) = runtime::issue(workspace, keys);
-        let mut stored = directory.replace(&lock).await;
-        // Only D1's reply may have been lost, and then the old keys are gone.
-        if stored.is_err() && matches!(directory.lock_for(&lock.deck).await, Ok(Some(_))) {
-            stored = Ok(());
+        let mut step = self.awake(|live, _| live.access.begin_rotation(lock))??;
+        let mut written = Ok(());
+        loop {
+            let succeeded = match step {
+                RotationStep::Write(lock) => {
+                    written = directory.replace(&lock).await;
+                    written.is_ok()
+                }
+                RotationStep::LookUp(key) => matches!(directory.lock_for(&key).await, Ok(Some(_))),
+                RotationStep::Done => {
+                    self.awake(Live::revoke)?;
+                    return http::reply(200, &minted);
+                }
+                RotationStep::Failed => return Err(written.err().unwrap_or_else(Refusal::unknown_key)),
+            };
+            step = self.awake(|live, _| live.access.continue_rotation(succeeded))?;
         }
-        self.rotating.set(false);
-        stored?;
-        self.awake(|live, now| {
-            live.door.lock = lock;
-            live.revoke(now);
-        })?;
-        http::reply(200, &minted)
     }
 }
 

@@ -4,7 +4,7 @@ use std::{pin::pin, rc::Rc};
 
 use futures::{channel::oneshot, future};
 use slopdeck_core::{
-    gateway::{Denial, pace},
+    gateway::{Denial, pace, sockets::Peer},
     keys::Scope,
     limits::LINK_BYTES,
     settings::Settings,
@@ -13,13 +13,13 @@ use slopdeck_core::{
 };
 use worker::{Request, Response, WebSocket, WebSocketIncomingMessage, wasm_bindgen_futures::spawn_local};
 
-use super::{Object, sockets::Peer};
+use super::{Object, sockets};
 use crate::{
     http::{self, Refusal, Reply},
     runtime,
 };
 
-pub fn station(request: &Request) -> Result<StationId, Refusal> {
+fn station(request: &Request) -> Result<StationId, Refusal> {
     Denial::check_link(http::header(request, LINK_HEADER).as_deref())?;
     let id = http::header(request, STATION_HEADER).filter(|id| !id.is_empty());
     id.map(Into::into).ok_or_else(|| Refusal::new(400, "this route takes a station's id in Slopdeck-Station"))
@@ -28,12 +28,19 @@ pub fn station(request: &Request) -> Result<StationId, Refusal> {
 impl Object {
     pub fn link_socket(&self, request: &Request) -> Reply {
         let station = station(request)?;
-        let (client, server) = self.accept_socket(request)?;
-        self.awake(|live, now| live.admit_station(now, station, server))?;
+        let (client, server) = sockets::accept(&self.state, request)?;
+        self.awake(|live, now| {
+            live.sockets.insert(now, Peer::Station(station), server);
+            live.drop_the_dead(now, &self.state);
+        })?;
         Ok(Response::builder().with_status(101).with_websocket(client).empty())
     }
 
-    pub fn link_update(self: &Rc<Self>, station: &StationId, body: &[u8]) -> Result<Receipt, Refusal> {
+    pub fn link_post(self: &Rc<Self>, request: &Request, body: &[u8]) -> Reply {
+        http::reply(200, &self.link_update(&station(request)?, body)?)
+    }
+
+    fn link_update(self: &Rc<Self>, station: &StationId, body: &[u8]) -> Result<Receipt, Refusal> {
         let update: Update = http::parse(body, "an update")?;
         workspace::check_update(&update).map_err(|why| Refusal::new(413, why))?;
         let receipt = self.tell(|workspace, now| workspace.sync(now, station, &update))?;
@@ -45,7 +52,8 @@ impl Object {
 
     /// Replies when there is news, or when the station should not wait for any.
     pub async fn link_wait(&self, request: &Request, body: &[u8], settings: &Settings) -> Reply {
-        let (station, Wait { news }) = (station(request)?, http::parse(body, r#"{"news": 0}"#)?);
+        let station = station(request)?;
+        let Wait { news } = http::parse(body, r#"{"news": 0}"#)?;
         let (ring, news_came) = oneshot::channel();
         self.awake(|live, now| {
             if pace::station_waits(&live.hub.workspace().receipt(now, &station), news, settings.transport) {
@@ -78,7 +86,7 @@ impl Object {
             }
         });
         self.check_in().await;
-        self.touch(runtime::now()).await
+        self.touch().await
     }
 
     fn take_link_message(
@@ -86,8 +94,9 @@ impl Object {
         station: &StationId,
         message: &WebSocketIncomingMessage,
     ) -> Result<Receipt, Refusal> {
-        let (now, settings) = (runtime::now(), runtime::settings(&self.env)?);
-        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.door.count(now, Scope::Hook, &settings)?;
+        let now = runtime::now();
+        let settings = runtime::settings(&self.env)?;
+        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.access.count(now, Scope::Hook, &settings)?;
         match message {
             WebSocketIncomingMessage::String(text) if text.len() <= LINK_BYTES => {
                 self.link_update(station, text.as_bytes())

@@ -5,46 +5,48 @@ use std::collections::{BTreeMap, HashMap};
 use futures::channel::oneshot;
 use slopdeck_core::{
     Millis,
-    gateway::Door,
+    gateway::{
+        Access,
+        sockets::{self, Peer},
+    },
     hub::Hub,
-    limits::STATIONS,
     wire::{CardId, DeckId, Opaque, StationId},
     workspace::{ConnectionId, Output},
 };
-use worker::{State, WebSocket};
+use worker::State;
 
 use super::{
+    frames,
+    mailboxes::Mailboxes,
     outlet::Outlet,
-    polls::Mailbox,
-    sockets::{self, Kept, Peer, Sockets},
-    streams,
+    sockets::{Attachment, Sockets},
 };
 use crate::http::Refusal;
 
 pub struct Live {
-    pub door: Door,
+    pub access: Access,
     pub hub: Hub,
     pub hooks: HashMap<CardId, Outlet>,
     pub streams: BTreeMap<ConnectionId, Outlet>,
     /// The decks that poll. Their outlets are among the streams too.
-    pub mailboxes: HashMap<DeckId, Mailbox>,
+    pub mailboxes: Mailboxes,
     pub sockets: Sockets,
     /// The stations whose requests wait for news. Dropping one's entry ends its wait.
     pub waiting: HashMap<StationId, oneshot::Sender<()>>,
     /// The decks whose answers wait for a station's confirmation. Dropping one's entry ends its wait.
     pub answering: Vec<(CardId, oneshot::Sender<()>)>,
     /// The last sign of life from any deck.
-    pub deck_seen_at: Millis,
+    deck_seen_at: Millis,
 }
 
 impl Live {
-    pub fn new(door: Door, hub: Hub) -> Self {
+    pub fn new(access: Access, hub: Hub) -> Self {
         Self {
-            door,
+            access,
             hub,
             hooks: HashMap::new(),
             streams: BTreeMap::new(),
-            mailboxes: HashMap::new(),
+            mailboxes: Mailboxes::default(),
             sockets: Sockets::default(),
             waiting: HashMap::new(),
             answering: Vec::new(),
@@ -52,17 +54,22 @@ impl Live {
         }
     }
 
-    pub fn resume(&mut self, now: Millis, sockets: Sockets, kept: &Kept) {
+    pub fn resume(&mut self, now: Millis, sockets: Sockets, kept: &Attachment) {
         self.hub.restore(now, &kept.snapshot, &sockets.decks().collect::<Vec<_>>());
         self.sockets = sockets;
     }
 
-    /// Takes a station's socket, in place of its last one. One station too many displaces the oldest.
-    pub fn admit_station(&mut self, now: Millis, station: StationId, socket: WebSocket) {
-        self.sockets.insert(now, Peer::Station(station), socket);
-        for oldest in self.sockets.stations().iter().rev().skip(STATIONS) {
-            self.disconnect(now, oldest);
-        }
+    /// Connects a deck whose events are written as SSE.
+    pub fn connect_stream(&mut self, now: Millis, deck: Option<DeckId>, last_event: Option<&str>) -> Outlet {
+        let connection = self.hub.with(now, |workspace| workspace.connect(now, deck, last_event));
+        let outlet = Outlet::default();
+        self.streams.insert(connection, outlet.clone());
+        outlet
+    }
+
+    /// The last sign of life from any deck.
+    pub fn deck_seen_at(&self, now: Millis) -> Millis {
+        if self.sockets.decks().next().is_some() { now } else { self.deck_seen_at }
     }
 
     pub fn disconnect(&mut self, now: Millis, peer: &Peer) {
@@ -95,12 +102,17 @@ impl Live {
     }
 
     pub fn drop_the_dead(&mut self, now: Millis, state: &State) {
-        self.drop_unfetched(now);
-        let (mut dead, seen_at) = self.sockets.find_the_dead(now, state);
-        dead.extend(
-            self.streams.iter().filter(|(_, outlet)| !outlet.is_open()).map(|(connection, _)| Peer::Deck(*connection)),
-        );
-        self.deck_seen_at = if self.streams.is_empty() { self.deck_seen_at.max(seen_at) } else { now };
+        self.mailboxes.end_unfetched(now);
+        let uses = self.sockets.uses(state);
+        for deck in uses.iter().filter(|socket| matches!(socket.peer, Peer::Deck(_))) {
+            self.deck_seen_at = self.deck_seen_at.max(deck.seen_at);
+        }
+        if !self.streams.is_empty() {
+            self.deck_seen_at = now;
+        }
+        let mut dead = sockets::to_close(now, &uses);
+        let closed_streams = self.streams.iter().filter(|(_, outlet)| !outlet.is_open());
+        dead.extend(closed_streams.map(|(connection, _)| Peer::Deck(*connection)));
         for peer in dead {
             self.disconnect(now, &peer);
         }
@@ -111,12 +123,13 @@ impl Live {
         for output in self.hub.outputs() {
             match output {
                 Output::Send { to, id, message } => {
-                    let (mut event, mut frame) = (None, None);
+                    let mut event = None;
+                    let mut frame = None;
                     for connection in to {
                         if let Some(outlet) = self.streams.get(&connection) {
-                            outlet.write(event.get_or_insert_with(|| streams::event(&message, id.as_deref())));
+                            outlet.write(event.get_or_insert_with(|| frames::event(&message, id.as_deref())));
                         } else {
-                            let frame = frame.get_or_insert_with(|| sockets::frame(&message, id.as_deref()));
+                            let frame = frame.get_or_insert_with(|| frames::frame(&message, id.as_deref()));
                             self.sockets.send(&Peer::Deck(connection), frame);
                         }
                     }
@@ -138,12 +151,14 @@ impl Live {
         // The runtime gives no warning before it wipes memory, so the sockets always hold what is current.
         if !self.sockets.is_empty() {
             let snapshot = self.hub.snapshot(now);
-            self.sockets.keep(&Kept { door: self.door.clone(), snapshot });
+            self.sockets.keep(&Attachment { access: self.access.clone(), snapshot });
         }
     }
 
     fn close(&mut self, peer: &Peer) {
-        if let Some(outlet) = if let Peer::Deck(connection) = peer { self.streams.remove(connection) } else { None } {
+        if let Peer::Deck(connection) = peer
+            && let Some(outlet) = self.streams.remove(connection)
+        {
             outlet.end();
         }
         self.sockets.close(peer);

@@ -2,14 +2,16 @@
 
 mod answers;
 mod calls;
-mod housekeeping;
+mod decks;
+mod frames;
+mod holds;
 mod link;
 mod live;
+mod mailboxes;
 mod outlet;
-mod polls;
 mod replacement;
 mod sockets;
-mod streams;
+mod upkeep;
 
 use std::{
     cell::{Cell, RefCell},
@@ -18,19 +20,16 @@ use std::{
 
 use slopdeck_core::{
     Millis,
-    gateway::{Call, Denial, Door, Route},
+    gateway::{Access, Call, Denial, Route, Upkeep, sockets::Peer},
     hub::Hub,
-    keys::KeyHash,
+    keys::{KeyHash, Lock},
+    settings::Settings,
     wire::WorkspaceId,
     workspace::Workspace,
 };
 use worker::{DurableObject, Env, Request, Response, State, Stub, WebSocket, WebSocketIncomingMessage, durable_object};
 
-use self::{
-    housekeeping::Housekeeping,
-    live::Live,
-    sockets::{Peer, Sockets},
-};
+use self::{live::Live, sockets::Sockets};
 use crate::{
     directory::Directory,
     http::{self, Refusal, Reply},
@@ -78,29 +77,34 @@ struct Object {
     /// `None` until a key or a socket wakes the workspace.
     live: RefCell<Option<Live>>,
     /// `None` until read from storage.
-    housekeeping: RefCell<Option<Housekeeping>>,
-    /// When the alarm is set for, if it was set since waking.
-    alarm: Cell<Option<Millis>>,
+    upkeep: RefCell<Option<Upkeep>>,
     /// Whether a timer keeps the object awake for the cards of stations.
     minding_queue: Cell<bool>,
     /// When storage last showed that no other object has replaced this one.
     checked_in_at: Cell<Millis>,
-    rotating: Cell<bool>,
     removed: Cell<bool>,
 }
 
 impl DurableObject for WorkspaceObject {
     fn new(state: State, env: Env) -> Self {
-        let (live, housekeeping, alarm, minding_queue, rotating, removed) = Default::default();
-        let checked_in_at = Cell::new(runtime::now());
-        Self(Rc::new(Object { state, env, live, housekeeping, alarm, minding_queue, checked_in_at, rotating, removed }))
+        Self(Rc::new(Object {
+            state,
+            env,
+            live: RefCell::default(),
+            upkeep: RefCell::default(),
+            minding_queue: Cell::default(),
+            checked_in_at: Cell::new(runtime::now()),
+            removed: Cell::default(),
+        }))
     }
 
     async fn fetch(&self, mut request: Request) -> worker::Result<Response> {
         let object = &self.0;
         // An order that fails is thrown, so that the Worker's `?` sees it.
         match Order::of(&request.path()) {
-            Some((Order::Lease, workspace)) => object.begin_lease(workspace).await?,
+            Some((Order::Lease, workspace)) => {
+                object.keep(|upkeep, term| upkeep.begin_lease(runtime::now(), workspace, term)).await?;
+            }
             Some((Order::Remove, workspace)) => object.remove(&workspace).await?,
             None => return object.serve(&mut request).await.or_else(Refusal::into_response),
         }
@@ -135,19 +139,25 @@ impl Object {
         let admitted = self.admit(request, &call).await;
         // Objects share their memory, so a refused body is not kept.
         let body = http::body(request, if admitted.is_ok() { call.body_limit() } else { 0 }).await;
-        let (key, settings) = (admitted?, runtime::settings(&self.env)?);
+        let key = admitted?;
+        let settings = runtime::settings(&self.env)?;
         // From here to the workspace's input nothing awaits, so a rotation cannot slip between check and use.
-        self.live.borrow().as_ref().and_then(|live| live.door.lock.scope_of(&key)).ok_or_else(Refusal::unknown_key)?;
+        self.live
+            .borrow()
+            .as_ref()
+            .and_then(|live| live.access.lock.scope_of(&key))
+            .ok_or_else(Refusal::unknown_key)?;
         let reply = self.call(call, request, &body?, &settings).await;
-        self.touch(runtime::now()).await?;
+        self.touch().await?;
         reply
     }
 
     async fn admit(&self, request: &Request, call: &Call) -> Result<KeyHash, Refusal> {
         let key = http::key(request)?.hash();
         self.wake(Some(&key), None).await?;
-        let (now, settings) = (runtime::now(), runtime::settings(&self.env)?);
-        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.door.admit(
+        let now = runtime::now();
+        let settings = runtime::settings(&self.env)?;
+        self.live.borrow_mut().as_mut().ok_or_else(Refusal::unknown_key)?.access.admit(
             now,
             &key,
             call.scope(),
@@ -162,25 +172,40 @@ impl Object {
             return Ok(());
         }
         let settings = runtime::settings(&self.env)?;
-        let paused = self.read_housekeeping().await?.paused;
+        let paused = self.with_upkeep(|upkeep| upkeep.is_paused()).await?;
         let (sockets, kept) = Sockets::recall(&self.state, closing);
-        let door = match (&kept, key) {
-            (Some(kept), _) => Some(kept.door.clone()),
+        let access = match (&kept, key) {
+            (Some(kept), _) => Some(kept.access.clone()),
+            (None, Some(key)) => self.lock_for(key, &settings).await?.map(Access::new),
             (None, None) => None,
-            (None, Some(key)) => match settings.standing.as_ref().filter(|lock| lock.scope_of(key).is_some()) {
-                Some(standing) => Some(Door::new(standing.clone())),
-                None => Directory::of(&self.env)?.lock_for(key).await?.map(Door::new),
-            },
         };
+        let Some(access) = access else { return Ok(()) };
         // Another request may have woken it, or removed it, meanwhile.
-        if let Some(door) = door.filter(|_| self.live.borrow().is_none() && !self.removed.get()) {
-            let mut live = Live::new(door, Hub::new(settings.timing, &hex::encode(runtime::random::<6>()), paused));
-            if let Some(kept) = kept {
-                live.resume(runtime::now(), sockets, &kept);
-            }
-            self.live.replace(Some(live));
+        if self.live.borrow().is_some() || self.removed.get() {
+            return Ok(());
         }
+        let epoch = hex::encode(runtime::random::<6>());
+        let mut live = Live::new(access, Hub::new(settings.timing, &epoch, paused));
+        if let Some(kept) = kept {
+            live.resume(runtime::now(), sockets, &kept);
+        }
+        self.live.replace(Some(live));
         Ok(())
+    }
+
+    async fn lock_for(&self, key: &KeyHash, settings: &Settings) -> Result<Option<Lock>, Refusal> {
+        match &settings.standing {
+            Some(standing) if standing.scope_of(key).is_some() => Ok(Some(standing.clone())),
+            _ => Directory::of(&self.env)?.lock_for(key).await,
+        }
+    }
+
+    /// Lets time pass, and returns the next deadline.
+    fn tick(&self) -> Result<Option<Millis>, Refusal> {
+        self.awake(|live, now| {
+            live.hub.tick(now);
+            live.hub.workspace().next_deadline()
+        })
     }
 
     /// Runs `input` on the workspace, having dropped the decks that are gone, and carries out what follows.
@@ -204,7 +229,7 @@ impl Object {
         let peer = sockets::peer_of(socket);
         sockets::close(socket);
         match peer.and_then(|peer| self.awake(|live, now| live.disconnect(now, &peer)).ok()) {
-            Some(()) => self.touch(runtime::now()).await,
+            Some(()) => self.touch().await,
             None => Ok(()),
         }
     }

@@ -55,7 +55,8 @@ impl Outlet {
     pub fn write(&self, text: &str) {
         self.change(|queue| {
             if queue.bytes.len() + text.len() > MOST_QUEUED {
-                (queue.bytes, queue.closed) = (Vec::new(), true);
+                queue.bytes = Vec::new();
+                queue.closed = true;
             } else if !queue.closed {
                 queue.bytes.extend_from_slice(text.as_bytes());
             }

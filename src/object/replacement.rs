@@ -14,7 +14,7 @@ impl Object {
             return;
         }
         self.checked_in_at.set(now);
-        if self.touch_storage().await.is_err()
+        if self.read_storage().await.is_err()
             && let Some(mut live) = self.live.take()
         {
             live.abandon(now);

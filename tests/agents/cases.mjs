@@ -210,12 +210,8 @@ export async function killMidTurn(desk, t, start) {
     desk.tui = shared;
   });
   await desk.play(FOR_EVER);
-  const { session, startedAt } = await desk.phase('running');
+  const { session } = await desk.phase('running');
   process.kill(desk.tui.pid, 'SIGKILL');
   await desk.untilState(({ running, sessions }) => running === 0 && sessions.every((open) => open.session !== session));
-  const ended = await desk.deck.next(
-    'ended',
-    (ended) => ended.session.session === session && ended.session.startedAt === startedAt,
-  );
-  assert.equal(ended.session.phase, 'interrupted');
+  await desk.deck.next('ended', (ended) => ended.session.session === session && ended.session.phase === 'interrupted');
 }

@@ -32,7 +32,7 @@ describe('Codex with its daemon', () => {
   mirroredCases(desk, agent);
 
   test('a question in Plan mode is answered from the deck', async (t) => {
-    const toggle = (mode) => desk.tui.press('BTab') ?? desk.tui.waitFor(mode);
+    const toggle = (mode) => desk.tui.pressUntil('BTab', () => mode.test(desk.tui.screen()));
     await toggle(/Plan mode/);
     t.after(() => toggle(/^(?![\s\S]*Plan mode[^\n]*$)/));
     await answerQuestion(desk, 'request_user_input');

@@ -117,11 +117,11 @@ test('one account, from its first deploy to its later ones', async (t) => {
   });
 
   await t.test("a machine that uses another address, such as the user's own domain, keeps its workspace", async () => {
-    const config = { ...JSON.parse(readFileSync(station.configFile, 'utf8')), gateway: 'http://127.0.0.1:9' };
-    writeFileSync(station.configFile, JSON.stringify(config));
+    station.moveTo('http://127.0.0.1:9');
+    const config = station.config();
     const { output } = await station.run(['deploy', '--yes'], { env });
     assert.match(output, /stays with http:\/\/127\.0\.0\.1:9\./);
-    assert.deepEqual(JSON.parse(readFileSync(station.configFile, 'utf8')), config);
+    assert.deepEqual(station.config(), config);
   });
 });
 
@@ -132,6 +132,6 @@ test('a guided install whose deck will be anywhere deploys the gateway, and keep
   terminal.press('Down', 'Down', 'Enter');
   await terminal.accept(...OPTIONS);
   await terminal.waitFor(/Waiting for the deck/);
-  const { gateway: address, local, installs } = guided.config();
-  assert.deepEqual([address, local, installs[0].noTitles], [gateway.url, false, true]);
+  const { gateway: address, servedBy, installs } = guided.config();
+  assert.deepEqual([address, servedBy, installs[0].noTitles], [gateway.url, undefined, true]);
 });

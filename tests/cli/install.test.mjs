@@ -10,7 +10,7 @@ import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { program } from '../support/paths.mjs';
 import { freePort } from '../support/ports.mjs';
 import { Workspace } from '../support/workspace.mjs';
-import { createWorkstation } from '../support/workstation.mjs';
+import { createWorkstation, readConfig } from '../support/workstation.mjs';
 
 const [HOOK_TOKEN, DECK_TOKEN] = ['standing-hook-token-0123456789', 'standing-deck-token-0123456789'];
 const gateway = await startGateway({ vars: { HOOK_TOKEN, DECK_TOKEN } });
@@ -32,11 +32,11 @@ test('it mints, keeps the keys in one private file, and writes nowhere but its o
   assert.ok(output.includes(`${gateway.url}/#deck-token=${deckKey}&seal=${secret}`));
   assert.match(output, /█▀/);
   assert.match(output, /The gateway says: .*free plan/);
-  assert.equal(mode(station.configFile), 0o600);
+  assert.equal(mode(station.keysFile), 0o600);
   for (const key of [hookKey, deckKey, secret]) {
     assert.deepEqual(
       filesHolding(station.home, key).map((name) => join(station.home, name)),
-      [station.configFile],
+      [station.keysFile],
     );
   }
   const added = Object.keys(snapshot(station.home)).filter((name) => !(name in before));
@@ -53,7 +53,7 @@ test('hooks run a copy that outlives the program that installed them', async () 
   await station.ok(INSTALL, { ...MINTING, bin });
   fs.rmSync(bin);
   const quoted = `exec '${station.copy.replaceAll("'", "'\\''")}' hook`;
-  assert.ok(hooksIn(station.plugin()).every(({ command }) => command.includes(quoted)));
+  assert.deepEqual(new Set(hooksIn(station.plugin()).map(({ command }) => command.includes(quoted))), new Set([true]));
   const deck = await station.workspace().connect();
   assert.match(await station.ok(['install', '--yes'], { bin: station.copy }), /handshake went through/);
   await deck.next('handshake');
@@ -370,7 +370,7 @@ test('going back to a workspace that was left finds the same link, until the key
   t.after(other.stop);
   const station = createWorkstation();
   await station.ok(INSTALL, MINTING);
-  const [link, { hookKey }] = [await station.pairingLink(), JSON.parse(text(station.configFile))];
+  const [link, { hookKey }] = [await station.pairingLink(), station.config()];
   await station.ok(['install', '--yes', '--gateway', other.url], MINTING);
   assert.notEqual(await station.pairingLink(), link);
   await station.ok(INSTALL);
@@ -392,6 +392,6 @@ test("hooks find the config though Claude Code lacks the shell's XDG variables",
   await station.ok(INSTALL, { env: { ...STANDING.env, XDG_CONFIG_HOME: join(station.home, 'dotfiles') } });
   const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 'from-a-launcher' });
   await station.ok(['hook'], { bin: station.copy, input });
-  const { gateway: url, ...keys } = JSON.parse(text(join(station.home, 'dotfiles/slopdeck/config.json')));
+  const { gateway: url, ...keys } = readConfig(join(station.home, 'dotfiles/slopdeck'));
   await new Workspace({ url, ...keys }).untilState(({ active }) => active?.session === 'from-a-launcher');
 });

@@ -99,7 +99,7 @@ test("a switcher that rewrites settings.json loses no card, and an old copy of o
   assert.equal(await cardsOfATurn(station), 1);
   await station.ok(['uninstall', '--project']);
 
-  const released = text(join(root, 'tests/released/settings.json')).replaceAll('/FOLDER', station.dataFolder);
+  const released = text(join(root, 'tests/released/0.1/settings.json')).replaceAll('/FOLDER', station.dataFolder);
   const { PreToolUse: _gate, ...hooks } = JSON.parse(released).hooks;
   fs.writeFileSync(station.settingsFile, JSON.stringify({ hooks }));
   assert.equal(await cardsOfATurn(station), 1);

@@ -198,7 +198,7 @@ test('after a rotation on another workstation it mints nothing, and says how to 
 
   await join(host, other);
   assert.ok((await again()).includes(await other.pairingLink()));
-  assert.equal(host.config().local, true);
+  assert.equal(host.config().servedBy.standing, false);
 
   const [afresh] = /\S+#deck-token=\S+/.exec(await again('--new-workspace'));
   assert.notEqual(afresh, await other.pairingLink());

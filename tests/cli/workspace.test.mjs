@@ -1,14 +1,13 @@
 // The everyday commands on an installed workstation: status, off and on, qr, invite, rotate and risk.
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { claudeBin } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
 import { freePort } from '../support/ports.mjs';
-import { listen } from '../support/proxy.mjs';
+import { startProxy } from '../support/proxy.mjs';
 import { until } from '../support/until.mjs';
 import { createWorkstation } from '../support/workstation.mjs';
 
@@ -67,7 +66,7 @@ test('the fix that status gives for broken hooks mends them, options and all', a
 test('status names disabled hooks, a malformed file, readable keys and an old Claude Code', async () => {
   const station = await installed();
   writeFileSync(station.settingsFile, JSON.stringify({ disableAllHooks: true }));
-  chmodSync(station.configFile, 0o644);
+  chmodSync(station.keysFile, 0o644);
   writeFileSync(join(station.bin, 'claude'), '#!/bin/sh\necho "2.1.99 (Claude Code)"', { mode: 0o755 });
   const { check } = await station.status();
   assert.match(check('hooks').fix, /remove "disableAllHooks"/);
@@ -81,7 +80,7 @@ test('status names disabled hooks, a malformed file, readable keys and an old Cl
 test("status tells of a dead gateway and of the relay's last error", async () => {
   const station = await installed();
   const dead = `http://127.0.0.1:${await freePort()}`;
-  writeFileSync(station.configFile, JSON.stringify({ ...station.config(), gateway: dead }));
+  station.moveTo(dead);
   assert.equal(await station.ok(['hook'], { input: JSON.stringify(payload('Stop')) }), '');
   await until(async () => (await station.status()).check('relay'));
   const { code, check } = await station.status();
@@ -142,17 +141,9 @@ test('an invited workstation shares the workspace until it is rotated, and statu
 /** Puts a network between a workstation and the gateway. It drops each message for which `loses(path, part)` says so. */
 async function behindNetwork(t, station) {
   const network = { loses: () => false };
-  const carry = async (request, response) => {
-    const { url, method, headers } = request;
-    const body = method === 'POST' ? Buffer.concat(await request.toArray()) : undefined;
-    if (network.loses(url, 'request')) return response.destroy();
-    const reply = await fetch(gateway.url + url, { method, body, headers: { authorization: headers.authorization } });
-    if (network.loses(url, 'reply')) return response.destroy();
-    response.writeHead(reply.status, { 'content-type': 'application/json' }).end(await reply.text());
-  };
-  const { url, close } = await listen(createServer(carry));
+  const { url, close } = await startProxy(gateway.port, { loses: (request, part) => network.loses(request.url, part) });
   t.after(close);
-  writeFileSync(station.configFile, JSON.stringify({ ...station.config(), gateway: url }));
+  station.moveTo(url);
   return network;
 }
 

@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
-import { onBothTransports, skip } from './desk.mjs';
+import { onDesk, skip } from './desk.mjs';
 import { command } from './reporter.mjs';
 
 const expression = (deck) => deck.page.locator('[data-expression]').getAttribute('data-expression');
 const timer = (deck) => deck.page.getByRole('timer').textContent();
 const bubble = (deck) => deck.page.locator('.bubble');
 
-onBothTransports('the ambient screen', (desk) => {
+onDesk('the ambient screen', (desk) => {
   test('a turn of direct hooks goes from the clock to a timer, speaks, freezes and returns to the clock', async (t) => {
     const { workspace, deck } = await desk.dock(t);
     assert.deepEqual([await deck.state(), await expression(deck), await bubble(deck).count()], ['idle', 'sleeping', 0]);

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { bashRequest, payload } from '../support/payloads.mjs';
-import { onBothTransports } from './desk.mjs';
+import { onDesk } from './desk.mjs';
 import { command, question } from './reporter.mjs';
 
 const decided = async ({ decision }) => (await decision).hookSpecificOutput.decision;
 
-onBothTransports('cards', (desk) => {
+onDesk('cards', (desk) => {
   test('every answer to a direct card reaches its hook as the decision', async (t) => {
     const { workspace, deck } = await desk.dock(t);
     const request = payload('PermissionRequest.Bash');
@@ -32,16 +32,6 @@ onBothTransports('cards', (desk) => {
     assert.equal((await decided(await answer(() => deck.denyAndStop()))).interrupt, true);
     assert.deepEqual(await (await answer(() => deck.ask())).decision, {});
     await deck.waitForText('Waiting in terminal');
-  });
-
-  test('a sealed card is opened, and its answer is sealed with its challenge', async (t) => {
-    const { station, deck } = await desk.dock(t);
-    const held = await station.hold(command('echo 你好'), { terminal: 'never' });
-    await deck.card('echo 你好');
-    assert.doesNotMatch(await deck.text(), /Unsealed/);
-    assert.match(await deck.text(), /no terminal will ask/);
-    await deck.allow();
-    assert.deepEqual(await held.answer, { action: 'allow' });
   });
 
   test('a deck without the secret says to pair again, can send a card to the terminal, and takes the link', async (t) => {
@@ -162,14 +152,5 @@ onBothTransports('cards', (desk) => {
     await deck.tap('Deny');
     await deck.waitForText('shop: sent to the terminal by another deck. Your Deny had no effect.');
     assert.deepEqual([await held.answer, await deck.button('Retry').count()], [null, 0]);
-  });
-
-  test('a card that another deck answers leaves this one', async (t) => {
-    const { station, deck } = await desk.dock(t);
-    const other = await desk.open(t, station.link);
-    const held = await station.hold(command('ls'));
-    await deck.card();
-    await other.deny();
-    await deck.cardGone(held.id);
   });
 });

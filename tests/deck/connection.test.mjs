@@ -126,6 +126,25 @@ const suite = (desk, transport) => {
     });
   }
 
+  test('a sealed card is opened, and its answer is sealed with its challenge', async (t) => {
+    const { station, deck } = await desk.dock(t);
+    const held = await station.hold(command('echo 你好'), { terminal: 'never' });
+    await deck.card('echo 你好');
+    assert.doesNotMatch(await deck.text(), /Unsealed/);
+    assert.match(await deck.text(), /no terminal will ask/);
+    await deck.allow();
+    assert.deepEqual(await held.answer, { action: 'allow' });
+  });
+
+  test('a card that another deck answers leaves this one', async (t) => {
+    const { station, deck } = await desk.dock(t);
+    const other = await desk.open(t, station.link);
+    const held = await station.hold(command('ls'));
+    await deck.card();
+    await other.deny();
+    await deck.cardGone(held.id);
+  });
+
   test('a direct card with a line separator in it arrives whole', async (t) => {
     const { workspace, deck } = await desk.dock(t);
     await workspace.hold(bashRequest('echo a\u2028b\n\ndata: c'));

@@ -76,6 +76,11 @@ export async function freeze({ page }) {
   return (ms) => page.clock.runFor(ms);
 }
 
+/** For what does not depend on how the deck is connected. */
+export function onDesk(name, suite) {
+  describe(name, { concurrency: 2 }, () => suite(useDesk()));
+}
+
 export function onBothTransports(name, suite, { concurrency = 2, vars } = {}) {
   for (const transport of ['sse', 'socket']) {
     describe(`${name}, over ${transport}`, { concurrency }, () => {

@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { bashRequest } from '../support/payloads.mjs';
-import { onBothTransports } from './desk.mjs';
+import { onDesk } from './desk.mjs';
 import { command, question } from './reporter.mjs';
 
 const HIGH = { risk: { tier: 'high', reason: 'deletes files' } };
 const LONG = Array.from({ length: 60 }, (_, line) => `echo ${line}`).join('\n');
 
-onBothTransports('guards', (desk) => {
+onDesk('guards', (desk) => {
   /** `sent()` counts the answers that the page has tried to send. */
   async function dock(t, options) {
     const docked = await desk.dockFrozen(t, options);

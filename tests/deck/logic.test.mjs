@@ -8,7 +8,16 @@ import { root } from '../support/paths.mjs';
 
 const { outputFiles } = await build({
   stdin: {
-    contents: ['stage', 'pairing-link', 'format', 'seal', 'policy/rules', 'policy/marking', 'policy/extension']
+    contents: [
+      'stage',
+      'policy/stage-numbers',
+      'pairing-link',
+      'format',
+      'seal',
+      'policy/rules',
+      'policy/marking',
+      'policy/extension',
+    ]
       .map((name) => `export * from './${name}.ts';`)
       .join(''),
     resolveDir: join(root, 'deck-pwa/src'),
@@ -68,6 +77,28 @@ test('whatever sessions do, a running one keeps the screen for its dwell and an 
       }
       if (picked.session !== shown?.session || picked.phase !== shown.phase) since = now;
       shown = picked;
+    }
+  }
+});
+
+test('the session on screen is the one that core shows, at each moment of its histories', () => {
+  const histories = JSON.parse(readFileSync(join(import.meta.dirname, 'stage-histories.json')));
+  assert.ok(histories.flat().length >= 1000);
+  for (const [number, history] of histories.entries()) {
+    const stage = new deck.Stage();
+    let state = { sessions: [], active: null };
+    for (const [now, event, shown] of history) {
+      if (event === 'step') stage.step(state, now);
+      else if (event) {
+        const [id, phase, endedAt, staleAt, isListed, flashes] = event;
+        const waitingSince = phase === 'waiting' ? now : undefined;
+        const active = { session: id, phase, endedAt, staleAt, waitingSince, unattended: id === 'e' };
+        const others = state.sessions.filter(({ session }) => session !== id);
+        state = { active, sessions: isListed ? [active, ...others] : others };
+        if (endedAt !== null) stage.onEnded(active, now, flashes);
+        stage.onState(state);
+      }
+      assert.equal(stage.pick(state, now)?.session ?? null, shown, `history ${number} at ${now}`);
     }
   }
 });

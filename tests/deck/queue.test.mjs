@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { cableTo } from '../support/cable.mjs';
 import { until } from '../support/until.mjs';
-import { onBothTransports, skip, useDesk } from './desk.mjs';
+import { onDesk, skip, useDesk } from './desk.mjs';
 import { injectable } from './inject.mjs';
 import { command, question } from './reporter.mjs';
 
@@ -31,7 +31,7 @@ async function finish(deck, held) {
   assert.deepEqual(await held.answer, { action: 'choose', answers: [['There'], ['Test', 'and the docs']] });
 }
 
-onBothTransports('the queue', (desk) => {
+onDesk('the queue', (desk) => {
   test('Next shows the following card and decides nothing, and each card keeps its place', async (t) => {
     const { workspace, station, deck } = await desk.dock(t);
     const plan = await station.hold(LONG_PLAN);

@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { createServer, request as forward } from 'node:http';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { startGateway } from '../support/gateway.mjs';
 import { scratch } from '../support/paths.mjs';
 import { freePort } from '../support/ports.mjs';
+import { startProxy } from '../support/proxy.mjs';
 import { until } from '../support/until.mjs';
 import { request } from '../support/workspace.mjs';
 import { audit } from './audit.mjs';
@@ -62,7 +62,8 @@ const deck = {
         .find((button) => button.textContent.startsWith(${JSON.stringify(name)}))`),
     ),
   tap: async (name) => drive(`/element/${Object.values(await deck.armed(name))[0]}/click`, {}),
-  card: (text) => until(async () => (await evaluate('document.body.textContent')).includes(text)),
+  card: (text = '') =>
+    until(() => evaluate(`document.querySelector('[data-card]')?.textContent.includes(${JSON.stringify(text)})`)),
 };
 
 /**
@@ -70,22 +71,13 @@ const deck = {
  * replies on without the headers that forbid that, and resolves to the address of a page that holds the frame.
  */
 async function startFramer(t) {
-  const server = createServer((incoming, outgoing) => {
-    if (incoming.url === '/frame') return outgoing.end('<!doctype html><iframe style="border:0" width=740 height=360>');
-    const passed = forward(
-      gateway.url + incoming.url,
-      { method: incoming.method, headers: incoming.headers },
-      (reply) => {
-        const { 'content-security-policy': _, 'x-frame-options': __, ...headers } = reply.headers;
-        reply.on('error', () => outgoing.destroy()).pipe(outgoing.writeHead(reply.statusCode, headers));
-      },
-    );
-    outgoing.on('close', () => passed.destroy());
-    incoming.pipe(passed.on('error', () => outgoing.destroy()));
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  t.after(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}/frame`;
+  const frame = [200, { 'content-type': 'text/html' }, '<!doctype html><iframe style="border:0" width=740 height=360>'];
+  const proxy = await startProxy(gateway.port, {
+    answers: ({ url }) => (url === '/frame' ? frame : undefined),
+    strips: ['content-security-policy', 'x-frame-options'],
+  });
+  t.after(proxy.close);
+  return `${proxy.url}/frame`;
 }
 
 // SLOPDECK_TEST_PICTURES names a folder for a screenshot of each.

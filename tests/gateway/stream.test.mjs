@@ -99,15 +99,16 @@ describe('on either transport', { concurrency: true }, () => {
         assert.ok(sent > 32 && sent < 1000, `dropped after ${sent} cards`);
       });
 
+      // A silent socket takes 30 s to count as gone. Core's tests show that, and the sweep's test waits for one.
+      if (TRANSPORT === 'socket') return;
       test('stops counting once it is half-open', async (t) => {
-        const own = TRANSPORT === 'sse' ? await startGateway({ vars: { STREAM_LIFETIME_MS: 9000 } }) : gateway;
-        if (own !== gateway) t.after(own.stop);
+        const own = await startGateway({ vars: { STREAM_LIFETIME_MS: 9000 } });
+        t.after(own.stop);
         const workspace = await own.workspace();
         deafDeck(t, own, workspace, TRANSPORT);
         await workspace.untilState(({ decks }) => decks === 1);
         const hook = await workspace.hold(bashRequest('ls'));
         assert.deepEqual([Boolean(hook.id), await hook.decision, (await workspace.state()).decks], [true, {}, 0]);
-        if (TRANSPORT === 'socket') return;
 
         await t.test('while a live deck renews its stream with no gap', async () => {
           const old = await workspace.connect({ id: 'phone' });

@@ -1,34 +1,12 @@
 // What people put in front of a gateway: the real nginx, and stand-ins for tunnels and company proxies.
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { findNginx } from '../../scripts/lib/test-tools.mjs';
 import { scratch } from '../support/paths.mjs';
 import { freePort } from '../support/ports.mjs';
-import { listen } from '../support/proxy.mjs';
+import { startProxy } from '../support/proxy.mjs';
 import { until } from '../support/until.mjs';
-
-/**
- * A proxy that refuses WebSockets. It keeps a reply until its end if `holdsBack(request)` says so, and answers by itself
- * with the `[status, headers]` that `refuses(request)` gives, if any.
- */
-export function startProxy(port, { holdsBack = () => false, refuses = () => undefined } = {}) {
-  const server = createServer((incoming, outgoing) => {
-    const refusal = refuses(incoming);
-    if (refusal) return outgoing.writeHead(...refusal).end();
-    const { method, headers, url: path } = incoming;
-    const passed = request({ host: '127.0.0.1', port, method, headers, path }, async (reply) => {
-      reply.on('error', () => outgoing.destroy());
-      if (!holdsBack(incoming)) return reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
-      const chunks = await reply.toArray().catch(() => []);
-      outgoing.writeHead(reply.statusCode, reply.headers).end(Buffer.concat(chunks));
-    });
-    incoming.pipe(passed.on('error', () => outgoing.destroy()));
-    outgoing.on('close', () => passed.destroy());
-  });
-  return listen(server.on('upgrade', (_, socket) => socket.end('HTTP/1.1 403 Forbidden\r\ncontent-length: 0\r\n\r\n')));
-}
 
 /** nginx with nothing but `proxy_pass`, so it buffers replies, speaks HTTP/1.0 and drops the `Upgrade` header. */
 export async function startNginx(port) {

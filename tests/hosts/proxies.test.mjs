@@ -7,9 +7,10 @@ import { launchChromium } from '../support/browser.mjs';
 import { NO_CARD, openConsole } from '../support/console.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { bashRequest } from '../support/payloads.mjs';
+import { startProxy } from '../support/proxy.mjs';
 import { until } from '../support/until.mjs';
 import { install } from '../support/workstation.mjs';
-import { PROXIES, startProxy } from './proxies.mjs';
+import { PROXIES } from './proxies.mjs';
 
 const [browser, sse, socket] = await Promise.all([
   launchChromium(),
@@ -52,7 +53,7 @@ test('the phone and the console wait as long as Retry-After asks', async (t) => 
     const own = tries[headers['user-agent'].startsWith('slopdeck') ? 'console' : 'phone'];
     return own.push(performance.now()) === 1 && [503, { 'retry-after': '3' }];
   };
-  const [workspace, proxy] = [await sse.workspace(), await startProxy(sse.port, { refuses })];
+  const [workspace, proxy] = [await sse.workspace(), await startProxy(sse.port, { answers: refuses })];
   t.after(proxy.close);
   const station = await install(workspace, { url: proxy.url });
   const [phone] = await Promise.all([openDeck(browser, station.link), openConsole(t, station)]);

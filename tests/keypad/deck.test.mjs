@@ -43,9 +43,10 @@ test('Status and Sessions follow a turn, and Pause switches the deck both ways',
   host.press('pause');
   await host.shows('status', /PAUSED/);
   assert.equal((await workspace.state()).paused, true);
+  await host.shows('pause', /RESUME/);
   host.press('pause');
+  await workspace.untilState(({ paused }) => !paused);
   await host.shows('pause', /PAUSE/);
-  assert.equal((await workspace.state()).paused, false);
 });
 
 test('a sealed card is shown, approved under seal, and kept out of the log', async (t) => {

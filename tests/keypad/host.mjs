@@ -2,12 +2,13 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocketServer } from 'ws';
 import { root, scratch } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
+import { writeConfig } from '../support/workstation.mjs';
 
 export const ID = 'dev.slopdeck.keypad';
 /** The plugin ignores presses for 500 ms after a card changes. */
@@ -28,10 +29,9 @@ export function readManifest(folder) {
 }
 
 /** Writes the CLI's config into `home`. */
-export function pair(home, { url, hookKey, deckKey }, more = {}) {
-  const config = { version: 1, gateway: url, hookKey, deckKey, secret: randomBytes(32).toString('base64url'), ...more };
-  mkdirSync(join(home, '.config/slopdeck'), { recursive: true });
-  writeFileSync(join(home, '.config/slopdeck/config.json'), JSON.stringify(config));
+export function pair(home, { url, hookKey, deckKey }) {
+  const secret = randomBytes(32).toString('base64url');
+  writeConfig(join(home, '.config/slopdeck'), { gateway: url, hookKey, deckKey, secret });
 }
 
 /** The text on a face, its lines joined by `|`. */

@@ -137,7 +137,8 @@ test('while OpenDeck runs it refuses the layout, changing nothing', async (t) =>
 
 test("it installs for Stream Deck, runs there with none of the shell's variables, and uninstalls", async () => {
   const pc = machine({ 'Elgato/StreamDeck/Plugins/other.sdPlugin/manifest.json': {} });
-  pair(pc.home, { url: 'http://127.0.0.1:1', hookKey: 'h', deckKey: 'd' }, { version: 99 });
+  pair(pc.home, { url: 'http://127.0.0.1:1', hookKey: 'h', deckKey: 'd' });
+  writeFileSync(join(pc.home, '.config/slopdeck/config.json'), '{"version":99}');
   assert.equal(pc.run(['install']).status, 0);
   const folder = pc.at(`Elgato/StreamDeck/Plugins/${ID}.sdPlugin`);
   const host = await startHost({ folder, env: { HOME: scratch('elsewhere') }, keys: { status: {} } });

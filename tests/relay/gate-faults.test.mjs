@@ -120,6 +120,7 @@ describe('the folder survives', { concurrency: 2 }, () => {
         ...(!oneFolder && {
           'no-config': () => remove(configFile),
           'no-config-folder': () => remove(dirname(configFile)),
+          'no-keys': () => remove(station.keysFile),
           'bad-config': () => writeFileSync(configFile, '{'),
           // This is how a `noexec` mount looks to the hook.
           noexec: () => chmodSync(copy, 0o644),

@@ -1,6 +1,5 @@
 // The station's link to a hosted gateway: sockets and plain requests, outages, sleep and limits.
 import assert from 'node:assert/strict';
-import { createServer, request } from 'node:http';
 import { after, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startWorkerd } from '../../bench/lib/workerd.mjs';
@@ -9,7 +8,7 @@ import { cableTo } from '../support/cable.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { bareStation } from '../support/link.mjs';
 import { bashRequest, payload } from '../support/payloads.mjs';
-import { listen, startRecorder } from '../support/proxy.mjs';
+import { startProxy, startRecorder } from '../support/proxy.mjs';
 import { until } from '../support/until.mjs';
 import { Workspace } from '../support/workspace.mjs';
 import { configure } from '../support/workstation.mjs';
@@ -39,19 +38,13 @@ async function allows({ workspace, deck, station, session }, command) {
 }
 
 /** A company's proxy: it passes plain requests on and refuses upgrades. As a captive portal it answers all itself. */
-async function startProxy(t) {
+async function companyProxy(t) {
   const proxy = { isPortal: false, paths: [] };
-  const server = createServer((incoming, response) => {
-    const { method, headers, url: path } = incoming;
-    if (proxy.isPortal) return response.writeHead(200).end('<html>Sign in</html>');
-    if (headers.upgrade) return response.writeHead(403).end('No WebSockets here');
-    proxy.paths.push(path);
-    const passed = request({ host: '127.0.0.1', port: gateway.port, method, headers, path }, (reply) =>
-      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
-    );
-    incoming.pipe(passed.on('error', () => response.destroy()));
-  });
-  Object.assign(proxy, await listen(server));
+  const answers = ({ url }) => {
+    if (proxy.isPortal) return [200, {}, '<html>Sign in</html>'];
+    proxy.paths.push(url);
+  };
+  Object.assign(proxy, await startProxy(gateway.port, { answers }));
   t.after(proxy.close);
   return proxy;
 }
@@ -90,7 +83,10 @@ describe('the link', { concurrency: true }, () => {
     t.after(late.close);
     assert.equal((await late.next('state')).running, 64);
     assert.notEqual(waking(late), first, 'the object was evicted');
-    const { sessions } = await late.next('state', (state) => state.sessions.every(({ content }) => content));
+    const { sessions } = await late.next(
+      'state',
+      ({ sessions }) => sessions.length > 0 && sessions.every(({ content }) => content),
+    );
     assert.deepEqual(sessions.map(({ content }) => station.sealer.open(content).project).sort(), projects.sort());
   });
 
@@ -108,7 +104,7 @@ describe('the link', { concurrency: true }, () => {
   });
 
   test('carries the same messages over plain requests where sockets are refused', async (t) => {
-    const proxy = await startProxy(t);
+    const proxy = await companyProxy(t);
     const all = await desk(t, proxy.url);
     await all.session.prompt();
     await allows(all, 'first');
@@ -119,7 +115,7 @@ describe('the link', { concurrency: true }, () => {
   });
 
   test("does not take a captive portal's 200 for delivery, and what comes late does not flash", async (t) => {
-    const proxy = await startProxy(t);
+    const proxy = await companyProxy(t);
     const { workspace, deck, station, session } = await desk(t, proxy.url);
     await session.prompt();
     await session.finish();

@@ -164,7 +164,7 @@ describe('the station', { concurrency: 2 }, () => {
     assert.equal((await station.run(['rotate', '--yes'])).code, 0);
     assert.equal(await held, null);
     session.is('busy');
-    const { hookKey, deckKey } = JSON.parse(readFileSync(join(station.dataFolder, 'config.json'), 'utf8'));
+    const { hookKey, deckKey } = station.config();
     await inPhase(Object.assign(workspace, { hookKey, deckKey }), 's', 'running');
 
     const other = await gateway.workspace();
@@ -193,7 +193,7 @@ describe('the station', { concurrency: 2 }, () => {
       assert.deepEqual({ ...deck.of('card').at(-1), content: null }, { id: card.id, alert: false, content: null });
     };
     await succeeded(async () => {
-      const starter = { version: [99], network: '', trace: null };
+      const starter = { version: [99, 0, 0], network: '', trace: null };
       const socket = connect(files(station, '.sock')[0]);
       socket.write(`${JSON.stringify({ starter, request: { fromALaterRelease: true } })}\n`);
       assert.equal(`${await once(socket, 'data')}`, '"again"\n');

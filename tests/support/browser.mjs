@@ -1,5 +1,5 @@
 import { chromium } from 'playwright-core';
-import { findChromium } from '../../scripts/lib/test-tools.mjs';
+import { findChromium, findHeadlessChromium } from '../../scripts/lib/test-tools.mjs';
 import { scratch } from './paths.mjs';
 
 /** Launch options for the machine's Chromium, with a throwaway HOME and no traffic of its own. */
@@ -10,4 +10,5 @@ export const quietChromium = ({ args = [], ...options } = {}) => ({
   ...options,
 });
 
-export const launchChromium = (options) => chromium.launch(quietChromium(options));
+export const launchChromium = (options) =>
+  chromium.launch(quietChromium({ executablePath: findHeadlessChromium(), ...options }));

@@ -1,6 +1,6 @@
 // A TCP forwarder on loopback that can go silent without closing anything, as Wi-Fi does.
-import { connect, createServer } from 'node:net';
-import { listen } from './proxy.mjs';
+import { createServer } from 'node:net';
+import { listen, pipeTo } from './proxy.mjs';
 
 export async function cableTo(t, port) {
   const sockets = new Set();
@@ -8,16 +8,8 @@ export async function cableTo(t, port) {
   let unplugged = false;
   const join = (near) => {
     if (unplugged) return near.destroy();
-    const far = connect(port, '127.0.0.1');
-    for (const [from, to, direction] of [
-      [near, far, 'up'],
-      [far, near, 'down'],
-    ]) {
-      sockets.add(from);
-      from.on('data', (bytes) => silent.includes(direction) || to.write(bytes));
-      from.on('close', () => silent.includes(direction) || to.destroy());
-      from.on('error', () => {});
-    }
+    const far = pipeTo(port, near, { isSilent: (up) => silent.includes(up ? 'up' : 'down') });
+    sockets.add(near).add(far);
   };
   const server = await listen(createServer(join));
   const drop = () => {

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer as createHttpServer, request } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { createServer as createTlsServer } from 'node:tls';
@@ -24,21 +25,54 @@ export async function listen(server) {
   return { port, url: `http://127.0.0.1:${port}`, close };
 }
 
-/** Joins a client to a port on loopback. Each direction is `delayMs` late, and `onData(chunk, up)` sees every byte. */
-export function pipeTo(port, client, { delayMs = 0, onData } = {}) {
+/**
+ * Joins a client to a port on loopback, and gives the far socket. Each direction is `delayMs` late, `onData(chunk, up)`
+ * sees every byte, and nothing passes while `isSilent(up)`.
+ */
+export function pipeTo(port, client, { delayMs = 0, onData, isSilent = () => false } = {}) {
   const server = connect({ port, host: '127.0.0.1', noDelay: true });
   const later = (act) => (delayMs ? setTimeout(act, delayMs) : act());
   for (const [from, to] of [
     [client.setNoDelay(), server],
     [server, client],
   ]) {
+    const up = from === client;
     from.on('error', () => {});
-    from.on('close', () => later(() => to.end()));
+    from.on('close', () => isSilent(up) || later(() => to.end()));
     from.on('data', (chunk) => {
-      onData?.(chunk, from === client);
+      if (isSilent(up)) return;
+      onData?.(chunk, up);
       later(() => to.write(chunk));
     });
   }
+  return server;
+}
+
+/**
+ * An HTTP proxy, which refuses WebSockets. Each option is given the request:
+ * - `answers` gives the `[status, headers, body]` with which the proxy answers by itself, if it does;
+ * - `holdsBack` says whether a reply is kept until its end;
+ * - `loses` is also given `'request'` or `'reply'`, and says whether that is lost.
+ * `strips` names headers that are taken out of replies.
+ */
+export function startProxy(port, { answers, holdsBack, loses, strips = [] } = {}) {
+  const server = createHttpServer((incoming, outgoing) => {
+    const [status, ownHeaders, body] = answers?.(incoming) || [];
+    if (status) return outgoing.writeHead(status, ownHeaders).end(body);
+    if (loses?.(incoming, 'request')) return outgoing.destroy();
+    const { method, headers, url: path } = incoming;
+    const passed = request({ host: '127.0.0.1', port, method, headers, path }, async (reply) => {
+      reply.on('error', () => outgoing.destroy());
+      if (loses?.(incoming, 'reply')) return outgoing.destroy();
+      for (const name of strips) delete reply.headers[name];
+      if (!holdsBack?.(incoming)) return reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
+      const chunks = await reply.toArray().catch(() => []);
+      outgoing.writeHead(reply.statusCode, reply.headers).end(Buffer.concat(chunks));
+    });
+    incoming.pipe(passed.on('error', () => outgoing.destroy()));
+    outgoing.on('close', () => passed.destroy());
+  });
+  return listen(server.on('upgrade', (_, socket) => socket.end('HTTP/1.1 403 Forbidden\r\ncontent-length: 0\r\n\r\n')));
 }
 
 /** Records every byte that crosses the gateway, `up` to it and `down` from it, and a station's `updates`. */

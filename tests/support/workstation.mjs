@@ -23,6 +23,21 @@ export const PACKAGE = { SLOPDECK_PACKAGE_DIR: root, SLOPDECK_NODE: process.exec
 /** What the guided install asks once it has a workspace. */
 export const OPTIONS = [/questions and plans/, /cannot be undone/, /steer your sessions/];
 
+/** The config in a folder, with the members of the workspace in use. */
+export function readConfig(folder) {
+  const read = (name) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
+  const config = read('config.json');
+  return { ...config, ...read('workspaces.json').workspaces.find(({ id }) => id === config.workspace) };
+}
+
+/** Writes a config with no installs, for one workspace. */
+export function writeConfig(folder, workspace) {
+  mkdirSync(folder, { recursive: true });
+  const write = (name, content) => writeFileSync(join(folder, name), JSON.stringify(content));
+  write('workspaces.json', { version: 1, workspaces: [{ id: 'only', ...workspace }] });
+  write('config.json', { version: 2, workspace: 'only' });
+}
+
 /**
  * A workstation is also a sandbox, so it can be given to `startTui` and `runHeadless`. `bin` is the `slopdeck` to run.
  * Its HOME has a space and a quote in it, as people's do, unless `oneFolder` asks for a plain one with SLOPDECK_DIR set.
@@ -49,13 +64,20 @@ export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCo
     settingsFile,
     dataFolder,
     configFile: join(configFolder, 'config.json'),
+    keysFile: join(configFolder, 'workspaces.json'),
     /** The copy that hooks run. */
     copy: join(dataFolder, 'bin/slopdeck'),
     settings: (file = settingsFile) => JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')),
     /** The file of the plugin that carries the hooks, in Claude Code's config folder. */
     pluginFile: (folder = sandbox.configDir) => join(folder, 'skills/slopdeck-hooks/hooks/hooks.json'),
     plugin: (folder) => station.settings(station.pluginFile(folder)),
-    config: () => JSON.parse(readFileSync(station.configFile, 'utf8')),
+    config: () => readConfig(configFolder),
+    /** Changes the address of every workspace, as a person could in the file. */
+    moveTo(gateway) {
+      const store = JSON.parse(readFileSync(station.keysFile, 'utf8'));
+      for (const workspace of store.workspaces) workspace.gateway = gateway;
+      writeFileSync(station.keysFile, JSON.stringify(store));
+    },
     workspace: () => new Workspace({ url: station.config().gateway, ...station.config() }),
 
     has: (file) => existsSync(join(cwd, file)),
@@ -183,8 +205,6 @@ export async function install(workspace, { url = workspace.url, flags = [], ...o
 /** The same with only a config, for a gateway that `install` would refuse. */
 export function configure(url, { hookKey = 'hook-key', deckKey = 'deck-key' } = {}, secret = randomBytes(32)) {
   const station = createWorkstation({ oneFolder: true, settings: {} });
-  const config = { version: 1, gateway: url, hookKey, deckKey, secret: secret.toString('base64url') };
-  mkdirSync(station.dataFolder);
-  writeFileSync(station.configFile, JSON.stringify(config));
+  writeConfig(station.dataFolder, { gateway: url, hookKey, deckKey, secret: secret.toString('base64url') });
   return Object.assign(station, { secret, sealer: sealer(secret) });
 }

@@ -1,29 +1,10 @@
-//! `slopdeck deploy`: logs in to Cloudflare, uploads the gateway and goes on into `install`. A second run upgrades the
-//! gateway and keeps every pairing.
+//! `slopdeck deploy`: uploads the gateway to Cloudflare and goes on into `install`. A second run upgrades the gateway
+//! and keeps every pairing.
 
-use std::{
-    path::{Path, PathBuf},
-    process::{Command, Output, Stdio},
-    thread,
-    time::{Duration, Instant},
-};
+use anyhow::Result;
+use slopdeck_client::{Folders, agents::AgentInstall};
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
-use serde_json::{Value, json};
-use slopdeck_client::{Address, Folders, Gateway, Key, agents::AgentInstall, files::write_private, random_id};
-use slopdeck_core::wire::Minting;
-
-use crate::{
-    claude, files, install,
-    keys::{self, MINT_TOKEN},
-    package::Package,
-    serve::local::Local,
-    ui, versions,
-};
-
-/// A new workers.dev name can take minutes to resolve.
-const PATIENCE: Duration = Duration::from_mins(5);
+use crate::{claude, cloudflare, install, keys, ui};
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
@@ -44,88 +25,18 @@ pub struct Args {
     yes: bool,
 }
 
-/// Wrangler, aimed at a staged copy of the gateway.
-struct Wrangler {
-    package: Package,
-    script: PathBuf,
-    stage: tempfile::TempDir,
-    environment: &'static str,
-}
-
-impl Wrangler {
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.package.node_in(self.stage.path());
-        command.arg(&self.script).args(arguments);
-        command
-    }
-
-    /// A command about the Worker. An empty `--env` names the top-level one.
-    fn on_worker(&self, arguments: &[&str]) -> Command {
-        let mut command = self.command(arguments);
-        command.args(["--config", "wrangler.json", &format!("--env={}", self.environment)]);
-        command
-    }
-
-    fn log_in(&self) -> Result<()> {
-        if !quietly(self.command(&["whoami", "--json"]))?.status.success() {
-            ensure!(
-                ui::attended(),
-                "you are not logged in to Cloudflare: run this in a terminal, or set CLOUDFLARE_API_TOKEN"
-            );
-            openly(self.command(&["login"]), "wrangler login")?;
-        }
-        ui::done("Logged in to Cloudflare");
-        Ok(())
-    }
-
-    /// Uploads the gateway, and with it `token` as its secret. Secrets that it already has stay.
-    fn deploy(&self, token: Option<&Key>) -> Result<Address> {
-        let mut deploy = self.on_worker(&["deploy"]);
-        if let Some(token) = token {
-            files::replace(&self.stage.path().join("secrets.json"), json!({ MINT_TOKEN: token }).to_string())?;
-            deploy.args(["--secrets-file", "secrets.json"]);
-        }
-        let report = self.stage.path().join("report.ndjson");
-        deploy.env("WRANGLER_OUTPUT_FILE_PATH", &report);
-        openly(deploy, "wrangler deploy")?;
-        address_in(&files::read(&report)?.unwrap_or_default()).context(
-            "wrangler named no address: turn on the Worker's workers.dev route in Cloudflare's dashboard and run this again",
-        )
-    }
-
-    fn has_secret(&self) -> Result<bool> {
-        #[derive(Deserialize)]
-        struct Secret {
-            name: String,
-        }
-
-        let listed = quietly(self.on_worker(&["secret", "list", "--format", "json"]))?;
-        let complaint = String::from_utf8_lossy(&listed.stderr);
-        if !listed.status.success() {
-            // Any other failure must not pass for a first deploy, which would replace the secret.
-            ensure!(
-                complaint.contains("If this is a new Worker"),
-                "`wrangler secret list` failed:\n{}",
-                complaint.trim()
-            );
-            return Ok(false);
-        }
-        let secrets: Vec<Secret> =
-            serde_json::from_slice(&listed.stdout).context("`wrangler secret list` gave no list")?;
-        Ok(secrets.iter().any(|secret| secret.name == MINT_TOKEN))
-    }
-}
-
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
     if args.dry_run {
-        let wrangler = staged(&folders, args.hosted)?;
-        return openly(wrangler.on_worker(&["deploy", "--dry-run"]), "wrangler deploy --dry-run");
+        return cloudflare::dry_run(&folders, args.hosted);
     }
-    let (address, mint_token) = put_up(&folders, args.hosted)?;
+    let (address, mint_token) = cloudflare::put_up(&folders, args.hosted)?;
 
     // It may be this very Worker under a domain of the user's, whose phones an install would unpair.
-    if let Some(in_use) = keys::saved(&folders)?.filter(|saved| !saved.local && saved.gateway != address) {
+    if let Some(in_use) = keys::saved(&folders)?.map(|config| config.workspace)
+        && !in_use.is_local()
+        && in_use.gateway != address
+    {
         let command = ui::command(&format!("install --gateway {address}"));
         println!("\nThis machine stays with {}. To move it to a new workspace here:\n\n  {command}\n", in_use.gateway);
         return Ok(());
@@ -137,40 +48,6 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let yes = args.yes || !ui::attended();
     install::run(&install::Args { gateway: Some(address), yes, mint_token, ..as_before(&folders)? })
-}
-
-/// Deploys the gateway and waits for it. Returns its address, and its mint token if this machine has that.
-pub fn put_up(folders: &Folders, hosted: bool) -> Result<(Address, Option<Key>)> {
-    let wrangler = staged(folders, hosted)?;
-    wrangler.log_in()?;
-    let token_file = folders.config.join(if hosted { "mint-token-hosted" } else { "mint-token" });
-    let kept = files::read(&token_file)?.map(|token| Key::from(token.trim()));
-    let new = match keys::from_variable(MINT_TOKEN) {
-        None if wrangler.has_secret()? => None,
-        given => Some(given.or(kept.clone()).unwrap_or_else(|| (random_id() + &random_id()).into())),
-    };
-    if let Some(token) = &new {
-        keep(&token_file, token)?;
-    }
-    let address = wrangler.deploy(new.as_ref())?;
-    drop(wrangler);
-    wait_for(&address)?;
-    ui::done(format!("The gateway is up at {address}"));
-    if new.is_some() {
-        ui::note(format!("Its {MINT_TOKEN} is in {}", token_file.display()));
-    }
-    Ok((address, new.or(kept)))
-}
-
-fn staged(folders: &Folders, hosted: bool) -> Result<Wrangler> {
-    let package = Package::find(Local::all(folders)?.first().map(|local| &local.package))?.with_node()?;
-    let (script, stage) = (package.wrangler()?, tempfile::tempdir()?);
-    package.stage(stage.path())?;
-    Ok(Wrangler { package, script, stage, environment: if hosted { "hosted" } else { "" } })
-}
-
-fn keep(path: &Path, token: &Key) -> Result<()> {
-    write_private(path, token.reveal().as_bytes()).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Names the present install, so that an upgrade adds no other.
@@ -185,39 +62,4 @@ fn as_before(folders: &Folders) -> Result<install::Args> {
         args.project = config.installs.into_iter().filter_map(|install| install.project).find(|folder| folder.exists());
     }
     Ok(args)
-}
-
-/// The first URL among the targets of the last deploy in wrangler's output file.
-fn address_in(report: &str) -> Option<Address> {
-    let mut entries = report.lines().rev().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let deploy = entries.find(|entry| entry["type"] == "deploy")?;
-    deploy["targets"].as_array()?.iter().find_map(|target| target.as_str()?.parse().ok())
-}
-
-/// Waits until the version just uploaded is the one that answers, with its secret in place.
-fn wait_for(address: &Address) -> Result<()> {
-    ui::note(format!("Waiting for {address}"));
-    let (gateway, since) = (Gateway::new(address.clone()), Instant::now());
-    loop {
-        let trouble = match gateway.health() {
-            Ok(health) if health.version != versions::OURS => format!("it still runs version {}", health.version),
-            Ok(health) if health.mint == Minting::Closed => format!("it has no {MINT_TOKEN}"),
-            Ok(_) => return Ok(()),
-            Err(error) => error.to_string(),
-        };
-        if since.elapsed() > PATIENCE {
-            bail!("the upload worked, but {address} is not ready: {trouble}\nRun this again to go on.");
-        }
-        thread::sleep(Duration::from_secs(2));
-    }
-}
-
-fn quietly(mut command: Command) -> Result<Output> {
-    command.stdin(Stdio::null()).output().context("cannot run wrangler")
-}
-
-/// Runs a command that may talk to the user.
-fn openly(mut command: Command, name: &str) -> Result<()> {
-    ensure!(command.status().context("cannot run wrangler")?.success(), "`{name}` failed, for the reason above");
-    Ok(())
 }

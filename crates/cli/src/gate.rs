@@ -7,9 +7,9 @@ use slopdeck_client::{Config, Folders, config::Install, hooks::Gate, rules, visi
 
 use crate::{
     agents,
-    install::{gate, plan, project_folder},
-    lock::Lock,
-    status, ui,
+    claude::project_folder,
+    installed::{gate, plan},
+    status, store, ui,
 };
 
 #[derive(clap::Args)]
@@ -58,7 +58,7 @@ fn show(folders: &Folders, config: &Config) -> Result<()> {
 }
 
 fn change(folders: &Folders, gate: &Gate, project: Option<&PathBuf>) -> Result<()> {
-    let _lock = Lock::take(folders)?;
+    let store = store::lock(folders)?;
     let mut config = Config::load(folders)?;
     let mut installs = config.installs.clone();
     if let Some(project) = project {
@@ -72,7 +72,7 @@ fn change(folders: &Folders, gate: &Gate, project: Option<&PathBuf>) -> Result<(
         }
         let mut changed = install.clone();
         changed.options.gate = gate.clone();
-        plan::apply(folders, &mut config, &changed)?;
+        plan::apply(&store, &mut config, &changed)?;
         ui::done(describe(&changed));
         gate::warn_of_loss(gate, &install.options.gate);
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use slopdeck_client::{Address, Config, Folders};
+use slopdeck_client::{Address, Config, Folders, Workspace};
 use slopdeck_core::seal::Secret;
 
 use crate::{keys, rotate, ui};
@@ -19,9 +19,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
     rotate::finish_interrupted(&folders)?;
-    let config = Config::load(&folders)?;
-    let address = config.public_url.as_ref().unwrap_or(&config.gateway);
-    let parts = (address, &config.hook_key, &config.deck_key, config.secret.reveal());
+    let workspace = Config::load(&folders)?.workspace;
+    let address = workspace.phone_address();
+    let parts = (address, &workspace.hook_key, &workspace.deck_key, workspace.secret.reveal());
     let code = format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(serde_json::to_vec(&parts)?));
     if args.code {
         println!("{code}");
@@ -32,12 +32,12 @@ pub fn run(args: &Args) -> Result<()> {
     if address.is_loopback() {
         ui::warn(format!("Only this machine can reach {address}: start the gateway with --lan or --public-url."));
     }
-    keys::warn_if_refused(&config, "code");
+    keys::warn_if_refused(&workspace, "code");
     Ok(())
 }
 
 /// The workspace that a code invites to. The code may be wrapped over lines, and stand between punctuation.
-pub fn read(pasted: &str) -> Result<Config> {
+pub fn read(pasted: &str) -> Result<Workspace> {
     let pasted: String = pasted.split_whitespace().collect();
     let Some((_, rest)) = pasted.split_once(PREFIX) else {
         let what = if pasted.contains("#deck-token=") { "a deck's pairing link, not an" } else { "not a whole" };
@@ -48,9 +48,9 @@ pub fn read(pasted: &str) -> Result<Config> {
     let decode = || {
         let json = URL_SAFE_NO_PAD.decode(&code).ok()?;
         let (address, hook_key, deck_key, secret): (Address, _, _, String) = serde_json::from_slice(&json).ok()?;
-        let mut config = Config::new(address, hook_key, deck_key);
-        config.secret = Secret::parse(&secret)?;
-        Some(config)
+        let mut workspace = Workspace::new(address, hook_key, deck_key);
+        workspace.secret = Secret::parse(&secret)?;
+        Some(workspace)
     };
     decode().context(
         "that is not a whole invitation, as it was cut short or altered: copy all that `slopdeck invite` prints",

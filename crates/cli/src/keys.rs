@@ -4,7 +4,7 @@ use std::{env, time::Duration};
 
 use anyhow::{Result, bail};
 use slopdeck_client::{
-    Config, Folders, Gateway, Key, config,
+    Address, Config, Folders, Gateway, Key, Workspace, config,
     gateway::{Error, ErrorKind},
     visible_line,
 };
@@ -32,7 +32,7 @@ pub fn saved(folders: &Folders) -> Result<Option<Config>> {
 }
 
 /// Makes a new workspace.
-pub fn mint(gateway: &Gateway, token: Option<&Key>) -> Result<Config> {
+pub fn mint(gateway: &Gateway, token: Option<&Key>) -> Result<Workspace> {
     let address = gateway.address();
     let minted = match gateway.mint(token) {
         Err(error) if is_refusal(&error) => bail!("{address} refused to mint: check its {MINT_TOKEN}"),
@@ -41,13 +41,13 @@ pub fn mint(gateway: &Gateway, token: Option<&Key>) -> Result<Config> {
     if let Some(warning) = minted.warning {
         ui::warn(format!("The gateway says: {}", visible_line(&warning)));
     }
-    Ok(Config::new(address.clone(), minted.hook_key.into(), minted.deck_key.into()))
+    Ok(Workspace::new(address.clone(), minted.hook_key.into(), minted.deck_key.into()))
 }
 
 /// Which of the keys the gateway refuses, if any. Any other trouble is an error, and no reason to drop a key.
-pub fn refused(gateway: &Gateway, config: &Config) -> Result<Option<&'static str>, Error> {
-    let (key, outcome) = match gateway.hook_check(&config.hook_key) {
-        Ok(()) => ("deck key", gateway.state(&config.deck_key).map(drop)),
+pub fn refused(gateway: &Gateway, workspace: &Workspace) -> Result<Option<&'static str>, Error> {
+    let (key, outcome) = match gateway.hook_check(&workspace.hook_key) {
+        Ok(()) => ("deck key", gateway.state(&workspace.deck_key).map(drop)),
         failure => ("hook key", failure),
     };
     match outcome {
@@ -57,8 +57,8 @@ pub fn refused(gateway: &Gateway, config: &Config) -> Result<Option<&'static str
 }
 
 /// Warns that a link or a code which was just printed cannot work. A gateway that is away may yet take its keys.
-pub fn warn_if_refused(config: &Config, printed: &str) {
-    if let Ok(Some(key)) = refused(&config.connect().with_timeout(GLANCE), config) {
+pub fn warn_if_refused(workspace: &Workspace, printed: &str) {
+    if let Ok(Some(key)) = refused(&workspace.connect().with_timeout(GLANCE), workspace) {
         ui::warn(format!(
             "This {printed} will not work: the gateway refuses the {key}, which has expired or was rotated. If another \
              workstation rotated it, run `slopdeck invite` there and `{}` here. Otherwise `{}` makes a new workspace.",
@@ -68,10 +68,16 @@ pub fn warn_if_refused(config: &Config, printed: &str) {
     }
 }
 
-/// Keeps the sealing secret that phones already have, if one of `known` is the same workspace.
-pub fn with_known_secret<'a>(mut workspace: Config, known: impl IntoIterator<Item = &'a Config>) -> Config {
-    if let Some(same) = known.into_iter().find(|known| known.deck_key == workspace.deck_key) {
-        workspace.secret = same.secret.clone();
+/// The workspace that these keys open at `address`. If this machine knows the keys, it keeps the sealing secret that its
+/// phones have. The same standing tokens on another gateway open another workspace.
+pub fn known_or_new(address: &Address, hook_key: Key, deck_key: Key, known: &[Workspace]) -> Workspace {
+    let with_these_keys: Vec<_> = known.iter().filter(|known| known.deck_key == deck_key).collect();
+    if let Some(same) = with_these_keys.iter().find(|known| known.belongs_at(address)) {
+        return Workspace { hook_key, ..(*same).clone() };
+    }
+    let mut workspace = Workspace::new(address.clone(), hook_key, deck_key);
+    if let Some(other) = with_these_keys.first() {
+        workspace.secret = other.secret.clone();
     }
     workspace
 }

@@ -3,15 +3,18 @@
 mod agents;
 mod canary;
 mod claude;
+mod cloudflare;
 mod companions;
 mod deploy;
 mod files;
 mod gate;
 mod install;
+mod installed;
 mod invite;
 mod keys;
-mod lock;
 mod package;
+mod pairing;
+mod program;
 mod repair;
 mod risk;
 mod rotate;
@@ -20,6 +23,7 @@ mod settings;
 mod station;
 mod status;
 mod steering;
+mod store;
 mod ui;
 mod uninstall;
 mod versions;
@@ -110,7 +114,7 @@ impl Command {
             Self::Invite(args) => invite::run(&args),
             Self::Console => {
                 let folders = slopdeck_client::Folders::find()?;
-                Ok(slopdeck_console::run(&folders, &slopdeck_client::Config::load(&folders)?)?)
+                Ok(slopdeck_console::run(&folders, &slopdeck_client::Config::load(&folders)?.workspace)?)
             }
             Self::Canary(args) => canary::run(&args),
             Self::Risk(args) => risk::run(&args),

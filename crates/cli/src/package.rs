@@ -87,7 +87,8 @@ impl Package {
     /// Copies the built gateway into `folder`.
     pub fn copy_to(&self, folder: &Path) -> Result<()> {
         PARTS.iter().try_for_each(|part| {
-            let (from, to) = (self.folder.join(part), folder.join(part));
+            let from = self.folder.join(part);
+            let to = folder.join(part);
             copy_tree(&from, &to).with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
         })
     }
@@ -130,7 +131,7 @@ fn new_enough(node: &Path) -> Option<PathBuf> {
     let output = Command::new(node).args(["-p", "process.version + ' ' + process.execPath"]).output().ok()?;
     let text = String::from_utf8(output.stdout).ok()?;
     let (version, path) = text.trim_end().split_once(' ')?;
-    (versions::numbers(version) >= versions::numbers(OLDEST_NODE)).then(|| path.into())
+    if versions::is_before(version, OLDEST_NODE) { None } else { Some(path.into()) }
 }
 
 fn copy_tree(from: &Path, to: &Path) -> std::io::Result<()> {

@@ -6,9 +6,8 @@ use slopdeck_steer::plugin;
 
 use crate::{
     agents, claude, companions,
-    install::{hooks_plugin, plan, program},
-    lock::Lock,
-    ui, versions,
+    installed::{hooks_plugin, plan},
+    program, store, ui, versions,
 };
 
 #[derive(clap::Args)]
@@ -20,9 +19,9 @@ pub struct Args {
 
 pub fn run() -> Result<()> {
     let folders = Folders::find()?;
-    versions::check_if_reachable(&Config::load(&folders)?)?;
+    versions::check_if_reachable(&Config::load(&folders)?.workspace)?;
     let obstacle = hooks_plugin::obstacle(claude::version().as_deref());
-    let _lock = Lock::take(&folders)?;
+    let store = store::lock(&folders)?;
     let mut config = Config::load(&folders)?;
     ensure!(config.has_installs(), "nothing is installed: run `{}`", ui::command("install"));
     program::copy(&folders)?;
@@ -44,10 +43,10 @@ pub fn run() -> Result<()> {
             continue;
         }
         plan::avoid(&mut install, obstacle.as_deref());
-        outcomes.push(plan::apply(&folders, &mut config, &install).map(|changed| plan::report(&install, changed)));
+        outcomes.push(plan::apply(&store, &mut config, &install).map(|changed| plan::report(&install, changed)));
     }
     for install in config.agents.clone() {
-        outcomes.push(agents::connect(&folders, &mut config, install));
+        outcomes.push(agents::connect(&store, &mut config, install));
     }
     outcomes.push(steering(&folders, &config.installs));
     outcomes.push(companions::repair_keypad());

@@ -5,8 +5,8 @@ use std::{env, io};
 use anyhow::Context;
 use serde_json::json;
 use slopdeck_client::{Folders, rules, visible_line};
-use slopdeck_core::risk::{Grader, Rules, Subject};
 use slopdeck_core::wire::Tier;
+use slopdeck_grader::{Grader, Rules, Subject};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,13 +5,13 @@
 
 use anyhow::{Result, anyhow};
 use slopdeck_client::{
-    Config, Folders,
-    config::Rotation,
+    Config, Folders, Workspace,
+    config::{Rotation, Store},
     gateway::{Error, ErrorKind},
 };
 use slopdeck_core::keys::Key;
 
-use crate::{install::plan, keys, lock::Lock, serve::local::Local, ui, workspace};
+use crate::{installed::plan, keys, pairing, store, ui};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,19 +25,20 @@ pub fn run(args: &Args) -> Result<()> {
     Config::load(&folders)?;
     let question = "Every phone and other workstation will have to pair again. Go on?";
     ui::consent(question, true, args.yes)?;
-    let _lock = Lock::take(&folders)?;
+    let store = store::lock(&folders)?;
     let mut config = Config::load(&folders)?;
-    let rotation = config.rotation.get_or_insert_with(Rotation::random).clone();
-    config.save(&folders)?;
-    let next = match config.connect().rotate_from(&config.deck_key, &config.hook_key, &rotation.seed) {
-        Ok(minted) => successor(&config, &rotation, [minted.hook_key, minted.deck_key]),
+    let old = &mut config.workspace;
+    let rotation = old.rotation.get_or_insert_with(Rotation::random).clone();
+    store.keep(old)?;
+    config.workspace = match old.connect().rotate_from(&old.deck_key, &old.hook_key, &rotation.seed) {
+        Ok(minted) => successor(old, &rotation, [minted.hook_key, minted.deck_key]),
         // This request may have been carried out all the same, or an earlier one with the same seed.
-        Err(error) => carried_out(&config).ok_or_else(|| explain(error))?,
+        Err(error) => carried_out(old).ok_or_else(|| explain(error))?,
     };
-    let config = adopt(&folders, &config, next)?;
+    adopt(&store, &mut config)?;
 
     ui::done("New keys and a new sealing secret. The old ones have stopped working.");
-    workspace::show_pairing(&config);
+    pairing::show(&config.workspace);
     ui::note("Every phone must scan the new link, and every other workstation join again (`slopdeck invite`).");
     ui::note("This workstation's hooks already use the new keys. Restart a console that is open here.");
     Ok(())
@@ -45,43 +46,42 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// Finishes a rotation that the gateway carried out without this machine hearing of it.
 pub fn finish_interrupted(folders: &Folders) -> Result<()> {
-    if keys::saved(folders)?.is_none_or(|config| config.rotation.is_none()) {
+    if keys::saved(folders)?.is_none_or(|config| config.workspace.rotation.is_none()) {
         return Ok(());
     }
-    let _lock = Lock::take(folders)?;
-    let config = Config::load(folders)?;
-    if let Some(next) = carried_out(&config) {
-        adopt(folders, &config, next)?;
+    let store = store::lock(folders)?;
+    let mut config = Config::load(folders)?;
+    if let Some(next) = carried_out(&config.workspace) {
+        config.workspace = next;
+        adopt(&store, &mut config)?;
         ui::warn("Finished a rotation that was interrupted. Every phone and other workstation must pair again.");
     }
     Ok(())
 }
 
-/// The config after its pending rotation, if the gateway takes those keys.
-pub fn carried_out(config: &Config) -> Option<Config> {
-    let rotation = config.rotation.as_ref()?;
-    let keys = rotation.seed.keys_after(&Key::new(config.hook_key.reveal()));
-    let next = successor(config, rotation, keys.map(Key::reveal));
-    next.connect().hook_check(&next.hook_key).is_ok().then_some(next)
+/// The workspace after its pending rotation, if the gateway takes those keys.
+pub fn carried_out(workspace: &Workspace) -> Option<Workspace> {
+    let rotation = workspace.rotation.as_ref()?;
+    let keys = rotation.seed.keys_after(&Key::new(workspace.hook_key.reveal()));
+    let next = successor(workspace, rotation, keys.map(Key::reveal));
+    next.connect().hook_check(&next.hook_key).ok()?;
+    Some(next)
 }
 
-fn successor(config: &Config, rotation: &Rotation, [hook_key, deck_key]: [String; 2]) -> Config {
-    let mut next = config.clone();
-    (next.hook_key, next.deck_key) = (hook_key.into(), deck_key.into());
-    (next.secret, next.rotation) = (rotation.secret.clone(), None);
-    next
-}
-
-/// Puts the new keys wherever the old ones are kept. The caller holds the lock.
-fn adopt(folders: &Folders, old: &Config, mut next: Config) -> Result<Config> {
-    // Before the config, because the local gateway's record is found by the old key.
-    if let Some(mut local) = Local::of(folders, old)? {
-        local.set_workspace(Some(next.clone()));
-        local.save(folders)?;
+fn successor(workspace: &Workspace, rotation: &Rotation, [hook_key, deck_key]: [String; 2]) -> Workspace {
+    Workspace {
+        hook_key: hook_key.into(),
+        deck_key: deck_key.into(),
+        secret: rotation.secret.clone(),
+        rotation: None,
+        ..workspace.clone()
     }
-    next.save(folders)?;
-    plan::refresh_direct(folders, &mut next)?;
-    Ok(next)
+}
+
+/// Puts the new keys in the store, and in any direct hooks.
+fn adopt(store: &Store, config: &mut Config) -> Result<()> {
+    store.keep(&config.workspace)?;
+    plan::refresh_direct(store, config)
 }
 
 fn explain(error: Error) -> anyhow::Error {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use slopdeck_client::{Config, Folders, visible_line};
 use slopdeck_steer::{Action, Error, Session, Steer, TEXT_BYTES, bridge, plugin};
 
-use crate::{claude, install::program, settings, versions};
+use crate::{claude, program, settings, versions};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -230,7 +230,8 @@ fn find<'a>(sessions: &'a [Session], pick: &str) -> Result<&'a Session> {
 
 fn list<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> String {
     let row = |session: &Session| {
-        let (mark, state) = (if session.target { '*' } else { ' ' }, if session.busy { "busy" } else { "idle" });
+        let mark = if session.target { '*' } else { ' ' };
+        let state = if session.busy { "busy" } else { "idle" };
         format!(
             "{mark} {:.8}  {state}  {}",
             session.id,
@@ -242,7 +243,7 @@ fn list<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> String {
 
 fn install(folders: &Folders) -> Result<String> {
     // The copy of the program is also the one that hooks run.
-    Config::load(folders).map_or(Ok(()), |config| versions::check_if_reachable(&config))?;
+    Config::load(folders).map_or(Ok(()), |config| versions::check_if_reachable(&config.workspace))?;
     program::copy(folders)?;
     let path = plugin::install(folders, &claude::folder()?, &program::path(folders))?;
     let next = obstacle().map_or("Restart Claude Code to load it.".into(), |why| format!("But {why}."));

@@ -6,18 +6,22 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use slopdeck_client::{Config, Folders, agents::Agent, config::Install, gateway::ErrorKind, station::Place};
+use slopdeck_client::{
+    Config, Folders, Workspace,
+    agents::Agent,
+    config::{Install, Store},
+    gateway::ErrorKind,
+    station::Place,
+};
 use slopdeck_steer::plugin;
 
 use crate::{
     agents::{self, Job, Named},
-    claude, files,
-    install::{self, former, gate_record, hooks_plugin, plan, program},
-    keys,
-    lock::Lock,
-    serve::local::Local,
+    claude,
+    installed::{gate_record, hooks_plugin, plan},
+    keys, program,
     settings::{Settings, hooks},
-    station, ui,
+    station, store, ui,
 };
 
 #[derive(clap::Args)]
@@ -44,21 +48,27 @@ pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
     if args.delete_workspace {
         let config = keys::saved(&folders)?.context("this machine has no workspace to delete")?;
-        delete_workspace(&folders, &config, args.yes)?;
+        delete_workspace(&config.workspace, args.yes)?;
     }
-    let _lock = folders.config.exists().then(|| Lock::take(&folders)).transpose()?;
+    let store = if folders.config.exists() { Some(store::lock(&folders)?) } else { None };
     // A damaged config must not keep anyone from taking the hooks out.
     let saved = keys::saved(&folders).inspect_err(|error| {
         ui::warn(error);
         ui::warn("Projects' installs are listed there, so they and their program stay: use --project for each.");
     });
-    let (is_damaged, mut config) = (saved.is_err(), saved.unwrap_or_default());
-    let mut installs = install::earlier_installs(&folders, config.as_ref());
+    let is_damaged = saved.is_err();
+    let mut config = saved.unwrap_or_default();
+    let mut installs = gate_record::earlier_installs(&folders, config.as_ref());
 
     // A file that cannot be cleared keeps its record and the program, and holds up nothing else.
-    let (mut found, mut failures) = (false, Vec::new());
+    let mut found = false;
+    let mut failures = Vec::new();
     if args.project.is_none() {
         found |= disconnect_others(args, &folders, config.as_mut(), &mut failures)?;
+        // It is saved now, so that an adapter that is running does not start another station.
+        if let (Some(store), Some(config)) = (&store, &config) {
+            store.save(config)?;
+        }
     }
     let targets = if agents::means_claude(&args.agent) { targets(args, &installs)? } else { Vec::new() };
     for (path, claude) in &targets {
@@ -88,25 +98,34 @@ pub fn run(args: &Args) -> Result<()> {
         remove_program(&folders)?;
     }
 
-    if args.delete_workspace || args.forget_keys {
-        files::remove(&folders.config_file())?;
-        _ = fs::remove_file(Lock::path(&folders));
-        if args.forget_keys {
-            former::forget(&folders);
-        }
-        ui::done("Forgot the keys");
-    } else if let Some(config) = &mut config {
+    if let Some(config) = &mut config {
         config.installs = installs;
-        config.save(&folders)?;
-        if is_unused {
-            ui::note(format!(
-                "The keys stay in {}, so a new install keeps every pairing.",
-                folders.config_file().display()
-            ));
-            ui::note("--forget-keys removes them, and --delete-workspace the workspace too.");
-        }
+    }
+    if let Some(store) = store {
+        leave_keys(args, store, config.as_ref(), is_unused)?;
     }
     ensure!(failures.is_empty(), "all else is removed, but:{}", failures.concat());
+    Ok(())
+}
+
+/// Forgets the keys if that was asked for, and otherwise saves what is still installed.
+fn leave_keys(args: &Args, store: Store, config: Option<&Config>, is_unused: bool) -> Result<()> {
+    match config {
+        Some(config) if args.delete_workspace => store.forget(|workspace| workspace.id == config.workspace.id)?,
+        // `slopdeck serve` still needs the keys of the workspaces that it runs.
+        _ if args.forget_keys => store.forget(|workspace| !workspace.is_local())?,
+        Some(config) => {
+            store.save(config)?;
+            if is_unused {
+                let file = store.folders().workspaces_file();
+                ui::note(format!("The keys stay in {}, so a new install keeps every pairing.", file.display()));
+                ui::note("--forget-keys removes them, and --delete-workspace the workspace too.");
+            }
+            return Ok(());
+        }
+        None => return Ok(()),
+    }
+    ui::done("Forgot the keys");
     Ok(())
 }
 
@@ -141,10 +160,8 @@ fn disconnect_others(
             }
         }
     }
-    // It is saved now, so that an adapter that is running does not start another station.
-    if let Some(config) = config.filter(|config| config.agents != kept) {
+    if let Some(config) = config {
         config.agents = kept;
-        config.save(folders)?;
     }
     Ok(found)
 }
@@ -153,7 +170,7 @@ fn disconnect_others(
 /// `CLAUDE_CONFIG_DIR` keeps its install for as long as the keys stay.
 fn targets(args: &Args, installs: &[Install]) -> Result<Vec<(PathBuf, Option<PathBuf>)>> {
     if let Some(project) = &args.project {
-        return Ok(vec![(claude::project_settings(&install::project_folder(project)?), None)]);
+        return Ok(vec![(claude::project_settings(&claude::project_folder(project)?), None)]);
     }
     let user = claude::user_settings()?;
     let all = args.delete_workspace || args.forget_keys;
@@ -197,19 +214,16 @@ fn remove_program(folders: &Folders) -> Result<()> {
     Ok(())
 }
 
-fn delete_workspace(folders: &Folders, config: &Config, yes: bool) -> Result<()> {
-    let question = format!("Delete the workspace on {}? Its decks and workstations all stop working.", config.gateway);
+fn delete_workspace(workspace: &Workspace, yes: bool) -> Result<()> {
+    let question =
+        format!("Delete the workspace on {}? Its decks and workstations all stop working.", workspace.gateway);
     ui::consent(&question, false, yes)?;
-    match config.connect().remove(&config.deck_key, &config.hook_key) {
-        Ok(()) => ui::done(format!("Deleted the workspace on {}", config.gateway)),
+    match workspace.connect().remove(&workspace.deck_key, &workspace.hook_key) {
+        Ok(()) => ui::done(format!("Deleted the workspace on {}", workspace.gateway)),
         Err(error) if matches!(error.kind, ErrorKind::Unauthorized) => {
             ui::warn("The gateway no longer knows these keys: the workspace has expired, or was rotated elsewhere.");
         }
         Err(error) => bail!("{error}\nNothing was changed. With --forget-keys, uninstall needs no gateway."),
-    }
-    if let Some(mut local) = Local::of(folders, config)? {
-        local.set_workspace(None);
-        local.save(folders)?;
     }
     Ok(())
 }

@@ -3,16 +3,26 @@
 use std::cmp::Ordering;
 
 use anyhow::{Result, bail};
-pub use slopdeck_client::version_numbers as numbers;
-use slopdeck_client::{Address, Config};
+use semver::Version;
+use slopdeck_client::{Address, Workspace};
 use slopdeck_core::wire::{Health, LINK_VERSION, PROTOCOL};
 
 /// This command's version.
 pub const OURS: &str = env!("CARGO_PKG_VERSION");
 
+/// The version that a program has printed, as in `2.1.0` or `v24.1.0`.
+pub fn parse(printed: &str) -> Option<Version> {
+    printed.trim().trim_start_matches('v').parse().ok()
+}
+
+/// Whether a printed version is before `other`. One that cannot be read is.
+pub fn is_before(printed: &str, other: &str) -> bool {
+    parse(printed) < parse(other)
+}
+
 /// For before the hooks' program is replaced, which must then not be too new for their gateway.
-pub fn check_if_reachable(config: &Config) -> Result<()> {
-    config.connect().health().map_or(Ok(()), |health| check(&config.gateway, &health))
+pub fn check_if_reachable(workspace: &Workspace) -> Result<()> {
+    workspace.connect().health().map_or(Ok(()), |health| check(&workspace.gateway, &health))
 }
 
 /// Versions may differ as long as the protocol and the link are the same.

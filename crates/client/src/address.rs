@@ -18,16 +18,9 @@ const CLOSERS: &str = "\"'`”’»>)]}.,;!";
 pub struct Address(Uri);
 
 /// Why some text is no gateway's address.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the address {0}: write it like https://deck.example.com or http://127.0.0.1:8484")]
 pub struct BadAddress(&'static str);
-
-impl fmt::Display for BadAddress {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "the address {}: write it like https://deck.example.com or http://127.0.0.1:8484", self.0)
-    }
-}
-
-impl std::error::Error for BadAddress {}
 
 impl FromStr for Address {
     type Err = BadAddress;

@@ -12,8 +12,8 @@ use std::{
 use slopdeck_core::{
     hook::{File, Machine, Unread},
     limits::FILE_BYTES,
-    risk::Grader,
 };
+use slopdeck_grader::Grader;
 
 /// A network drive that has gone away blocks a read for minutes. The card then goes up without the file.
 const PATIENCE: Duration = Duration::from_secs(1);

@@ -50,6 +50,16 @@ impl Folders {
         self.config.join("config.json")
     }
 
+    /// The store of workspaces, which holds their keys.
+    pub fn workspaces_file(&self) -> PathBuf {
+        self.config.join("workspaces.json")
+    }
+
+    /// The folder that says how each gateway of `slopdeck serve` last ran.
+    pub fn gateway_records(&self) -> PathBuf {
+        self.config.join("gateways")
+    }
+
     /// The two files that say that this machine has a gate. No one folder holds both, so whichever folder is lost, the
     /// gate's hooks can still tell a broken install from none.
     pub fn gate_records(&self) -> [PathBuf; 2] {

@@ -73,7 +73,10 @@ impl Gate {
         match (high, tools) {
             (false, []) => Self::Off,
             (true, []) => Self::High,
-            _ => Self::Tools(high.then_some(HIGH).iter().chain(tools).map(|&name| name.into()).collect()),
+            _ => {
+                let first: &[&str] = if high { &[HIGH] } else { &[] };
+                Self::Tools(first.iter().chain(tools).map(|&name| name.into()).collect())
+            }
         }
     }
 

@@ -14,6 +14,7 @@ mod folders;
 pub mod gateway;
 pub mod hooks;
 mod http;
+mod key;
 pub mod last_error;
 pub mod local_gateway;
 pub mod log;
@@ -28,11 +29,12 @@ use slopdeck_core::Millis;
 pub use self::{
     address::Address,
     clock::uptime,
-    config::{Config, Key},
+    config::{Config, Workspace},
     disk::{Disk, Workstation},
     folders::{Folders, claude_folder, claude_managed_folder},
     gateway::Gateway,
     http::config as http_config,
+    key::Key,
     visible::{marked_line, visible_line},
 };
 
@@ -56,7 +58,10 @@ pub fn now() -> Millis {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or(Duration::ZERO).as_millis().try_into().unwrap_or(u64::MAX)
 }
 
-/// A version's leading numbers, which sort as versions do.
-pub fn version_numbers(version: &str) -> Vec<u64> {
-    version.trim().trim_start_matches('v').split(['.', '-', '+']).map_while(|part| part.parse().ok()).collect()
+/// This program's version.
+///
+/// # Panics
+/// Never, since cargo builds no package whose version is malformed.
+pub fn version() -> semver::Version {
+    env!("CARGO_PKG_VERSION").parse().expect("a package's version")
 }

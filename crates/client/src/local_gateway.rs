@@ -8,7 +8,7 @@ use std::{
 
 use slopdeck_core::Millis;
 
-use crate::{Config, Folders, background, uptime};
+use crate::{Folders, Workspace, background, uptime};
 
 /// The subcommand that runs a gateway with no terminal.
 pub const COMMAND: &str = "gateway";
@@ -54,10 +54,10 @@ impl Reviver {
     pub fn revive(
         &mut self,
         folders: &Folders,
-        config: &Config,
+        workspace: &Workspace,
         slopdeck: impl FnOnce() -> Option<Command>,
     ) -> Option<String> {
-        if !config.local {
+        if !workspace.is_local() {
             return None;
         }
         if let Some(attempt) = self.attempt.take_if(|attempt| attempt.is_finished()) {
@@ -65,7 +65,8 @@ impl Reviver {
             self.failure = error.map(|error| format!("the local gateway did not start: {error}"));
         }
         if self.attempt.is_none() && uptime() >= self.next_at {
-            let (slopdeck, folders) = (slopdeck(), folders.clone());
+            let slopdeck = slopdeck();
+            let folders = folders.clone();
             let missing = || io::Error::other("slopdeck was not found. Run `slopdeck install`");
             self.attempt = Some(thread::spawn(move || start(slopdeck.ok_or_else(missing)?, &folders, &[])));
             self.next_at = uptime() + PAUSE;

@@ -1,11 +1,11 @@
 //! The file in which a person overrules grades. It is read from slopdeck's config folder, and from nowhere else.
 
 use std::{
-    env, fmt, fs, io,
+    env, fs, io,
     path::{Path, PathBuf},
 };
 
-use slopdeck_core::risk::{Grader, MalformedRule, Rules};
+use slopdeck_grader::{Grader, MalformedRule, Rules};
 
 use crate::Folders;
 
@@ -21,21 +21,14 @@ pub struct Loaded {
 }
 
 /// Something in the rules that cannot be read. Each names the file.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Fault {
     /// The file system refused, so no rule is known.
+    #[error("cannot read {}: {}", .0.display(), .1)]
     File(PathBuf, io::Error),
     /// One line is not a rule.
+    #[error("{}, {}", .0.display(), .1)]
     Line(PathBuf, MalformedRule),
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::File(path, error) => write!(formatter, "cannot read {}: {error}", path.display()),
-            Self::Line(path, error) => write!(formatter, "{}, {error}", path.display()),
-        }
-    }
 }
 
 /// The rules file, which need not exist.

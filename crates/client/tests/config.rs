@@ -3,7 +3,11 @@
 use std::fs;
 
 use proptest::prelude::*;
-use slopdeck_client::{Address, Config, Folders, config::Error, last_error, visible_line};
+use slopdeck_client::{
+    Address, Config, Folders,
+    config::{Error, Store, workspaces},
+    last_error, visible_line,
+};
 use tempfile::TempDir;
 
 const FIRST_RELEASE: &str = r#"{
@@ -26,19 +30,35 @@ fn home(config: &str) -> (TempDir, Folders) {
 #[test]
 fn the_first_releases_config_reads_however_an_editor_saved_it() {
     for text in [FIRST_RELEASE.into(), format!("\u{feff}{}\r\n", FIRST_RELEASE.replace('\n', "\r\n"))] {
-        let link = Config::load(&home(&text).1).unwrap().pairing_link();
+        let link = Config::load(&home(&text).1).unwrap().workspace.pairing_link();
         assert_eq!(link, format!("https://deck.example.com/#deck-token=deck%20key%2B%26%23&seal={}", "A".repeat(43)));
     }
 }
 
 #[test]
-fn saving_keeps_unknown_members_and_leaves_one_private_file() {
-    let (home, folders) = home(FIRST_RELEASE);
-    Config::load(&folders).unwrap().save(&folders).unwrap();
-    assert_eq!(fs::read_to_string(folders.config_file()).unwrap().matches("later").count(), 2);
-    assert_eq!(fs::read_dir(home.path()).unwrap().count(), 1);
+fn saving_keeps_unknown_members_and_moves_the_keys_to_one_private_file() {
+    let (_home, folders) = home(FIRST_RELEASE);
+    let before = Config::load(&folders).unwrap();
+    Store::lock(&folders, || ()).unwrap().save(&before).unwrap();
+    let config = fs::read_to_string(folders.config_file()).unwrap();
+    assert_eq!((config.matches("later").count(), config.contains("deck key")), (2, false));
+    assert_eq!(Config::load(&folders).unwrap().workspace.pairing_link(), before.workspace.pairing_link());
+    assert_eq!(workspaces(&folders).unwrap().len(), 1);
     #[cfg(unix)]
-    assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(folders.config_file()).unwrap()) & 0o777, 0o600);
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(folders.workspaces_file()).unwrap()) & 0o777, 0o600);
+}
+
+#[test]
+fn an_old_config_that_is_put_back_from_a_backup_does_not_replace_keys_that_were_rotated_since() {
+    let (_home, folders) = home(FIRST_RELEASE);
+    let store = Store::lock(&folders, || ()).unwrap();
+    let mut config = Config::load(&folders).unwrap();
+    config.workspace.deck_key = "rotated".into();
+    store.save(&config).unwrap();
+    fs::write(folders.config_file(), FIRST_RELEASE).unwrap();
+    store.save(&Config::load(&folders).unwrap()).unwrap();
+    let keys: Vec<_> = workspaces(&folders).unwrap().into_iter().map(|known| known.deck_key).collect();
+    assert_eq!(keys, ["rotated".into(), "deck key+&#".into()]);
 }
 
 #[test]
@@ -48,7 +68,7 @@ fn a_bad_config_is_placed_but_never_quoted() {
         error.contains("config.json has a missing or wrong value at line 2") && !error.contains("s3cret"),
         "{error}"
     );
-    assert!(matches!(Config::load(&home(r#"{"version":2}"#).1), Err(Error::Newer(_))));
+    assert!(matches!(Config::load(&home(r#"{"version":3}"#).1), Err(Error::Newer(_))));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use slopdeck_client::{
-    deck::{Card, Connectivity, Departure, Outbox, Queue, Session, Undelivered, View},
+    deck::{Card, Connectivity, Departure, Outbox, Queue, Session, Stage, Undelivered, View},
     visible_line,
 };
 use slopdeck_core::{
@@ -39,6 +39,7 @@ pub struct App {
     pub reading: Reading,
     /// The card that left while someone was typing on it. The rest of their sentence must not act as keys.
     pub stranded: Option<CardId>,
+    stage: Stage,
     card: Option<Card>,
     queue: Queue<Reading>,
     outbox: Outbox,
@@ -93,7 +94,7 @@ impl App {
 
     /// The session on show, if `i` stops it. A card hides it.
     pub fn stoppable(&self) -> Option<&Session> {
-        self.view.stoppable(self.view.now()).filter(|_| self.card.is_none())
+        if self.card.is_some() { None } else { self.view.stoppable() }
     }
 
     /// Notes which session is being drawn as the one to stop.
@@ -133,6 +134,8 @@ impl App {
     pub fn show(&mut self, view: View, now: Instant) {
         self.listed.clone_from(&view.cards);
         self.view = view;
+        self.stage.on_state(&self.view.staged());
+        self.choose_shown();
         self.hide_answered();
         let typing_on = self.card().filter(|_| self.reading.mode == Mode::Typing).map(|card| card.id.clone());
         if !self.follow(now) {
@@ -145,6 +148,16 @@ impl App {
         {
             self.guarded_until = None;
         }
+    }
+
+    pub fn take_end(&mut self, session: Session, flashes: bool) {
+        self.stage.on_ended(self.view.now(), session, flashes);
+    }
+
+    /// The choice changes with time, so make it before each drawing.
+    pub fn choose_shown(&mut self) {
+        let now = self.view.now();
+        self.view.choose_shown(&mut self.stage, now);
     }
 
     /// What to say of an answer that its station has yet to confirm.
@@ -229,7 +242,8 @@ impl App {
         }
         if self.stranded.is_some() {
             if matches!(key.code, KeyCode::Esc | KeyCode::Enter) {
-                (self.stranded, self.guarded_until) = (None, Some(now + GUARD));
+                self.stranded = None;
+                self.guarded_until = Some(now + GUARD);
             }
             return None;
         }
@@ -247,6 +261,11 @@ impl App {
             (Mode::Confirm(answer), code) => (code == KeyCode::Char('y')).then_some(answer),
             (Mode::Typing, KeyCode::Enter) if pace == Pace::Burst => self.type_key(KeyCode::Char('\n'), now),
             (Mode::Typing, code) => self.type_key(code, now),
+            (_, KeyCode::Char('n')) if self.card.is_none() => {
+                self.stage.step(self.view.now(), &self.view.staged());
+                self.choose_shown();
+                None
+            }
             (_, KeyCode::Char('n')) => {
                 self.queue.advance(&self.view.cards.iter().collect::<Vec<_>>());
                 self.follow(now);
@@ -356,7 +375,8 @@ impl App {
         if answers.len() == questions(self.card()?.content.as_ref()?).len() {
             return Some(Answer::Choose { answers });
         }
-        (self.reading, self.guarded_until) = (Reading { answers, ..Reading::default() }, Some(now + GUARD));
+        self.reading = Reading { answers, ..Reading::default() };
+        self.guarded_until = Some(now + GUARD);
         None
     }
 }

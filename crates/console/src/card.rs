@@ -69,7 +69,7 @@ fn body(out: &mut Lines, content: &CardContent, reading: &Reading) {
             input(out, arguments);
         }
         Body::Input { input: json } => input(out, json),
-        // The console has the parser itself, so it does not need the card's tree, which an older hook leaves out.
+        // The console has the parser itself, so it does not need the card's tree, which a very long plan lacks.
         Body::Plan { plan: source } => match markdown::parse(source) {
             Some(document) => plan::draw(out, &document),
             None => out.add_under(QUOTED, &[Run::prose(source, Style::new())]),

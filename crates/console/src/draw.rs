@@ -192,7 +192,11 @@ fn keys(app: &App) -> Vec<(&'static str, String)> {
         keys.push(("s", "deny and stop"));
     }
     keys.extend(app.card().filter(|card| card.has_terminal()).map(|_| ("t", "ask in terminal")));
-    keys.extend((app.view.cards.len() > 1).then_some(("n", "next")));
+    if app.view.cards.len() > 1 {
+        keys.push(("n", "next"));
+    } else if app.card().is_none() && app.view.sessions.len() > 1 {
+        keys.push(("n", "next session"));
+    }
     match app.view.link {
         Connectivity::Online => keys.push(("p", if app.view.paused { "resume" } else { "pause" })),
         Connectivity::Unpaired | Connectivity::Displaced => keys.push(("r", "reconnect")),

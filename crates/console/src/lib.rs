@@ -26,7 +26,7 @@ use ratatui::{
     },
 };
 use slopdeck_client::{
-    Config, Folders,
+    Config, Folders, Workspace,
     deck::{self, Deck, Undelivered},
 };
 use slopdeck_core::wire::CardId;
@@ -51,31 +51,32 @@ enum Input {
 ///
 /// # Errors
 /// If the terminal fails, or with no terminal, if the gateway does.
-pub fn run(folders: &Folders, config: &Config) -> io::Result<()> {
+pub fn run(folders: &Folders, workspace: &Workspace) -> io::Result<()> {
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        return writeln!(io::stdout(), "{}", status::summary(&deck::glance(config).map_err(io::Error::other)?));
+        return writeln!(io::stdout(), "{}", status::summary(&deck::glance(workspace).map_err(io::Error::other)?));
     }
     let mut terminal = ratatui::try_init()?;
     // A terminal that can mark pasted text then does. For the others, `keyboard` goes by the pace of the keys.
     _ = execute!(io::stdout(), EnableBracketedPaste);
-    let outcome = interact(&mut terminal, folders, config);
+    let outcome = interact(&mut terminal, folders, workspace);
     _ = execute!(io::stdout(), DisableBracketedPaste);
     ratatui::try_restore().and(outcome)
 }
 
-fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) -> io::Result<()> {
+fn interact(terminal: &mut DefaultTerminal, folders: &Folders, workspace: &Workspace) -> io::Result<()> {
     let (sender, inputs) = mpsc::channel();
     let keys = sender.clone();
     thread::spawn(move || {
         let Err(error) = keyboard::listen(|typed| _ = keys.send(Input::Terminal(Ok(typed))));
         _ = keys.send(Input::Terminal(Err(error)));
     });
-    let mut deck = connect(config, &sender);
+    let mut deck = connect(workspace, &sender);
     let steer = Steer::new(&folders.data);
     let mut app = App::default();
 
     loop {
         app.target = steer.target().ok();
+        app.choose_shown();
         terminal.draw(|frame| draw::screen(frame, &mut app, Instant::now()))?;
         if let Some(card) = app.take_extension() {
             let controls = deck.controls().clone();
@@ -92,7 +93,8 @@ fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) 
             None => {}
             Some(Effect::Quit) => return Ok(()),
             Some(Effect::Answer(card, answer)) => {
-                let (sender, now) = (sender.clone(), app.view.now());
+                let sender = sender.clone();
+                let now = app.view.now();
                 thread::spawn(move || {
                     let outcome = controls.deliver(now, &card, answer);
                     _ = sender.send(Input::Finished(card.id, outcome));
@@ -111,7 +113,8 @@ fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) 
                 });
             }
             Some(Effect::Interrupt) => {
-                let (steer, named) = (steer.clone(), app.target.as_ref().map(|session| session.id.clone()));
+                let steer = steer.clone();
+                let named = app.target.as_ref().map(|session| session.id.clone());
                 later(&sender, move || {
                     let stopped = named.map_or_else(|| steer.act(Action::Stop), |id| steer.act_on(&id, Action::Stop));
                     Some(
@@ -121,7 +124,7 @@ fn interact(terminal: &mut DefaultTerminal, folders: &Folders, config: &Config) 
                 });
             }
             Some(Effect::Reconnect) => match Config::load(folders) {
-                Ok(config) => deck = connect(&config, &sender),
+                Ok(config) => deck = connect(&config.workspace, &sender),
                 Err(error) => app.notify(error.to_string(), Instant::now()),
             },
         }
@@ -137,21 +140,29 @@ fn react(app: &mut App, input: Input) -> io::Result<Option<Effect>> {
             Typed::Resize => {}
         },
         Input::Deck(deck::Event::View(view)) => app.show(*view, now),
-        Input::Deck(deck::Event::Alert(_) | deck::Event::Ended { alert: true, .. }) => {
-            io::stdout().write_all(b"\x07")?;
+        Input::Deck(deck::Event::Alert(_)) => ring()?,
+        Input::Deck(deck::Event::Ended { session, alert, alarm }) => {
+            app.take_end(*session, alert);
+            if alert || alarm {
+                ring()?;
+            }
         }
         Input::Deck(deck::Event::Left(departure)) => app.depart(&departure, now),
         Input::Deck(deck::Event::Handshake(_)) => app.notify("Your workstation is connected.".into(), now),
-        Input::Deck(deck::Event::Ended { .. } | deck::Event::Greeting(_)) => {}
+        Input::Deck(deck::Event::Greeting(_)) => {}
         Input::Finished(card, outcome) => app.finish(&card, &outcome, now),
         Input::Notice(text) => app.notify(text, now),
     }
     Ok(None)
 }
 
-fn connect(config: &Config, sender: &Sender<Input>) -> Deck {
+fn ring() -> io::Result<()> {
+    io::stdout().write_all(b"\x07")
+}
+
+fn connect(workspace: &Workspace, sender: &Sender<Input>) -> Deck {
     let sender = sender.clone();
-    Deck::connect(config, move |event| _ = sender.send(Input::Deck(event)))
+    Deck::connect(workspace, move |event| _ = sender.send(Input::Deck(event)))
 }
 
 /// Runs a call that blocks, and shows what it has to say.

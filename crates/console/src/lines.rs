@@ -78,7 +78,8 @@ impl Lines {
         let room = self.width.saturating_sub(Span::raw(margins[0]).width()).max(2);
         let start = |margin: &str| Line::from(margin.to_owned().fg(QUIET));
         let cells: Vec<_> = line.iter().flat_map(|span| span.styled_graphemes(Style::new())).collect();
-        let (mut row, mut used) = (start(margins[0]), 0);
+        let mut row = start(margins[0]);
+        let mut used = 0;
         for word in cells.split_inclusive(|cell| cell.symbol == " ") {
             let sizes: Vec<_> = word.iter().map(|cell| Span::raw(cell.symbol).width()).collect();
             let whole = sizes.iter().sum::<usize>();

@@ -37,7 +37,7 @@ const GLYPHS: [[&str; 3]; 12] = [
 ];
 
 pub fn state(view: &View) -> (&'static str, Color) {
-    match (&view.link, view.shown(view.now()).map(|session| session.phase)) {
+    match (&view.link, view.shown.as_ref().map(|session| session.phase)) {
         (Connectivity::Connecting, _) => ("CONNECTING", QUIET),
         (Connectivity::Offline(_), _) => ("OFFLINE", QUIET),
         (Connectivity::Unpaired, _) => ("UNPAIRED", DANGER),
@@ -55,7 +55,7 @@ pub fn state(view: &View) -> (&'static str, Color) {
 
 /// The state on one line.
 pub fn summary(view: &View) -> String {
-    let session = view.shown(view.now()).map(|session| format!(" {} {}", name(view, session), elapsed(view, session)));
+    let session = view.shown.as_ref().map(|session| format!(" {} {}", name(view, session), elapsed(view, session)));
     format!(
         "{}{}, {} running, {} held",
         state(view).0,
@@ -67,7 +67,7 @@ pub fn summary(view: &View) -> String {
 
 pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
     let mut out = Lines::new(width);
-    match (&view.link, view.shown(view.now())) {
+    match (&view.link, view.shown.as_ref()) {
         (Connectivity::Connecting, _) => {}
         (Connectivity::Offline(why), _) => out.add(why, QUIET),
         (Connectivity::Unpaired, _) => {

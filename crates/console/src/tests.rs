@@ -397,12 +397,14 @@ fn i_stops_the_session_on_show_but_not_one_that_has_just_taken_its_place() {
         started_at: None,
         ended_at: None,
         stale_at: None,
+        waiting_since: None,
+        unattended: false,
         content: Some(SessionContent { project: "shop".into(), who, stop: Some("t".into()), ..Default::default() }),
         gauge: None,
     };
     console
         .app
-        .show(View { link: Connectivity::Online, active: Some(session.clone()), ..View::default() }, console.now);
+        .show(View { link: Connectivity::Online, sessions: vec![session.clone()], ..View::default() }, console.now);
     assert!(console.draw(80, 24).contains("interrupt Fix tax · shop"));
     assert_eq!(console.app.press(KeyCode::Char('i').into(), Pace::Alone, console.now), None);
     console.wait(1000);

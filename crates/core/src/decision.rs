@@ -1,7 +1,5 @@
 //! Checks a deck's answer against its card, and turns it into a decision. Whoever holds the hook runs this.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{json, value::RawValue};
 
@@ -100,16 +98,9 @@ impl Decision {
 }
 
 /// Why an answer does not fit its card.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct Misfit(pub String);
-
-impl fmt::Display for Misfit {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Misfit {}
 
 impl Offer {
     pub(crate) fn new(subject: Subject, bar: Option<Bar>) -> Self {

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::decision::{DENIED, Decision};
 
 /// The variable that turns the gate off for one run of an agent.
-pub const VARIABLE: &str = "SLOPDECK_GATE";
+pub const VARIABLE: &str = slopdeck_grader::GATE_VARIABLE;
 /// The value of [`VARIABLE`] that does so.
 pub const OFF: &str = "off";
 

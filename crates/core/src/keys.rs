@@ -58,7 +58,7 @@ impl Key {
     /// The key in an `Authorization` header.
     pub fn from_bearer(header: &str) -> Option<Self> {
         let (scheme, key) = header.trim().split_once(' ')?;
-        scheme.eq_ignore_ascii_case("bearer").then(|| Self::new(key))
+        if scheme.eq_ignore_ascii_case("bearer") { Some(Self::new(key)) } else { None }
     }
 
     /// The key in a socket's `key.` subprotocol.
@@ -148,6 +148,14 @@ impl PartialEq for KeyHash {
     }
 }
 
+/// What `POST /api/rotate` may have in its body beside the hook key. It has no `Debug`, as the new keys follow from it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Seeded {
+    /// With a seed, the caller can work out the new keys even if the reply is lost. Without, they are random.
+    #[serde(default)]
+    pub seed: Option<Seed>,
+}
+
 /// A workspace and the two keys that open it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lock {
@@ -172,7 +180,7 @@ impl Lock {
 
 /// How a workspace came to be, which its id tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tenure {
+pub enum WorkspaceKind {
     /// Made of the gateway's two secrets.
     Standing,
     /// Minted with the mint token, and kept for good.
@@ -181,7 +189,7 @@ pub enum Tenure {
     Open,
 }
 
-impl Tenure {
+impl WorkspaceKind {
     /// An id for a new workspace.
     pub fn id(self, random: [u8; 12]) -> WorkspaceId {
         match self {
@@ -191,7 +199,7 @@ impl Tenure {
         }
     }
 
-    /// The tenure of the workspace with this id.
+    /// The kind of the workspace with this id.
     pub fn of(workspace: &WorkspaceId) -> Self {
         match workspace.as_str() {
             "standing" => Self::Standing,

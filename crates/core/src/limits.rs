@@ -26,8 +26,6 @@ pub const REPLY_BYTES: usize = 128 * 1024;
 pub const ANSWER_BYTES: usize = 64 * 1024;
 /// Bytes in a file that a change is compared with.
 pub const FILE_BYTES: usize = 2 * 1024 * 1024;
-/// Bytes of a command that the gateway grades. A longer command is high risk. A workstation grades [`CARD_BYTES`].
-pub const GRADED_BYTES: usize = 4096;
 /// Bytes in an id.
 pub const ID_BYTES: usize = 64;
 /// Cards held by a workspace. One more gets no decision.

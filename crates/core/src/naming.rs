@@ -34,19 +34,19 @@ impl Known<'_> {
         let title = |known: &Self| known.who.and_then(|who| who.title.as_deref());
         let agent = |known: &Self| known.who.and_then(|who| who.agent.as_deref());
         let gist = |known: &Self| (known.project, title(known), agent(known));
-        let is_twin = |other: &&Self| other.id != self.id && gist(other) == gist(&self);
-        let mut twins: Vec<_> = among.iter().filter(is_twin).collect();
-        let project = title(&self).filter(|_| !self.project.is_empty()).map(|_| self.project);
+        let is_namesake = |other: &&Self| other.id != self.id && gist(other) == gist(&self);
+        let mut namesakes: Vec<_> = among.iter().filter(is_namesake).collect();
+        let project = if title(&self).is_some() && !self.project.is_empty() { Some(self.project) } else { None };
         let mut details: Vec<String> = agent(&self).into_iter().chain(project).map(Into::into).collect();
         let marks: [fn(&Who) -> Option<&String>; 3] =
             [|who| who.branch.as_ref(), |who| who.machine.as_ref(), |who| who.pane.as_ref()];
         for mark in marks {
             let Some(own) = self.who.and_then(mark) else { continue };
-            if twins.extract_if(.., |twin| twin.who.and_then(mark) != Some(own)).count() > 0 {
+            if namesakes.extract_if(.., |other| other.who.and_then(mark) != Some(own)).count() > 0 {
                 details.push(own.clone());
             }
         }
-        if !twins.is_empty() {
+        if !namesakes.is_empty() {
             details.push(self.id.chars().take(SHORT_ID).collect());
         }
         Name { main: title(&self).unwrap_or(self.project).into(), details }

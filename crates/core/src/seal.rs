@@ -82,7 +82,8 @@ impl Keys {
     /// `None` unless a deck with the secret gave this answer to the card that held `challenge`.
     pub fn open_answer(&self, sealed: &Sealed, challenge: &str) -> Option<Answer> {
         let response: Response = open(&self.answer, sealed)?;
-        bool::from(response.challenge.as_bytes().ct_eq(challenge.as_bytes())).then_some(response.answer)
+        let is_for_this_card = bool::from(response.challenge.as_bytes().ct_eq(challenge.as_bytes()));
+        if is_for_this_card { Some(response.answer) } else { None }
     }
 
     /// Seals a deck's request to stop the turn whose content held `token`.

@@ -1,10 +1,10 @@
 //! The gateway's `SLOPDECK_*` variables.
 
-use std::{fmt, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 use crate::{
     Millis,
-    keys::{Key, KeyHash, Lock, Tenure},
+    keys::{Key, KeyHash, Lock, WorkspaceKind},
     limits::LONGEST_HOLD,
     wire::{Health, LINK_VERSION, Minting, POLLING, PROTOCOL, STATIONS, Transport},
     workspace::Timing,
@@ -43,16 +43,9 @@ pub struct Settings {
 }
 
 /// A variable that is set wrongly. It names the variable, and never quotes a value, which may be a secret.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct BadSetting(String);
-
-impl fmt::Display for BadSetting {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for BadSetting {}
 
 impl Settings {
     /// Reads the settings through `variable`, which is given full names. A blank variable is unset.
@@ -72,7 +65,7 @@ impl Settings {
         let [hook, deck, mint_token, admin_token] = tokens(get)?;
         Ok(Self {
             standing: match (hook, deck) {
-                (Some(hook), Some(deck)) => Some(Lock { workspace: Tenure::Standing.id([0; 12]), hook, deck }),
+                (Some(hook), Some(deck)) => Some(Lock { workspace: WorkspaceKind::Standing.id([0; 12]), hook, deck }),
                 (None, None) => None,
                 (Some(_), None) => return Err(bad("DECK_TOKEN", "must be set along with SLOPDECK_HOOK_TOKEN")),
                 (None, Some(_)) => return Err(bad("HOOK_TOKEN", "must be set along with SLOPDECK_DECK_TOKEN")),

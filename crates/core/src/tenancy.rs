@@ -44,12 +44,12 @@ impl Bucket {
     }
 }
 
-/// A crowd of addresses: 16 bits of a hash, which is enough to count by and too little to name anyone.
+/// A group of addresses: 16 bits of a hash, which is enough to count by and too little to name anyone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Crowd(u16);
+pub struct AddressGroup(u16);
 
-impl Crowd {
-    /// The crowd of a client's address. One IPv6 customer holds a whole /64.
+impl AddressGroup {
+    /// The group of a client's address. One IPv6 customer holds a whole /64.
     pub fn of(address: &str) -> Self {
         let network = match address.parse().map(|address: IpAddr| address.to_canonical()) {
             Ok(IpAddr::V4(address)) => u128::from(address.to_bits()),
@@ -63,20 +63,22 @@ impl Crowd {
 
 /// The last minute's open mints.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct MintLog(Vec<(Crowd, Millis)>);
+pub struct MintLog(Vec<(AddressGroup, Millis)>);
 
 impl MintLog {
     /// Counts one mint.
     ///
     /// # Errors
-    /// If the crowd has had its share of the last minute.
-    pub fn admit(&mut self, now: Millis, crowd: Crowd, per_minute: u64) -> Result<(), RetryAfter> {
+    /// If the group has had its share of the last minute.
+    pub fn admit(&mut self, now: Millis, group: AddressGroup, per_minute: u64) -> Result<(), RetryAfter> {
         self.0.retain(|(_, at)| at + MINUTE > now);
-        let times: Vec<_> = self.0.iter().filter(|(other, _)| *other == crowd).map(|(_, at)| at).collect();
-        if let Some(oldest) = times.first().filter(|_| times.len() as u64 >= per_minute) {
+        let times: Vec<_> = self.0.iter().filter(|(other, _)| *other == group).map(|(_, at)| at).collect();
+        if times.len() as u64 >= per_minute
+            && let Some(oldest) = times.first()
+        {
             return Err(RetryAfter::millis(*oldest + MINUTE - now));
         }
-        self.0.push((crowd, now));
+        self.0.push((group, now));
         Ok(())
     }
 }

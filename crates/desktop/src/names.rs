@@ -119,7 +119,8 @@ impl Names {
 
 /// Compares without regard to case; a `*` at either end stands for any text.
 pub fn fits(pattern: &str, label: &str) -> bool {
-    let (pattern, label) = (pattern.trim().to_lowercase(), label.trim().to_lowercase());
+    let pattern = pattern.trim().to_lowercase();
+    let label = label.trim().to_lowercase();
     let core = pattern.trim_matches('*');
     match (pattern.starts_with('*'), pattern.ends_with('*')) {
         (true, true) => label.contains(core),

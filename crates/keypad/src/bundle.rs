@@ -119,7 +119,8 @@ pub fn write(folder: &Path) -> Result<()> {
         let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, bytes));
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
-    let (this, program) = (env::current_exe()?, folder.join(program_name()));
+    let this = env::current_exe()?;
+    let program = folder.join(program_name());
     // Copying a file onto itself would empty it.
     if program.canonicalize().ok() != Some(this.canonicalize()?) {
         fs::copy(this, &program).with_context(|| format!("cannot write {}", program.display()))?;

@@ -91,7 +91,8 @@ fn spawn(workstation: &Workstation, settings: &Settings, output: &Path) -> Resul
     });
     let mut child = spawned.map_err(|error| Failure::new("FAILED", format!("claude did not start: {error}")))?;
     // On its input, the prompt cannot be taken for a flag or seen in the list of processes.
-    let (input, prompt) = (child.stdin.take(), settings.prompt.clone());
+    let input = child.stdin.take();
+    let prompt = settings.prompt.clone();
     thread::spawn(move || input.map(|mut input| input.write_all(prompt.as_bytes())));
     Ok(child)
 }
@@ -122,7 +123,8 @@ fn follow(mut child: Child, cancelled: &mpsc::Receiver<()>, output: &Path) -> Ru
 
 /// Asks first where the system can, since only then does Claude Code end the commands that it started.
 fn end(child: &mut Child) {
-    let (pid, mut system) = (sysinfo::Pid::from_u32(child.id()), sysinfo::System::new());
+    let pid = sysinfo::Pid::from_u32(child.id());
+    let mut system = sysinfo::System::new();
     system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), true);
     if system.process(pid).and_then(|process| process.kill_with(sysinfo::Signal::Term)) == Some(true) {
         for _ in 0..50 {

@@ -80,7 +80,7 @@ fn without_config(folders: &Folders, error: &config::Error) -> Need {
         return Need::Nobody;
     }
     let fault = if matches!(error, config::Error::Missing(_)) { "is missing" } else { "cannot be read" };
-    Need::Broken(format!("{} {fault}", folders.config_file().display()))
+    Need::Broken(format!("{} {fault}", error.path().display()))
 }
 
 fn ask_decks(folders: &Folders, flags: &Flags, call: HookCall, payload: &[u8]) -> Decision {
@@ -96,8 +96,8 @@ fn ask_decks(folders: &Folders, flags: &Flags, call: HookCall, payload: &[u8]) -
 }
 
 fn ask_gateway(folders: &Folders, payload: &[u8]) -> Result<Decision, Box<dyn std::error::Error>> {
-    let config = Config::load(folders)?;
-    Ok(config.connect().hold_gated_call(&config.hook_key, payload)?)
+    let workspace = Config::load(folders)?.workspace;
+    Ok(workspace.connect().hold_gated_call(&workspace.hook_key, payload)?)
 }
 
 #[cfg(test)]

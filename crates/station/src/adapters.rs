@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, path::PathBuf};
 
-use slopdeck_client::station::{Adapted, Post, ToAdapter, Told};
+use slopdeck_client::station::{Adapted, AdapterUpdate, Post, ToAdapter};
 use slopdeck_core::{
     Millis,
     hook::news::Event,
@@ -42,14 +42,19 @@ impl Adapters {
     }
 
     /// Learns from what an adapter tells, and returns whether the session's turn can be stopped.
-    pub fn hear(&mut self, caller: Caller, id: &SessionId, Told { at, news, stoppable, .. }: &Told) -> bool {
-        let scene = &news.scene;
-        if matches!(news.event, Event::Began(_)) && scene.subagent.is_none() && !scene.unattended {
-            let first = || Session { folder: scene.folder.clone().into(), started: *at, chosen: *at, stopper: None };
+    pub fn hear(
+        &mut self,
+        caller: Caller,
+        id: &SessionId,
+        AdapterUpdate { at, news, stoppable, .. }: &AdapterUpdate,
+    ) -> bool {
+        let context = &news.context;
+        if matches!(news.event, Event::Began(_)) && context.subagent.is_none() && !context.unattended {
+            let first = || Session { folder: context.folder.clone().into(), started: *at, chosen: *at, stopper: None };
             self.sessions.entry(id.clone()).or_insert_with(first).chosen = *at;
         }
         let Some(session) = self.sessions.get_mut(id) else { return false };
-        session.stopper = stoppable.then_some(caller);
+        session.stopper = if *stoppable { Some(caller) } else { None };
         *stoppable
     }
 
@@ -73,7 +78,8 @@ impl Adapters {
     pub fn posts(&self, station: &Station) -> impl Iterator<Item = Post> {
         station.turns().filter(|(_, turn)| !turn.closed).filter_map(|(id, turn)| {
             let Session { folder, started, chosen, stopper } = self.sessions.get(id)?;
-            let (busy, stoppable) = (turn.end.is_none(), stopper.is_some());
+            let busy = turn.end.is_none();
+            let stoppable = stopper.is_some();
             Some(Post {
                 bridge: id.to_string(),
                 session: id.clone(),

@@ -4,17 +4,20 @@ use std::{io, time::Duration};
 
 use interprocess::local_socket::tokio::Stream;
 use slopdeck_client::{
-    station::{FromBridge, Greeting, Holding, Reply, Request, Source, ToAdapter, Told},
+    station::{AdapterUpdate, FromBridge, Greeting, Holding, Reply, Request, Source, ToAdapter},
     uptime,
 };
-use slopdeck_core::{decision::Decision, limits::CARDS, station::Caller};
+use slopdeck_core::{
+    decision::Decision,
+    limits::CARDS,
+    station::{Caller, Departure},
+};
 use tokio::{io::BufReader, sync::mpsc, task::spawn_local, time::timeout};
 
 use crate::{
-    Shared,
     hook_caller::take_hook,
     lines::{PATIENCE, Reader, read, write},
-    stay::Departure,
+    server::Shared,
 };
 
 /// Longer than a bridge waits for its session, so that the bridge's own verdict arrives.
@@ -60,7 +63,9 @@ pub async fn serve(server: &Shared, stream: Stream) -> io::Result<()> {
 }
 
 async fn bridge(server: &Shared, caller: Caller, mut reader: Reader<'_>) -> io::Result<()> {
-    let (stream, mut outbox) = (*reader.get_ref(), server.borrow_mut().bridges.add(caller));
+    let stream = *reader.get_ref();
+    let mut outbox = server.borrow_mut().bridges.add(caller);
+    write(stream, &Reply::Ready).await?;
     let sending = async {
         while let Some(message) = outbox.recv().await {
             write(stream, &message).await?;
@@ -79,9 +84,10 @@ async fn bridge(server: &Shared, caller: Caller, mut reader: Reader<'_>) -> io::
 }
 
 async fn adapter(server: &Shared, caller: Caller, source: &Source, mut reader: Reader<'_>) -> io::Result<()> {
-    let (stream, (outbox, mut messages)) = (*reader.get_ref(), mpsc::channel(2 * CARDS));
+    let stream = *reader.get_ref();
+    let (outbox, mut messages) = mpsc::channel(2 * CARDS);
     server.borrow_mut().adapters.add(caller, outbox.clone());
-    write(stream, &ToAdapter::Ready).await?;
+    write(stream, &Reply::Ready).await?;
     let sending = async {
         while let Some(message) = messages.recv().await {
             write(stream, &message).await?;
@@ -90,14 +96,16 @@ async fn adapter(server: &Shared, caller: Caller, source: &Source, mut reader: R
     };
     let hearing = async {
         loop {
-            let told: Told = read(&mut reader).await?;
-            let (news, agent, machine) =
-                (told.news.clone(), source.agent.clone(), server.borrow().setup.machine.clone());
+            let update: AdapterUpdate = read(&mut reader).await?;
+            let news = update.news.clone();
+            let agent = source.agent.clone();
+            let machine = server.borrow().setup.machine.clone();
             // Making a card reads files and grades a whole command, which must not hold up the other sessions.
             let hook = tokio::task::spawn_blocking(move || news.hook(&agent, &*machine)).await?;
-            let waiting = server.borrow_mut().take_news(caller, source, &told, hook);
-            let Some(((waiter, reply), Holding { card, .. })) = waiting.zip(told.hold) else { continue };
-            let (server, outbox) = (server.clone(), outbox.clone());
+            let waiting = server.borrow_mut().take_news(caller, source, &update, hook);
+            let Some(((waiter, reply), Holding { card, .. })) = waiting.zip(update.hold) else { continue };
+            let server = server.clone();
+            let outbox = outbox.clone();
             spawn_local(async move {
                 tokio::select! {
                     // No reply comes if this station gives way, and then the adapter offers the card to the next.

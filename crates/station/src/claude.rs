@@ -58,11 +58,12 @@ pub fn title(path: &Path, session: &SessionId) -> Option<String> {
     }
 
     let File { session_id, name, name_source } = serde_json::from_slice(&read_small(path)?).ok()?;
-    (session_id == *session && name_source.as_deref() != Some("derived") && !name.is_empty()).then_some(name)
+    let is_a_title = name_source.as_deref() != Some("derived") && !name.is_empty();
+    if session_id == *session && is_a_title { Some(name) } else { None }
 }
 
 /// Reads only a regular file, since opening a FIFO would block the station.
 pub fn read_small(path: &Path) -> Option<Vec<u8>> {
     let is_plain = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() < 1 << 20);
-    is_plain.then(|| fs::read(path).ok()).flatten()
+    if is_plain { fs::read(path).ok() } else { None }
 }

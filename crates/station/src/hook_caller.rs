@@ -1,6 +1,6 @@
 //! A connection from one of Claude Code's hooks, from its payload to its reply.
 
-use std::{io, pin::pin, sync::Arc};
+use std::{io, sync::Arc};
 
 use serde::Deserialize;
 use slopdeck_client::{
@@ -9,76 +9,93 @@ use slopdeck_client::{
 };
 use slopdeck_core::{
     Millis,
+    decision::Decision,
     hook::{self, BadHook, Hook, Origin},
     limits::HOOK_BYTES,
-    station::{Caller, Waiter},
+    station::{Caller, HookRun, Source, Waiter},
     tracker::Kind,
     wire::Body,
 };
-use tokio::{io::AsyncReadExt, time::timeout};
+use tokio::{io::AsyncReadExt, sync::oneshot, time::timeout};
 
 use crate::{
-    Shared,
     lines::{PATIENCE, Reader, write},
-    rivals, twins,
+    rivals,
+    server::{Shared, Taken},
 };
 
 /// For how long the command of a card that the terminal mirrors is looked for.
 const QUICK_RIVAL: Millis = 5000;
 
 pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut reader: Reader<'_>) -> io::Result<Reply> {
-    let mut payload = Vec::new();
-    let mut limited = (&mut reader).take(call.bytes.min(HOOK_BYTES) as u64);
-    if timeout(PATIENCE, limited.read_to_end(&mut payload)).await?? != call.bytes {
-        return Err(io::ErrorKind::InvalidData.into());
-    }
-    let likeness = twins::likeness(&call, &payload);
-    let payload = Arc::new(payload);
+    let payload = Arc::new(read_payload(&mut reader, call.bytes).await?);
     let machine = server.borrow().setup.machine.clone();
     // Making a card reads files and grades a whole command, which must not hold up the other sessions.
     let understood = if call.hold.is_some() {
-        let (call, payload) = (call.clone(), payload.clone());
+        let call = call.clone();
+        let payload = payload.clone();
         tokio::task::spawn_blocking(move || understand(&call, &payload, &machine)).await?
     } else {
         understand(&call, &payload, &machine)
     };
-    let Understood { hook, has_rival } = match understood {
-        Ok(Some(understood)) => understood,
-        Ok(None) => return Ok(Reply::Done),
-        Err(bad) => {
-            server.borrow_mut().trouble(&bad);
-            return Ok(Reply::Done);
-        }
-    };
-    // Two gates on one call share a card instead, since each must get the answer.
-    let is_gate = hook.report.kind == Kind::Gate;
-    if !is_gate && server.borrow_mut().twins.is_second(likeness, call.from_plugin, call.at) {
+    let understood = understood.unwrap_or_else(|bad| {
+        server.borrow_mut().links.note_trouble(&bad);
+        None
+    });
+    let Some(Understood { hook, has_rival }) = understood else {
+        write(reader.get_ref(), &Reply::Ready).await?;
         return Ok(Reply::Done);
-    }
-    let (Some(Holding { card, challenge, was_held, .. }), Some(_)) = (call.hold.clone(), &hook.card) else {
-        let is_taken = server.borrow_mut().tell(&call, hook);
-        return Ok(if is_taken { Reply::Done } else { Reply::Again });
     };
 
-    let id = if is_gate { call_id(&payload) } else { None };
-    let waiter = Waiter { caller, card, challenge, call: id, was_held, patience: None, has_rival };
-    let mut overtaken = pin!(overtaken(&call, &hook, has_rival));
-    write(reader.get_ref(), &Reply::Held).await?;
-    let Some(mut decision) = server.borrow_mut().hold(&call, hook, waiter) else { return Ok(Reply::Again) };
-    let mut is_watching = true;
-    loop {
-        tokio::select! {
-            decision = &mut decision => return Ok(decision.map_or(Reply::Again, Reply::Decided)),
-            () = &mut overtaken, if is_watching => {
-                is_watching = false;
-                server.borrow_mut().see_running(caller);
-            }
-            // A hook says nothing more, so anything but silence is its end.
-            _ = reader.read_u8() => {
+    let source = if call.from_plugin { Source::Plugin } else { Source::Settings };
+    let run = HookRun::new(source, call.hold.is_some(), &payload);
+    let waiter = call.hold.clone().map(|Holding { card, challenge, was_held, .. }| {
+        let id = if hook.report.kind == Kind::Gate { call_id(&payload) } else { None };
+        Waiter { caller, card, challenge, call: id, was_held, patience: None, has_rival }
+    });
+    let overtaken = overtaken(&call, &hook, has_rival);
+    let taken = server.borrow_mut().take_hook(&call, hook, Some(run), waiter);
+    match taken {
+        Taken::Done => Ok(Reply::Ready),
+        Taken::Again => Ok(Reply::Again),
+        Taken::Held(decision) => {
+            let outcome = hold(server, caller, decision, overtaken, reader).await;
+            if outcome.is_err() {
                 server.borrow_mut().hang_up(caller);
-                return Err(io::ErrorKind::UnexpectedEof.into());
             }
+            outcome
         }
+    }
+}
+
+async fn read_payload(reader: &mut Reader<'_>, bytes: usize) -> io::Result<Vec<u8>> {
+    if bytes > HOOK_BYTES {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    let mut payload = vec![0; bytes];
+    timeout(PATIENCE, reader.read_exact(&mut payload)).await??;
+    Ok(payload)
+}
+
+/// Waits for a hook's decision. It fails if the hook goes first.
+async fn hold(
+    server: &Shared,
+    caller: Caller,
+    decision: oneshot::Receiver<Decision>,
+    overtaken: impl Future<Output = ()>,
+    mut reader: Reader<'_>,
+) -> io::Result<Reply> {
+    write(reader.get_ref(), &Reply::Ready).await?;
+    let watching = async {
+        overtaken.await;
+        server.borrow_mut().see_running(caller);
+        std::future::pending().await
+    };
+    tokio::select! {
+        decision = decision => Ok(decision.map_or(Reply::Again, Reply::Decided)),
+        never = watching => never,
+        // A hook says nothing more, so anything but silence is its end.
+        _ = reader.read_u8() => Err(io::ErrorKind::UnexpectedEof.into()),
     }
 }
 

@@ -1,43 +1,43 @@
 //! The station's process: a shell over [`slopdeck_core::station`] that gives it hooks, statuses, a link and a clock.
 //!
-//! One thread does all of the deciding. The link and the reading of held hooks have threads of their own, since they
-//! can wait for the network or the disk.
+//! One thread does all of the deciding. Only the making of cards and the link's plain requests run on others, since they
+//! block.
 
 mod adapters;
 mod bridges;
 mod callers;
 mod claude;
+mod followed;
 mod hook_caller;
 mod lines;
 mod link;
+mod links;
 mod names;
 mod notes;
 mod rivals;
 mod server;
 mod setup;
-mod stay;
 mod trace;
-mod twins;
 mod watch;
+mod watches;
 
 use std::{cell::RefCell, fs::File, io, rc::Rc, thread, time::Duration};
 
 use interprocess::local_socket::{ListenerOptions, tokio::Listener, traits::tokio::Listener as _};
 use slopdeck_client::{Folders, background, last_error, station::Place, uptime};
+use slopdeck_core::station::Departure;
 use tokio::{
     sync::{Semaphore, mpsc},
     task::{LocalSet, spawn_local},
     time::sleep,
 };
 
-use self::{server::Server, stay::Departure};
+use self::server::{Server, Shared};
 
 /// Fewer than the 256 open files that macOS allows, so that the link and the notes can always be opened.
 const MOST_CALLERS: usize = 200;
 /// Time for the last replies and the last update to get out.
 const FAREWELL: Duration = Duration::from_millis(100);
-
-type Shared = Rc<RefCell<Server>>;
 
 /// Runs this machine's station until it has no more to do. Returns at once if there is one already.
 ///
@@ -46,10 +46,11 @@ type Shared = Rc<RefCell<Server>>;
 pub fn run(folders: &Folders) -> io::Result<()> {
     background::leave_terminal();
     last_error::record_panics(folders, "the station");
-    let (place, program) = (Place::here(&folders.data), std::env::current_exe()?);
+    let place = Place::here(&folders.data);
+    let program = std::env::current_exe()?;
     let outcome = lock(&place).and_then(|lock| {
         let Some(_lock) = lock else { return Ok(None) };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(4).build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(32).build()?;
         let departure = LocalSet::new().block_on(&runtime, async {
             let listener = place.listen(|options: ListenerOptions<'_>| options.create_tokio())?;
             io::Result::Ok(serve(folders, &place, listener).await)
@@ -87,6 +88,7 @@ async fn serve(folders: &Folders, place: &Place, listener: Listener) -> Departur
     let (events, mut from_link) = mpsc::channel(16);
     let server = Rc::new(RefCell::new(Server::new(folders, place, events)));
     let changed = server.borrow().changed.clone();
+    let status_changed = server.borrow().watches.changed.clone();
     let accepting = spawn_local(accept(listener, server.clone()));
     let departure = loop {
         let wake_at = match server.borrow_mut().keep_time(uptime()) {
@@ -95,12 +97,12 @@ async fn serve(folders: &Folders, place: &Place, listener: Listener) -> Departur
         };
         tokio::select! {
             Some((generation, event)) = from_link.recv() => server.borrow_mut().hear_link(generation, event),
+            () = status_changed.notified() => server.borrow_mut().tick(uptime()),
             () = changed.notified() => {}
             () = sleep(Duration::from_millis(wake_at.saturating_sub(uptime()))) => {}
         }
     };
     accepting.abort();
-    server.borrow_mut().depart(departure);
     sleep(FAREWELL).await;
     departure
 }

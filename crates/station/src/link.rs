@@ -1,21 +1,19 @@
-//! One link to the gateway, on threads of its own: a WebSocket, or plain requests where sockets are declined.
+//! One link to the gateway: a WebSocket, or plain requests where sockets are declined.
 
-use std::{
-    sync::{
-        Arc, OnceLock,
-        mpsc::{self, Receiver, RecvTimeoutError, TryRecvError},
-    },
-    thread,
-    time::{Duration, Instant},
-};
+use std::{convert::Infallible, time::Duration};
 
 use slopdeck_client::{
-    gateway::{Error, ErrorKind, Socket, Uplink, Waker},
+    gateway::{Error, Socket, Uplink},
     station::LinkState,
 };
 use slopdeck_core::{
-    station::{Failure, Pace},
+    station::Pace,
     wire::{Receipt, Update},
+};
+use tokio::{
+    sync::{mpsc, watch},
+    task::{spawn_blocking, spawn_local},
+    time::{Instant, sleep_until},
 };
 
 /// With plain requests, the least time between two that ask for news. A hosted gateway answers them at once unless a
@@ -34,16 +32,17 @@ pub enum Event {
     Spent,
 }
 
-/// Each event goes with its link's number, since a link that was dropped may still be heard from.
-pub type Events = tokio::sync::mpsc::Sender<(u64, Event)>;
-
-/// Dropping it closes the link.
+/// Dropping it closes the link, once the updates so far have been sent.
 pub struct Link {
-    updates: Option<mpsc::Sender<(Update, Pace)>>,
-    waker: Arc<OnceLock<Waker>>,
+    updates: mpsc::UnboundedSender<(Update, Pace)>,
+    number: u64,
 }
 
-#[derive(Clone)]
+/// Each event goes with its link's number, since a link that was dropped may still be heard from.
+pub type Events = mpsc::Sender<(u64, Event)>;
+/// The station keeps few updates unanswered, which bounds this queue.
+type Updates = mpsc::UnboundedReceiver<(Update, Pace)>;
+
 struct Carrier {
     uplink: Uplink,
     number: u64,
@@ -52,65 +51,63 @@ struct Carrier {
 
 impl Link {
     pub fn open(uplink: Uplink, number: u64, events: Events) -> Self {
-        let ((sender, updates), waker) = (mpsc::channel(), Arc::new(OnceLock::new()));
-        let (carrier, its_waker) = (Carrier { uplink, number, events }, waker.clone());
-        thread::spawn(move || {
-            let outcome = carrier.carry(&updates, &its_waker);
-            carrier.tell(outcome.map_or_else(Event::Failed, |()| Event::Spent));
+        let (sender, updates) = mpsc::unbounded_channel();
+        let carrier = Carrier { uplink, number, events };
+        spawn_local(async move {
+            let outcome = carrier.carry(updates).await;
+            carrier.tell(outcome.map_or_else(Event::Failed, |()| Event::Spent)).await;
         });
-        Self { updates: Some(sender), waker }
+        Self { updates: sender, number }
     }
 
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// If the link has ended, its last event says so.
     pub fn send(&self, update: Update, pace: Pace) {
-        _ = self.updates.as_ref().map(|updates| updates.send((update, pace)).is_ok());
-        self.waker.get().map(Waker::wake);
-    }
-}
-
-impl Drop for Link {
-    fn drop(&mut self) {
-        self.updates = None;
-        self.waker.get().map(Waker::wake);
+        _ = self.updates.send((update, pace));
     }
 }
 
 impl Carrier {
-    fn tell(&self, event: Event) {
-        _ = self.events.blocking_send((self.number, event));
+    async fn tell(&self, event: Event) {
+        _ = self.events.send((self.number, event)).await;
     }
 
-    fn carry(&self, updates: &Receiver<(Update, Pace)>, waker: &OnceLock<Waker>) -> Result<(), Error> {
-        let Some(socket) = self.uplink.socket()? else { return self.by_requests(updates) };
-        waker.get_or_init(|| socket.waker());
-        self.by_socket(socket, updates)
-    }
-
-    fn by_socket(&self, mut socket: Socket, updates: &Receiver<(Update, Pace)>) -> Result<(), Error> {
-        self.tell(Event::Opened(LinkState::Socket));
-        loop {
-            match updates.try_recv() {
-                Ok((update, _)) => self.uplink.write(&mut socket, &update)?,
-                Err(TryRecvError::Disconnected) => return Ok(()),
-                Err(TryRecvError::Empty) => {
-                    if let Some(receipt) = self.uplink.read(&mut socket)? {
-                        self.tell(Event::Receipt(receipt));
-                    }
-                }
-            }
+    async fn carry(&self, updates: Updates) -> Result<(), Error> {
+        if let Some(socket) = self.uplink.socket().await? {
+            self.tell(Event::Opened(LinkState::Socket)).await;
+            return self.by_socket(socket, updates).await;
+        }
+        self.tell(Event::Opened(LinkState::Requests)).await;
+        let (pace_setter, pace) = watch::channel(Pace::Idle);
+        tokio::select! {
+            outcome = self.post_updates(updates, &pace_setter) => outcome,
+            Err(error) = self.ask_for_news(pace) => Err(error),
         }
     }
 
-    fn by_requests(&self, updates: &Receiver<(Update, Pace)>) -> Result<(), Error> {
-        self.tell(Event::Opened(LinkState::Requests));
-        let ((pace_setter, paces), listener, began) = (mpsc::channel(), self.clone(), Instant::now());
-        thread::spawn(move || {
-            if let Err(error) = listener.ask_for_news(&paces) {
-                listener.tell(Event::Failed(error));
+    async fn by_socket(&self, mut socket: Socket, mut updates: Updates) -> Result<(), Error> {
+        loop {
+            tokio::select! {
+                receipt = self.uplink.read(&mut socket) => self.tell(Event::Receipt(receipt?)).await,
+                next = updates.recv() => match next {
+                    Some((update, _)) => self.uplink.write(&mut socket, &update).await?,
+                    None => break,
+                },
             }
-        });
-        for (update, pace) in updates {
-            self.tell(Event::Receipt(self.uplink.update(&update)?));
-            _ = pace_setter.send(pace);
+        }
+        socket.close().await;
+        Ok(())
+    }
+
+    async fn post_updates(&self, mut updates: Updates, pace_setter: &watch::Sender<Pace>) -> Result<(), Error> {
+        let began = Instant::now();
+        while let Some((update, pace)) = updates.recv().await {
+            let receipt = self.request(move |uplink| uplink.update(&update)).await?;
+            self.tell(Event::Receipt(receipt)).await;
+            pace_setter.send_replace(pace);
             if pace == Pace::Idle && began.elapsed() > TRY_SOCKET {
                 break;
             }
@@ -119,39 +116,30 @@ impl Carrier {
     }
 
     /// Does what a socket's messages from the gateway would, while a turn runs or a card is held.
-    fn ask_for_news(&self, paces: &Receiver<Pace>) -> Result<(), Error> {
-        let (mut pace, mut news, mut asked_at) = (Pace::Idle, 0, None::<Instant>);
+    async fn ask_for_news(&self, mut pace: watch::Receiver<Pace>) -> Result<Infallible, Error> {
+        let mut news = 0;
+        let mut asked_at: Option<Instant> = None;
         loop {
-            let gap = match pace {
+            let gap = match *pace.borrow_and_update() {
                 Pace::Idle => None,
                 Pace::Busy => Some(ASK_FOR_NEWS),
                 Pace::Holding => Some(ASK_FOR_ANSWER),
             };
-            let left = |gap: Duration| asked_at.map_or(Duration::ZERO, |at| gap.saturating_sub(at.elapsed()));
-            match paces.recv_timeout(gap.map_or(Duration::MAX, left)) {
-                Ok(latest) => pace = latest,
-                Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                Err(RecvTimeoutError::Timeout) => {
-                    asked_at = Some(Instant::now());
-                    let receipt = self.uplink.wait(news)?;
-                    news = receipt.news;
-                    self.tell(Event::Receipt(receipt));
-                }
+            let due_at = asked_at.zip(gap).map_or_else(Instant::now, |(at, gap)| at + gap);
+            tokio::select! {
+                _ = pace.changed() => continue,
+                () = sleep_until(due_at), if gap.is_some() => {}
             }
+            asked_at = Some(Instant::now());
+            let receipt = self.request(move |uplink| uplink.wait(news)).await?;
+            news = receipt.news;
+            self.tell(Event::Receipt(receipt)).await;
         }
     }
-}
 
-/// What an error means for trying again, and the words for `slopdeck status`.
-pub fn judge(error: &Error) -> (Failure, String) {
-    match &error.kind {
-        // The gateway answers 409 to a link of another version.
-        ErrorKind::Unauthorized | ErrorKind::TooOld | ErrorKind::Refused(409, _) => {
-            (Failure::Refused, error.to_string())
-        }
-        kind => {
-            let pause = kind.retry_after().map(|wait| wait.as_secs() * 1000);
-            (pause.map_or(Failure::Broken, Failure::Limited), error.to_string())
-        }
+    /// Plain requests share their HTTP client, which blocks, with the commands.
+    async fn request<T: Send + 'static>(&self, call: impl FnOnce(&Uplink) -> T + Send + 'static) -> T {
+        let uplink = self.uplink.clone();
+        spawn_blocking(move || call(&uplink)).await.expect("a request does not panic")
     }
 }

@@ -1,10 +1,6 @@
 //! What a station leaves on disk, so that the next one takes up its sessions with their true start.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{collections::HashMap, fs, path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use slopdeck_client::{
@@ -15,59 +11,94 @@ use slopdeck_client::{
 };
 use slopdeck_core::{
     Millis,
-    station::Note,
-    wire::{Opaque, StationId},
+    station::{Notes, Station},
+    wire::{Opaque, Phase, SessionId, StationId},
 };
+use tracing::info;
 
-use crate::{stay::Tried, watch::Watch};
+use crate::{followed::Followed, watch::Watch};
 
 /// Files this old are of an earlier boot, or of a container that is gone.
 const ABANDONED: Duration = Duration::from_hours(7 * 24);
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Notes {
-    /// A successor keeps the id, so that the workspace lets it replace what this station said.
-    pub station: StationId,
-    pub sessions: Vec<Note>,
-    pub watches: Vec<Watch>,
-    pub tried: Tried,
+/// The file holds the time at which it was written, and this.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    station: StationId,
+    #[serde(flatten)]
+    notes: Notes,
+    watches: Vec<Watch>,
 }
 
 pub struct Notebook {
-    path: PathBuf,
+    /// A successor keeps the id, so that the workspace lets it replace what this station said.
+    pub station: StationId,
+    place: Place,
+    socket: Followed,
     written: Option<Opaque>,
+    phases: HashMap<SessionId, Option<Phase>>,
 }
 
 impl Notebook {
     /// Reads the last station's notes, if it left any, and removes what is long abandoned.
-    pub fn open(now: Millis, folders: &Folders, place: &Place) -> (Self, Notes) {
+    pub fn open(now: Millis, folders: &Folders, place: &Place) -> (Self, Notes, Vec<Watch>) {
         sweep(&Place::folder(&folders.data), place);
-        // Releases with no station kept each session's turn here.
-        _ = fs::remove_dir_all(folders.relay().join("sessions-v1"));
-        let read = fs::read(place.notes()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        // On a clock that is behind the notes, the machine has restarted.
-        let notes = read.filter(|(at, _): &(Millis, Notes)| *at <= now).map(|(_, notes)| notes);
-        let blank = || Notes {
-            station: random_id()[..16].into(),
-            sessions: Vec::new(),
-            watches: Vec::new(),
-            tried: Tried::default(),
+        let read: Option<(Millis, Stored)> =
+            fs::read(place.notes()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let stored = match read {
+            // On a clock that is behind the notes, the machine has restarted.
+            Some((written_at, stored)) if written_at <= now => stored,
+            _ => Stored { station: random_id()[..16].into(), notes: Notes::default(), watches: Vec::new() },
         };
-        (Self { path: place.notes(), written: None }, notes.unwrap_or_else(blank))
+        let notebook = Self {
+            station: stored.station,
+            place: place.clone(),
+            socket: Followed::new(place.socket()),
+            written: None,
+            phases: HashMap::new(),
+        };
+        (notebook, stored.notes, stored.watches)
+    }
+
+    /// False once the socket has gone. If the folder was deleted and made again, the files there are another station's.
+    pub fn is_ours(&self) -> bool {
+        self.socket.is_unchanged()
+    }
+
+    /// Returns whether any session's phase has changed, which is worth writing at once.
+    pub fn follow_phases(&mut self, now: Millis, station: &Station) -> bool {
+        let mut has_changed = false;
+        for (session, turn) in station.turns() {
+            let phase = turn.phase(now);
+            if self.phases.insert(session.clone(), phase) != Some(phase) {
+                info!("phase {session} {phase:?} since {}", turn.since);
+                has_changed = true;
+            }
+        }
+        self.phases.retain(|known, _| station.turns().any(|(session, _)| session == known));
+        has_changed
     }
 
     /// Does not wait for the disk: notes are of no use after the machine restarts. A full disk costs only precision.
-    pub fn write(&mut self, now: Millis, notes: &Notes) {
-        let json = Opaque::new(notes);
-        if self.written.as_ref() != Some(&json) {
-            let written =
-                files::replace(&self.path, Opaque::new(&(now, &json)).as_str().as_bytes(), None, Flush::Later);
-            self.written = written.ok().map(|()| json);
+    pub fn write(&mut self, now: Millis, notes: Notes, watches: &[Watch]) {
+        let json = Opaque::new(&Stored { station: self.station.clone(), notes, watches: watches.to_vec() });
+        if self.written.as_ref() == Some(&json) || !self.is_ours() {
+            return;
         }
+        let text = Opaque::new(&(now, &json));
+        let outcome = files::replace(&self.place.notes(), text.as_str().as_bytes(), None, Flush::Later);
+        self.written = outcome.ok().map(|()| json);
     }
 
-    pub fn remove(&self) {
-        _ = fs::remove_file(&self.path);
+    /// Removes the socket, after which nothing more is written.
+    pub fn close(&self, keeps_notes: bool) {
+        if !self.is_ours() {
+            return;
+        }
+        if !keeps_notes {
+            _ = fs::remove_file(self.place.notes());
+        }
+        _ = fs::remove_file(self.place.socket());
     }
 }
 
@@ -77,5 +108,33 @@ fn sweep(folder: &Path, ours: &Place) {
         if age.is_some_and(|age| age > ABANDONED) && entry.path().file_prefix() != ours.socket().file_prefix() {
             _ = fs::remove_file(entry.path());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use slopdeck_core::station::Build;
+
+    use super::*;
+
+    #[test]
+    fn the_notes_of_version_0_2_open_with_each_turns_phase_and_start() {
+        let home = tempfile::tempdir().unwrap();
+        let folders = Folders { config: home.path().into(), data: home.path().into() };
+        let place = Place::here(&folders.data);
+        place.lock_file().unwrap();
+        fs::write(place.notes(), include_str!("../../../tests/released/0.2/notes.v1.json")).unwrap();
+
+        let now = 7_200_000;
+        let (notebook, notes, watches) = Notebook::open(now, &folders, &place);
+        let station = Station::new(now, Build::default(), notes, || [0; 24]);
+        let turns: Vec<_> = station.turns().map(|(id, turn)| (id.as_str(), turn.phase(now), turn.since)).collect();
+        let expected = [
+            ("running", Some(Phase::Running), 7_148_117),
+            ("finished", Some(Phase::Done), 7_148_159),
+            ("gated", Some(Phase::Waiting), 7_148_189),
+        ];
+        assert_eq!(turns, expected);
+        assert_eq!((notebook.station.as_str(), watches.len()), ("1850115d901cf07d", 3));
     }
 }

@@ -1,44 +1,15 @@
 //! Notices changes to the config, the gate's rules, and the station's own program.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::SystemTime,
-};
+use std::{env, path::Path, sync::Arc};
 
-use slopdeck_client::{Config, Folders, Workstation, config, rules};
+use slopdeck_client::{Config, Folders, Workspace, Workstation, config, rules};
 
-/// Notices that a file has been changed, replaced, made or removed.
-pub struct Followed {
-    pub path: PathBuf,
-    mark: Option<Mark>,
-}
-
-/// When a file was made and last changed, and its length.
-type Mark = (Option<SystemTime>, Option<SystemTime>, u64);
-
-fn mark(path: &Path) -> Option<Mark> {
-    fs::metadata(path).ok().map(|file| (file.created().ok(), file.modified().ok(), file.len()))
-}
-
-impl Followed {
-    pub fn new(path: PathBuf) -> Self {
-        Self { mark: mark(&path), path }
-    }
-
-    pub fn is_unchanged(&self) -> bool {
-        mark(&self.path) == self.mark
-    }
-
-    pub fn is_replaced(&self) -> bool {
-        mark(&self.path).is_some_and(|now| Some(now) != self.mark)
-    }
-}
+use crate::followed::Followed;
 
 pub struct Setup {
     folders: Folders,
-    files: [Followed; 2],
+    files: [Followed; 3],
+    program: Followed,
     /// `None` if there is none, or it cannot be read.
     pub config: Option<Config>,
     /// Why it cannot be read.
@@ -49,7 +20,7 @@ pub struct Setup {
 
 impl Setup {
     pub fn load(folders: &Folders) -> Self {
-        let files = [folders.config_file(), rules::path(folders)].map(Followed::new);
+        let files = [folders.config_file(), folders.workspaces_file(), rules::path(folders)].map(Followed::new);
         let (config, fault) = match Config::load(folders) {
             Ok(config) => (Some(config), None),
             Err(config::Error::Missing(_)) => (None, None),
@@ -58,10 +29,19 @@ impl Setup {
         Self {
             folders: folders.clone(),
             files,
+            program: Followed::new(env::current_exe().unwrap_or_default()),
             config,
             fault,
             machine: Workstation(rules::load(folders).grader).into(),
         }
+    }
+
+    pub fn workspace(&self) -> Option<&Workspace> {
+        Some(&self.config.as_ref()?.workspace)
+    }
+
+    pub fn is_program_replaced(&self) -> bool {
+        self.program.is_replaced()
     }
 
     /// Reads what has changed. Returns whether that means another gateway or other keys.
@@ -70,13 +50,11 @@ impl Setup {
             return false;
         }
         let before = std::mem::replace(self, Self::load(&self.folders));
-        let link = |setup: &Self| {
-            setup
-                .config
-                .as_ref()
-                .map(|config| (config.gateway.clone(), config.hook_key.clone(), config.secret.reveal()))
-        };
-        link(&before) != link(self)
+        // Once the program's file has been replaced, the system no longer says where it was.
+        self.program = before.program.clone();
+        let link =
+            |workspace: &Workspace| (workspace.gateway.clone(), workspace.hook_key.clone(), workspace.secret.reveal());
+        before.workspace().map(link) != self.workspace().map(link)
     }
 
     /// Whether titles may leave this machine. One install that withholds them is enough to withhold all.

@@ -2,40 +2,45 @@
 //!
 //! It holds kinds, ids and times. No content, name, path or key is ever passed to it.
 
-use std::{collections::HashMap, fmt, path::PathBuf};
-
-use slopdeck_client::log;
-use slopdeck_core::{
-    Millis,
-    station::Station,
-    wire::{Phase, SessionId},
+use std::{
+    io,
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
 };
 
-#[derive(Default)]
-pub struct Trace {
-    pub path: Option<PathBuf>,
-    phases: HashMap<SessionId, Option<Phase>>,
+use slopdeck_client::{log, uptime};
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, fmt, prelude::*};
+
+static PATH: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+/// Writes the trace to `path` from now on.
+pub fn write_to(path: PathBuf) {
+    let before = PATH.lock().unwrap_or_else(PoisonError::into_inner).replace(path);
+    if before.is_none() {
+        let lines = fmt::layer().without_time().with_level(false).with_target(false).with_writer(|| TraceFile);
+        // The events of libraries name addresses and paths.
+        let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO);
+        tracing_subscriber::registry().with(lines).with(ours).init();
+    }
 }
 
-impl Trace {
-    pub fn line(&self, now: Millis, text: fmt::Arguments<'_>) {
-        if let Some(path) = &self.path {
-            log::append(path, format_args!("{now} {text}"));
+pub fn path() -> Option<PathBuf> {
+    PATH.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
+/// Each write is one event.
+struct TraceFile;
+
+impl io::Write for TraceFile {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        if let Some(path) = path() {
+            log::append(&path, format_args!("{} {}", uptime(), String::from_utf8_lossy(line).trim()));
         }
+        Ok(line.len())
     }
 
-    /// Writes a line for each session whose phase has changed. Returns whether any has.
-    pub fn phases(&mut self, now: Millis, station: &Station) -> bool {
-        let mut changed = false;
-        for (session, turn) in station.turns() {
-            let phase = turn.phase(now);
-            if self.phases.get(session) != Some(&phase) {
-                self.phases.insert(session.clone(), phase);
-                self.line(now, format_args!("phase {session} {phase:?} since {}", turn.since));
-                changed = true;
-            }
-        }
-        self.phases.retain(|known, _| station.turns().any(|(session, _)| session == known));
-        changed
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
-//! The processes that run the sessions: whether each still lives, and what it says that it is doing.
+//! The process that runs a session: whether it still lives, and what it says that it is doing.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use serde::{Deserialize, Serialize};
 use slopdeck_client::station::Process;
@@ -10,11 +10,9 @@ use slopdeck_core::{
     tracker::{Doing, Status},
     wire::SessionId,
 };
+use tracing::info;
 
-use crate::{
-    claude::{self, Look},
-    trace::Trace,
-};
+use crate::claude::{self, Look};
 
 /// One session's process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,12 +36,16 @@ impl Watch {
         self.process == *process
     }
 
+    pub fn status_folder(&self) -> Option<&Path> {
+        self.process.status_file.as_ref()?.parent()
+    }
+
     pub fn title(&self) -> Option<String> {
         claude::title(self.process.status_file.as_ref()?, &self.session)
     }
 
     /// Tells the station the session's status. Returns whether its process still runs it.
-    pub fn look(&mut self, now: Millis, station: &mut Station, trace: &Trace) -> bool {
+    pub fn look(&mut self, now: Millis, station: &mut Station) -> bool {
         if !process_alive::state(self.process.pid.into()).is_alive() || birth(self.process.pid) != self.born {
             return false;
         }
@@ -56,9 +58,10 @@ impl Watch {
         };
         let status = seen.map(|(status, _)| status);
         if seen != self.seen {
-            trace.line(now, format_args!("status {} {status:?}", self.session));
+            info!("status {} {status:?}", self.session);
         }
-        (self.seen, self.looked_at) = (seen, now);
+        self.seen = seen;
+        self.looked_at = now;
         station.observe(now, &self.session, status);
         !matches!(look, Look::Elsewhere(_)) || station.needs_watching(now, &self.session)
     }
@@ -79,7 +82,10 @@ impl Watch {
 
 /// When a process started, on Linux. A dead one that its parent has yet to collect, as tmux may never do, has no birth.
 fn birth(pid: u32) -> Option<u64> {
-    let stat = cfg!(target_os = "linux").then(|| fs::read_to_string(format!("/proc/{pid}/stat")).ok())??;
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
     let mut fields = stat.rsplit_once(") ")?.1.split(' ');
     fields.next().filter(|state| *state != "Z")?;
     fields.nth(18)?.parse().ok()
@@ -87,10 +93,15 @@ fn birth(pid: u32) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
+    use slopdeck_core::station::{Build, Notes};
+
     use super::*;
 
     fn watch(pid: u32) -> (Watch, Station) {
-        (Watch::new("s".into(), Process { pid, status_file: None }), Station::new(Vec::new(), || [0; 24]))
+        (
+            Watch::new("s".into(), Process { pid, status_file: None }),
+            Station::new(0, Build::default(), Notes::default(), || [0; 24]),
+        )
     }
 
     #[cfg(target_os = "linux")]
@@ -98,11 +109,11 @@ mod tests {
     fn a_killed_process_is_dead_before_its_parent_collects_it() {
         let mut child = std::process::Command::new("sleep").arg("600").spawn().unwrap();
         let (mut watch, mut station) = watch(child.id());
-        assert!(watch.look(0, &mut station, &Trace::default()));
+        assert!(watch.look(0, &mut station));
         child.kill().unwrap();
         let died = (0..3000).any(|_| {
             std::thread::sleep(std::time::Duration::from_millis(10));
-            !watch.look(0, &mut station, &Trace::default())
+            !watch.look(0, &mut station)
         });
         child.wait().unwrap();
         assert!(died);
@@ -113,7 +124,7 @@ mod tests {
     fn another_process_with_the_same_id_is_not_the_agent() {
         let (mut watch, mut station) = watch(std::process::id());
         watch.born = watch.born.map(|born| born + 1);
-        assert!(!watch.look(0, &mut station, &Trace::default()));
+        assert!(!watch.look(0, &mut station));
     }
 
     #[test]

@@ -52,7 +52,8 @@ fn named(posts: &[station::Post]) -> Vec<Post> {
         .map(|(post, who)| Known { id: &post.session.id, project: &post.session.project, who: *who })
         .collect();
     let name = |((post, _), its): (&(Post, _), &Known<'_>)| {
-        let (mut post, name) = (post.clone(), its.name(&known));
+        let mut post = post.clone();
+        let name = its.name(&known);
         post.session.name = [name.main].into_iter().chain(name.details).collect();
         post
     };
@@ -74,7 +75,8 @@ fn read(post: &station::Post) -> Option<Post> {
 
 /// Does what can be done with another agent's session, which has no bridge.
 pub fn ask_adapter(data: &Path, Post { session, stoppable, .. }: &Post, request: &Request) -> Reply {
-    let (id, agent) = (session.id.as_str().into(), session.agent.clone().unwrap_or_default());
+    let id = session.id.as_str().into();
+    let agent = session.agent.clone().unwrap_or_default();
     let request = match request {
         Request::Dial => station::Request::Choose(id),
         Request::Act(Action::Stop) if !session.busy => return Err(Error::Idle),

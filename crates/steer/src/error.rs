@@ -1,38 +1,49 @@
 //! Why a session could not be steered.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 /// Why nothing was done. `Display` gives the cause and what to do about it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "camelCase")]
 pub enum Error {
     /// The mod is not installed.
+    #[error("steering needs slopdeck's mod: run `slopdeck mod install`, then restart Claude Code")]
     NoMod,
     /// No running session has loaded the mod.
+    #[error("no running Claude Code session has loaded the mod: start one, or restart one that was already open")]
     NoSession,
     /// Sessions are reached through the station, which cannot start for this reason.
+    #[error("steering is off, because {0}. `slopdeck status` says what to do")]
     NoStation(String),
     /// There are several sessions, and none has been prompted or dialled.
+    #[error("several sessions are open and none has been prompted: prompt one, or pick one with `slopdeck sessions`")]
     Ambiguous,
     /// The session belongs to the agent of this name, and only Claude Code's can do that.
+    #[error("that works only with Claude Code, and this session belongs to {0}")]
     OtherAgent(String),
     /// The session has ended.
+    #[error("that session has ended or cannot be steered: `slopdeck sessions` lists those that can")]
     Gone,
     /// There is no turn to stop.
+    #[error("no turn is running, so there is nothing to stop")]
     Idle,
     /// The composer is empty.
+    #[error("the composer is empty, so there is nothing to send")]
     NoDraft,
     /// A dialog has the terminal, so the composer cannot be reached.
+    #[error("a dialog is open in the session: answer it first")]
     Dialog,
     /// After Esc, Claude Code takes no prompt from a mod until the user has sent one.
+    #[error("after Esc, Claude Code takes no prompt from a mod until you send one yourself: send this one there")]
     Interrupted,
     /// The session did not answer in time.
+    #[error("the session did not answer: is Claude Code suspended?")]
     NoAnswer,
     /// The action makes no sense, for this reason.
+    #[error("{0}")]
     Invalid(String),
     /// Claude Code refused, for this reason.
+    #[error("Claude Code refused: {0}")]
     Refused(String),
 }
 
@@ -56,35 +67,3 @@ impl Error {
         }
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::NoMod => "steering needs slopdeck's mod: run `slopdeck mod install`, then restart Claude Code",
-            Self::NoSession => {
-                "no running Claude Code session has loaded the mod: start one, or restart one that was already open"
-            }
-            Self::NoStation(why) => {
-                return write!(formatter, "steering is off, because {why}. `slopdeck status` says what to do");
-            }
-            Self::Ambiguous => {
-                "several sessions are open and none has been prompted: prompt one, or pick one with `slopdeck sessions`"
-            }
-            Self::OtherAgent(agent) => {
-                return write!(formatter, "that works only with Claude Code, and this session belongs to {agent}");
-            }
-            Self::Gone => "that session has ended or cannot be steered: `slopdeck sessions` lists those that can",
-            Self::Idle => "no turn is running, so there is nothing to stop",
-            Self::NoDraft => "the composer is empty, so there is nothing to send",
-            Self::Dialog => "a dialog is open in the session: answer it first",
-            Self::Interrupted => {
-                "after Esc, Claude Code takes no prompt from a mod until you send one yourself: send this one there"
-            }
-            Self::NoAnswer => "the session did not answer: is Claude Code suspended?",
-            Self::Invalid(why) => why,
-            Self::Refused(why) => return write!(formatter, "Claude Code refused: {why}"),
-        })
-    }
-}
-
-impl std::error::Error for Error {}

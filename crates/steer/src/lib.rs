@@ -122,7 +122,7 @@ impl Steer {
     ///
     /// It tries out a socket, so the reads that a deck repeats all day do not call it.
     pub fn explain(&self, error: Error) -> Error {
-        let fault = (error == Error::NoSession).then(|| Place::here(&self.data).rehearse().err()).flatten();
+        let fault = if error == Error::NoSession { Place::here(&self.data).rehearse().err() } else { None };
         fault.map_or(error, |why| Error::NoStation(why.to_string()))
     }
 
@@ -137,7 +137,8 @@ impl Steer {
 
     fn posts(&self) -> Vec<Post> {
         // A session keeps its bridge for a moment after the mod is removed.
-        let (mut posts, has_mod) = (channel::posts(&self.data), plugin::is_installed(&self.data));
+        let mut posts = channel::posts(&self.data);
+        let has_mod = plugin::is_installed(&self.data);
         posts.retain(|post| has_mod || post.session.agent.is_some());
         posts.sort_by_key(|post| post.started);
         let is_alone = posts.len() == 1;

@@ -119,7 +119,8 @@ fn resume(
     let mut file = File::options().write(true).create(true).truncate(false).open(part)?;
     file.set_len(done)?;
     std::io::Seek::seek(&mut file, std::io::SeekFrom::End(0))?;
-    let (mut body, mut buffer) = (response.into_body().into_reader(), vec![0; 1 << 16]);
+    let mut body = response.into_body().into_reader();
+    let mut buffer = vec![0; 1 << 16];
     loop {
         let count = body.read(&mut buffer)?;
         if count == 0 {

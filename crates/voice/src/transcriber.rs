@@ -23,7 +23,8 @@ impl Transcriber {
     /// The text, which is empty if nothing was said. `setting` is a language, or `auto`.
     pub fn transcribe(&mut self, sound: Sound, model: &Model, setting: &str) -> Result<String, Failure> {
         let samples = sound.resampled()?;
-        let (forced, languages) = (Language::parse(setting), crate::settings::languages(setting));
+        let forced = Language::parse(setting);
+        let languages = crate::settings::languages(setting);
         let script = languages.iter().find_map(|language| language.script).unwrap_or(Script::Simplified);
         let listen = match &forced {
             Some(language) => Listen::For(&language.code),

@@ -52,7 +52,7 @@ function draw(node: Node, parent?: Tag): ComponentChildren {
   return h(parent === 'head' ? 'th' : (ELEMENTS[tag] ?? 'span'), { dir, class: CLASSES[tag] }, children);
 }
 
-/** A plan from an older hook, or a very long one, comes without its tree and is drawn as it was written. */
+/** A very long plan comes without its tree and is drawn as it was written. */
 export function Markdown({ source, document }: { source: string; document?: Node[] }): JSX.Element {
   const blocks = document ?? source.split(/\r?\n\r?\n/).map((text): Node => ['p', [text.replaceAll('\r\n', '\n')]]);
   return <div class="markdown">{blocks.map((block) => draw(block))}</div>;

@@ -59,7 +59,7 @@ impl Daemon {
     fn take_lock(&self) -> io::Result<Option<File>> {
         files::create_private_dir(self.lock.parent().unwrap_or(&self.lock))?;
         let file = files::private().create(true).truncate(false).open(&self.lock)?;
-        Ok(file.try_lock().is_ok().then_some(file))
+        Ok(if file.try_lock().is_ok() { Some(file) } else { None })
     }
 
     /// The daemon speaks JSON-RPC in WebSocket frames. One end of the pair reads, and the other writes.

@@ -1,7 +1,6 @@
 //! One of Codex's hooks. It prints nothing but a person's allow or deny, as Codex takes `ask` for a yes.
 
 use std::{
-    env,
     io::{self, Read, Write},
     os::unix::process::parent_id,
     path::PathBuf,
@@ -13,13 +12,13 @@ use serde_json::{Value, json};
 use slopdeck_client::{
     Folders,
     agents::Agent,
-    station::{Connection, Holding, ToAdapter, Told},
+    station::{AdapterUpdate, Client, Connection, Holding, Request, ToAdapter},
     uptime,
 };
 use slopdeck_core::{
     Millis,
     decision::DENIED,
-    hook::news::{Ask, Deed, Event, News, Scene, Wish},
+    hook::news::{Ask, CallSummary, Context, Event, News, Requested},
     keys::Key,
     limits::HOOK_BYTES,
     wire::{Answer, Outcome, Terminal},
@@ -50,7 +49,9 @@ struct Payload {
 }
 
 pub fn run(folders: &Folders) -> io::Result<()> {
-    let (at, codex, program) = (uptime(), parent_id(), env::current_exe()?);
+    let at = uptime();
+    let codex = parent_id();
+    let client = Client::new(folders)?;
     let Some(home) = Agent::Codex.folder() else { return Ok(()) };
     let daemon = Daemon::of(folders, &home).filter(|daemon| daemon.pid == codex);
     if daemon.as_ref().map_or(Ok(false), Daemon::follow)? {
@@ -65,21 +66,24 @@ pub fn run(folders: &Folders) -> io::Result<()> {
             return Ok(());
         }
     };
-    let scene = payload.scene();
+    let context = payload.context();
     let tell = |at, events: Vec<Event>| -> io::Result<Option<Connection>> {
         if events.is_empty() || station::install(folders, Agent::Codex).is_none() {
             return Ok(None);
         }
-        let (station, mut is_held) =
-            (station::connect(&program, folders, &station::source(Agent::Codex, codex))?, false);
+        let station = client.connect(&Request::Adapter(station::source(Agent::Codex, codex)), &[])?;
+        let mut is_held = false;
         for event in events {
-            let hold = matches!(event, Event::Asks(_, Some(_)))
-                .then(|| Holding { patience: Some(BRIEFLY), ..Holding::fresh() });
-            let mut told = Told { at, news: News { scene: scene.clone(), event }, hold, stoppable: false };
-            station::send(&station.writer(), &mut told)?;
-            is_held |= told.hold.is_some();
+            let hold = match event {
+                Event::Asks(_, Some(_)) => Some(Holding { patience: Some(BRIEFLY), ..Holding::fresh() }),
+                _ => None,
+            };
+            let mut update =
+                AdapterUpdate { at, news: News { context: context.clone(), event }, hold, stoppable: false };
+            station::send(&station.writer(), &mut update)?;
+            is_held |= update.hold.is_some();
         }
-        Ok(is_held.then_some(station))
+        Ok(if is_held { Some(station) } else { None })
     };
 
     // With a daemon that cannot be followed, the terminal keeps its dialogs.
@@ -92,9 +96,9 @@ pub fn run(folders: &Folders) -> io::Result<()> {
     }
     // No hook tells of an API error or of a title, so this one stays for the turn and reads them from Codex's files.
     if let ("UserPromptSubmit", None, Some(path)) =
-        (&*payload.hook_event_name, &scene.subagent, &payload.transcript_path)
+        (&*payload.hook_event_name, &context.subagent, &payload.transcript_path)
     {
-        for event in transcript::follow(&home, path, &scene, || parent_id() == codex) {
+        for event in transcript::follow(&home, path, &context, || parent_id() == codex) {
             tell(uptime(), vec![event])?;
         }
     }
@@ -112,8 +116,8 @@ fn decision(answer: Answer) -> Option<Value> {
 }
 
 impl Payload {
-    fn scene(&self) -> Scene {
-        Scene {
+    fn context(&self) -> Context {
+        Context {
             session: self.session_id.clone(),
             folder: self.cwd.clone(),
             turn: self.turn_id.clone(),
@@ -131,9 +135,12 @@ impl Payload {
             "SessionEnd" => Event::Closed,
             // Only the daemon could take an answer to a question.
             "PreToolUse" if self.tool_name == "request_user_input" => Event::Asks(self.request(), None),
-            "PreToolUse" => Event::Call(call(), self.deed()),
-            "PermissionRequest" => Event::Asks(self.request(), self.ask().filter(|_| may_hold).map(Box::new)),
-            "PostToolUse" => return vec![Event::Answered(self.request()), Event::CallOver(call(), Some(self.deed()))],
+            "PreToolUse" => Event::Call(call(), self.summary()),
+            "PermissionRequest" if may_hold => Event::Asks(self.request(), self.ask().map(Box::new)),
+            "PermissionRequest" => Event::Asks(self.request(), None),
+            "PostToolUse" => {
+                return vec![Event::Answered(self.request()), Event::CallOver(call(), Some(self.summary()))];
+            }
             _ => return Vec::new(),
         }]
     }
@@ -144,28 +151,28 @@ impl Payload {
         Key::new(&format!("{} {gist}", self.tool_name)).hash().as_str()[..16].into()
     }
 
-    fn deed(&self) -> Deed {
+    fn summary(&self) -> CallSummary {
         match (self.tool_name.as_str(), self.tool_input["command"].as_str()) {
-            ("Bash", Some(command)) => Deed::Run(command.into()),
-            ("apply_patch", Some(patch)) => Deed::of_patch(patch),
-            (tool, _) => Deed::Use(tool.into()),
+            ("Bash", Some(command)) => CallSummary::Run(command.into()),
+            ("apply_patch", Some(patch)) => CallSummary::of_patch(patch),
+            (tool, _) => CallSummary::Use(tool.into()),
         }
     }
 
     fn ask(&self) -> Option<Ask> {
         let input = &self.tool_input;
         let rest = || other_fields(input, &["command", "description"]);
-        let (wish, fields) = match (self.tool_name.as_str(), input["command"].as_str()) {
+        let (requested, fields) = match (self.tool_name.as_str(), input["command"].as_str()) {
             ("Bash", command) => {
-                (Wish::Command(command?.into(), input["description"].as_str().map(Into::into)), rest())
+                (Requested::Command(command?.into(), input["description"].as_str().map(Into::into)), rest())
             }
-            ("apply_patch", text) => (Wish::Patch(patch::parse(text?, self.cwd.as_ref())?), rest()),
-            (tool, _) if tool.starts_with("mcp__") => (Wish::Input(input.to_string(), None), Vec::new()),
+            ("apply_patch", text) => (Requested::Patch(patch::parse(text?, self.cwd.as_ref())?), rest()),
+            (tool, _) if tool.starts_with("mcp__") => (Requested::Input(input.to_string(), None), Vec::new()),
             _ => return None,
         };
         Some(Ask {
             tool: self.tool_name.clone(),
-            wish,
+            requested,
             fields,
             grants: Vec::new(),
             terminal: Terminal::Later,

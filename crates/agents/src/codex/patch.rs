@@ -12,7 +12,10 @@ pub fn parse(text: &str, cwd: &Path) -> Option<Vec<FileChange>> {
     for line in body.lines().skip(1) {
         let Some(heading) = line.strip_prefix("*** ") else {
             // Codex also takes a heading that is indented.
-            let file = files.last_mut().filter(|_| !line.trim_start().starts_with("***"))?;
+            if line.trim_start().starts_with("***") {
+                return None;
+            }
+            let file = files.last_mut()?;
             file.hunks.extend([line, "\n"]);
             continue;
         };

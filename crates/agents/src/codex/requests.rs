@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use slopdeck_core::{
-    hook::news::{Ask, Deed, FileChange, FileEdit, Wish},
+    hook::news::{Ask, CallSummary, FileChange, FileEdit, Requested},
     wire::{Answer, Field, Question, Terminal},
 };
 
@@ -52,16 +52,17 @@ impl Replies {
     }
 }
 
-fn ask(tool: &str, wish: Wish, fields: Vec<Field>, grants: Vec<(String, Value)>) -> (Ask, Replies) {
+fn ask(tool: &str, requested: Requested, fields: Vec<Field>, grants: Vec<(String, Value)>) -> (Ask, Replies) {
     let (grants, decisions) = grants.into_iter().unzip();
-    let ask = Ask { tool: tool.into(), wish, fields, grants, terminal: Terminal::Mirrors, can_stop: true };
+    let ask = Ask { tool: tool.into(), requested, fields, grants, terminal: Terminal::Mirrors, can_stop: true };
     (ask, Replies::Decisions(decisions))
 }
 
 /// Reads `item/commandExecution/requestApproval`, in a session whose project is `folder`.
 pub fn command(request: &Value, folder: &str) -> Option<(Ask, Replies)> {
     let offered = request["availableDecisions"].as_array().filter(|offered| offered.contains(&json!("accept")))?;
-    let wish = Wish::Command(script(request["command"].as_str()?), request["reason"].as_str().map(Into::into));
+    let requested =
+        Requested::Command(script(request["command"].as_str()?), request["reason"].as_str().map(Into::into));
     let mut fields = other_fields(request, &[&PLACE[..], &COMMAND].concat());
     for (member, name, usual) in [("cwd", "directory", folder), ("environmentId", "environment", "local")] {
         let unusual = request[member].as_str().filter(|value| *value != usual);
@@ -76,7 +77,7 @@ pub fn command(request: &Value, folder: &str) -> Option<(Ask, Replies)> {
             decision.clone(),
         ))
     };
-    Some(ask("Bash", wish, fields, offered.iter().filter_map(grant).collect()))
+    Some(ask("Bash", requested, fields, offered.iter().filter_map(grant).collect()))
 }
 
 /// Codex wraps a command, as in `/bin/bash -lc 'ls'`. The model can name the shell, so only the system's are left out.
@@ -112,8 +113,8 @@ pub fn patch(request: &Value, changes: &Value) -> Option<(Ask, Replies)> {
     };
     let files = changes.as_array()?.iter().map(file).collect::<Option<_>>()?;
     let grant = ("Every change to these files for this session".into(), json!("acceptForSession"));
-    let grants = request["grantRoot"].is_null().then_some(grant).into_iter().collect();
-    Some(ask("Edit", Wish::Patch(files), other_fields(request, &PLACE), grants))
+    let grants = if request["grantRoot"].is_null() { vec![grant] } else { Vec::new() };
+    Some(ask("Edit", Requested::Patch(files), other_fields(request, &PLACE), grants))
 }
 
 /// Reads `item/tool/requestUserInput`.
@@ -125,17 +126,17 @@ pub fn questions(request: &Value) -> Option<(Ask, Replies)> {
         Some((id, Question::deserialize(Value::from(asked)).ok()?))
     };
     let (ids, questions) = request["questions"].as_array()?.iter().map(read).collect::<Option<(Vec<_>, Vec<_>)>>()?;
-    Some((ask("Question", Wish::Questions(questions, true), Vec::new(), Vec::new()).0, Replies::Answers(ids)))
+    Some((ask("Question", Requested::Questions(questions, true), Vec::new(), Vec::new()).0, Replies::Answers(ids)))
 }
 
 /// What an item does, if it is a call.
-pub fn deed(item: &Value) -> Option<Deed> {
+pub fn summary(item: &Value) -> Option<CallSummary> {
     let path = |change: &Value| change["path"].as_str().map(Into::into);
     Some(match item["type"].as_str()? {
-        "commandExecution" => Deed::Run(script(item["command"].as_str()?)),
-        "fileChange" => Deed::Edit(item["changes"].as_array()?.iter().filter_map(path).collect()),
-        "mcpToolCall" | "dynamicToolCall" => Deed::Use(item["tool"].as_str()?.into()),
-        "webSearch" => Deed::Use("WebSearch".into()),
+        "commandExecution" => CallSummary::Run(script(item["command"].as_str()?)),
+        "fileChange" => CallSummary::Edit(item["changes"].as_array()?.iter().filter_map(path).collect()),
+        "mcpToolCall" | "dynamicToolCall" => CallSummary::Use(item["tool"].as_str()?.into()),
+        "webSearch" => CallSummary::Use("WebSearch".into()),
         _ => return None,
     })
 }

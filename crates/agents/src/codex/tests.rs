@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use slopdeck_core::{
-    hook::news::{Event, FileEdit, News, Wish},
+    hook::news::{Event, FileEdit, News, Requested},
     wire::Outcome,
 };
 
@@ -34,8 +34,8 @@ fn running(threads: &[&str]) -> Codex {
 }
 
 fn events(codex: &mut Codex) -> Vec<Event> {
-    let told = |output| if let Output::Tell(News { event, .. }) = output { Some(event) } else { None };
-    codex.outputs().into_iter().filter_map(told).collect()
+    let update = |output| if let Output::Tell(News { event, .. }) = output { Some(event) } else { None };
+    codex.outputs().into_iter().filter_map(update).collect()
 }
 
 #[test]
@@ -55,9 +55,9 @@ fn a_card_shows_a_strange_shell_another_folder_and_any_member_that_is_new() {
         let request = json!({ "command": command, "cwd": "/etc", "availableDecisions": ["accept"], "asRoot": true });
         requests::command(&request, "/shop").unwrap().0
     };
-    assert_eq!(ask(r#"/bin/bash -lc "touch 'a b'""#).wish, Wish::Command("touch 'a b'".into(), None));
+    assert_eq!(ask(r#"/bin/bash -lc "touch 'a b'""#).requested, Requested::Command("touch 'a b'".into(), None));
     for whole in ["/tmp/bash -lc ls", "/bin/bash -lc ls extra"] {
-        assert_eq!(ask(whole).wish, Wish::Command(whole.into(), None));
+        assert_eq!(ask(whole).requested, Requested::Command(whole.into(), None));
     }
     let fields: Vec<_> = ask("ls").fields.iter().map(|field| format!("{} {}", field.name, field.value)).collect();
     assert_eq!(fields, ["asRoot true", "directory /etc"]);

@@ -11,7 +11,7 @@ use std::{
 
 use serde_json::Value;
 use slopdeck_core::{
-    hook::news::{Event, Scene},
+    hook::news::{Context, Event},
     wire::Outcome,
 };
 
@@ -29,26 +29,28 @@ pub fn is_unattended(transcript: &Path) -> bool {
 }
 
 /// Gives the session's title whenever it changes, and last the end of the turn. It waits for as long as Codex `runs`.
-pub fn follow(home: &Path, path: &Path, scene: &Scene, runs: impl Fn() -> bool) -> impl Iterator<Item = Event> {
+pub fn follow(home: &Path, path: &Path, context: &Context, runs: impl Fn() -> bool) -> impl Iterator<Item = Event> {
     let open = || {
         let mut file = File::open(path).ok()?;
         file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(OVERLAP_BYTES))).ok()?;
         Some(BufReader::new(file))
     };
-    let (index, mut transcript) = (home.join("session_index.jsonl"), open());
-    let (mut line, mut index_bytes) = (Vec::new(), 0);
+    let index = home.join("session_index.jsonl");
+    let mut transcript = open();
+    let mut line = Vec::new();
+    let mut index_bytes = 0;
     std::iter::from_fn(move || {
         while runs() {
             let reader = transcript.as_mut()?;
             let bytes = fs::metadata(&index).map_or(0, |file| file.len());
             if std::mem::replace(&mut index_bytes, bytes) != bytes
-                && let Some(title) = title(&index, &scene.session)
+                && let Some(title) = title(&index, &context.session)
             {
                 return Some(Event::Titled(title));
             }
             // A line that is still being written stays in `line` until its end comes.
             while reader.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
-                if let Some(end) = ending(&std::mem::take(&mut line), scene.turn.as_deref()?) {
+                if let Some(end) = ending(&std::mem::take(&mut line), context.turn.as_deref()?) {
                     transcript = None;
                     return Some(end);
                 }

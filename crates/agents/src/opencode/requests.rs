@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use slopdeck_core::{
-    hook::news::{Ask, Deed, FileChange, FileEdit, Wish},
+    hook::news::{Ask, CallSummary, FileChange, FileEdit, Requested},
     wire::{Choice, Field, Question, Terminal},
 };
 
@@ -19,12 +19,12 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn deed(&self) -> Deed {
+    pub fn summary(&self) -> CallSummary {
         match (self.tool.as_str(), self.text("command"), self.text("filePath"), self.text("patchText")) {
-            ("bash", Some(command), ..) => Deed::Run(command),
-            ("edit" | "multiedit" | "write", _, Some(path), _) => Deed::Edit(vec![path]),
-            ("apply_patch", .., Some(patch)) => Deed::of_patch(&patch),
-            _ => Deed::Use(self.tool.clone()),
+            ("bash", Some(command), ..) => CallSummary::Run(command),
+            ("edit" | "multiedit" | "write", _, Some(path), _) => CallSummary::Edit(vec![path]),
+            ("apply_patch", .., Some(patch)) => CallSummary::of_patch(&patch),
+            _ => CallSummary::Use(self.tool.clone()),
         }
     }
 
@@ -46,25 +46,27 @@ pub fn permission(properties: &Value) -> Option<Ask> {
     }
 
     let Asked { permission, patterns, always, metadata, call } = Asked::deserialize(properties).ok()?;
-    let (wish, fields) = match (permission.as_str(), metadata["command"].as_str()) {
+    let (requested, fields) = match (permission.as_str(), metadata["command"].as_str()) {
         ("bash", None) => return None,
         // If commands need no permission, this is the only request that a command outside the project makes.
         ("bash" | "external_directory", Some(command)) => {
             let mut fields = other_fields(&metadata, &["command", "description", "patterns"]);
             fields.extend(call.text("workdir").map(|value| Field { name: "directory".into(), value }));
-            (Wish::Command(command.into(), call.text("description")), fields)
+            (Requested::Command(command.into(), call.text("description")), fields)
         }
-        ("edit", _) => (Wish::Patch(files(&metadata, &call)?), Vec::new()),
+        ("edit", _) => (Requested::Patch(files(&metadata, &call)?), Vec::new()),
         _ => {
-            let read = call.text("filePath").filter(|_| call.tool == "read");
+            let read = if call.tool == "read" { call.text("filePath") } else { None };
             let mut input = call.args;
             input.extend(metadata.as_object()?.clone());
-            input.extend((patterns != ["*"]).then(|| ("patterns".into(), patterns.into())));
-            (Wish::Input(Value::from(input).to_string(), read), Vec::new())
+            if patterns != ["*"] {
+                input.insert("patterns".into(), patterns.into());
+            }
+            (Requested::Input(Value::from(input).to_string(), read), Vec::new())
         }
     };
     let grants = grant(&permission, &always).into_iter().collect();
-    Some(Ask { tool: permission, wish, fields, grants, terminal: Terminal::Mirrors, can_stop: true })
+    Some(Ask { tool: permission, requested, fields, grants, terminal: Terminal::Mirrors, can_stop: true })
 }
 
 /// What "always" allows, in words.
@@ -74,7 +76,7 @@ fn grant(permission: &str, patterns: &[String]) -> Option<String> {
     } else {
         patterns.iter().map(|pattern| format!("{permission}({pattern})")).collect::<Vec<_>>().join(", ")
     };
-    (!patterns.is_empty()).then(|| format!("{rules} until OpenCode restarts"))
+    if patterns.is_empty() { None } else { Some(format!("{rules} until OpenCode restarts")) }
 }
 
 /// A patch lists its files. An edit or a write has only the one.
@@ -122,7 +124,8 @@ pub fn questions(properties: &Value) -> Option<Ask> {
         options,
         multi_select: multiple,
     };
-    let wish = Wish::Questions(asked.into_iter().map(question).collect(), takes_free_text);
-    let (fields, grants) = Default::default();
-    Some(Ask { tool: "question".into(), wish, fields, grants, terminal: Terminal::Mirrors, can_stop: true })
+    let requested = Requested::Questions(asked.into_iter().map(question).collect(), takes_free_text);
+    let fields = Vec::new();
+    let grants = Vec::new();
+    Some(Ask { tool: "question".into(), requested, fields, grants, terminal: Terminal::Mirrors, can_stop: true })
 }

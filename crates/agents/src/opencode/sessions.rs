@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use slopdeck_client::random_id;
 use slopdeck_core::{
     decision::DENIED,
-    hook::news::{Event, News, Scene},
+    hook::news::{Context, Event, News},
     wire::{Answer, Outcome},
 };
 
@@ -49,7 +49,8 @@ struct Request {
 
 impl Adapter for OpenCode {
     fn hear(&mut self, event: Value) {
-        let (kind, properties) = (event["type"].as_str().unwrap_or_default(), &event["properties"]);
+        let kind = event["type"].as_str().unwrap_or_default();
+        let properties = &event["properties"];
         if self.take(kind, properties).is_none() {
             self.outputs.push(Output::Fault(format!("its event {kind} has a shape that slopdeck does not know")));
         }
@@ -97,20 +98,24 @@ impl OpenCode {
         let call = || Call::deserialize(&properties["call"]).ok();
         match kind {
             "slopdeck.started" => {
-                (self.directory, self.unattended) = (text("directory")?.into(), properties["unattended"] == true);
+                self.directory = text("directory")?.into();
+                self.unattended = properties["unattended"] == true;
                 if properties["canCall"] != true {
                     self.give_up("it gives a plugin no way to call its API");
                 }
             }
             "slopdeck.called" => self.take_reply(text("request"), properties["status"].as_u64()?),
             "slopdeck.began" => {
-                self.tell(text("sessionID")?, call().map(|call| Event::Call(call.id.clone(), call.deed()))?);
+                self.tell(text("sessionID")?, call().map(|call| Event::Call(call.id.clone(), call.summary()))?);
             }
             "slopdeck.ended" => {
                 let call = call()?;
                 self.tell(
                     text("sessionID")?,
-                    Event::CallOver(call.id.clone(), (properties["ran"] == true).then(|| call.deed())),
+                    Event::CallOver(
+                        call.id.clone(),
+                        if properties["ran"] == true { Some(call.summary()) } else { None },
+                    ),
                 );
             }
             "session.created" | "session.updated" => {
@@ -137,7 +142,8 @@ impl OpenCode {
                 return self.take_request(text("id")?, request, properties);
             }
             "permission.replied" | "question.replied" | "question.rejected" => {
-                let (id, session) = (text("requestID")?, text("sessionID")?);
+                let id = text("requestID")?;
+                let session = text("sessionID")?;
                 self.open.remove(id);
                 if kind == "question.rejected" || text("reply") == Some("reject") {
                     self.sessions.entry(session.into()).or_default().ending = Some((Outcome::Interrupted, None));
@@ -167,7 +173,8 @@ impl OpenCode {
         let ending = session.ending.take();
         match (session.turn.is_some(), is_busy) {
             (false, true) => {
-                (session.turn, session.is_stopped) = (Some(random_id()), false);
+                session.turn = Some(random_id());
+                session.is_stopped = false;
                 self.tell(id, Event::Began(0));
             }
             (true, false) => {
@@ -193,10 +200,10 @@ impl OpenCode {
         let ask = if request.is_question { requests::questions(properties) } else { requests::permission(properties) };
         let is_known = ask.is_some();
         // `opencode run` answers its own requests at once.
-        let ask = ask.filter(|_| !self.is_status_only && !self.unattended);
+        let ask = if self.is_status_only || self.unattended { None } else { ask };
         self.tell(&request.session, Event::Asks(id.into(), ask.map(Box::new)));
         self.open.insert(id.into(), request);
-        is_known.then_some(())
+        if is_known { Some(()) } else { None }
     }
 
     /// A request that was answered in the terminal first also gets 404, but by then it is no longer open.
@@ -230,9 +237,10 @@ impl OpenCode {
         if turn.is_none() && matches!(event, Event::Call(..) | Event::CallOver(..) | Event::Answered(_)) {
             return;
         }
-        let (folder, subagent) = (self.directory.clone(), (root != id).then(|| id.into()));
-        let scene = Scene { session: root.into(), folder, turn, subagent, unattended: self.unattended };
-        self.outputs.push(Output::Tell(News { scene, event }));
+        let folder = self.directory.clone();
+        let subagent = if root == id { None } else { Some(id.into()) };
+        let context = Context { session: root.into(), folder, turn, subagent, unattended: self.unattended };
+        self.outputs.push(Output::Tell(News { context, event }));
     }
 }
 

@@ -46,7 +46,7 @@ fn a_stop_rejects_a_subagents_dialog_before_it_aborts_and_one_that_comes_afterwa
 #[test]
 fn a_request_of_a_new_shape_is_left_to_the_terminal() {
     let outputs = ask(&mut busy(), "p", "s", &json!({ "argv": ["ls"] }));
-    assert!(matches!(&outputs[..], [told, Output::Fault(_)] if is_left_to_the_terminal(told)), "{outputs:?}");
+    assert!(matches!(&outputs[..], [update, Output::Fault(_)] if is_left_to_the_terminal(update)), "{outputs:?}");
     assert_eq!(hear(&mut busy(), "weather.changed", &json!(7)), []);
 }
 
@@ -60,7 +60,7 @@ fn an_answer_that_the_api_does_not_take_leaves_only_status() {
     hear(&mut adapter, "permission.replied", &json!({ "sessionID": "s", "requestID": "first", "reply": "once" }));
     let mut refuse = |id| hear(&mut adapter, "slopdeck.called", &json!({ "request": id, "status": 404 }));
     assert_eq!(refuse("first"), [], "the terminal was only quicker");
-    assert!(matches!(&refuse("second")[..], [Output::Fault(_), told] if is_left_to_the_terminal(told)));
+    assert!(matches!(&refuse("second")[..], [Output::Fault(_), update] if is_left_to_the_terminal(update)));
     assert!(is_left_to_the_terminal(&ask(&mut adapter, "third", "s", &json!({ "command": "ls" }))[0]));
     assert!(!adapter.can_stop());
 }

@@ -10,9 +10,10 @@ use serde_json::Map;
 use slopdeck_client::{
     Config, Folders,
     agents::{Agent, AgentInstall},
+    config::Store,
 };
 
-use crate::{install::program, ui};
+use crate::{program, ui};
 
 /// A word of `--agent`.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -94,14 +95,16 @@ pub fn offer(config: Option<&Config>) -> Result<Vec<Agent>> {
     Ok(chosen)
 }
 
-/// Writes an agent's files and its record, and says what the person has to do next. The caller holds the lock.
-pub fn connect(folders: &Folders, config: &mut Config, mut install: AgentInstall) -> Result<()> {
+/// Writes an agent's files and its record, and says what the person has to do next.
+pub fn connect(store: &Store, config: &mut Config, mut install: AgentInstall) -> Result<()> {
+    let folders = store.folders();
     let changed = carry_out(Job::Connect, folders, &mut install)?;
     config.agents.retain(|other| (&other.agent, &other.folder) != (&install.agent, &install.folder));
     config.agents.push(install.clone());
-    config.save(folders)?;
+    store.save(config)?;
     forget_faults(folders);
-    let (name, state) = (name(&install), if changed { "now" } else { "already" });
+    let name = name(&install);
+    let state = if changed { "now" } else { "already" };
     ui::done(format!("{name} is {state} connected through {}", file(&install).display()));
     if changed && install.agent == Agent::Codex.id() {
         ui::warn(format!("Codex runs a hook only once you trust it: {}.", codex::HOW_TO_TRUST));

@@ -19,7 +19,8 @@ pub fn file(folder: &Path) -> PathBuf {
 }
 
 pub fn carry_out(job: Job, program: &str, install: &mut AgentInstall) -> Result<bool> {
-    let (path, wanted) = (file(&install.folder), slopdeck_agents::opencode_plugin(program));
+    let path = file(&install.folder);
+    let wanted = slopdeck_agents::opencode_plugin(program);
     let present = files::read(&path)?;
     let is_ours = present.as_ref().is_some_and(|text| text.contains("`slopdeck install` writes this file"));
     if job == Job::Disconnect {

@@ -17,7 +17,7 @@ use slopdeck_client::{
 use tempfile::TempDir;
 use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
 
-use crate::{install::hooks_plugin, settings::hooks};
+use crate::{installed::hooks_plugin, settings::hooks, store};
 
 /// What a program needs in order to start at all, on one system or another.
 const INHERITED: [&str; 6] = ["PATH", "PATHEXT", "SystemRoot", "ComSpec", "SHELL", "CLAUDE_CODE_GIT_BASH_PATH"];
@@ -73,7 +73,7 @@ impl Sandbox {
         patience: Duration,
     ) -> Result<()> {
         let folders = self.folders();
-        config.save(&folders)?;
+        store::lock(&folders)?.save(config)?;
         let entries = relay(&env::current_exe()?.to_string_lossy(), &Options::default());
         if hooks_plugin::obstacle(Some(version)).is_none() {
             hooks_plugin::write(&self.settings(), &entries)?;
@@ -88,7 +88,7 @@ impl Sandbox {
         command
             .args(FLAGS.split(' '))
             .env(Folders::VARIABLE, folders.data)
-            .env("ANTHROPIC_BASE_URL", config.gateway.to_string());
+            .env("ANTHROPIC_BASE_URL", config.workspace.gateway.to_string());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         let mut input = child.stdin.take().context("Claude Code has no input")?;
         // The end of its input would deny the prompt that the hook is about to answer.

@@ -49,12 +49,12 @@ struct StandIn {
 /// Returns a config that points at it, and what it has seen so far.
 pub async fn start(script: Script) -> Result<(Config, watch::Receiver<Seen>)> {
     let listener = TcpListener::bind("127.0.0.1:0").await.context("cannot listen on 127.0.0.1")?;
-    let config =
-        Config::new(format!("http://{}", listener.local_addr()?).parse()?, random_id().into(), random_id().into());
+    let address = format!("http://{}", listener.local_addr()?).parse()?;
+    let config = Config::new(slopdeck_client::Workspace::new(address, random_id().into(), random_id().into()));
     let (seen, watching) = watch::channel(Seen::default());
     let mut workspace = Workspace::new(Settings::read(|_| None)?.timing, "canary", false);
     workspace.connect(now(), None, None);
-    let stand_in = Arc::new(StandIn { script, keys: config.keys(), workspace: workspace.into(), seen });
+    let stand_in = Arc::new(StandIn { script, keys: config.workspace.keys(), workspace: workspace.into(), seen });
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {
             let stand_in = Arc::clone(&stand_in);
@@ -82,7 +82,8 @@ impl StandIn {
     }
 
     fn gateway(&self, update: Option<&Update>) -> Result<Receipt> {
-        let (now, station) = (now(), StationId::from("canary"));
+        let now = now();
+        let station = StationId::from("canary");
         let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(update) = update {
             workspace.sync(now, &station, update);

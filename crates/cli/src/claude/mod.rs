@@ -44,5 +44,11 @@ pub fn version() -> Option<String> {
     thread::spawn(move || sender.send(Command::new(program).arg("--version").stdin(Stdio::null()).output().ok()));
     let output = receiver.recv_timeout(Duration::from_secs(15)).ok()??;
     let text = String::from_utf8_lossy(&output.stdout);
-    text.split_whitespace().next().filter(|word| !crate::versions::numbers(word).is_empty()).map(str::to_owned)
+    text.split_whitespace().next().filter(|word| crate::versions::parse(word).is_some()).map(str::to_owned)
+}
+
+/// A project's folder, spelled the same however it was named.
+pub fn project_folder(folder: &Path) -> Result<PathBuf> {
+    let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir());
+    real.with_context(|| format!("there is no folder {}", folder.display()))
 }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use slopdeck_client::{agents::AgentInstall, config::Install, hooks::Gate};
 
-use super::gate;
+use crate::installed::gate;
 
 #[derive(clap::Args, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]

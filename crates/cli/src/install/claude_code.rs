@@ -2,12 +2,18 @@
 
 use anyhow::Result;
 use serde_json::Map;
-use slopdeck_client::{Config, Folders, config::Install, hooks::Options};
+use slopdeck_client::{
+    Config, Folders,
+    config::{Install, Store},
+    hooks::Options,
+};
 use slopdeck_steer::plugin;
 
-use super::{Args, earlier_installs, gate, hooks_plugin, old_token, plan, program, project_folder};
+use super::{args::Args, old_token};
 use crate::{
-    claude,
+    claude::{self, project_folder},
+    installed::{gate, gate_record::earlier_installs, hooks_plugin, plan},
+    program,
     settings::{self, hooks},
     ui,
 };
@@ -51,14 +57,13 @@ impl Wanted {
         Ok(())
     }
 
-    /// The caller holds the lock.
-    pub fn write(&self, folders: &Folders, config: &mut Config) -> Result<()> {
+    pub fn write(&self, store: &Store, config: &mut Config) -> Result<()> {
         let old_hooks = hooks::count(&settings::read(&self.install.settings), hooks::is_old);
-        plan::report(&self.install, plan::apply(folders, config, &self.install)?);
+        plan::report(&self.install, plan::apply(store, config, &self.install)?);
         if old_hooks > 0 {
             ui::done("They replace the Node slopdeck's hooks");
         }
-        set_steering(folders, self.steers)
+        set_steering(store.folders(), self.steers)
     }
 
     /// Offers to clear up after the Node slopdeck, and says what the chosen options mean.
@@ -68,7 +73,7 @@ impl Wanted {
             ui::warn(format!(
                 "Direct hooks upload every prompt, reply, command output and edited file, whole and unsealed, to {}, \
                  and whoever runs it can approve commands. The hook key is in that settings file, which only you can now read.",
-                config.gateway
+                config.workspace.gateway
             ));
         }
         gate::promise(&self.install.options.gate).into_iter().for_each(ui::note);

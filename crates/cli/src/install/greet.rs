@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use slopdeck_client::{
-    Config, Folders,
+    Folders, Workspace,
     deck::{Connectivity, Deck, Event},
     hooks, last_error, random, random_id,
 };
@@ -39,16 +39,16 @@ enum Outcome {
     Opened,
     /// Those that replied lack the secret.
     LockedOut,
-    /// None replied. The decks of version 0.1 never do.
+    /// None replied.
     Silence,
 }
 
 /// Greets a deck that is connected, or if `waits`, the first that connects and can read this computer.
-pub fn phone(folders: &Folders, config: &Config, is_direct: bool, waits: bool) -> Result<()> {
+pub fn phone(folders: &Folders, workspace: &Workspace, is_direct: bool, waits: bool) -> Result<()> {
     let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
-    let gateway = config.connect();
+    let gateway = workspace.connect();
     // Asked for, not streamed: a stream would count as a deck, and hold prompts that nobody sees.
-    let is_there = || gateway.state(&config.deck_key).is_ok_and(|state| state.decks > 0);
+    let is_there = || gateway.state(&workspace.deck_key).is_ok_and(|state| state.decks > 0);
     let mut found = is_there();
     if waits && !found {
         ui::note("Waiting for the deck. The install is complete, so Ctrl+C loses nothing.");
@@ -61,24 +61,24 @@ pub fn phone(folders: &Folders, config: &Config, is_direct: bool, waits: bool) -
         ui::done(format!("Installed. Once a deck is open, `{}` checks the whole chain.", ui::command("status")));
         return Ok(());
     }
-    test(folders, config, is_direct, deadline).context("the hooks are installed, but the test through them failed")
+    test(folders, workspace, is_direct, deadline).context("the hooks are installed, but the test through them failed")
 }
 
-fn test(folders: &Folders, config: &Config, is_direct: bool, deadline: Instant) -> Result<()> {
+fn test(folders: &Folders, workspace: &Workspace, is_direct: bool, deadline: Instant) -> Result<()> {
     let (sender, events) = mpsc::channel();
-    let _listening = Deck::observe(config, move |event| drop(sender.send(event)));
+    let _listening = Deck::observe(workspace, move |event| drop(sender.send(event)));
     let is_online = |event| matches!(event, Event::View(view) if view.link == Connectivity::Online);
-    let address = &config.gateway;
+    let address = &workspace.gateway;
     ensure!(
         within(ROUND_TRIP, &events).any(is_online),
         "no stream comes from {address}: a proxy in between may be holding it back"
     );
 
-    let mut outcome = handshake(folders, config, is_direct, &events)?;
+    let mut outcome = handshake(folders, workspace, is_direct, &events)?;
     if outcome == Outcome::Silence {
         ui::warn(format!(
-            "{ARRIVED}, but the deck did not confirm that it can read this computer. It may be asleep or run an \
-             older slopdeck: reload its page, and use the link above if it asks you to pair again."
+            "{ARRIVED}, but the deck did not confirm that it can read this computer. It may be asleep: wake it, \
+             and use the link above if it asks you to pair again."
         ));
         return Ok(());
     }
@@ -88,22 +88,22 @@ fn test(folders: &Folders, config: &Config, is_direct: bool, deadline: Instant) 
     while outcome != Outcome::Opened {
         ensure!(Instant::now() < deadline, LOCKED_OUT);
         thread::sleep(AGAIN);
-        outcome = handshake(folders, config, is_direct, &events)?;
+        outcome = handshake(folders, workspace, is_direct, &events)?;
     }
     ui::done(format!("{ARRIVED}, where Clawd the crab is waving. You are set."));
     Ok(())
 }
 
-fn handshake(folders: &Folders, config: &Config, is_direct: bool, events: &Receiver<Event>) -> Result<Outcome> {
+fn handshake(folders: &Folders, workspace: &Workspace, is_direct: bool, events: &Receiver<Event>) -> Result<Outcome> {
     // Direct hooks seal nothing, so their deck needs no secret.
-    let session = if is_direct { random_id().into() } else { config.keys().seal_handshake(random()) };
-    send(folders, config, is_direct, &session)?;
+    let session = if is_direct { random_id().into() } else { workspace.keys().seal_handshake(random()) };
+    send(folders, workspace, is_direct, &session)?;
     if !within(ROUND_TRIP, events).any(|event| matches!(event, Event::Handshake(heard) if heard == session)) {
         let error = last_error::read(folders).filter(|error| !error.over);
         bail!(error.map_or_else(|| "the handshake never reached the deck".into(), |error| error.message));
     }
     // The installer's own stream counts as a deck.
-    let decks = config.connect().state(&config.deck_key)?.decks.saturating_sub(1);
+    let decks = workspace.connect().state(&workspace.deck_key)?.decks.saturating_sub(1);
     let replies = within(REPLY, events).filter_map(|event| match event {
         Event::Greeting(greeting) if greeting.session == session => Some(greeting.opened),
         _ => None,
@@ -118,10 +118,10 @@ fn handshake(folders: &Folders, config: &Config, is_direct: bool, events: &Recei
     Ok(outcome)
 }
 
-fn send(folders: &Folders, config: &Config, is_direct: bool, session: &SessionId) -> Result<()> {
+fn send(folders: &Folders, workspace: &Workspace, is_direct: bool, session: &SessionId) -> Result<()> {
     let payload = json!({ "hook_event_name": HANDSHAKE_EVENT, "session_id": session });
     if is_direct {
-        config.connect().post("/api/events", Some(&config.hook_key), &payload).map(|_: serde_json::Value| ())?;
+        workspace.connect().post("/api/events", Some(&workspace.hook_key), &payload).map(|_: serde_json::Value| ())?;
     } else {
         let path = program::path(folders);
         let hook = Command::new(&path).arg(hooks::COMMAND).stdin(Stdio::piped()).spawn();

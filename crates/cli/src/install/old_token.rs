@@ -5,15 +5,14 @@ use std::{env, fs, path::PathBuf};
 use anyhow::Result;
 use slopdeck_client::{Config, Folders};
 
-use super::{Args, shell_profile};
+use super::{args::Args, shell_profile};
 use crate::{
     claude, files,
-    lock::Lock,
     settings::{
         Settings, Step,
         hooks::{self, OLD_TOKEN},
     },
-    ui,
+    store, ui,
 };
 
 pub fn offer_removal(args: &Args, folders: &Folders, config: &Config) -> Result<()> {
@@ -34,7 +33,7 @@ pub fn offer_removal(args: &Args, folders: &Folders, config: &Config) -> Result<
     let what = format!("the old {OLD_TOKEN} in {}", path.display());
     if settings.edit.value()["env"].get(OLD_TOKEN).is_some() && agreed(&what)? {
         // Read afresh, since the answer may have taken a while.
-        let _lock = Lock::take(folders)?;
+        let _store = store::lock(folders)?;
         let mut settings = Settings::open(&path, &config.installs)?;
         settings.change(|edit| edit.take(&[Step::Key("env"), Step::Key(OLD_TOKEN)]))?;
         settings.save(config.installs.iter().any(|install| install.direct && install.settings == path))?;

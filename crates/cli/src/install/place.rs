@@ -1,11 +1,11 @@
 //! Asks where the deck will be when the gateway is on this machine, and puts a gateway within the deck's reach.
 
 use anyhow::{Context, Result, ensure};
-use slopdeck_client::{Address, Config, Folders, Gateway, Key};
+use slopdeck_client::{Address, Folders, Gateway, Key, Workspace, config::workspaces};
 
 use super::progress::Progress;
 use crate::{
-    deploy,
+    cloudflare,
     keys::{DECK_TOKEN, HOOK_TOKEN},
     serve::{self, Options, local::Local, network},
     ui,
@@ -32,13 +32,13 @@ pub struct Arranged {
 pub fn arrange(
     folders: &Folders,
     gateway: Address,
-    saved: Option<&Config>,
+    saved: Option<&Workspace>,
     progress: &mut Progress,
 ) -> Result<Arranged> {
     let health = Gateway::new(gateway.clone()).health();
     let is_running = health.is_ok();
     let options = match Local::current(folders)? {
-        Some(local) if local.is_at(&gateway) => Options::last(folders)?,
+        Some(local) if local.is_at(&gateway, &workspaces(folders)?) => Some(local.options()),
         None if !is_running => Some(first_options(folders, gateway.port())),
         // Something other than `serve` runs it, such as `wrangler dev` or an SSH tunnel.
         _ => health.map(|_| None)?,
@@ -57,7 +57,7 @@ pub fn arrange(
     })?;
     let public_url = match place {
         Place::Cloudflare => {
-            let (gateway, mint_token) = deploy::put_up(folders, false)?;
+            let (gateway, mint_token) = cloudflare::put_up(folders, false)?;
             progress.changed(format!("A gateway is now on your Cloudflare account, at {gateway}."));
             return Ok(Arranged { gateway, public_url: None, mint_token });
         }

@@ -20,7 +20,8 @@ impl Progress {
     }
 
     pub fn farewell(&self) -> String {
-        let (install, qr) = (ui::command("install"), ui::command("qr"));
+        let install = ui::command("install");
+        let qr = ui::command("qr");
         let rest = if self.has_written {
             format!(
                 "Claude Code is connected. What the last question offered was not done. `{qr}` shows the deck's link."

@@ -3,10 +3,10 @@
 use std::io;
 
 use anyhow::{Context, Result, bail};
-use slopdeck_client::{Address, Config, Folders, Gateway, Key};
+use slopdeck_client::{Address, Folders, Gateway, Key, Workspace, config::workspaces};
 use slopdeck_core::wire::{Health, Minting};
 
-use super::{Args, former, place, progress::Progress};
+use super::{args::Args, place, progress::Progress};
 use crate::{
     invite,
     keys::{self, DECK_TOKEN, HOOK_TOKEN, MINT_TOKEN},
@@ -17,10 +17,15 @@ use crate::{
 /// The hosted gateway that this build offers, if whoever built it runs one.
 const HOSTED: Option<&str> = option_env!("SLOPDECK_DEFAULT_GATEWAY");
 
-/// A workspace whose keys have just worked. The config is not written.
-pub fn workspace(args: &Args, folders: &Folders, saved: Option<&Config>, progress: &mut Progress) -> Result<Config> {
+/// A workspace whose keys have just worked. It is not yet stored.
+pub fn workspace(
+    args: &Args,
+    folders: &Folders,
+    saved: Option<&Workspace>,
+    progress: &mut Progress,
+) -> Result<Workspace> {
     let invited = args.join.as_deref().map(invitation).transpose()?;
-    let address = match args.gateway.as_ref().or(invited.as_ref().map(|config| &config.gateway)) {
+    let address = match args.gateway.as_ref().or(invited.as_ref().map(|workspace| &workspace.gateway)) {
         Some(address) => address.clone(),
         None => choose(saved, Local::current(folders)?.as_ref(), !args.yes)?,
     };
@@ -29,55 +34,56 @@ pub fn workspace(args: &Args, folders: &Folders, saved: Option<&Config>, progres
         return admitted(args, folders, saved, address, invited, args.mint_token.clone(), progress);
     }
     let arranged = place::arrange(folders, address, saved, progress)?;
-    let mut config = admitted(args, folders, saved, arranged.gateway, None, arranged.mint_token, progress)?;
-    config.public_url = arranged.public_url;
-    Ok(config)
+    let mut workspace = admitted(args, folders, saved, arranged.gateway, None, arranged.mint_token, progress)?;
+    workspace.public_url = arranged.public_url;
+    Ok(workspace)
 }
 
 /// Finds keys that the gateway at `address` takes.
 fn admitted(
     args: &Args,
     folders: &Folders,
-    saved: Option<&Config>,
+    saved: Option<&Workspace>,
     address: Address,
-    invited: Option<Config>,
+    invited: Option<Workspace>,
     mint_token: Option<Key>,
     progress: &mut Progress,
-) -> Result<Config> {
+) -> Result<Workspace> {
     let locals = Local::all(folders)?;
     let gateway = Gateway::new(address.clone());
     let health = gateway.health()?;
     versions::check(&address, &health)?;
     ui::done(format!("The gateway at {address} answers"));
 
-    let served = locals.iter().filter(|local| local.is_at(&address)).filter_map(Local::workspace);
-    let former = former::all(folders);
-    let known: Vec<_> = served.chain(saved).chain(&former).collect();
+    let known = workspaces(folders)?;
+    let served =
+        locals.iter().filter(|local| local.is_at(&address, &known)).filter_map(|local| local.workspace(&known));
+    let likeliest_first: Vec<_> = served.chain(saved).chain(known.iter().rev()).collect();
     let given = keys::from_variable(HOOK_TOKEN).zip(keys::from_variable(DECK_TOKEN));
-    let mut config = if let Some(invited) = invited {
+    let mut workspace = if let Some(Workspace { hook_key, deck_key, secret, .. }) = invited {
+        let invited = Workspace { secret, ..keys::known_or_new(&address, hook_key, deck_key, &known) };
         checked(&gateway, invited, "in the invitation: it was rotated or has expired, so make another")?
     } else if let Some((hook_key, deck_key)) = given {
-        let given = keys::with_known_secret(Config::new(address.clone(), hook_key, deck_key), known.iter().copied());
+        let given = keys::known_or_new(&address, hook_key, deck_key, &known);
         checked(&gateway, given, &format!("of {HOOK_TOKEN} and {DECK_TOKEN}: correct them, or unset both to mint"))?
-    } else if let Some(working) = first_working(&gateway, &known)? {
+    } else if let Some(working) = first_working(&gateway, &likeliest_first)? {
         working.clone()
     } else {
-        if locals.first().is_some_and(|local| local.is_at(&address) && !local.is_standing()) {
+        if locals.first().is_some_and(|local| local.is_at(&address, &known) && !local.is_standing()) {
             ui::warn("The workspace of `slopdeck serve` is gone. Restart it, and it mints another by itself.");
         }
-        keys::with_known_secret(fresh(args, &gateway, &health, mint_token, progress)?, known.iter().copied())
+        let Workspace { hook_key, deck_key, .. } = fresh(args, &gateway, &health, mint_token, progress)?;
+        keys::known_or_new(&address, hook_key, deck_key, &known)
     };
-
-    let same = known.iter().find(|known| known.deck_key == config.deck_key && belongs_at(known, &address));
-    config.local = same.is_some_and(|same| same.local);
-    config.public_url = same.and_then(|same| same.public_url.clone());
-    config.gateway = same.filter(|same| same.local).map_or(address, |same| same.gateway.clone());
-    config.other = saved.map(|saved| saved.other.clone()).unwrap_or_default();
+    // This machine reaches its own gateway by loopback, whichever of its addresses was named.
+    if !workspace.is_local() {
+        workspace.gateway = address;
+    }
     ui::done("It lets this computer in");
-    Ok(config)
+    Ok(workspace)
 }
 
-fn invitation(code: &str) -> Result<Config> {
+fn invitation(code: &str) -> Result<Workspace> {
     match code {
         "" if ui::attended() => invite::read(&ui::secret("The code from `slopdeck invite`")?),
         "" => invite::read(&io::read_to_string(io::stdin())?),
@@ -92,11 +98,11 @@ enum Choice {
 }
 
 /// Asks which gateway, or takes the first that would be offered.
-fn choose(saved: Option<&Config>, served: Option<&Local>, asks: bool) -> Result<Address> {
+fn choose(saved: Option<&Workspace>, served: Option<&Local>, asks: bool) -> Result<Address> {
     let local: Address = format!("http://127.0.0.1:{}", served.map_or(serve::PORT, |local| local.port)).parse()?;
     let hosted = HOSTED.filter(|address| !address.is_empty()).map(str::parse::<Address>).transpose();
     let hosted = hosted.context("this build's SLOPDECK_DEFAULT_GATEWAY is wrong")?;
-    let in_use = saved.map(|config| config.gateway.clone());
+    let in_use = saved.map(|workspace| workspace.gateway.clone());
     let default = in_use.clone().or(hosted.clone().filter(|_| served.is_none())).unwrap_or(local.clone());
     if !asks {
         return Ok(default);
@@ -117,16 +123,8 @@ fn choose(saved: Option<&Config>, served: Option<&Local>, asks: bool) -> Result<
     })
 }
 
-/// A key is only ever sent to the gateway that it came from.
-fn belongs_at(workspace: &Config, address: &Address) -> bool {
-    let own = &workspace.gateway;
-    own == address
-        || workspace.public_url.as_ref() == Some(address)
-        || (own.is_loopback() && address.is_loopback() && own.port() == address.port())
-}
-
-fn first_working<'a>(gateway: &Gateway, known: &[&'a Config]) -> Result<Option<&'a Config>> {
-    for workspace in known.iter().filter(|workspace| belongs_at(workspace, gateway.address())) {
+fn first_working<'a>(gateway: &Gateway, known: &[&'a Workspace]) -> Result<Option<&'a Workspace>> {
+    for workspace in known.iter().filter(|workspace| workspace.belongs_at(gateway.address())) {
         if keys::refused(gateway, workspace)?.is_none() {
             return Ok(Some(workspace));
         }
@@ -134,7 +132,7 @@ fn first_working<'a>(gateway: &Gateway, known: &[&'a Config]) -> Result<Option<&
     Ok(None)
 }
 
-fn checked(gateway: &Gateway, workspace: Config, whence: &str) -> Result<Config> {
+fn checked(gateway: &Gateway, workspace: Workspace, whence: &str) -> Result<Workspace> {
     match keys::refused(gateway, &workspace)? {
         Some(key) => bail!("the gateway refuses the {key} {whence}"),
         None => Ok(workspace),
@@ -148,7 +146,7 @@ fn fresh(
     health: &Health,
     token: Option<Key>,
     progress: &mut Progress,
-) -> Result<Config> {
+) -> Result<Workspace> {
     let address = gateway.address();
     let token = token.or_else(|| keys::from_variable(MINT_TOKEN));
     let has_standing_tokens = || match (health.standing, health.mint) {
@@ -162,7 +160,7 @@ fn fresh(
         (Minting::Open, None) => keys::mint(gateway, None)?,
         _ if !args.yes && has_standing_tokens()? => {
             let ask = |name| anyhow::Ok(Key::from(ui::secret(&format!("The gateway's {name}"))?));
-            let typed = Config::new(address.clone(), ask(HOOK_TOKEN)?, ask(DECK_TOKEN)?);
+            let typed = Workspace::new(address.clone(), ask(HOOK_TOKEN)?, ask(DECK_TOKEN)?);
             return checked(gateway, typed, "that you typed: nothing was changed");
         }
         (Minting::Token, None) if !args.yes => {

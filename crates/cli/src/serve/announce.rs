@@ -1,6 +1,6 @@
 //! Tells the person who started a gateway where it is, and what to do next.
 
-use slopdeck_client::Config;
+use slopdeck_client::Workspace;
 
 use super::{
     local::Local,
@@ -41,7 +41,7 @@ pub fn announce(Served { local, workspace, outlook }: &Served, mode: Mode) {
     }
 }
 
-fn show_pairing(local: &Local, workspace: &Config) {
+fn show_pairing(local: &Local, workspace: &Workspace) {
     ui::show_link(&workspace.pairing_link());
     match (&local.public_url, &workspace.public_url) {
         (Some(public), _) => ui::note(format!("Point {public} at {}, then scan the code.", workspace.gateway)),

@@ -31,7 +31,8 @@ pub struct Args {
 /// Runs with the options on standard input, which may hold tokens, or resumes the last gateway if there are none.
 pub fn run(Args { config, data }: Args) -> Result<()> {
     slopdeck_client::background::leave_terminal();
-    let (folders, options) = (Folders { config, data }, io::read_to_string(io::stdin())?);
+    let folders = Folders { config, data };
+    let options = io::read_to_string(io::stdin())?;
     let gateway = if options.is_empty() {
         Gateway::resume(&folders)?
     } else {

@@ -72,7 +72,8 @@ async fn pass(mut request: Request<Incoming>, peer: SocketAddr, upstream: &Upstr
     if response.status() == StatusCode::SWITCHING_PROTOCOLS {
         let gateway_side = hyper::upgrade::on(&mut response);
         tokio::spawn(async move {
-            let (client, gateway) = (client_side.await?, gateway_side.await?);
+            let client = client_side.await?;
+            let gateway = gateway_side.await?;
             tokio::io::copy_bidirectional(&mut TokioIo::new(client), &mut TokioIo::new(gateway)).await?;
             anyhow::Ok(())
         });

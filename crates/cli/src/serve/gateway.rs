@@ -55,13 +55,14 @@ impl Gateway {
 
     /// Takes up where the last gateway left off. Gives `None` if one runs, or if `serve --stop` ended it.
     pub fn resume(folders: &Folders) -> Result<Option<Self>> {
-        let options = Options::last(folders)?.filter(|options| State::is_at(&options.state));
+        let options = Local::current(folders)?.map(Local::options).filter(|options| State::is_at(&options.state));
         let options = options.context("its state folder is gone: run `slopdeck serve`")?;
         let Some(state) = State::take(&options.state)?.filter(|state| !state.is_marked(Mode::Stopped)) else {
             return Ok(None);
         };
         state.mark(Mode::Background)?;
-        let (package, listener) = (check(folders, &options)?, listen(&options)?);
+        let package = check(folders, &options)?;
+        let listener = listen(&options)?;
         Ok(Some(Self { options, package, listener, state, mode: Mode::Background }))
     }
 
@@ -79,7 +80,7 @@ impl Gateway {
         let signalled = stop_signal()?;
         let Self { options, package, listener, mut state, mode } = self;
         let new_workspace = options.new_workspace;
-        let local = Local::starting(folders, state.id()?, listener.local_addr()?.port(), options, package)?;
+        let local = Local::starting(state.id()?, listener.local_addr()?.port(), options, package);
         let mint_token = local.settings.get(keys::MINT_TOKEN).cloned().unwrap_or_else(random_id);
         let mut variables = local.settings.clone();
         if !local.is_standing() {
@@ -130,7 +131,8 @@ fn listen(&Options { port, lan, .. }: &Options) -> Result<TcpListener> {
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
 
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
     })

@@ -25,11 +25,11 @@ use self::{
     local::Local,
     state::{Mode, State},
 };
-pub use self::{background::start_in_background, options::Options};
+pub use self::{
+    background::start_in_background,
+    options::{Options, PORT},
+};
 use crate::{keys, ui};
-
-/// Where `serve` listens unless told otherwise.
-pub const PORT: u16 = 8484;
 
 #[derive(clap::Args)]
 #[command(after_help = "Every SLOPDECK_* variable is passed on to the gateway. With SLOPDECK_HOOK_TOKEN and \
@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result<()> {
         return Ok(());
     }
     let mut options = if args.again {
-        Options::last(&folders)?.context("no gateway has run here yet: run `slopdeck serve`")?
+        Local::current(&folders)?.context("no gateway has run here yet: run `slopdeck serve`")?.options()
     } else {
         let usual = Options::usual(&folders);
         let state = state.unwrap_or(usual.state);

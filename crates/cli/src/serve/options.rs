@@ -2,12 +2,13 @@
 
 use std::{collections::BTreeMap, env, path::PathBuf};
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use slopdeck_client::{Address, Folders};
 
-use super::{PORT, local::Local};
 use crate::package;
+
+/// Where `serve` listens unless told otherwise.
+pub const PORT: u16 = 8484;
 
 #[derive(Serialize, Deserialize)]
 pub struct Options {
@@ -31,19 +32,8 @@ impl Options {
         let settings = text.filter(|(name, value)| {
             name.starts_with("SLOPDECK_") && !ours.contains(&name.as_str()) && !value.trim().is_empty()
         });
-        let (state, settings) = (folders.data.join("gateway"), settings.collect());
+        let state = folders.data.join("gateway");
+        let settings = settings.collect();
         Self { port: PORT, state, lan: false, public_url: None, settings, new_workspace: false }
-    }
-
-    /// Those that [`Local::current`] last ran with, if a gateway has run here.
-    pub fn last(folders: &Folders) -> Result<Option<Self>> {
-        Ok(Local::current(folders)?.map(|Local { port, state, lan, public_url, settings, .. }| Self {
-            port,
-            state,
-            lan,
-            public_url,
-            settings,
-            new_workspace: false,
-        }))
     }
 }

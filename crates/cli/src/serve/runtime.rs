@@ -33,7 +33,8 @@ impl Stage {
     ///
     /// The Worker reads `variables` from workerd's environment, which keeps their values out of arguments and files.
     pub fn set(package: &Package, state: &Path, variables: BTreeMap<String, String>) -> Result<Self> {
-        let (workerd, folder) = (package.workerd()?, state.join("slopdeck-stage"));
+        let workerd = package.workerd()?;
+        let folder = state.join("slopdeck-stage");
         _ = fs::remove_dir_all(&folder);
         package.copy_to(&folder)?;
         for storage in ["v3/do", "v3/d1"].map(|name| state.join(name)) {
@@ -60,7 +61,8 @@ impl Stage {
         let (mut child, tether) =
             tether::spawn(&mut command).with_context(|| format!("cannot run {}", self.workerd.display()))?;
         let (output, errors) = child.stdout.take().zip(child.stderr.take()).context("workerd has no output")?;
-        let (output, errors) = (BufReader::new(output).split(b'\n'), BufReader::new(errors).split(b'\n'));
+        let output = BufReader::new(output).split(b'\n');
+        let errors = BufReader::new(errors).split(b'\n');
         Ok(Runtime { child, _tether: tether, output, errors })
     }
 }

@@ -33,7 +33,8 @@ impl Supervisor {
 
     /// Starts workerd, and starts it again whenever it ends. Fails only if the first one never listens.
     pub async fn run(&mut self) -> Result<Infallible> {
-        let (mut has_listened, mut pause) = (false, Duration::ZERO);
+        let mut has_listened = false;
+        let mut pause = Duration::ZERO;
         loop {
             let began = Instant::now();
             let Err(error) = self.run_once().await;

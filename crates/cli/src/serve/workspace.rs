@@ -4,10 +4,10 @@ use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use slopdeck_client::{Address, Config, Folders, Gateway};
+use slopdeck_client::{Address, Config, Folders, Gateway, Workspace, config::workspaces};
 
 use super::{local::Local, network};
-use crate::{keys, versions};
+use crate::{keys, store, versions};
 
 /// The first request also starts the Worker and makes its database.
 const FIRST_REQUEST: Duration = Duration::from_mins(1);
@@ -17,7 +17,7 @@ const FIRST_REQUEST: Duration = Duration::from_mins(1);
 pub struct Served {
     pub local: Local,
     /// Its workspace, with the addresses that it has now.
-    pub workspace: Config,
+    pub workspace: Workspace,
     pub outlook: Outlook,
 }
 
@@ -31,46 +31,50 @@ pub enum Outlook {
     LockedOut,
 }
 
-pub fn open(folders: &Folders, mut local: Local, upstream: SocketAddr, mint_token: &str, anew: bool) -> Result<Served> {
+pub fn open(folders: &Folders, local: Local, upstream: SocketAddr, mint_token: &str, anew: bool) -> Result<Served> {
     let gateway = Gateway::new(format!("http://{upstream}").parse()?).with_timeout(FIRST_REQUEST);
     versions::check(gateway.address(), &gateway.health().context("the gateway cannot start")?)?;
     let address: Address = format!("http://127.0.0.1:{}", local.port).parse()?;
+
+    let store = store::lock(folders)?;
+    let known = workspaces(folders)?;
     let installed = Config::load(folders).ok();
     let standing = local.settings.get(keys::HOOK_TOKEN).zip(local.settings.get(keys::DECK_TOKEN));
-    let mut workspace = match (standing, local.workspace()) {
-        (Some((hook, deck)), before) => {
-            keys::with_known_secret(Config::new(address.clone(), hook.trim().into(), deck.trim().into()), before)
+    let mut workspace = match (standing, local.workspace(&known)) {
+        (Some((hook, deck)), Some(before)) if before.deck_key == deck.trim().into() => {
+            Workspace { hook_key: hook.trim().into(), ..before.clone() }
         }
+        (Some((hook, deck)), _) => keys::known_or_new(&address, hook.trim().into(), deck.trim().into(), &known),
         (None, Some(before)) if !anew => before.clone(),
         (None, _) => keys::mint(&gateway, Some(&mint_token.into()))?,
     };
     // Refused keys are no reason to mint. The workspace lives on with the keys of the workstation that rotated them,
-    // and the config has those once this machine has joined again.
-    let (mut outlook, mut has_rejoined) = (Outlook::NeedsInstall, false);
+    // and this machine uses those once it has joined again.
+    let mut outlook = Outlook::NeedsInstall;
     if keys::refused(&gateway, &workspace)?.is_some() {
-        match installed.as_ref().filter(|config| local.is_at(&config.gateway)) {
-            Some(joined) if keys::refused(&gateway, joined)?.is_none() => {
-                (workspace, has_rejoined) = (joined.clone(), true);
+        match installed.as_ref().map(|config| &config.workspace) {
+            Some(joined) if local.is_at(&joined.gateway, &known) && keys::refused(&gateway, joined)?.is_none() => {
+                workspace = joined.clone();
             }
             _ => outlook = Outlook::LockedOut,
         }
     }
-    let on_network = local.lan.then(|| network::addresses(local.port).into_iter().next()).flatten();
-    (workspace.gateway, workspace.public_url) = (address, local.public_url.clone().or(on_network));
-    workspace.local = true;
-    local.set_workspace(Some(workspace.clone()));
-    local.save(folders)?;
-
-    let is_ours = |config: &Config| config.deck_key == workspace.deck_key && (config.local || has_rejoined);
-    if let Some(mut config) = installed.filter(is_ours) {
-        // Direct hooks hold the address, so they do not follow a move.
-        let have_lost_it = config.gateway != workspace.gateway && config.installs.iter().any(|one| one.direct);
-        if outlook == Outlook::NeedsInstall && config.has_installs() && !have_lost_it {
-            outlook = Outlook::Connected;
-        }
-        (config.gateway, config.public_url, config.local) =
-            (workspace.gateway.clone(), workspace.public_url.clone(), true);
-        config.save(folders)?;
+    if outlook == Outlook::NeedsInstall && installed.is_some_and(|config| reaches(&config, &workspace, &address)) {
+        outlook = Outlook::Connected;
     }
+
+    let on_network = if local.lan { network::addresses(local.port).into_iter().next() } else { None };
+    workspace.gateway = address;
+    workspace.public_url = local.public_url.clone().or(on_network);
+    workspace.served_by = Some(local.served_by());
+    store.keep(&workspace)?;
+    local.save(&store)?;
     Ok(Served { local, workspace, outlook })
+}
+
+/// Whether this machine's hooks reach a workspace that is now at `address`.
+fn reaches(config: &Config, workspace: &Workspace, address: &Address) -> bool {
+    // Direct hooks hold the address, so they do not follow a move.
+    let have_lost_it = config.workspace.gateway != *address && config.installs.iter().any(|install| install.direct);
+    config.workspace.id == workspace.id && config.has_installs() && !have_lost_it
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 pub use slopdeck_client::hooks::{Entry, is_ours};
 use slopdeck_client::{
-    Config, Folders,
+    Folders, Workspace,
     hooks::{self, HOLD_SECONDS, Options},
 };
 use slopdeck_core::gate::{self, Need, Person};
@@ -19,7 +19,7 @@ const TELL_SECONDS: u64 = 5;
 const DRAIN: &str = "cat >/dev/null 2>&1";
 
 /// The relay's entries as http hooks, so that both modes hear and hold the same calls.
-pub fn direct(config: &Config, options: &Options) -> Vec<Entry> {
+pub fn direct(workspace: &Workspace, options: &Options) -> Vec<Entry> {
     let mut entries = hooks::relay("", options);
     // An http hook blocks and uploads the whole payload. So none tells what only a station uses, or a read's result.
     entries.retain(|(event, _)| !matches!(*event, "PreToolUse" | "PreCompact" | "PostCompact" | "SubagentStart"));
@@ -30,8 +30,8 @@ pub fn direct(config: &Config, options: &Options) -> Vec<Entry> {
         let (route, timeout) = if holds(hook) { ("permission", HOLD_SECONDS) } else { ("events", TELL_SECONDS) };
         *hook = json!({
             "type": "http",
-            "url": format!("{}/api/{route}", config.gateway),
-            "headers": { "Authorization": format!("Bearer {}", config.hook_key.reveal()), hooks::DIRECT_HEADER: "direct" },
+            "url": format!("{}/api/{route}", workspace.gateway),
+            "headers": { "Authorization": format!("Bearer {}", workspace.hook_key.reveal()), hooks::DIRECT_HEADER: "direct" },
             "timeout": timeout,
         });
     }

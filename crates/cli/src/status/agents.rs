@@ -25,7 +25,9 @@ pub fn check(status: &mut Status, folders: &Folders, config: &Config) {
 }
 
 fn one(status: &mut Status, folders: &Folders, agent: Agent, install: &AgentInstall) {
-    let (check, file, repair) = (agent.id(), agents::file(install), ui::command("repair"));
+    let check = agent.id();
+    let file = agents::file(install);
+    let repair = ui::command("repair");
     match agents::carry_out(Job::Compare, folders, &mut install.clone()) {
         Err(error) => return status.fail(check, format!("{error:#}"), format!("mend that file, then {repair}")),
         Ok(true) => return status.fail(check, format!("missing or out of date in {}", file.display()), repair),

@@ -3,12 +3,14 @@
 use slopdeck_client::Config;
 
 use super::Status;
-use crate::{install::plan, keys, rotate, ui, versions};
+use crate::{installed::plan, keys, rotate, ui, versions};
 
 pub fn check(status: &mut Status, config: &Config) {
-    let (address, gateway) = (&config.gateway, config.connect());
+    let workspace = &config.workspace;
+    let address = &workspace.gateway;
+    let gateway = workspace.connect();
     status.gateway = Some(address.clone());
-    let unreachable = if config.local {
+    let unreachable = if workspace.is_local() {
         format!("start it: {}", ui::command("serve --again"))
     } else {
         format!("check the network and the gateway, or choose another: {}", ui::command("install"))
@@ -26,9 +28,9 @@ pub fn check(status: &mut Status, config: &Config) {
     }
     status.pass("gateway", format!("{address}, version {}", health.version));
 
-    match keys::refused(&gateway, config) {
+    match keys::refused(&gateway, workspace) {
         Ok(None) => status.pass("keys", "accepted"),
-        Ok(Some(_)) if rotate::carried_out(config).is_some() => {
+        Ok(Some(_)) if rotate::carried_out(workspace).is_some() => {
             return status.fail("keys", "a rotation was interrupted", format!("finish it: {}", ui::command("rotate")));
         }
         Ok(Some(key)) => {
@@ -38,11 +40,12 @@ pub fn check(status: &mut Status, config: &Config) {
         }
         Err(error) => return status.fail("keys", error.to_string(), "try again; your keys are kept"),
     }
-    let state = match gateway.state(&config.deck_key) {
+    let state = match gateway.state(&workspace.deck_key) {
         Ok(state) => state,
         Err(error) => return status.fail("decks", error.to_string(), "try again"),
     };
-    (status.decks, status.paused) = (Some(state.decks), Some(state.paused));
+    status.decks = Some(state.decks);
+    status.paused = Some(state.paused);
     if state.decks == 0 {
         let fix = format!("open the deck on the phone, or pair one: {}", ui::command("qr"));
         status.warn("decks", "none connected, so prompts go to the terminal", fix);

@@ -12,13 +12,15 @@ use slopdeck_client::{
 use super::Status;
 use crate::{
     claude::{self, managed},
-    install::{gate, hooks_plugin, plan, program},
+    installed::{gate, hooks_plugin, plan},
+    program,
     settings::{hooks, read},
     ui, versions,
 };
 
 pub fn check(status: &mut Status, folders: &Folders, config: &Config, claude_version: Option<&str>) -> Result<()> {
-    let (user, here) = (claude::user_settings()?, dunce::canonicalize(env::current_dir()?)?);
+    let user = claude::user_settings()?;
+    let here = dunce::canonicalize(env::current_dir()?)?;
     let applies = |install: &&Install| {
         install.settings == user || install.project.as_ref().is_some_and(|at| here.starts_with(at))
     };
@@ -61,7 +63,8 @@ pub fn check(status: &mut Status, folders: &Folders, config: &Config, claude_ver
 }
 
 pub fn one_install(status: &mut Status, folders: &Folders, config: &Config, install: &Install, version: Option<&str>) {
-    let (place, repair) = (plan::place(install), ui::command("repair"));
+    let place = plan::place(install);
+    let repair = ui::command("repair");
     let prepared = plan::entries(folders, config, install)
         .and_then(|entries| Ok((plan::prepare(install, &config.installs, &entries)?, entries)));
     let (settings, entries) = match prepared {
@@ -102,10 +105,11 @@ pub fn one_install(status: &mut Status, folders: &Folders, config: &Config, inst
 
 /// Checks the copy of the program that hooks run, and returns whether it had nothing to report.
 pub fn check_program(status: &mut Status, check: &'static str, folders: &Folders) -> bool {
-    let (program, repair) = (program::path(folders), ui::command("repair"));
+    let program = program::path(folders);
+    let repair = ui::command("repair");
     match program::version(folders) {
         None => status.fail(check, format!("they run {}, which does not start", program.display()), repair),
-        Some(version) if versions::numbers(&version) < versions::numbers(versions::OURS) => {
+        Some(version) if versions::is_before(&version, versions::OURS) => {
             status.warn(check, format!("they run slopdeck {version}, which is older than this command"), repair);
         }
         Some(version) if version == versions::OURS && is_earlier_build(&program) == Some(true) => {

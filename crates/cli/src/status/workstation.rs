@@ -11,13 +11,14 @@ use super::Status;
 use crate::{claude, settings::read, ui, versions};
 
 pub fn config(status: &mut Status, folders: &Folders) {
-    let path = folders.config_file();
     #[cfg(unix)]
-    if path.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o077 != 0) {
-        let detail = format!("others can read the keys in {}", path.display());
-        return status.warn("config", detail, format!("chmod 600 {}", ui::quoted(&path)));
+    for path in [folders.workspaces_file(), folders.config_file()] {
+        if path.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o077 != 0) {
+            let detail = format!("others can read {}", path.display());
+            return status.warn("config", detail, format!("chmod 600 {}", ui::quoted(&path)));
+        }
     }
-    status.pass("config", path.display().to_string());
+    status.pass("config", folders.config_file().display().to_string());
 }
 
 pub fn rules(status: &mut Status, folders: &Folders) {
@@ -35,7 +36,7 @@ pub fn claude(status: &mut Status, version: Option<&str>) {
         None => {
             status.warn("claude", "no `claude` on the PATH", "install Claude Code, unless you use its app or an IDE");
         }
-        Some(version) if versions::numbers(version) < versions::numbers(claude::TESTED) => {
+        Some(version) if versions::is_before(version, claude::TESTED) => {
             let detail =
                 format!("Claude Code {version}, older than the {} that slopdeck was tested with", claude::TESTED);
             status.warn("claude", detail, format!("claude update, or test this one: {}", ui::command("canary")));

@@ -15,7 +15,7 @@ use super::{
     view::{Card, Session},
 };
 use crate::{
-    Config, Gateway, Key,
+    Gateway, Key, Workspace,
     gateway::{AnswerReply, Error, ErrorKind},
     random, uptime,
 };
@@ -30,8 +30,8 @@ pub struct Controls {
 
 impl Controls {
     /// The buttons of a deck of this workspace. They work without a connection.
-    pub fn new(config: &Config) -> Self {
-        Self { gateway: config.connect(), key: config.deck_key.clone(), keys: config.keys() }
+    pub fn new(workspace: &Workspace) -> Self {
+        Self { gateway: workspace.connect(), key: workspace.deck_key.clone(), keys: workspace.keys() }
     }
 
     /// Asks a session's station to stop its turn. The session's next state shows the result.

@@ -22,6 +22,8 @@ pub enum Event {
         session: Box<Session>,
         /// Whether to flash.
         alert: bool,
+        /// Whether to call for attention, as the turn has failed.
+        alarm: bool,
     },
     /// An installer tested the chain, under this session id.
     Handshake(SessionId),

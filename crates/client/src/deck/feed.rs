@@ -6,48 +6,25 @@ use std::{
     time::{Duration, Instant},
 };
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use slopdeck_core::wire::{Health, Transport};
 
 use super::{
+    frame::{Caller, Feed, Frame},
     socket::Socket,
     sse::{Events, Polls},
 };
-use crate::{Gateway, Key, gateway::ErrorKind};
+use crate::gateway::ErrorKind;
 
 /// A gateway sends a deck its state at once, so after this long something in between is holding it back.
 const FIRST_MESSAGE: Duration = Duration::from_secs(4);
-
-/// One message, however it came.
-#[derive(Deserialize)]
-pub struct Frame {
-    pub event: String,
-    pub data: Box<RawValue>,
-    pub id: Option<String>,
-}
-
-/// An open connection.
-pub trait Feed: Send {
-    /// Waits a few seconds at most. `None` is a sign of life, or a message that this release cannot read.
-    fn next(&mut self) -> Result<Option<Frame>, ErrorKind>;
-}
-
-/// Who connects, and how far it had got.
-#[derive(Clone)]
-pub struct Caller {
-    pub gateway: Gateway,
-    pub key: Key,
-    pub deck: String,
-    pub last_event: Option<String>,
-}
 
 type Opened = (Box<dyn Feed>, Option<Frame>);
 
 impl Caller {
     /// The connection, and the first message if that has been read.
     pub fn open(&self, health: &Health) -> Result<Opened, ErrorKind> {
-        let (transport, caller) = (health.transport, self.clone());
+        let transport = health.transport;
+        let caller = self.clone();
         let (sender, opened) = mpsc::channel();
         thread::spawn(move || drop(sender.send(caller.hear_first(transport))));
         match opened.recv_timeout(FIRST_MESSAGE) {
@@ -58,17 +35,19 @@ impl Caller {
     }
 
     fn hear_first(&self, transport: Transport) -> Result<Opened, ErrorKind> {
-        let (mut feed, began) = (self.dial(transport)?, Instant::now());
+        let mut feed = self.dial(transport)?;
+        let began = Instant::now();
         while began.elapsed() < FIRST_MESSAGE {
             if let Some(frame) = feed.next()? {
                 return Ok((feed, Some(frame)));
             }
         }
-        Err(ErrorKind::unreachable(&"it took too long"))
+        Err(ErrorKind::timed_out())
     }
 
     fn dial(&self, transport: Transport) -> Result<Box<dyn Feed>, ErrorKind> {
-        let (Self { gateway, key, deck, .. }, last_event) = (self, self.last_event.as_deref());
+        let Self { gateway, key, deck, .. } = self;
+        let last_event = self.last_event.as_deref();
         Ok(match transport {
             Transport::Sse => {
                 let post = ("/api/stream", "{}");

@@ -4,6 +4,7 @@ mod controls;
 mod departure;
 mod event;
 mod feed;
+mod frame;
 mod outbox;
 mod queue;
 mod socket;
@@ -20,9 +21,9 @@ pub use self::{
     event::Event,
     outbox::{Outbox, Sent, Undelivered},
     queue::Queue,
-    view::{Card, Connectivity, Session, View},
+    view::{Card, Connectivity, Session, Stage, View},
 };
-use crate::{Config, gateway::Error};
+use crate::{Workspace, gateway::Error};
 
 /// A connected deck. Dropping it disconnects within a heartbeat.
 pub struct Deck {
@@ -32,17 +33,17 @@ pub struct Deck {
 
 impl Deck {
     /// Returns at once, and calls `listener` from a thread of its own until it is dropped, unpaired or displaced.
-    pub fn connect(config: &Config, listener: impl FnMut(Event) + Send + 'static) -> Self {
-        Self::start(config, Role::Deck, Box::new(listener))
+    pub fn connect(workspace: &Workspace, listener: impl FnMut(Event) + Send + 'static) -> Self {
+        Self::start(workspace, Role::Deck, Box::new(listener))
     }
 
     /// Connects as an installer, which does not reply to a handshake as a deck does.
-    pub fn observe(config: &Config, listener: impl FnMut(Event) + Send + 'static) -> Self {
-        Self::start(config, Role::Installer, Box::new(listener))
+    pub fn observe(workspace: &Workspace, listener: impl FnMut(Event) + Send + 'static) -> Self {
+        Self::start(workspace, Role::Installer, Box::new(listener))
     }
 
-    fn start(config: &Config, role: Role, listener: Box<dyn FnMut(Event) + Send>) -> Self {
-        let controls = Controls::new(config);
+    fn start(workspace: &Workspace, role: Role, listener: Box<dyn FnMut(Event) + Send>) -> Self {
+        let controls = Controls::new(workspace);
         let (connected, dropped) = mpsc::channel();
         let worker = worker::Worker::new(controls.clone(), role, dropped, listener);
         thread::spawn(move || worker.run());
@@ -59,7 +60,9 @@ impl Deck {
 ///
 /// # Errors
 /// As any call to the gateway.
-pub fn glance(config: &Config) -> Result<View, Error> {
-    let state = config.connect().state(&config.deck_key)?;
-    Ok(View::open(state, &config.keys(), |_| Some((None, true))))
+pub fn glance(workspace: &Workspace) -> Result<View, Error> {
+    let state = workspace.connect().state(&workspace.deck_key)?;
+    let mut view = View::open(state, &workspace.keys(), |_| Some((None, true)));
+    view.choose_shown(&mut Stage::default(), view.now());
+    Ok(view)
 }

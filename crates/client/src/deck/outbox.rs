@@ -51,7 +51,9 @@ impl Outbox {
     /// Notes an answer that is being sent.
     pub fn add(&mut self, now: Millis, card: &CardId, session: String, answer: &Answer) {
         let oldest_over = self.0.iter().position(|sent| sent.stage == Stage::Over);
-        if let Some(index) = oldest_over.filter(|_| self.0.len() >= CARDS) {
+        if self.0.len() >= CARDS
+            && let Some(index) = oldest_over
+        {
             self.0.remove(index);
         }
         self.0.push(Sent {

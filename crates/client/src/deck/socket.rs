@@ -4,9 +4,13 @@ use std::time::{Duration, Instant};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use slopdeck_core::wire::{PING, PONG, SOCKET_PROTOCOL};
-use tungstenite::ClientRequestBuilder;
+use tokio::{
+    runtime::{self, Runtime},
+    time::timeout,
+};
+use tokio_tungstenite::tungstenite::ClientRequestBuilder;
 
-use super::feed::{Feed, Frame};
+use super::frame::{Feed, Frame};
 use crate::{
     Address, Key,
     gateway::{self, ErrorKind, Unopened},
@@ -18,6 +22,8 @@ const TICK: Duration = Duration::from_millis(500);
 
 pub(super) struct Socket {
     wire: gateway::Socket,
+    /// A deck reads on a thread of its own, which drives the socket with this.
+    runtime: Runtime,
     pinged: Instant,
     answered: bool,
 }
@@ -31,8 +37,10 @@ impl Socket {
             last_event.map(|id| format!("last.{id}")),
         ];
         let offer = |request| offers.into_iter().flatten().fold(request, ClientRequestBuilder::with_sub_protocol);
-        match gateway::Socket::open(address, "/api/socket", TICK, offer) {
-            Ok(wire) => Ok(Self { wire, pinged: Instant::now(), answered: true }),
+        let runtime = runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(|error| ErrorKind::unreachable(&error))?;
+        match runtime.block_on(gateway::Socket::open(address, "/api/socket", offer)) {
+            Ok(wire) => Ok(Self { wire, runtime, pinged: Instant::now(), answered: true }),
             Err(Unopened::Unreached(why) | Unopened::Declined(why)) => Err(why),
         }
     }
@@ -44,11 +52,19 @@ impl Feed for Socket {
             if !self.answered {
                 return Err(ErrorKind::unreachable(&"it stopped answering"));
             }
-            self.wire.send(PING)?;
-            (self.pinged, self.answered) = (Instant::now(), false);
+            self.runtime.block_on(self.wire.send(PING))?;
+            self.pinged = Instant::now();
+            self.answered = false;
         }
-        let Some(text) = self.wire.read()? else { return Ok(None) };
+        let Ok(read) = self.runtime.block_on(async { timeout(TICK, self.wire.read()).await }) else { return Ok(None) };
+        let text = read?;
         self.answered |= text == PONG;
         Ok(serde_json::from_str(&text).ok())
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        self.runtime.block_on(self.wire.close());
     }
 }

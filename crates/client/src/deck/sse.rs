@@ -1,49 +1,55 @@
 //! A deck's messages as server-sent events: in one long reply, or in the replies to one request after another.
 
 use std::{
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader},
+    num::NonZeroUsize,
     thread,
     time::Duration,
 };
 
 use slopdeck_core::limits::REPLY_BYTES;
+use sse_core::{SseDecoder, SseEvent};
 use ureq::{Body, BodyReader};
 
-use super::feed::{Caller, Feed, Frame};
+use super::frame::{Caller, Feed, Frame};
 use crate::gateway::ErrorKind;
+
+const MOST_BYTES: NonZeroUsize = NonZeroUsize::new(2 * REPLY_BYTES).unwrap();
 
 pub(super) struct Events {
     reader: BufReader<BodyReader<'static>>,
+    decoder: SseDecoder,
     /// How long to wait before asking for more. It is the last thing in the reply to a poll.
     retry: Option<Duration>,
 }
 
 impl Events {
     pub fn new(body: Body) -> Self {
-        Self { reader: BufReader::new(body.into_reader()), retry: None }
+        Self { reader: BufReader::new(body.into_reader()), decoder: SseDecoder::with_limit(MOST_BYTES), retry: None }
     }
 }
 
 impl Feed for Events {
     fn next(&mut self) -> Result<Option<Frame>, ErrorKind> {
-        let mut block = self.reader.by_ref().take(2 * REPLY_BYTES as u64);
-        let (mut event, mut data, mut id) = (None, String::new(), None);
-        loop {
-            let mut line = String::new();
-            if block.read_line(&mut line).map_err(|error| ErrorKind::unreachable(&error))? == 0 {
-                return Err(ErrorKind::unreachable(&"the stream ended"));
-            }
-            let line = line.trim_end_matches(['\r', '\n']);
-            match line.split_once(':').map(|(name, value)| (name, value.trim_start())) {
-                Some(("event", value)) => event = Some(value.to_owned()),
-                Some(("data", value)) => data.push_str(value),
-                Some(("id", value)) => id = Some(value.to_owned()),
-                Some(("retry", value)) => self.retry = value.parse().ok().map(Duration::from_millis),
-                None if line.is_empty() => break,
-                _ => {}
-            }
+        let mut unread = self.reader.fill_buf().map_err(|error| ErrorKind::unreachable(&error))?;
+        let arrived = unread.len();
+        if arrived == 0 {
+            return Err(ErrorKind::unreachable(&"the stream ended"));
         }
-        Ok(event.zip(serde_json::from_str(&data).ok()).map(|(event, data)| Frame { event, data, id }))
+        let event = self.decoder.next(&mut unread);
+        let decoded = arrived - unread.len();
+        self.reader.consume(decoded);
+        match event.transpose().map_err(|_| ErrorKind::Nonsense)? {
+            Some(SseEvent::Message(message)) => {
+                let id = message.last_event_id.map(|id| id.to_string());
+                Ok(serde_json::from_str(&message.data).ok().map(|data| Frame { event: message.event.into(), data, id }))
+            }
+            Some(SseEvent::Retry(pause)) => {
+                self.retry = Some(Duration::from_millis(pause.into()));
+                Ok(None)
+            }
+            None => Ok(None),
+        }
     }
 }
 

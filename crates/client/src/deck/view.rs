@@ -7,13 +7,12 @@ use slopdeck_core::{
     Millis,
     naming::{Known, Name},
     seal::Keys,
+    shown::{self, Staged, Standing},
     wire::{self, CardContent, CardId, Gauge, Opaque, Phase, Sealed, SessionContent, SessionId, Terminal},
 };
 
-/// How long a turn that has ended is shown in place of one that runs.
-const SPOTLIGHT: Millis = 5000;
-/// How long it is shown in place of nothing.
-const LINGER: Millis = 60_000;
+/// Chooses the session that one deck shows.
+pub type Stage = shown::Stage<Session>;
 
 /// Whether a deck knows what is true.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,10 +39,10 @@ pub struct View {
     pub paused: bool,
     /// How many decks are connected.
     pub decks: usize,
-    /// The workspace's active session. Draw [`Self::shown`].
+    /// The session to draw. A deck's [`Stage`] chooses it.
+    pub shown: Option<Session>,
+    /// The workspace's active session.
     pub active: Option<Session>,
-    /// The session to show after it.
-    pub next: Option<Session>,
     /// Every session that counts, the latest first.
     pub sessions: Vec<Session>,
     /// When each running session goes stale. Draw [`Self::running`].
@@ -67,6 +66,10 @@ pub struct Session {
     pub ended_at: Option<Millis>,
     /// When it stops being believed.
     pub stale_at: Option<Millis>,
+    /// Since when it has waited in the terminal, if it does.
+    pub waiting_since: Option<Millis>,
+    /// Whether a script runs it.
+    pub unattended: bool,
     /// `None` if there is none, or it was sealed with another secret.
     pub content: Option<SessionContent>,
     /// Its model and context use, once known.
@@ -118,8 +121,8 @@ impl View {
             link: Connectivity::Online,
             paused: state.paused,
             decks: state.decks,
+            shown: None,
             active: state.active.map(|session| Session::open(session, keys)),
-            next: state.next.map(|session| Session::open(session, keys)),
             sessions: state.sessions.into_iter().map(|session| Session::open(session, keys)).collect(),
             running_until: state.running_until,
             cards: state.cards.into_iter().filter(|card| !card.answered).filter_map(card).collect(),
@@ -132,14 +135,15 @@ impl View {
         crate::now().saturating_add_signed(self.skew)
     }
 
-    /// The session to draw at `now`: the active one, until it goes stale or has lingered after its end; then the next.
-    pub fn shown(&self, now: Millis) -> Option<&Session> {
-        let fresh = |session: &&Session| session.stale_at.is_none_or(|at| at > now);
-        let (active, next) = (self.active.as_ref().filter(fresh), self.next.as_ref().filter(fresh));
-        match active.and_then(|session| session.ended_at).map_or(0, |at| now.saturating_sub(at)) {
-            ..SPOTLIGHT => active.or(next),
-            SPOTLIGHT..LINGER => next.or(active),
-            _ => next,
+    /// Its sessions, for a [`Stage`].
+    pub fn staged(&self) -> shown::Sessions<'_, Session> {
+        shown::Sessions { listed: &self.sessions, active: self.active.as_ref() }
+    }
+
+    /// Has `stage` choose the session to draw at `now`.
+    pub fn choose_shown(&mut self, stage: &mut Stage, now: Millis) {
+        if self.link == Connectivity::Online {
+            self.shown = stage.pick(now, &self.staged()).cloned();
         }
     }
 
@@ -167,9 +171,9 @@ impl View {
         Some(self.name(&session.id, &session.content.as_ref()?.project))
     }
 
-    /// The session to draw at `now`, if a deck can stop its turn.
-    pub fn stoppable(&self, now: Millis) -> Option<&Session> {
-        self.shown(now).filter(|session| session.stop_token().is_some())
+    /// The session to draw, if a deck can stop its turn.
+    pub fn stoppable(&self) -> Option<&Session> {
+        self.shown.as_ref().filter(|session| session.stop_token().is_some())
     }
 
     /// How long a session's turn has run, or ran. `None` if its start was missed.
@@ -190,9 +194,28 @@ impl Session {
     }
 
     pub(super) fn open(session: wire::Session, keys: &Keys) -> Self {
-        let wire::Session { session: id, phase, started_at, ended_at, stale_at, content, gauge, .. } = session;
-        let (content, gauge) = (open(&content, keys).0, gauge.and_then(|gauge| open(&gauge, keys).0));
-        Self { id, phase, started_at, ended_at, stale_at, content, gauge }
+        Self {
+            id: session.session,
+            phase: session.phase,
+            started_at: session.started_at,
+            ended_at: session.ended_at,
+            stale_at: session.stale_at,
+            waiting_since: session.waiting_since,
+            unattended: session.unattended,
+            content: open(&session.content, keys).0,
+            gauge: session.gauge.and_then(|gauge| open(&gauge, keys).0),
+        }
+    }
+}
+
+impl Staged for Session {
+    fn id(&self) -> &SessionId {
+        &self.id
+    }
+
+    fn standing(&self) -> Standing {
+        let Self { phase, ended_at, stale_at, waiting_since, unattended, .. } = *self;
+        Standing { phase, ended_at, stale_at, waiting_since, unattended }
     }
 }
 

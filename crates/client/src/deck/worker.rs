@@ -15,7 +15,7 @@ use super::{
     controls::Controls,
     departure::Departure,
     event::Event,
-    feed::{Caller, Frame},
+    frame::{Caller, Frame},
     view::{Card, Connectivity, Opened, Session, View, open},
 };
 use crate::{gateway::ErrorKind, random, random_id};
@@ -45,7 +45,8 @@ pub(super) struct Worker {
 
 impl Worker {
     pub fn new(controls: Controls, role: Role, dropped: Receiver<()>, listener: Box<dyn FnMut(Event) + Send>) -> Self {
-        let (gateway, key) = (controls.gateway.clone(), controls.key.clone());
+        let gateway = controls.gateway.clone();
+        let key = controls.key.clone();
         let caller = Caller { gateway, key, deck: random_id(), last_event: None };
         Self { controls, role, dropped, listener, caller, contents: HashMap::new(), unended: VecDeque::new() }
     }
@@ -95,8 +96,8 @@ impl Worker {
                     }
                 }
                 Ok(Message::Left(left)) => self.depart(&left),
-                Ok(Message::Ended(wire::Ended { session, alert, .. })) => {
-                    (self.listener)(Event::Ended { session: Box::new(Session::open(session, keys)), alert });
+                Ok(Message::Ended(wire::Ended { session, alert, alarm })) => {
+                    (self.listener)(Event::Ended { session: Box::new(Session::open(session, keys)), alert, alarm });
                 }
                 Ok(Message::Handshake(handshake)) => self.greet(handshake),
                 Ok(Message::Greeting(greeting)) => (self.listener)(Event::Greeting(greeting)),

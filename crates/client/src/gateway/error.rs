@@ -41,6 +41,10 @@ impl ErrorKind {
         Self::Unreachable(brief(cause.to_string().trim_start_matches("io: ")))
     }
 
+    pub(crate) fn timed_out() -> Self {
+        Self::unreachable(&"it took too long")
+    }
+
     /// How long the gateway asked to be left alone.
     pub fn retry_after(&self) -> Option<Duration> {
         if let Self::Limited(wait) | Self::UnavailableFor(wait) = self { Some(*wait) } else { None }

@@ -7,6 +7,7 @@ use slopdeck_core::{
     limits::LINK_BYTES,
     wire::{Closing, LINK_HEADER, LINK_VERSION, Opaque, Receipt, STATION_HEADER, StationId, Update, Wait},
 };
+use tokio_tungstenite::tungstenite::ClientRequestBuilder;
 
 use super::{Error, ErrorKind, Gateway, Socket, Unopened, authorise};
 use crate::Key;
@@ -27,13 +28,14 @@ pub struct Uplink {
 
 impl Uplink {
     /// Opens the socket. `None` if something in between declines sockets, so that plain requests are worth a try.
-    pub fn socket(&self) -> Result<Option<Socket>, Error> {
-        let opened = Socket::open(self.gateway.address(), "/api/link/socket", Duration::from_hours(1), |request| {
-            let request = request.with_header("authorization", format!("Bearer {}", self.key.reveal()));
+    pub async fn socket(&self) -> Result<Option<Socket>, Error> {
+        let introduce = |request: ClientRequestBuilder| {
             request
+                .with_header("authorization", format!("Bearer {}", self.key.reveal()))
                 .with_header(STATION_HEADER, self.station.as_str())
                 .with_header(LINK_HEADER, LINK_VERSION.to_string())
-        });
+        };
+        let opened = Socket::open(self.gateway.address(), "/api/link/socket", introduce).await;
         match opened {
             Ok(socket) => Ok(Some(socket)),
             Err(Unopened::Declined(why)) if why != ErrorKind::Unauthorized && why.retry_after().is_none() => Ok(None),
@@ -41,19 +43,19 @@ impl Uplink {
         }
     }
 
-    /// Waits for the socket's next receipt. `None` if it was woken.
-    pub fn read(&self, socket: &mut Socket) -> Result<Option<Receipt>, Error> {
-        let Some(text) = socket.read().map_err(|why| self.gateway.error(why))? else { return Ok(None) };
+    /// Waits for the socket's next receipt. None is lost if the wait is given up.
+    pub async fn read(&self, socket: &mut Socket) -> Result<Receipt, Error> {
+        let text = socket.read().await.map_err(|why| self.gateway.error(why))?;
         if let Ok(Closing { status, error, retry_after }) = serde_json::from_str(&text) {
             return Err(self.gateway.error(ErrorKind::of_status(status, Some(&error), retry_after)));
         }
         let receipt = serde_json::from_str(&text).map_err(|_| self.gateway.error(ErrorKind::Nonsense))?;
-        self.checked(receipt).map(Some)
+        self.checked(receipt)
     }
 
     /// Sends an update over the socket.
-    pub fn write(&self, socket: &mut Socket, update: &Update) -> Result<(), Error> {
-        socket.send(Opaque::new(update).as_str()).map_err(|why| self.gateway.error(why))
+    pub async fn write(&self, socket: &mut Socket, update: &Update) -> Result<(), Error> {
+        socket.send(Opaque::new(update).as_str()).await.map_err(|why| self.gateway.error(why))
     }
 
     /// Sends an update as a plain request.

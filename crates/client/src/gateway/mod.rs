@@ -1,8 +1,7 @@
-//! Blocking calls to a gateway.
+//! Calls to a gateway. They block, except those on a socket.
 #![expect(clippy::missing_errors_doc, reason = "every call fails in the ways that `ErrorKind` lists")]
 
 mod error;
-mod line;
 mod link;
 mod socket;
 
@@ -23,7 +22,6 @@ use ureq::{Agent, Body, RequestBuilder, http::Response, typestate::WithBody};
 pub(crate) use self::socket::Unopened;
 pub use self::{
     error::{Error, ErrorKind},
-    line::Waker,
     link::Uplink,
     socket::Socket,
 };
@@ -212,7 +210,7 @@ impl Gateway {
     fn failure(&self, error: &ureq::Error) -> Error {
         self.error(match error {
             ureq::Error::Protocol(_) | ureq::Error::BodyExceedsLimit(_) => ErrorKind::Nonsense,
-            ureq::Error::Timeout(_) => ErrorKind::unreachable(&"it took too long"),
+            ureq::Error::Timeout(_) => ErrorKind::timed_out(),
             ureq::Error::Http(_) => ErrorKind::unreachable(&"the key holds a character that no header can carry"),
             _ => ErrorKind::unreachable(error),
         })

@@ -1,6 +1,6 @@
 //! What is said on a station's local socket. Each message is a line of JSON.
 //!
-//! Sessions outlive an upgrade, so two releases may meet here. Fields may be added, and [`Greeting`] never changes.
+//! A station learns from the [`Greeting`] that its caller is of a newer release, so that message must never change.
 
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ use slopdeck_core::{
     Millis,
     decision::Decision,
     hook::news::News,
+    station::Build,
     wire::{Answer, CardId, Gauge, Opaque, SessionId, Who},
 };
 
@@ -27,10 +28,9 @@ pub struct Greeting {
 /// How a station that a caller started would differ from the one that runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Starter {
-    /// Its version's numbers.
-    pub version: Vec<u64>,
-    /// A hash of the variables that name its proxy and certificates.
-    pub network: String,
+    /// Its version and network settings.
+    #[serde(flatten)]
+    pub build: Build,
     /// Where it would write a trace.
     pub trace: Option<PathBuf>,
 }
@@ -43,7 +43,7 @@ pub enum Request {
     Hook(Box<HookCall>),
     /// Keep this connection for a session's bridge, which sends [`FromBridge`] and reads [`ToBridge`].
     Bridge,
-    /// Keep this connection for another agent's adapter, which sends [`Told`] and reads [`ToAdapter`].
+    /// Keep this connection for another agent's adapter, which sends [`AdapterUpdate`] and reads [`ToAdapter`].
     Adapter(Source),
     /// Make this session of another agent the one that is steered.
     Choose(SessionId),
@@ -76,10 +76,8 @@ pub struct HookCall {
     /// The process that runs the session.
     pub process: Option<Process>,
     /// The tmux pane that the session runs in.
-    #[serde(default)]
     pub pane: Option<String>,
     /// Whether our plugin carries it, and not a settings file.
-    #[serde(default)]
     pub from_plugin: bool,
 }
 
@@ -92,17 +90,16 @@ pub struct Holding {
     /// What an answer to that card must return.
     pub challenge: String,
     /// Whether an earlier station held it.
-    #[serde(default)]
     pub was_held: bool,
     /// How long its card stays up untouched, if that is not for the workspace to say.
-    #[serde(default)]
     pub patience: Option<Millis>,
 }
 
 impl Holding {
     /// For a new card.
     pub fn fresh() -> Self {
-        let (card, challenge) = (crate::random_id()[..16].into(), crate::random_id());
+        let card = crate::random_id()[..16].into();
+        let challenge = crate::random_id();
         Self { card, challenge, was_held: false, patience: None }
     }
 }
@@ -120,7 +117,7 @@ pub struct Source {
 
 /// What an adapter sends.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Told {
+pub struct AdapterUpdate {
     /// When it happened, by [`crate::uptime`].
     pub at: Millis,
     /// What happened.
@@ -135,8 +132,6 @@ pub struct Told {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ToAdapter {
-    /// The station takes what is told from now on.
-    Ready,
     /// This card has left the decks, with a person's answer or with none.
     Settled(CardId, Option<Answer>),
     /// A person stops this session's turn.
@@ -157,10 +152,10 @@ pub struct Process {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Reply {
-    /// The request is over.
+    /// The request has been carried out.
     Done,
-    /// The hook is held, and a [`Self::Decided`] will follow.
-    Held,
+    /// The station has taken the hook, the bridge or the adapter. A hook that waits gets a [`Self::Decided`] next.
+    Ready,
     /// The hook is held no longer.
     Decided(Decision),
     /// The station is giving way to another: ask that one.
@@ -219,10 +214,8 @@ pub struct Post {
     /// All else, for those who steer it.
     pub details: Opaque,
     /// What tells the session from others. The station adds it.
-    #[serde(default)]
     pub who: Option<Who>,
     /// Set for a session of another agent, which has no bridge and no details.
-    #[serde(default)]
     pub adapted: Option<Adapted>,
 }
 

@@ -57,7 +57,8 @@ impl Pipe {
         patience: Duration,
         work: impl FnOnce(&Stream) -> io::Result<T> + Send + 'static,
     ) -> io::Result<T> {
-        let (stream, (sender, outcome)) = (self.stream.clone(), std::sync::mpsc::channel());
+        let stream = self.stream.clone();
+        let (sender, outcome) = std::sync::mpsc::channel();
         std::thread::spawn(move || sender.send(work(&stream)));
         outcome.recv_timeout(patience).unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
     }

@@ -5,9 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use slopdeck_core::keys::Key;
+use slopdeck_core::{keys::Key, station::Build};
 
-use super::Starter;
+use super::messages::Starter;
 use crate::{
     Folders,
     background::{self, LOG, network},
@@ -21,8 +21,10 @@ impl Starter {
     pub fn this(folders: &Folders) -> Self {
         let trace = env::var_os(LOG).filter(|value| !value.is_empty() && value != "0").map(PathBuf::from);
         let trace = trace.map(|path| if path.is_absolute() { path } else { folders.data.join("station.log") });
-        let version = crate::version_numbers(env!("CARGO_PKG_VERSION"));
-        Self { version, network: Key::new(&format!("{:?}", network())).hash().as_str().into(), trace }
+        let ours = crate::version();
+        let version = [ours.major, ours.minor, ours.patch];
+        let network = Key::new(&format!("{:?}", network())).hash().as_str().into();
+        Self { build: Build { version, network }, trace }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
     limits::SESSIONS,
     mark::Mark,
     packed::Packed,
-    tracker::{Asked, Fate, Kind, PromptId, Tracker},
+    tracker::{Asked, Kind, PromptId, Resolution, Tracker},
     wire::{Opaque, Outcome, SessionId, SessionState},
 };
 
@@ -54,10 +54,16 @@ impl Sessions {
     }
 
     /// Notes how a held prompt has ended, and gives the session's new state.
-    pub fn settle(&mut self, now: Millis, id: &SessionId, prompt: PromptId, fate: Fate) -> Option<SessionState> {
+    pub fn settle(
+        &mut self,
+        now: Millis,
+        id: &SessionId,
+        prompt: PromptId,
+        resolution: Resolution,
+    ) -> Option<SessionState> {
         let session = self.find(id)?;
         let before = session.latest_end();
-        session.tracker.settle(now, prompt, fate);
+        session.tracker.settle(now, prompt, resolution);
         Some(session.state(id, before))
     }
 

@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Denial;
+use super::{
+    Denial,
+    rotation::{Rotation, RotationStep},
+};
 use crate::{
     Millis,
-    keys::{KeyHash, Lock, Scope, Tenure},
+    keys::{KeyHash, Lock, Scope, WorkspaceKind},
     settings::Settings,
     tenancy::Bucket,
     wire::{Transport, WorkspaceId},
@@ -16,17 +19,20 @@ const SSE_WARNING: &str = "This gateway now has more than one workspace and stre
 
 /// Admits requests to one workspace.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Door {
+pub struct Access {
     /// The workspace and its keys.
     pub lock: Lock,
     /// Each key has a rate limit of its own, so that a flood of hooks cannot stop a person from answering.
     buckets: [Bucket; 2],
+    /// A rotation keeps its object awake, so none outlasts a sleep.
+    #[serde(skip)]
+    rotation: Option<Rotation>,
 }
 
-impl Door {
-    /// A door whose rate limits are unused.
+impl Access {
+    /// With rate limits that are unused.
     pub fn new(lock: Lock) -> Self {
-        Self { lock, buckets: Default::default() }
+        Self { lock, buckets: Default::default(), rotation: None }
     }
 
     /// Admits one request to a route that needs the `needed` key, or either key if that is `None`.
@@ -52,7 +58,7 @@ impl Door {
     /// # Errors
     /// If it is one too many.
     pub fn count(&mut self, now: Millis, scope: Scope, settings: &Settings) -> Result<(), Denial> {
-        if Tenure::of(&self.lock.workspace) != Tenure::Open {
+        if WorkspaceKind::of(&self.lock.workspace) != WorkspaceKind::Open {
             return Ok(());
         }
         let [hook, deck] = &mut self.buckets;
@@ -67,10 +73,38 @@ impl Door {
     pub fn owned_with(&self, hook_key: &KeyHash) -> Result<WorkspaceId, Denial> {
         if self.lock.scope_of(hook_key) != Some(Scope::Hook) {
             Err(Denial::NotItsHookKey)
-        } else if Tenure::of(&self.lock.workspace) == Tenure::Standing {
+        } else if WorkspaceKind::of(&self.lock.workspace) == WorkspaceKind::Standing {
             Err(Denial::Standing)
         } else {
             Ok(self.lock.workspace.clone())
+        }
+    }
+
+    /// Begins to put `lock` in place of the present one.
+    ///
+    /// # Errors
+    /// If another rotation is under way.
+    pub fn begin_rotation(&mut self, lock: Lock) -> Result<RotationStep, Denial> {
+        if self.rotation.is_some() {
+            return Err(Denial::Rotating);
+        }
+        self.rotation = Some(Rotation::Writing(lock.clone()));
+        Ok(RotationStep::Write(lock))
+    }
+
+    /// Takes the outcome of the last step.
+    pub fn continue_rotation(&mut self, succeeded: bool) -> RotationStep {
+        match self.rotation.take() {
+            Some(Rotation::Writing(lock) | Rotation::Checking(lock)) if succeeded => {
+                self.lock = lock;
+                RotationStep::Done
+            }
+            Some(Rotation::Writing(lock)) => {
+                let new_key = lock.deck.clone();
+                self.rotation = Some(Rotation::Checking(lock));
+                RotationStep::LookUp(new_key)
+            }
+            Some(Rotation::Checking(_)) | None => RotationStep::Failed,
         }
     }
 }
@@ -79,12 +113,12 @@ impl Door {
 ///
 /// # Errors
 /// If the gateway mints nothing for them.
-pub fn mint_tenure(settings: &Settings, key: Option<&KeyHash>) -> Result<Tenure, Denial> {
+pub fn kind_to_mint(settings: &Settings, key: Option<&KeyHash>) -> Result<WorkspaceKind, Denial> {
     match (&settings.mint_token, key) {
-        (Some(token), Some(key)) if key == token => Ok(Tenure::Kept),
+        (Some(token), Some(key)) if key == token => Ok(WorkspaceKind::Kept),
         // A mistyped token must not quietly get a workspace that expires.
         (Some(_), Some(_)) => Err(Denial::WrongMintToken),
-        _ if settings.open_mint => Ok(Tenure::Open),
+        _ if settings.open_mint => Ok(WorkspaceKind::Open),
         (Some(_), None) => Err(Denial::NoMintToken),
         (None, _) => Err(Denial::MintingOff),
     }
@@ -95,14 +129,14 @@ pub fn mint_tenure(settings: &Settings, key: Option<&KeyHash>) -> Result<Tenure,
 /// # Errors
 /// If the gateway is full.
 pub fn check_room(settings: &Settings, others: &[WorkspaceId]) -> Result<(), Denial> {
-    let open = others.iter().filter(|other| Tenure::of(other) == Tenure::Open).count();
+    let open = others.iter().filter(|other| WorkspaceKind::of(other) == WorkspaceKind::Open).count();
     if (open as u64) < settings.max_workspaces { Ok(()) } else { Err(Denial::Full) }
 }
 
 /// What to tell someone who mints a workspace beside the `others`.
 pub fn mint_warning(settings: &Settings, others: &[WorkspaceId]) -> Option<&'static str> {
     let is_shared = settings.standing.is_some() || !others.is_empty();
-    (is_shared && settings.transport == Transport::Sse).then_some(SSE_WARNING)
+    if is_shared && settings.transport == Transport::Sse { Some(SSE_WARNING) } else { None }
 }
 
 /// Checks the key for a route of the operator's.

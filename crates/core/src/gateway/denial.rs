@@ -1,19 +1,23 @@
 //! Why the gateway refuses a request, with the status and the words that the client is given.
 
-use std::{cmp::Ordering, fmt};
+use std::cmp::Ordering;
 
 use crate::{keys::Scope, tenancy::RetryAfter, wire::LINK_VERSION};
 
 /// A reason to refuse a request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Denial {
     /// No route has this path.
+    #[error("no such route")]
     NoSuchRoute,
     /// The route takes another method, which is named here.
+    #[error("this route takes {0}")]
     WrongMethod(&'static str),
     /// The key opens no workspace.
+    #[error("unknown key: it has expired, was rotated, or belongs to another gateway")]
     UnknownKey,
     /// The key opens the workspace, but the route needs its other key.
+    #[error("this route takes the {} key, not the {} key", needed.name(), given.name())]
     WrongScope {
         /// The key that the route takes.
         needed: Scope,
@@ -21,28 +25,49 @@ pub enum Denial {
         given: Scope,
     },
     /// An openly minted workspace has used up its rate limit.
+    #[error("too many requests for this workspace")]
     TooManyRequests(RetryAfter),
     /// The hook key in the request's body belongs to another workspace, or to none.
+    #[error("hookKey is not this workspace's hook key")]
     NotItsHookKey,
     /// The standing workspace's keys cannot be changed by a request.
+    #[error(
+        "the standing workspace's keys are the gateway's secrets: change SLOPDECK_HOOK_TOKEN and \
+                SLOPDECK_DECK_TOKEN with `npx wrangler secret put`"
+    )]
     Standing,
+    /// The workspace's keys are being replaced already.
+    #[error("another rotation is under way")]
+    Rotating,
     /// The route is for the gateway's operator.
+    #[error("this route takes the gateway's SLOPDECK_ADMIN_TOKEN")]
     NotTheOperator,
     /// The key is not the mint token.
+    #[error("that is not this gateway's SLOPDECK_MINT_TOKEN")]
     WrongMintToken,
     /// Minting needs the mint token, and no key was sent.
+    #[error("minting here takes the gateway's SLOPDECK_MINT_TOKEN")]
     NoMintToken,
     /// The gateway mints for nobody.
+    #[error("minting is off: set SLOPDECK_MINT_TOKEN or SLOPDECK_HOSTED_MINT")]
     MintingOff,
     /// The gateway has as many openly minted workspaces as it allows.
+    #[error("this gateway has as many workspaces as it allows")]
     Full,
     /// The gateway serves sockets, and a stream was asked for.
+    #[error(
+        "this gateway does not serve SSE, which would keep a workspace awake and use up its free plan: \
+                connect a WebSocket to /api/socket"
+    )]
     NoStreams,
     /// The gateway serves streams, and a socket was asked for.
+    #[error("this gateway serves no WebSocket: read SSE from /api/stream")]
     NoSockets,
     /// The station's link is of an earlier version than the gateway's.
+    #[error("this workstation's slopdeck is older than its gateway: upgrade it, and run `slopdeck repair`")]
     OlderStation,
     /// The station's link is of a later version than the gateway's.
+    #[error("this gateway is older than the workstation's slopdeck: upgrade the gateway")]
     NewerStation,
 }
 
@@ -66,7 +91,12 @@ impl Denial {
             Self::WrongScope { .. } | Self::NotItsHookKey | Self::MintingOff => 403,
             Self::NoSuchRoute => 404,
             Self::WrongMethod(_) => 405,
-            Self::Standing | Self::NoStreams | Self::NoSockets | Self::OlderStation | Self::NewerStation => 409,
+            Self::Standing
+            | Self::Rotating
+            | Self::NoStreams
+            | Self::NoSockets
+            | Self::OlderStation
+            | Self::NewerStation => 409,
             Self::TooManyRequests(_) | Self::Full => 429,
         }
     }
@@ -78,38 +108,5 @@ impl Denial {
             Self::Full => Some(RetryAfter(3600)),
             _ => None,
         }
-    }
-}
-
-impl fmt::Display for Denial {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::WrongMethod(method) => return write!(formatter, "this route takes {method}"),
-            Self::WrongScope { needed, given } => {
-                return write!(formatter, "this route takes the {} key, not the {} key", needed.name(), given.name());
-            }
-            Self::NoSuchRoute => "no such route",
-            Self::UnknownKey => "unknown key: it has expired, was rotated, or belongs to another gateway",
-            Self::TooManyRequests(_) => "too many requests for this workspace",
-            Self::NotItsHookKey => "hookKey is not this workspace's hook key",
-            Self::Standing => {
-                "the standing workspace's keys are the gateway's secrets: change SLOPDECK_HOOK_TOKEN and \
-                SLOPDECK_DECK_TOKEN with `npx wrangler secret put`"
-            }
-            Self::NotTheOperator => "this route takes the gateway's SLOPDECK_ADMIN_TOKEN",
-            Self::WrongMintToken => "that is not this gateway's SLOPDECK_MINT_TOKEN",
-            Self::NoMintToken => "minting here takes the gateway's SLOPDECK_MINT_TOKEN",
-            Self::MintingOff => "minting is off: set SLOPDECK_MINT_TOKEN or SLOPDECK_HOSTED_MINT",
-            Self::Full => "this gateway has as many workspaces as it allows",
-            Self::NoStreams => {
-                "this gateway does not serve SSE, which would keep a workspace awake and use up its free plan: \
-                connect a WebSocket to /api/socket"
-            }
-            Self::OlderStation => {
-                "this workstation's slopdeck is older than its gateway: upgrade it, and run `slopdeck repair`"
-            }
-            Self::NewerStation => "this gateway is older than the workstation's slopdeck: upgrade the gateway",
-            Self::NoSockets => "this gateway serves no WebSocket: read SSE from /api/stream",
-        })
     }
 }

@@ -15,21 +15,14 @@ pub const CONFIRMATION: Millis = 2000;
 /// How long an object may go without reading its storage while it serves decks. Only storage tells it that it has been
 /// replaced. Its timers come round at least every three seconds, so it finds out within fifteen.
 pub const CHECK_IN: Millis = 10_000;
-/// How soon a sweep that failed is tried again, at the latest.
-pub const SWEEP_RETRY: Millis = 60_000;
 
 const STREAM_HEARTBEAT: Millis = 3000;
 /// How long before a stream's end its deck is told to open another.
 const RENEWAL_NOTICE: Millis = 20_000;
 /// How soon a deck or a station that has fallen silent is noticed while a card is held.
 const QUEUE_CHECK: Millis = 1000;
-/// How long a deck's socket counts as connected after its last ping. A deck pings three times in this time.
-const SOCKET_SILENCE: Millis = 30_000;
 /// How long a deck that polls counts as connected after its last request.
 const POLL_SILENCE: Millis = 15_000;
-/// The runtime buffers without limit for a client that writes but never reads, and does not say how much it holds. So a
-/// workspace's open sockets may together be sent this many bytes.
-pub const MOST_SENT: usize = 48 * 1024 * 1024;
 
 /// What to do with a deck's SSE stream when its timer comes round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,17 +93,6 @@ impl PollLife {
 /// its decks ask less often. Both pauses are shorter than the ten idle seconds after which an object loses its memory.
 pub fn poll_pause(transport: Transport) -> Millis {
     if transport == Transport::Sse { 1000 } else { 4000 }
-}
-
-/// Whether a deck whose socket last pinged at `seen_at` has gone.
-pub fn socket_is_silent(now: Millis, seen_at: Millis) -> bool {
-    seen_at + SOCKET_SILENCE < now
-}
-
-/// Given the bytes sent on each open socket, the count at which a socket must be closed, if any must. It is the socket
-/// that was sent most. A real client then opens another.
-pub fn too_much_sent(sent: impl Iterator<Item = usize> + Clone) -> Option<usize> {
-    sent.clone().max().filter(|_| sent.fold(0, usize::saturating_add) >= MOST_SENT)
 }
 
 /// How long an object that holds a station's card sleeps before it looks at its queue again.

@@ -42,7 +42,8 @@ fn add(fields: &mut Vec<Field>, path: String, raw: &RawValue, depth: usize) -> O
     };
     fields.push(Field { name: path, value });
     // A long key is repeated in the name of everything under it.
-    (fields.len() <= MOST_FIELDS && fields.last()?.name.len() <= CARD_BYTES / MOST_FIELDS).then_some(())
+    let fits = fields.len() <= MOST_FIELDS && fields.last()?.name.len() <= CARD_BYTES / MOST_FIELDS;
+    if fits { Some(()) } else { None }
 }
 
 /// A key is quoted unless it is a plain word, so that `a.b` cannot pass for a path.

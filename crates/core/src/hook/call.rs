@@ -3,12 +3,10 @@
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Value, value::RawValue};
 use sha2::{Digest, Sha256};
+use slopdeck_grader::Grader;
 
 use super::{cut, json::Object, place::file_name};
-use crate::{
-    risk::Grader,
-    wire::{Activity, Fingerprint, Risk, Tier, Verb},
-};
+use crate::wire::{Activity, Fingerprint, Risk, Tier, Verb};
 
 /// Bytes of an input that are hashed, besides its length. Hashing megabytes would overrun the free plan's CPU
 /// limit, and two calls mistaken for each other only send a card to the terminal.
@@ -60,7 +58,10 @@ impl<'a> Call<'a> {
 
     /// The command, if the tool is a shell.
     pub fn command(&self) -> Option<String> {
-        matches!(self.tool.as_str(), "Bash" | "PowerShell").then(|| self.input.text("command"))?
+        match self.tool.as_str() {
+            "Bash" | "PowerShell" => self.input.text("command"),
+            _ => None,
+        }
     }
 
     /// The key of the input that names a file, and what the tool does to it, unless it only reads.

@@ -37,7 +37,10 @@ pub struct Asker<'a> {
 
 /// `None` if the call cannot be put to a deck.
 pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Offer)> {
-    let (mut suggestions, mut fields, mut modes, mut change) = (Vec::new(), Vec::new(), Vec::new(), None);
+    let mut suggestions = Vec::new();
+    let mut fields = Vec::new();
+    let mut modes = Vec::new();
+    let mut change = None;
     let (kind, body, subject) = match call.tool.as_str() {
         // Their PermissionRequest follows anyway, so gating would show them twice.
         "AskUserQuestion" | "ExitPlanMode" if asker.gated => return None,
@@ -53,7 +56,8 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
         }
         _ => {
             let body = if let Some(known) = known_body(call, asker.machine) {
-                (fields, change) = (other_fields(&call.input, known.keys), known.change);
+                fields = other_fields(&call.input, known.keys);
+                change = known.change;
                 known.body
             } else {
                 whole_input(call, asker.payload)
@@ -74,7 +78,7 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
     let mut card = CardContent {
         project: asker.place.project.clone(),
         session: asker.report.session.to_string(),
-        subagent: asker.report.subagent.is_some().then(subagent),
+        subagent: if asker.report.subagent.is_some() { Some(subagent()) } else { None },
         tool: call.tool.clone(),
         cut: fields.len() > MOST_FIELDS,
         body,
@@ -172,7 +176,11 @@ fn questions(input: &Object<'_>) -> Option<(Vec<Question>, Vec<Asked>)> {
         let question = Question {
             question: object.text("question")?,
             header: object.text("header").unwrap_or_default(),
-            options: options.iter().map(choice).collect::<Option<_>>().filter(|_| options.len() <= MOST_CHOICES)?,
+            options: if options.len() <= MOST_CHOICES {
+                options.iter().map(choice).collect::<Option<_>>()?
+            } else {
+                return None;
+            },
             multi_select: object.flag("multiSelect"),
         };
         let labels = question.options.iter().map(|choice| choice.label.clone()).collect();

@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     limits::CARD_BYTES,
-    risk,
     wire::{Body, Change},
 };
 
@@ -52,7 +51,7 @@ impl Fallback {
 /// An Edit or a MultiEdit.
 pub fn edit(path: String, edits: &[Object<'_>], machine: &dyn Machine) -> Option<(Body, Change)> {
     let edits: Vec<_> = edits.iter().map(Edit::of).collect::<Option<_>>()?;
-    let mut scope = edits.iter().any(|edit| edit.everywhere).then(|| "every match".to_owned());
+    let mut scope = if edits.iter().any(|edit| edit.everywhere) { Some("every match".to_owned()) } else { None };
     let mut against_file = || {
         let file = match machine.read(&path) {
             Err(Unread::Missing) if edits.first().is_some_and(|edit| edit.old.is_empty()) => {
@@ -77,7 +76,10 @@ pub fn edit(path: String, edits: &[Object<'_>], machine: &dyn Machine) -> Option
 }
 
 fn apply(edits: &[Edit], text: &str) -> Option<(String, usize)> {
-    let (first, rest) = edits.split_first().filter(|_| edits.len() <= MOST_APPLIED_EDITS)?;
+    if edits.len() > MOST_APPLIED_EDITS {
+        return None;
+    }
+    let (first, rest) = edits.split_first()?;
     rest.iter().try_fold(first.apply(text)?, |(text, places), edit| {
         edit.apply(&text).map(|(edited, more)| (edited, places + more))
     })
@@ -114,7 +116,11 @@ pub fn write(path: String, content: &RawValue, machine: &dyn Machine) -> Option<
         }
         Err(Unread::Missing) => (Some("new file".into()), Err((None, 0))),
         Err(unread) => {
-            let scope = matches!(unread, Unread::Binary | Unread::TooLarge).then(|| "replaces the file".into());
+            let scope = if matches!(unread, Unread::Binary | Unread::TooLarge) {
+                Some("replaces the file".into())
+            } else {
+                None
+            };
             (scope, Err((Some(Fallback::Unread(unread)), 0)))
         }
     };
@@ -159,7 +165,8 @@ fn replacement(
     match diff {
         Ok(diff) => (Body::Diff { path, diff: diff.text }, Change { scope, ..diff.change }),
         Err((fallback, removed)) => {
-            let (added, caveat) = (count_lines(&content), fallback.map(Fallback::sentence));
+            let added = count_lines(&content);
+            let caveat = fallback.map(Fallback::sentence);
             (Body::Write { path, content }, Change { added, removed, scope, caveat, ..Change::default() })
         }
     }
@@ -179,7 +186,7 @@ fn compare(path: &str, file: &File, old: &str, new: &str) -> Result<Diff, Fallba
 pub fn is_protected(path: &str) -> bool {
     const NAMES: [&str; 5] = ["secret", "credential", "password", ".tfvars", ".tfstate"];
     let name = file_name(path).to_ascii_lowercase();
-    [false, true].into_iter().any(|writes| risk::grade_file(path, writes).is_some())
+    [false, true].into_iter().any(|writes| slopdeck_grader::grade_file(path, writes).is_some())
         || name.rsplit_once('.').is_some_and(|(_, extension)| extension == "env")
         || NAMES.iter().any(|part| name.contains(part))
 }

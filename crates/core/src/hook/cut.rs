@@ -28,9 +28,11 @@ pub fn fit(card: &mut CardContent) {
     let room_in = |card: &CardContent| CARD_BYTES.saturating_sub(Opaque::new(card).as_str().len() + CHALLENGE_BYTES);
     let mut room = room_in(card);
     if by_size.iter().map(|(size, _)| size).sum::<usize>() >= room {
-        (card.document, card.arguments) = (None, None);
+        card.document = None;
+        card.arguments = None;
         if let Some(change) = &mut card.change {
-            (change.numbers, change.words) = (Vec::new(), Vec::new());
+            change.numbers = Vec::new();
+            change.words = Vec::new();
         }
         room = room_in(card);
     }

@@ -71,7 +71,8 @@ impl Diff {
     pub fn add_fragments(&mut self, old: &str, new: &str) {
         // A final line end makes an empty last line, so that adding or dropping one shows.
         let ended = |text: &str| if text.is_empty() { String::new() } else { format!("{text}\n") };
-        let (old, new) = (ended(old), ended(new));
+        let old = ended(old);
+        let new = ended(new);
         let (_, old, new) = trim(&old, &new);
         // A line takes at least three bytes of a card's JSON, so the card will be cut whatever follows so many.
         let side = |text, most| Side { lines: str::split_inclusive(text, '\n').take(most).collect(), first: 1 };
@@ -87,7 +88,8 @@ impl Diff {
     }
 
     fn add(&mut self, old: &Side<'_>, new: &Side<'_>) {
-        let (old_len, new_len) = (old.lines.len(), new.lines.len());
+        let old_len = old.lines.len();
+        let new_len = new.lines.len();
         let steps = match self.lines_to_compare.checked_sub(old_len + new_len) {
             Some(left) => {
                 self.lines_to_compare = left;
@@ -127,7 +129,8 @@ impl Diff {
             let text = line.strip_suffix('\n').unwrap_or(line);
             let number = side.first + range.start + index;
             let is_context = sign == ' ' && self.of_files;
-            match is_context.then(|| text.char_indices().nth(CONTEXT_CHARS)).flatten() {
+            let cut_at = if is_context { text.char_indices().nth(CONTEXT_CHARS) } else { None };
+            match cut_at {
                 Some((end, _)) => self.line(sign, &format!("{}…", text.get(..end).unwrap_or_default()), number),
                 None => self.line(sign, text, number),
             }
@@ -138,10 +141,14 @@ impl Diff {
     }
 
     fn line(&mut self, sign: char, text: &str, number: usize) {
-        self.text.extend((self.lines > 0).then_some('\n'));
+        if self.lines > 0 {
+            self.text.push('\n');
+        }
         self.text.push(sign);
         self.text.push_str(text);
-        self.change.numbers.extend(self.of_files.then_some(number));
+        if self.of_files {
+            self.change.numbers.push(number);
+        }
         self.lines += 1;
     }
 
@@ -162,8 +169,11 @@ impl Diff {
         let equal = steps.iter().filter(|step| step.tag() == DiffTag::Equal);
         let kept: usize = equal.filter_map(|step| old.get(step.old_range())).map(ink).sum();
         let changed = || steps.iter().filter(|step| step.tag() != DiffTag::Equal);
-        (kept > 0 && kept * 5 >= ink(&old).min(ink(&new)) * 2)
-            .then(|| [spans(&old, changed().map(DiffOp::old_range)), spans(&new, changed().map(DiffOp::new_range))])
+        let has_enough_in_common = kept > 0 && kept * 5 >= ink(&old).min(ink(&new)) * 2;
+        if !has_enough_in_common {
+            return None;
+        }
+        Some([spans(&old, changed().map(DiffOp::old_range)), spans(&new, changed().map(DiffOp::new_range))])
     }
 }
 
@@ -189,7 +199,9 @@ fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
 fn trim<'a>(old: &'a str, new: &'a str) -> (usize, &'a str, &'a str) {
     /// How many of some equal lines can go, and their bytes.
     fn surplus<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> (usize, usize) {
-        let (mut count, mut bytes, mut last) = (0_usize, 0, [0; CONTEXT]);
+        let mut count = 0_usize;
+        let mut bytes = 0;
+        let mut last = [0; CONTEXT];
         for (line, _) in pairs.take_while(|(old, new)| old == new) {
             last.rotate_left(1);
             bytes += last.last_mut().map_or(0, |oldest| std::mem::replace(oldest, line.len()));
@@ -231,19 +243,26 @@ type Span = (usize, usize, usize);
 /// Where the `changed` ranges of `words` lie in their lines. Two that only a space parts become one.
 fn spans(words: &[&str], changed: impl Iterator<Item = Range<usize>>) -> Vec<Span> {
     let mut changed = changed.flatten().peekable();
-    let (mut spans, mut line, mut column, mut joins) = (Vec::<Span>::new(), 0, 0, false);
+    let mut spans = Vec::<Span>::new();
+    let mut line = 0;
+    let mut column = 0;
+    let mut joins = false;
     for (index, word) in words.iter().enumerate() {
-        let (is_changed, end) = (changed.next_if_eq(&index).is_some(), column + word.chars().count());
+        let is_changed = changed.next_if_eq(&index).is_some();
+        let end = column + word.chars().count();
         match spans.last_mut() {
             _ if *word == "\n" => {
-                (line, column, joins) = (line + 1, 0, false);
+                line += 1;
+                column = 0;
+                joins = false;
                 continue;
             }
             Some(last) if is_changed && joins => last.2 = end,
             _ if is_changed => spans.push((line, column, end)),
             _ => {}
         }
-        (column, joins) = (end, is_changed || (joins && *word == " "));
+        column = end;
+        joins = is_changed || (joins && *word == " ");
     }
     spans
 }

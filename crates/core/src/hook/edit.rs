@@ -20,7 +20,7 @@ impl Edit {
     /// when it must be there once, or the result is too large to compare.
     pub fn apply(&self, text: &str) -> Option<(String, usize)> {
         if self.old.is_empty() {
-            return text.is_empty().then(|| (self.new.clone(), 1));
+            return if text.is_empty() { Some((self.new.clone(), 1)) } else { None };
         }
         if !self.everywhere && text.matches(&self.old).nth(1).is_some() {
             return None;
@@ -29,7 +29,8 @@ impl Edit {
         let with_end = format!("{}\n", self.old);
         let takes_end = self.new.is_empty() && !self.old.ends_with('\n') && text.contains(&with_end);
         let mut parts = text.split(if takes_end { &with_end } else { &self.old });
-        let (mut edited, mut places) = (parts.next()?.to_owned(), 0);
+        let mut edited = parts.next()?.to_owned();
+        let mut places = 0;
         for part in parts {
             edited.extend([&self.new, part]);
             places += 1;
@@ -37,6 +38,6 @@ impl Edit {
                 return None;
             }
         }
-        (places > 0).then_some((edited, places))
+        if places > 0 { Some((edited, places)) } else { None }
     }
 }

@@ -96,7 +96,10 @@ pub fn start_of_text(value: &RawValue, bytes: usize) -> Option<String> {
 /// Indents JSON for reading, leaving every string and number as it was written. Stops soon after `limit` bytes.
 pub fn indent(json: &str, limit: usize) -> String {
     let mut out = String::new();
-    let (mut depth, mut in_string, mut escaped, mut just_opened) = (0_usize, false, false, false);
+    let mut depth = 0_usize;
+    let mut in_string = false;
+    let mut escaped = false;
+    let mut just_opened = false;
     let break_line = |out: &mut String, depth: usize| {
         out.push('\n');
         out.push_str(&"  ".repeat(depth));
@@ -166,7 +169,8 @@ impl<'de> Visitor<'de> for Entries<'_> {
         formatter.write_str("a JSON object")
     }
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let (mut entries, mut inner) = (Vec::new(), None);
+        let mut entries = Vec::new();
+        let mut inner = None;
         while let Some(Text(key)) = map.next_key()? {
             if self.inner == Some(&key) {
                 inner = Some(map.next_value()?);

@@ -1,7 +1,8 @@
 //! The questions that only a workstation can answer, such as what a file holds. The gateway has no answers to them.
 
+use slopdeck_grader::Grader;
+
 use super::{cut, json::Object, place::SEPARATORS};
-use crate::risk::Grader;
 
 const TASK_CHARS: usize = 120;
 

@@ -17,7 +17,7 @@ mod place;
 mod step;
 mod suggestion;
 
-use std::fmt;
+use slopdeck_grader::Grader;
 
 use self::{call::Call, json::Object, place::Place};
 pub use self::{
@@ -28,7 +28,6 @@ pub use self::{
 use crate::{
     decision::Offer,
     limits::{CARDS, HOOK_BYTES, HOOK_ENTRIES},
-    risk::Grader,
     tracker::{Kind, Report},
     wire::{CardContent, SessionContent, Terminal},
 };
@@ -63,28 +62,24 @@ pub struct Hook {
 }
 
 /// Why a payload was refused.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum BadHook {
     /// It is over [`HOOK_BYTES`].
+    #[error("the hook payload is too large: the limit is {} MiB", HOOK_BYTES >> 20)]
     TooLarge,
-    /// It is not a JSON object.
-    Malformed(serde_json::Error),
+    /// It is not JSON.
+    #[error("the hook payload is not valid JSON: {0}")]
+    NotJson(serde_json::Error),
+    /// It is other JSON than an object, or has too many fields. serde's own words for that would quote the payload.
+    #[error("the hook payload is not a JSON object of at most {HOOK_ENTRIES} fields")]
+    NotAnObject,
 }
 
-impl fmt::Display for BadHook {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TooLarge => write!(formatter, "the hook payload is too large: the limit is {} MiB", HOOK_BYTES >> 20),
-            // A data error would quote the payload.
-            Self::Malformed(error) if error.is_data() => {
-                write!(formatter, "the hook payload is not a JSON object of at most {HOOK_ENTRIES} fields")
-            }
-            Self::Malformed(error) => write!(formatter, "the hook payload is not valid JSON: {error}"),
-        }
+impl From<serde_json::Error> for BadHook {
+    fn from(error: serde_json::Error) -> Self {
+        if error.is_data() { Self::NotAnObject } else { Self::NotJson(error) }
     }
 }
-
-impl std::error::Error for BadHook {}
 
 /// Reads a hook's payload. `None` is an event that tells a workspace nothing.
 ///
@@ -103,7 +98,7 @@ pub fn read_on(payload: &[u8], origin: Origin<'_>, machine: &dyn Machine) -> Res
     if payload.len() > HOOK_BYTES {
         return Err(BadHook::TooLarge);
     }
-    let (payload, input) = Object::with_inner(payload, call::INPUT).map_err(BadHook::Malformed)?;
+    let (payload, input) = Object::with_inner(payload, call::INPUT).map_err(BadHook::from)?;
     Ok(understand(&payload, Call::new(&payload, input), origin, machine))
 }
 
@@ -116,10 +111,12 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
     report.unattended = origin.unattended;
     let place = Place::of(payload, origin.project_dir);
     let mut content = SessionContent { project: place.project.clone(), ..SessionContent::default() };
-    content.failure = payload.name("error").filter(|_| report.kind == Kind::Fail).map(|error| cut::line(&error, 32));
+    if report.kind == Kind::Fail {
+        content.failure = payload.name("error").map(|error| cut::line(&error, 32));
+    }
     let mut card = None;
     // A gate's hook says that a call is asked for. Another hook says that it begins.
-    let begun = call.as_ref().filter(|_| !origin.holds);
+    let begun = if origin.holds { None } else { call.as_ref() };
     let step = Step::of(&event, payload, begun, |call| call.activity(&machine.grader().keeping(&place.root)));
 
     match (event.as_str(), call) {

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use serde::Deserialize;
+use slopdeck_grader::Grader;
 
 use super::{
     call::{self, Call},
@@ -12,7 +13,6 @@ use super::{
 use crate::{
     gate::{Need, Scope},
     limits::HOOK_BYTES,
-    risk::Grader,
     wire::Tier,
 };
 

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 pub use super::patch::{FileChange, FileEdit};
+use slopdeck_grader::Grader;
+
 use super::{
     Hook, Machine, Step, arguments,
     call::ACTIVITY_CHARS,
@@ -18,7 +20,6 @@ use crate::{
     decision::{Asked, Menu, Offer, Subject},
     limits::CARD_BYTES,
     policy::Bar,
-    risk::Grader,
     tracker::{Kind, Report},
     wire::{Activity, Body, CardContent, Field, Outcome, Question, SessionContent, Terminal, Tier, Verb},
 };
@@ -31,14 +32,14 @@ const MOST_GRANTS: usize = 6;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct News {
     /// Where.
-    pub scene: Scene,
+    pub context: Context,
     /// What.
     pub event: Event,
 }
 
 /// Where something happened.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Scene {
+pub struct Context {
     /// The session that a person started.
     pub session: String,
     /// Its project's folder.
@@ -59,9 +60,9 @@ pub enum Event {
     /// It ends. A failure may have a word for its cause, such as `rate_limit`.
     Ended(Outcome, Option<String>),
     /// The call with this id begins.
-    Call(String, Deed),
-    /// It is over. The deed is given if the call ran.
-    CallOver(String, Option<Deed>),
+    Call(String, CallSummary),
+    /// It is over. The summary is given if the call ran.
+    CallOver(String, Option<CallSummary>),
     /// The request with this id waits for a person. With no [`Ask`], only the terminal can answer it.
     Asks(String, Option<Box<Ask>>),
     /// The request with this id waits no longer.
@@ -74,7 +75,7 @@ pub enum Event {
 
 /// What a call does, in brief.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Deed {
+pub enum CallSummary {
     /// It runs this command.
     Run(String),
     /// It changes these files.
@@ -89,7 +90,7 @@ pub struct Ask {
     /// The agent's name for the tool.
     pub tool: String,
     /// What is asked for.
-    pub wish: Wish,
+    pub requested: Requested,
     /// Every other part of the request that bears on the answer.
     pub fields: Vec<Field>,
     /// Exactly what each "don't ask again" grants. An answer names one by its index.
@@ -102,7 +103,7 @@ pub struct Ask {
 
 /// What a request asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Wish {
+pub enum Requested {
     /// To run a command, with what the model says of it.
     Command(String, Option<String>),
     /// To change files.
@@ -116,14 +117,17 @@ pub enum Wish {
 impl News {
     /// What a station makes of it, for the agent of this name. A request that fits no card is left to the terminal.
     pub fn hook(self, agent: &str, machine: &dyn Machine) -> Hook {
-        let Self { scene, event } = self;
-        let (grader, in_subagent) = (|| machine.grader().keeping(&scene.folder), scene.subagent.is_some());
-        let mut report = Report::new(Kind::Progress, scene.session.as_str().into());
-        report.turn = scene.turn.as_deref().map(Into::into);
-        report.subagent = scene.subagent.as_deref().map(Into::into);
-        report.unattended = scene.unattended;
-        let mut content = SessionContent { project: scene.project(), ..SessionContent::default() };
-        let (mut card, mut step, mut title) = (None, None, None);
+        let Self { context, event } = self;
+        let grader = || machine.grader().keeping(&context.folder);
+        let in_subagent = context.subagent.is_some();
+        let mut report = Report::new(Kind::Progress, context.session.as_str().into());
+        report.turn = context.turn.as_deref().map(Into::into);
+        report.subagent = context.subagent.as_deref().map(Into::into);
+        report.unattended = context.unattended;
+        let mut content = SessionContent { project: context.project(), ..SessionContent::default() };
+        let mut card = None;
+        let mut step = None;
+        let mut title = None;
         report.kind = match event {
             Event::Began(_) if in_subagent => {
                 step = Some(Step::Subagent);
@@ -140,19 +144,20 @@ impl News {
                 content.failure = cause.map(|cause| cut::line(&cause, 32));
                 Kind::Fail
             }
-            Event::Call(id, deed) => {
-                let (id, tool) = (cut::line(&id, 64), cut::line(deed.tool(), 64));
-                step = Some(Step::Call { id, tool, activity: deed.activity(&grader()) });
+            Event::Call(id, summary) => {
+                let id = cut::line(&id, 64);
+                let tool = cut::line(summary.tool(), 64);
+                step = Some(Step::Call { id, tool, activity: summary.activity(&grader()) });
                 Kind::Progress
             }
-            Event::CallOver(id, deed) => {
+            Event::CallOver(id, summary) => {
                 step = Some(Step::CallsOver(vec![cut::line(&id, 64)]));
-                content.activity = deed.and_then(|deed| deed.activity(&grader()));
+                content.activity = summary.and_then(|summary| summary.activity(&grader()));
                 if content.activity.is_some() { Kind::Activity } else { Kind::Progress }
             }
             Event::Asks(id, ask) => {
                 report.calls = vec![id.into()];
-                card = ask.and_then(|ask| ask.card(&scene, agent, machine));
+                card = ask.and_then(|ask| ask.card(&context, agent, machine));
                 match &card {
                     Some((CardContent { body: Body::Questions { .. }, .. }, _)) => Kind::Question,
                     _ => Kind::Permission,
@@ -172,15 +177,15 @@ impl News {
     }
 }
 
-impl Scene {
+impl Context {
     /// The name of its project.
     pub fn project(&self) -> String {
         cut::line(file_name(&self.folder), 64)
     }
 }
 
-impl Deed {
-    /// The deed of a patch in the format of `apply_patch`, which both Codex and OpenCode offer their models.
+impl CallSummary {
+    /// The summary of a patch in the format of `apply_patch`, which both Codex and OpenCode offer their models.
     pub fn of_patch(patch: &str) -> Self {
         let paths = patch.lines().filter_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1.into()));
         Self::Edit(paths.collect())
@@ -209,34 +214,40 @@ impl Deed {
 }
 
 impl Ask {
-    fn card(self, scene: &Scene, agent: &str, machine: &dyn Machine) -> Option<(CardContent, Offer)> {
-        let Self { tool, wish, mut fields, grants, terminal, can_stop } = self;
-        let grader = machine.grader().keeping(&scene.folder);
+    fn card(self, context: &Context, agent: &str, machine: &dyn Machine) -> Option<(CardContent, Offer)> {
+        let Self { tool, requested, mut fields, grants, terminal, can_stop } = self;
+        let grader = machine.grader().keeping(&context.folder);
         // An answer names a grant by its index, so one that is left out takes the later ones with it.
         let grants: Vec<_> = grants.into_iter().take_while(|it| it.len() <= GRANT_BYTES).take(MOST_GRANTS).collect();
         let mut menu = Menu { grants: grants.len(), asked: Vec::new(), takes_free_text: false, can_stop };
-        let (mut change, mut named) = (None, None);
-        let (body, risk) = match wish {
-            Wish::Command(command, description) => {
+        let mut change = None;
+        let mut named = None;
+        let (body, risk) = match requested {
+            Requested::Command(command, description) => {
                 let risk = grader.command(&command);
                 (Body::Command { command, description }, Some(risk))
             }
-            Wish::Patch(files) => {
+            Requested::Patch(files) => {
                 let shown = patch::show(&files, machine)?;
                 fields.splice(..0, shown.list);
                 change = Some(shown.change);
                 let risks = files.iter().flat_map(FileChange::paths).filter_map(|path| grader.file(path, true));
                 (shown.body, risks.max_by_key(|risk| risk.tier))
             }
-            Wish::Input(input, read) => {
+            Requested::Input(input, read) => {
                 let object = serde_json::from_str::<Object<'_>>(&input).ok()?;
-                named = (input.len() < CARD_BYTES / 2).then(|| arguments::fields(&object)).flatten();
+                if input.len() < CARD_BYTES / 2 {
+                    named = arguments::fields(&object);
+                }
                 let risk = read.map_or_else(|| Some(grader.mcp(&tool, &input)), |path| grader.file(&path, false));
                 (Body::Input { input: json::indent(&input, CARD_BYTES) }, risk)
             }
-            Wish::Questions(questions, takes_free_text) => {
+            Requested::Questions(questions, takes_free_text) => {
                 let fits = (1..=MOST_QUESTIONS).contains(&questions.len());
-                menu.asked = questions.iter().map(asked).collect::<Option<_>>().filter(|_| fits)?;
+                if !fits {
+                    return None;
+                }
+                menu.asked = questions.iter().map(asked).collect::<Option<_>>()?;
                 menu.takes_free_text = takes_free_text;
                 (Body::Questions { questions }, None)
             }
@@ -244,9 +255,9 @@ impl Ask {
         let cut = fields.len() > MOST_FIELDS;
         fields.truncate(MOST_FIELDS);
         let mut card = CardContent {
-            project: scene.project(),
-            session: crate::wire::SessionId::from(scene.session.as_str()).to_string(),
-            subagent: scene.subagent.as_ref().map(|_| format!("of {agent}")),
+            project: context.project(),
+            session: crate::wire::SessionId::from(context.session.as_str()).to_string(),
+            subagent: context.subagent.as_ref().map(|_| format!("of {agent}")),
             tool,
             body,
             fields,
@@ -272,5 +283,8 @@ impl Ask {
 fn asked(question: &Question) -> Option<Asked> {
     let key: Box<RawValue> = to_raw_value(&question.question).ok()?;
     let labels: Vec<_> = question.options.iter().map(|choice| choice.label.clone()).collect();
-    (labels.len() <= MOST_CHOICES).then_some(Asked { key, labels, several: question.multi_select })
+    if labels.len() > MOST_CHOICES {
+        return None;
+    }
+    Some(Asked { key, labels, several: question.multi_select })
 }

@@ -85,7 +85,8 @@ pub fn show(files: &[FileChange], machine: &dyn Machine) -> Option<Shown> {
         [] => return None,
         [only] => {
             let is_brief = matches!(only.edit, FileEdit::Write | FileEdit::Delete);
-            (only.path.clone(), fates.into_iter().next().filter(|_| is_brief), None)
+            let scope = if is_brief { fates.into_iter().next() } else { None };
+            (only.path.clone(), scope, None)
         }
         _ => {
             let all = count(files.len(), "file");
@@ -101,7 +102,9 @@ impl Sheet {
         let old_text_is_secret = |line: &str| !line.starts_with('+') && line.contains("PRIVATE KEY");
         let is_secret = is_protected(&file.path) || file.hunks.lines().any(old_text_is_secret);
         let hides_old = is_secret || (file.edit == FileEdit::Delete && file.hunks.len() > DELETED_BYTES);
-        let (mut numbers, mut hidden, first) = (None, 0, self.lines.len());
+        let mut numbers = None;
+        let mut hidden = 0;
+        let first = self.lines.len();
         for line in file.hunks.split_terminator('\n') {
             let sign = line.chars().next().unwrap_or(' ');
             let (old, new) = numbers.unwrap_or_default();
@@ -132,7 +135,9 @@ impl Sheet {
                 self.change.numbers.push(if sign == '-' { old } else { new });
             } else {
                 hidden += usize::from(sign == '-');
-                self.change.caveat = self.change.caveat.take().or(is_secret.then(|| PROTECTED.into()));
+                if is_secret && self.change.caveat.is_none() {
+                    self.change.caveat = Some(PROTECTED.into());
+                }
             }
         }
         if hidden > 0 {

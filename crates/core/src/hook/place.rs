@@ -20,7 +20,9 @@ impl Place {
         let here = cwd.as_deref().unwrap_or_default();
         let root = project_dir.or_else(|| root_by_transcript(here, &payload.text("transcript_path")?)).unwrap_or(here);
         let away = root.trim_end_matches(SEPARATORS) != here.trim_end_matches(SEPARATORS);
-        Self { project: cut::line(file_name(root), 64), root: root.into(), elsewhere: cwd.filter(|_| away) }
+        let project = cut::line(file_name(root), 64);
+        let root = root.into();
+        Self { project, root, elsewhere: if away { cwd } else { None } }
     }
 }
 
@@ -36,7 +38,7 @@ fn root_by_transcript<'a>(cwd: &'a str, transcript: &str) -> Option<&'a str> {
     let mut spelled = String::new();
     for (at, char) in cwd.char_indices() {
         if spelled.len() >= folder.len() {
-            return cwd.get(..at).filter(|_| spelled == folder && SEPARATORS.contains(&char));
+            return if spelled == folder && SEPARATORS.contains(&char) { cwd.get(..at) } else { None };
         }
         let letter = if char.is_ascii_alphanumeric() { char } else { '-' };
         spelled.extend(std::iter::repeat_n(letter, char.len_utf16()));

@@ -13,7 +13,7 @@ pub(super) const GAP: Millis = 15_000;
 /// How long after a touch to ask, or `None` for not at all. `since` is the time since the last request.
 pub(super) fn wait(left: Millis, since: Option<Millis>) -> Option<Millis> {
     let unhurried = since.map_or(0, |since| GAP.saturating_sub(since)).max(DELAY);
-    (left <= PLENTY).then_some(unhurried.min(left / 3))
+    if left <= PLENTY { Some(unhurried.min(left / 3)) } else { None }
 }
 
 /// The requests for one card. Times are on the gateway's clock.

@@ -87,7 +87,13 @@ pub enum Bar {
 impl Bar {
     /// What bars a card, if anything does.
     pub fn of(card: &CardContent) -> Option<Self> {
-        card.cut.then_some(Self::Cut).or(card.terminal_only.then_some(Self::TerminalOnly))
+        if card.cut {
+            Some(Self::Cut)
+        } else if card.terminal_only {
+            Some(Self::TerminalOnly)
+        } else {
+            None
+        }
     }
 
     /// The reason, for a person.
@@ -116,5 +122,5 @@ pub fn grants(card: &CardContent) -> Vec<Grant> {
         .map(|&mode| Grant { words: format!("{}: {}", mode.name(), mode.meaning()), answer: Answer::Approve { mode } });
     let rules = card.suggestions.iter().enumerate();
     let rules = rules.map(|(suggestion, rule)| Grant { words: rule.clone(), answer: Answer::Always { suggestion } });
-    modes.chain(rules).filter(|_| Bar::of(card).is_none()).collect()
+    if Bar::of(card).is_some() { Vec::new() } else { modes.chain(rules).collect() }
 }

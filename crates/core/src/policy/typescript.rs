@@ -43,7 +43,8 @@ fn the_phones_numbers_and_tables_are_current() {
     let modes = Mode::ALL.map(|mode| (key(json!(mode)), json!([mode.name(), mode.meaning()])));
     // The phone's type checker fails if one is missing here.
     let reason = |why| {
-        let (attended, unattended) = (delivery::reason(why, true), delivery::reason(why, false));
+        let attended = delivery::reason(why, true);
+        let unattended = delivery::reason(why, false);
         json!({ "attended": attended, "unattended": unattended, "yours": delivery::fate_of_answer(why) })
     };
     let reasons = Leaving::ALL.map(|why| (key(json!(why)), reason(why)));
@@ -109,7 +110,8 @@ fn card_examples() -> Vec<Value> {
     ];
     let example = |card: CardContent| {
         let grants: Vec<_> = grants(&card).into_iter().map(|grant| grant.answer).collect();
-        let (bar, must_read) = (Bar::of(&card).map(Bar::sentence), Deck::Phone.must_read(&card));
+        let bar = Bar::of(&card).map(Bar::sentence);
+        let must_read = Deck::Phone.must_read(&card);
         json!({ "card": card, "rules": { "bar": bar, "holdMs": hold(&card), "mustRead": must_read, "grants": grants } })
     };
     bodies.iter().flat_map(|body| variations.iter().map(move |more| example(card(body, more)))).collect()
@@ -143,7 +145,9 @@ fn text_examples() -> Vec<Value> {
 /// A card whose time-out restarts at each request, up to a ceiling, and that is touched every second for a while.
 fn extension_examples() -> Vec<Value> {
     let example = |(timeout, ceiling, touched_for): (u64, u64, u64)| {
-        let (mut extension, mut expires_at, mut requests) = (Extension::default(), timeout, Vec::new());
+        let mut extension = Extension::default();
+        let mut expires_at = timeout;
+        let mut requests = Vec::new();
         for now in (0..ceiling).step_by(100) {
             if now < expires_at && now <= touched_for && now % 1000 == 0 {
                 extension.touch(now, expires_at);

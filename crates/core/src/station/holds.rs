@@ -10,7 +10,7 @@ use crate::{
     limits::CARDS,
     mark::Mark,
     seal::Keys,
-    tracker::{Fate, Report, Tracker},
+    tracker::{Report, Resolution, Tracker},
     wire::{CardContent, CardId, Ending, Leaving, Opaque, SessionId, Verdict},
 };
 
@@ -24,7 +24,7 @@ impl Station {
             if !hold.waiters.is_empty() {
                 return this.holds.insert(index, hold);
             }
-            this.tell_fate(now, &hold, Fate::HungUp);
+            this.tell_fate(now, &hold, Resolution::HungUp);
             // Claude Code ends a hook both when its dialog is dismissed and when it exits. It removes its status first
             // when it exits, and tells of the session's end a moment later.
             if hold.is_news || this.tracker(&hold.session).is_some_and(Tracker::has_status) {
@@ -44,7 +44,7 @@ impl Station {
             if this.tracker(&hold.session).is_some_and(|tracker| tracker.same_call_may_run(hold.prompt)) {
                 return this.holds.insert(index, hold);
             }
-            this.tell_fate(now, &hold, Fate::Allowed);
+            this.tell_fate(now, &hold, Resolution::Allowed);
             this.reply(&hold, &Decision::Undecided);
             this.note_ending(now, &hold, Leaving::Elsewhere);
         });
@@ -193,7 +193,7 @@ impl Station {
 
     fn conclude(&mut self, now: Millis, hold: &Hold, decision: &Decision) {
         self.reply(hold, decision);
-        self.tell_fate(now, hold, Fate::of(decision));
+        self.tell_fate(now, hold, Resolution::of(decision));
     }
 
     fn reply(&mut self, hold: &Hold, decision: &Decision) {
@@ -206,9 +206,9 @@ impl Station {
         }
     }
 
-    fn tell_fate(&mut self, now: Millis, hold: &Hold, fate: Fate) {
+    fn tell_fate(&mut self, now: Millis, hold: &Hold, resolution: Resolution) {
         if let Some(session) = self.sessions.iter_mut().find(|session| session.id == hold.session) {
-            session.tracker.settle(now, hold.prompt, fate);
+            session.tracker.settle(now, hold.prompt, resolution);
         }
     }
 

@@ -57,7 +57,7 @@ impl Pace {
 
 #[derive(Default)]
 pub struct Link {
-    pub line: Line,
+    pub line: Connection,
     /// The latest round's number.
     pub round: u64,
     /// How far the gateway's clock is ahead of ours.
@@ -73,7 +73,7 @@ pub struct Link {
     is_refused: bool,
 }
 
-pub enum Line {
+pub enum Connection {
     /// Since when, and the share of the pause to wait, in 256ths.
     Down(Millis, u64),
     Dialing(Millis),
@@ -94,7 +94,7 @@ pub struct Round {
     pub held: Vec<CardId>,
 }
 
-impl Default for Line {
+impl Default for Connection {
     fn default() -> Self {
         Self::Down(0, 0)
     }
@@ -107,13 +107,13 @@ impl Link {
     }
 
     pub fn is_up(&self) -> bool {
-        matches!(self.line, Line::Up(_))
+        matches!(self.line, Connection::Up(_))
     }
 
     /// Makes the next try come soon, as someone now waits for it.
     pub fn hurry(&mut self) {
         self.failures = self.failures.min(1);
-        if let (true, Line::Down(since, _)) = (self.is_refused, &self.line) {
+        if let (true, Connection::Down(since, _)) = (self.is_refused, &self.line) {
             self.barred_until = since + Timer::RefusedInHaste.span();
         }
     }
@@ -127,14 +127,14 @@ impl Link {
     /// When the link is to be taken for dead.
     pub fn times_out_at(&self) -> Option<Millis> {
         match &self.line {
-            Line::Down(..) => None,
-            Line::Dialing(since) => Some(since + Timer::Connect.span()),
-            Line::Up(round) => round.unanswered.front().map(|(_, sent_at)| sent_at + Timer::Receipt.span()),
+            Connection::Down(..) => None,
+            Connection::Dialing(since) => Some(since + Timer::Connect.span()),
+            Connection::Up(round) => round.unanswered.front().map(|(_, sent_at)| sent_at + Timer::Receipt.span()),
         }
     }
 
     pub fn retry_at(&self, pace: Pace) -> Option<Millis> {
-        let Line::Down(since, share) = self.line else { return None };
+        let Connection::Down(since, share) = self.line else { return None };
         let pause = (Timer::FirstRetry.span() << self.failures.saturating_sub(1).min(16)).min(pace.longest_retry());
         Some(since.max(self.barred_until) + pause * share / 256)
     }
@@ -144,8 +144,8 @@ impl Station {
     /// Notes that the link which [`Output::Connect`] asked for is open.
     pub fn linked(&mut self, now: Millis) {
         self.step(now, |this| {
-            if let Line::Dialing(_) = this.link.line {
-                this.link.line = Line::Up(Round::new(now, 0));
+            if let Connection::Dialing(_) = this.link.line {
+                this.link.line = Connection::Up(Round::new(now, 0));
                 this.begin_round(now);
             }
         });
@@ -154,7 +154,7 @@ impl Station {
     /// Notes that the link has ended, or did not open.
     pub fn unlinked(&mut self, now: Millis, failure: Failure) {
         self.step(now, |this| {
-            if !matches!(this.link.line, Line::Down(..)) {
+            if !matches!(this.link.line, Connection::Down(..)) {
                 this.lose_link(now, failure);
             }
         });
@@ -162,7 +162,7 @@ impl Station {
 
     /// Whether the workspace has confirmed the link.
     pub fn is_linked(&self) -> bool {
-        matches!(&self.link.line, Line::Up(round) if round.greeted)
+        matches!(&self.link.line, Connection::Up(round) if round.greeted)
     }
 
     /// How much hangs on the link.
@@ -181,8 +181,7 @@ impl Station {
 
     pub(super) fn lose_link(&mut self, now: Millis, failure: Failure) {
         let link = &mut self.link;
-        let was_steady =
-            matches!(&link.line, Line::Up(round) if round.greeted && now >= round.opened_at + Timer::Steady.span());
+        let was_steady = matches!(&link.line, Connection::Up(round) if round.greeted && now >= round.opened_at + Timer::Steady.span());
         link.failures = if was_steady { 1 } else { link.failures.saturating_add(1) };
         let lost_at = *link.lost_at.get_or_insert(now);
         link.is_refused = failure == Failure::Refused;
@@ -193,7 +192,7 @@ impl Station {
         };
         // Jitter, so that a gateway that restarts is not met by all its stations at once.
         let [jitter, ..] = (self.random)();
-        link.line = Line::Down(now, 128 + u64::from(jitter / 2));
+        link.line = Connection::Down(now, 128 + u64::from(jitter / 2));
         self.outputs.push(Output::Disconnect);
 
         self.holds.iter_mut().for_each(|hold| hold.mark_unsent(now));

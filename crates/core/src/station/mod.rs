@@ -3,9 +3,13 @@
 //! Inputs are methods that take the time, on a clock that cannot be set and that counts sleep. What must then be done
 //! comes out of [`Station::outputs`]. The process that does it is in `crates/station`.
 
+mod duplicates;
 mod endings;
 mod hold;
 mod holds;
+mod hooks;
+mod leaving;
+mod lifetime;
 mod link;
 mod session;
 mod timer;
@@ -14,22 +18,31 @@ mod updates;
 
 use std::mem;
 
-use self::{endings::Endings, hold::Hold, link::Link, session::Session};
+use serde::{Deserialize, Serialize};
+
+use self::{
+    duplicates::DuplicateHooks,
+    endings::Endings,
+    hold::Hold,
+    lifetime::{FailedNetworks, Lifetime},
+    link::Link,
+    session::{Note, TrackedSession},
+};
 pub use self::{
+    duplicates::{HookRun, Source},
     hold::{Caller, Waiter},
+    hooks::Arrival,
+    lifetime::{Build, Departure},
     link::{Failure, Pace},
-    session::Note,
     timer::Timer,
 };
 use crate::{
     Millis,
     decision::Decision,
-    hook::Hook,
     limits::SESSIONS,
     seal::{Keys, Nonce},
-    tracker::Kind,
-    tracker::{Asked, Fate, Status},
-    wire::{Gauge, Sealed, SessionId, Turn, Update, Who},
+    tracker::{Status, Tracker},
+    wire::{Gauge, Phase, Sealed, SessionId, Turn, Update, Who},
 };
 
 /// Sessions that are over are kept so that a restarted gateway can show the last outcome again.
@@ -52,6 +65,21 @@ pub enum Output {
     Stop(SessionId),
     /// Keep this for `slopdeck status`. It holds no content.
     Trouble(String),
+    /// Exit, and send each hook that is still held on to the next station.
+    Leave {
+        /// Why.
+        why: Departure,
+        /// Whether the next station needs this one's notes.
+        keeps_notes: bool,
+    },
+}
+
+/// What a station leaves for the next one. It holds no content but the projects' names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Notes {
+    sessions: Vec<Note>,
+    #[serde(rename = "tried")]
+    failed_networks: FailedNetworks,
 }
 
 /// One machine's sessions and held hooks.
@@ -59,19 +87,23 @@ pub struct Station {
     /// `None` while the machine has no workspace.
     keys: Option<Keys>,
     random: Box<dyn FnMut() -> Nonce>,
-    sessions: Vec<Session>,
+    sessions: Vec<TrackedSession>,
     /// Oldest first.
     holds: Vec<Hold>,
     endings: Endings,
     handshakes: Vec<(SessionId, Millis)>,
+    duplicates: DuplicateHooks,
     link: Link,
+    lifetime: Lifetime,
+    /// Whether any session's process or bridge is still there.
+    has_company: bool,
     outputs: Vec<Output>,
 }
 
 impl Station {
     /// A station that takes up the sessions which an earlier one noted. `random` must never repeat itself.
-    pub fn new(notes: Vec<Note>, random: impl FnMut() -> Nonce + 'static) -> Self {
-        let sessions = notes.into_iter().take(SESSIONS).map(Session::resume).collect();
+    pub fn new(now: Millis, build: Build, notes: Notes, random: impl FnMut() -> Nonce + 'static) -> Self {
+        let sessions = notes.sessions.into_iter().take(SESSIONS).map(TrackedSession::resume).collect();
         Self {
             keys: None,
             random: Box::new(random),
@@ -79,7 +111,10 @@ impl Station {
             holds: Vec::new(),
             endings: Endings::default(),
             handshakes: Vec::new(),
+            duplicates: DuplicateHooks::default(),
             link: Link::default(),
+            lifetime: Lifetime::new(now, build, notes.failed_networks),
+            has_company: false,
             outputs: Vec::new(),
         }
     }
@@ -100,45 +135,7 @@ impl Station {
         });
     }
 
-    /// Takes a hook that began at `at`. One that waits for a decision has a `waiter`, and gets an [`Output::Reply`].
-    pub fn hear(&mut self, now: Millis, at: Millis, hook: Hook, waiter: Option<Waiter>) {
-        self.step(now, |this| {
-            let Hook { report, content, card, step, .. } = hook;
-            if report.kind == Kind::Handshake {
-                this.handshakes.truncate(SESSIONS - 1);
-                this.handshakes.push((report.session, now));
-                return this.link.hurry();
-            }
-            let waiter = match waiter.zip(card) {
-                Some((waiter, card)) => match this.join(&report, waiter, &card.0) {
-                    None => return,
-                    Some(waiter) => Some((waiter, card)),
-                },
-                None => None,
-            };
-            let asked = this.session(now, &report.session).and_then(|session| {
-                // A request that waits for no deck may be told again, to each new station.
-                if waiter.as_ref().map_or(report.kind.is_held(), |(waiter, _)| waiter.was_held) {
-                    session.tracker.take_back(&report);
-                }
-                session.hear(at, &report, content, step)
-            });
-            match (waiter, asked) {
-                (Some((waiter, card)), Some(Asked::Open(prompt))) => {
-                    this.hold(now, Hold::new(now, at, &report, prompt, waiter, card));
-                }
-                (Some((waiter, _)), _) => this.outputs.push(Output::Reply(waiter.caller, Decision::Undecided)),
-                (None, Some(Asked::Open(prompt))) => {
-                    if let Some(session) = this.session(now, &report.session) {
-                        session.tracker.settle(now, prompt, Fate::Returned);
-                    }
-                }
-                (None, _) => {}
-            }
-        });
-    }
-
-    /// Takes a session's status. Look at the sessions that need watching before every [`Self::tick`].
+    /// Takes a session's status. Give it whenever it changes, and before every [`Self::tick`].
     pub fn observe(&mut self, now: Millis, session: &SessionId, status: Option<Status>) {
         if let Some(session) = self.session(now, session) {
             session.tracker.observe(now, status);
@@ -183,11 +180,20 @@ impl Station {
     pub fn tick(&mut self, now: Millis) {
         self.sessions.iter_mut().for_each(|session| session.tick(now));
         self.step(now, |_| ());
+        if self.idle_at().is_some_and(|at| at <= now) {
+            self.dismiss(now, Departure::Idle);
+        }
     }
 
-    /// Whether a session's status is worth a look many times a second.
+    /// Whether a change of a session's status would still change anything.
     pub fn needs_watching(&self, now: Millis, id: &SessionId) -> bool {
         self.sessions.iter().any(|session| session.id == *id && session.tracker.needs_watching(now))
+    }
+
+    /// Whether any agent is at work, and not waiting for a person.
+    pub fn is_any_working(&self, now: Millis) -> bool {
+        let runs = |tracker: &Tracker| tracker.turn().is_some_and(|turn| turn.phase(now) == Some(Phase::Running));
+        self.sessions.iter().any(|session| runs(&session.tracker) && !session.tracker.holds_any())
     }
 
     /// Whether a session is known and not over.
@@ -200,9 +206,27 @@ impl Station {
         self.sessions.iter().filter_map(|session| Some((&session.id, session.tracker.turn()?)))
     }
 
-    /// What a later station needs in order to take the sessions up. It holds no content but the projects' names.
-    pub fn notes(&self) -> Vec<Note> {
-        self.sessions.iter().filter_map(Session::note).collect()
+    /// What a later station needs in order to take the sessions up.
+    pub fn notes(&self) -> Notes {
+        let sessions = self.sessions.iter().filter_map(TrackedSession::note).collect();
+        Notes { sessions, failed_networks: self.lifetime.failed_networks.clone() }
+    }
+
+    /// When [`Self::tick`] next has something to do.
+    pub fn next_deadline(&self, now: Millis) -> Option<Millis> {
+        let trackers = self.sessions.iter().filter_map(TrackedSession::next_deadline);
+        let holds = self.holds.iter().map(Hold::next_change);
+        let own = [self.link.times_out_at(), self.next_move_at(now), self.idle_at()];
+        trackers.chain(holds).chain(own.into_iter().flatten()).min()
+    }
+
+    fn fire_timers(&mut self, now: Millis) {
+        self.follow_hold_timers(now);
+        self.handshakes.retain(|(_, at)| now < at + Timer::Handshake.span());
+        if self.link.times_out_at().is_some_and(|at| at <= now) {
+            self.outputs.push(Output::TimedOut);
+            self.lose_link(now, Failure::Broken);
+        }
     }
 
     /// Runs one input: deadlines first, so that nothing overdue can be answered, and the link's next move last.
@@ -216,28 +240,31 @@ impl Station {
         }
         self.forget_closed();
         self.drive_link(now);
+        self.follow_need(now);
     }
 
     /// The session with this id, made if it is new.
-    fn session(&mut self, now: Millis, id: &SessionId) -> Option<&mut Session> {
+    fn session(&mut self, now: Millis, id: &SessionId) -> Option<&mut TrackedSession> {
         if !self.sessions.iter().any(|session| session.id == *id) {
             let least = self.sessions.iter().enumerate().min_by_key(|(_, session)| session.tracker.worth(now));
-            if let Some(index) = least.map(|(index, _)| index).filter(|_| self.sessions.len() >= SESSIONS) {
+            if self.sessions.len() >= SESSIONS
+                && let Some((index, _)) = least
+            {
                 // The workspace believes a session for as long as the round in which it came lasts.
                 if self.sessions.remove(index).was_sent_live(now) {
                     self.begin_round(now);
                 }
             }
-            self.sessions.push(Session::new(id.clone()));
+            self.sessions.push(TrackedSession::new(id.clone()));
         }
         self.sessions.iter_mut().find(|session| session.id == *id)
     }
 
     fn forget_closed(&mut self) {
         let linked = self.link.is_up();
-        let is_spent = |session: &Session| session.tracker.is_closed() && (!linked || session.is_sent());
+        let is_spent = |session: &TrackedSession| session.tracker.is_closed() && (!linked || session.is_sent());
         let mut spent: Vec<_> =
-            self.sessions.iter().filter(|session| is_spent(session)).map(Session::moved_at).collect();
+            self.sessions.iter().filter(|session| is_spent(session)).map(TrackedSession::moved_at).collect();
         spent.sort_unstable();
         let oldest_kept = spent.iter().rev().nth(CLOSED_KEPT - 1).copied().unwrap_or(0);
         self.sessions.retain(|session| !is_spent(session) || session.moved_at() >= oldest_kept);

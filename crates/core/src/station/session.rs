@@ -21,13 +21,12 @@ const PLAIN_BYTES: usize = SESSION_CONTENT_BYTES * 3 / 4 - 100;
 /// What a station keeps of a session on disk, for the station that follows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
-    /// The session.
-    pub session: SessionId,
+    session: SessionId,
     project: String,
     tracker: Tracker,
 }
 
-pub struct Session {
+pub struct TrackedSession {
     pub id: SessionId,
     pub tracker: Tracker,
     pub gauge: Option<Gauge>,
@@ -49,7 +48,7 @@ struct Sent {
     gauge: Option<Gauge>,
 }
 
-impl Session {
+impl TrackedSession {
     pub fn new(id: SessionId) -> Self {
         Self {
             id,
@@ -119,7 +118,7 @@ impl Session {
         let runs = self.tracker.turn().is_some_and(|turn| turn.end.is_none());
         SessionContent {
             who: self.who.clone(),
-            work: self.underway.shown().filter(|_| runs).cloned(),
+            work: if runs { self.underway.shown().cloned() } else { None },
             subagents: Some(self.underway.subagents()).filter(|count| runs && *count > 0),
             stop: self.stop.as_ref().map(|(token, _)| token.clone()),
             ..self.content.clone()
@@ -187,7 +186,8 @@ impl Session {
         let turn = self.tracker.turn();
         let end = turn.and_then(|turn| turn.end);
         let news = std::mem::replace(&mut self.announced, end) != end && end.is_some();
-        let (content, gauge) = (self.content(), self.gauge.clone());
+        let content = self.content();
+        let gauge = self.gauge.clone();
         let mut shown = fit(content.clone());
         if let Some(work) = &mut shown.work {
             work.since = shift(work.since);

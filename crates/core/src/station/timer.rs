@@ -1,6 +1,5 @@
-//! The station's timers: how long each runs, and which runs out next.
+//! The station's timers: how long each runs.
 
-use super::{Failure, Output, Station, hold::Hold, session::Session};
 use crate::Millis;
 
 /// A station's timers. How often it sends a heartbeat and tries to connect depends on its [`Pace`](super::Pace).
@@ -34,6 +33,12 @@ pub enum Timer {
     RefusedInHaste,
     /// A turn's end that has not been delivered counts as urgent for this long.
     Undelivered,
+    /// A station stays this long after its last session, since scripts start one headless run after another.
+    Linger,
+    /// The same if the gateway has yet to hear how that session ended. Its notes then tell the next station.
+    LingerUndelivered,
+    /// Network settings that have failed are not tried again for this long, or two sessions could swap stations for ever.
+    FailedNetwork,
 }
 
 impl Timer {
@@ -48,26 +53,10 @@ impl Timer {
             Self::Receipt => 6000,
             Self::Connect => 20_000,
             Self::Handshake => 30_000,
+            Self::Linger => 45_000,
             Self::Refused => 60_000,
-            Self::Undelivered => 300_000,
-        }
-    }
-}
-
-impl Station {
-    /// When [`Self::tick`] next has something to do.
-    pub fn next_deadline(&self, now: Millis) -> Option<Millis> {
-        let trackers = self.sessions.iter().filter_map(Session::next_deadline);
-        let holds = self.holds.iter().map(Hold::next_change);
-        trackers.chain(holds).chain(self.link.times_out_at()).chain(self.next_move_at(now)).min()
-    }
-
-    pub(super) fn fire_timers(&mut self, now: Millis) {
-        self.follow_hold_timers(now);
-        self.handshakes.retain(|(_, at)| now < at + Timer::Handshake.span());
-        if self.link.times_out_at().is_some_and(|at| at <= now) {
-            self.outputs.push(Output::TimedOut);
-            self.lose_link(now, Failure::Broken);
+            Self::LingerUndelivered => 110_000,
+            Self::Undelivered | Self::FailedNetwork => 300_000,
         }
     }
 }

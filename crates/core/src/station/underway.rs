@@ -61,16 +61,20 @@ impl Underway {
             self.work.retain(|(_, work)| work.since > ended_at);
             self.subagents.retain(|(_, since)| *since > ended_at);
         }
-        if let Some((_, work)) = self.work.last_mut().filter(|_| self.was_asking && !asking) {
+        if self.was_asking
+            && !asking
+            && let Some((_, work)) = self.work.last_mut()
+        {
             work.since = now;
         }
-        (self.was_asking, self.looked_at) = (asking, now);
+        self.was_asking = asking;
+        self.looked_at = now;
     }
 
     /// The latest work that has lasted. Sending every short call would double a station's messages.
     pub fn shown(&self) -> Option<&Work> {
         let lasting = self.work.iter().map(|(_, work)| work).filter(|work| shown_at(work) <= self.looked_at);
-        lasting.filter(|_| !self.was_asking).max_by_key(|work| work.since)
+        if self.was_asking { None } else { lasting.max_by_key(|work| work.since) }
     }
 
     pub fn subagents(&self) -> usize {

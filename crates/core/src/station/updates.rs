@@ -3,8 +3,8 @@
 use super::{
     Failure, Output, Station, Timer,
     hold::Hold,
-    link::{Line, Round},
-    session::Session,
+    link::{Connection, Round},
+    session::TrackedSession,
 };
 use crate::{
     Millis,
@@ -21,7 +21,7 @@ impl Station {
     /// Takes a receipt from the workspace.
     pub fn receive(&mut self, now: Millis, receipt: &Receipt) {
         self.step(now, |this| {
-            let Line::Up(round) = &mut this.link.line else { return };
+            let Connection::Up(round) = &mut this.link.line else { return };
             let version = match receipt.version {
                 Some(version) if version.round == round.next.round && version.step < round.next.step => version,
                 // An earlier station of this machine got further, as its clock had run for longer.
@@ -42,7 +42,7 @@ impl Station {
             this.link.lost_at = None;
             let moved = sent_at.is_some_and(|sent_at| this.compare_clocks(sent_at, receipt.now, now));
             if moved || receipt.forgot {
-                this.sessions.iter_mut().for_each(Session::mark_unsent);
+                this.sessions.iter_mut().for_each(TrackedSession::mark_unsent);
             }
             let offset = this.link.offset.unwrap_or(0);
             this.take_verdicts(now, version.step, &receipt.cards, |at| at.saturating_add_signed(-offset));
@@ -54,17 +54,19 @@ impl Station {
     pub fn is_delivered(&self) -> bool {
         match &self.link.line {
             _ if !self.wants_link() => true,
-            Line::Up(round) => round.greeted && round.unanswered.is_empty() && self.changes_due_at(round).is_none(),
+            Connection::Up(round) => {
+                round.greeted && round.unanswered.is_empty() && self.changes_due_at(round).is_none()
+            }
             _ => false,
         }
     }
 
     /// Starts sending everything again, if there is a link.
     pub(super) fn begin_round(&mut self, now: Millis) {
-        let Line::Up(round) = &mut self.link.line else { return };
+        let Connection::Up(round) = &mut self.link.line else { return };
         self.link.round = self.link.round.saturating_add(1).max(now);
         *round = Round::new(round.opened_at, self.link.round);
-        self.sessions.iter_mut().for_each(Session::mark_unsent);
+        self.sessions.iter_mut().for_each(TrackedSession::mark_unsent);
         self.holds.iter_mut().for_each(|hold| hold.mark_unsent(now));
         self.endings.mark_unsent(now);
     }
@@ -72,9 +74,9 @@ impl Station {
     /// When to connect, or to send the next update.
     pub(super) fn next_move_at(&self, now: Millis) -> Option<Millis> {
         match &self.link.line {
-            Line::Down(..) if self.wants_link() => self.link.retry_at(self.pace(now)),
-            Line::Up(round) if round.next.step == 0 => Some(0),
-            Line::Up(round) if round.greeted && round.unanswered.len() < MOST_UNANSWERED => {
+            Connection::Down(..) if self.wants_link() => self.link.retry_at(self.pace(now)),
+            Connection::Up(round) if round.next.step == 0 => Some(0),
+            Connection::Up(round) if round.greeted && round.unanswered.len() < MOST_UNANSWERED => {
                 let heartbeat = round.sent_at + self.pace(now).heartbeat();
                 Some(self.changes_due_at(round).map_or(heartbeat, |due| due.min(heartbeat)))
             }
@@ -84,21 +86,21 @@ impl Station {
 
     pub(super) fn drive_link(&mut self, now: Millis) {
         // This machine has slept. Waiting to find out that the connection died meanwhile would take seconds.
-        if matches!(&self.link.line, Line::Up(round) if round.valid_until <= now) {
+        if matches!(&self.link.line, Connection::Up(round) if round.valid_until <= now) {
             self.lose_link(now, Failure::Broken);
         }
         while self.next_move_at(now).is_some_and(|at| at <= now) {
             if let Some(update) = self.make_update(now) {
                 self.outputs.push(Output::Send(update));
             } else {
-                self.link.line = Line::Dialing(now);
+                self.link.line = Connection::Dialing(now);
                 self.outputs.push(Output::Connect);
             }
         }
     }
 
     fn wants_link(&self) -> bool {
-        let has_news = !self.handshakes.is_empty() || self.sessions.iter().any(Session::has_something_to_tell);
+        let has_news = !self.handshakes.is_empty() || self.sessions.iter().any(TrackedSession::has_something_to_tell);
         self.keys.is_some() && has_news
     }
 
@@ -107,15 +109,22 @@ impl Station {
             || !self.endings.are_sent()
             || !listed(&self.holds).eq(&round.held)
             || self.holds.iter().any(|hold| hold.is_unsent() && (hold.is_news || round.next.step == 1))
-            || self.sessions.iter().any(Session::is_urgent);
-        let is_routine = || self.holds.iter().any(Hold::is_unsent) || !self.sessions.iter().all(Session::is_sent);
-        if is_urgent { Some(0) } else { is_routine().then(|| round.sent_at + Timer::Routine.span()) }
+            || self.sessions.iter().any(TrackedSession::is_urgent);
+        let is_routine =
+            || self.holds.iter().any(Hold::is_unsent) || !self.sessions.iter().all(TrackedSession::is_sent);
+        if is_urgent {
+            Some(0)
+        } else if is_routine() {
+            Some(round.sent_at + Timer::Routine.span())
+        } else {
+            None
+        }
     }
 
     /// `None` if there is no link.
     fn make_update(&mut self, now: Millis) -> Option<Update> {
         let valid_for = self.pace(now).validity();
-        let (Line::Up(round), Some(keys)) = (&mut self.link.line, &self.keys) else { return None };
+        let (Connection::Up(round), Some(keys)) = (&mut self.link.line, &self.keys) else { return None };
         let version = round.next;
         round.held = listed(&self.holds).cloned().collect();
         round.unanswered.push_back((version.step, now));
@@ -129,7 +138,7 @@ impl Station {
             endings: self.endings.send(),
             ..Update::default()
         };
-        let Some(offset) = self.link.offset.filter(|_| round.greeted) else {
+        let (true, Some(offset)) = (round.greeted, self.link.offset) else {
             update.expects_decks = self.link.lost_at.is_some() && self.link.decks != Some(0);
             return Some(update);
         };
@@ -157,7 +166,8 @@ impl Station {
     /// The gateway read its clock between our two times. Returns whether that shows our offset to have been wrong.
     fn compare_clocks(&mut self, sent_at: Millis, theirs: Millis, now: Millis) -> bool {
         let ahead_of = |ours: Millis| theirs.checked_signed_diff(ours).unwrap_or(0).clamp(i64::MIN / 4, i64::MAX / 4);
-        let (least, most) = (ahead_of(now), ahead_of(sent_at));
+        let least = ahead_of(now);
+        let most = ahead_of(sent_at);
         let fits = self.link.offset.is_some_and(|offset| (least - CLOCK_SLACK..=most + CLOCK_SLACK).contains(&offset));
         if !fits {
             self.link.offset = Some(least.midpoint(most));

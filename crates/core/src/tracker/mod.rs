@@ -4,19 +4,22 @@
 //! each carries the time at which it happened.
 //! docs/architecture.md has the state diagram.
 
+mod evidence;
+mod follow;
 mod prompts;
 mod report;
 mod status;
+mod stored;
 mod timer;
 mod turn;
 
 use serde::{Deserialize, Serialize};
 
-use self::{prompts::Prompts, turn::Turn};
+use self::{evidence::Evidence, prompts::Prompts, report::TimedReport, stored::StoredTracker, turn::Turn};
 pub use self::{
-    prompts::{Asked, Fate, PromptId},
+    evidence::{Doing, Status},
+    prompts::{Asked, PromptId, Resolution},
     report::{Kind, Report},
-    status::{Doing, Status},
     timer::Timer,
 };
 use crate::{
@@ -24,17 +27,6 @@ use crate::{
     mark::Mark,
     wire::{self, Leaving, Outcome, Phase, Terms},
 };
-
-/// A report, with its time and its ids as marks.
-struct Sign<'a> {
-    at: Millis,
-    kind: Kind,
-    /// A subagent may outlive its turn, so its reports name none.
-    turn: Option<Mark>,
-    /// `None` is the main thread.
-    subagent: Option<Mark>,
-    report: &'a Report,
-}
 
 /// What a report came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +41,7 @@ pub struct Heard {
 
 /// What is known of one session. It holds no content.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredTracker", into = "StoredTracker")]
 pub struct Tracker {
     turn: Option<Turn>,
     /// How many turns have begun.
@@ -56,61 +49,74 @@ pub struct Tracker {
     /// The turns before this one, newest first.
     past: [Option<Mark>; 2],
     prompts: Prompts,
-    status: Option<Status>,
-    /// Whether something would say so if the turn stopped or went on with no hook.
-    watched: bool,
-    /// Whether its agent says when each prompt is answered, so that nothing else need be taken for an answer.
-    #[serde(default)]
-    tells_answers: bool,
-    /// The time of the newest report.
-    heard_at: Millis,
-    /// The time of the main thread's newest report. A subagent's reports never make the main thread's late.
-    main_at: Millis,
-    moved_at: Millis,
-    /// The time of the report whose content is shown.
-    shown_at: Millis,
+    evidence: Evidence,
+    latest: Latest,
     closed_at: Option<Millis>,
-    #[serde(default)]
     unattended: bool,
     /// A finish of which no turn was seen. It counts only if another report of that turn follows.
-    #[serde(default)]
     lone_finish: Option<(Mark, Millis)>,
+}
+
+/// The newest time of each kind, by which a report is known to be late.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Latest {
+    report: Millis,
+    /// A subagent's reports never make the main thread's late.
+    main_thread: Millis,
+    /// When the session last did something that is worth a look.
+    movement: Millis,
+    /// The time of the report whose content is shown.
+    content: Millis,
+}
+
+impl Latest {
+    fn note_report(&mut self, at: Millis) {
+        self.report = self.report.max(at);
+    }
+
+    fn note_movement(&mut self, at: Millis) {
+        self.movement = self.movement.max(at);
+    }
 }
 
 impl Tracker {
     /// Takes a report of something that happened at `at`.
     pub fn hear(&mut self, at: Millis, report: &Report) -> Heard {
-        let subagent = report.subagent.as_ref().map(|subagent| Mark::of(subagent.as_str()));
-        let turn = report.turn.as_ref().filter(|_| subagent.is_none()).map(|turn| Mark::of(turn.as_str()));
-        let sign = Sign { at, kind: report.kind, turn, subagent, report };
-        let turns = self.turns;
         self.unattended = report.unattended;
-        let in_open_turn = self.follow(&sign);
-        self.heard_at = self.heard_at.max(at);
+        let report = TimedReport::new(at, report);
+        let turns_before = self.turns;
+        let in_open_turn = self.follow(&report);
+        self.latest.note_report(at);
 
-        let began = self.turns != turns;
-        let latest_call =
-            matches!(sign.kind, Kind::Activity | Kind::Fail) && self.is_current(&sign) && at >= self.shown_at;
-        if began || latest_call {
-            self.shown_at = if latest_call { at } else { 0 };
+        let began = self.turns != turns_before;
+        let has_content = matches!(report.kind, Kind::Activity | Kind::Fail);
+        let is_latest_call = has_content && self.is_current(&report) && at >= self.latest.content;
+        if is_latest_call {
+            self.latest.content = at;
+        } else if began {
+            self.latest.content = 0;
         }
-        let quiet = matches!(sign.kind, Kind::Idle | Kind::AgentEnd);
-        let moved = in_open_turn && !quiet;
+        let moved = in_open_turn && !matches!(report.kind, Kind::Idle | Kind::AgentEnd);
         if moved {
-            self.moved_at = self.moved_at.max(at);
+            self.latest.note_movement(at);
         }
 
-        let turn_is_over = subagent.is_none() && !in_open_turn;
-        let asked = self.prompts.hear(&sign, turn_is_over, self.status.is_some() || self.tells_answers);
-        Heard { shows: began || latest_call, moved, asked }
+        let turn_is_over = report.subagent.is_none() && !in_open_turn;
+        let asked = self.prompts.hear(&report, turn_is_over, self.evidence.is_watched());
+        Heard { shows: began || is_latest_call, moved, asked }
     }
 
     /// Notes how a held prompt has left the decks.
-    pub fn settle(&mut self, now: Millis, prompt: PromptId, fate: Fate) {
-        let Some(on_main_thread) = self.prompts.settle(now, prompt, fate) else { return };
-        self.heard_at = self.heard_at.max(now);
-        // An agent ends a held hook when the person stops the turn. A watcher will tell whether that was the cause.
-        if on_main_thread && (fate == Fate::Stopped || (fate == Fate::HungUp && !self.watched)) {
+    pub fn settle(&mut self, now: Millis, prompt: PromptId, resolution: Resolution) {
+        let Some(on_main_thread) = self.prompts.settle(now, prompt, resolution) else { return };
+        self.latest.note_report(now);
+        let stops_the_turn = match resolution {
+            Resolution::Stopped => true,
+            // An agent ends a held hook when the person stops the turn. A status would tell whether that was the cause.
+            Resolution::HungUp => !self.evidence.is_watched(),
+            Resolution::Allowed | Resolution::Denied | Resolution::Returned => false,
+        };
+        if on_main_thread && stops_the_turn {
             self.end(Outcome::Interrupted, now);
         }
     }
@@ -124,7 +130,7 @@ impl Tracker {
 
     /// Notes that the agent has no status, but tells of each answer and of each turn's end.
     pub fn vouch(&mut self) {
-        (self.watched, self.tells_answers) = (true, true);
+        self.evidence = Evidence::Adapter;
     }
 
     /// Leaves every held prompt to the terminal, as whoever held the hooks is gone.
@@ -145,7 +151,7 @@ impl Tracker {
 
     /// Whether the status shows that a held prompt's dialog has just been answered, which a timer is about to conclude.
     pub fn dialog_is_gone(&self, prompt: PromptId) -> bool {
-        self.status.is_some_and(|status| self.prompts.dialog_is_gone(prompt, status))
+        self.evidence.status().is_some_and(|status| self.prompts.dialog_is_gone(prompt, status))
     }
 
     /// Whether a call that is the same as this prompt's has been allowed, and may be running.
@@ -155,7 +161,7 @@ impl Tracker {
 
     /// Whether the agent has a status at present. Claude Code removes its own as it exits.
     pub fn has_status(&self) -> bool {
-        self.status.is_some()
+        self.evidence.status().is_some()
     }
 
     /// Whether any prompt waits for a deck.
@@ -178,13 +184,14 @@ impl Tracker {
         let turn = self.turn.as_ref()?;
         let waits = self.prompts.wait_in_terminal();
         let silence = if waits { Timer::WaitingSilence } else { Timer::RunningSilence };
+        let silent_at = if self.evidence.is_watched() { None } else { Some(self.latest.report + silence.span()) };
         Some(wire::Turn {
             since: turn.since,
             start_known: turn.start_known,
-            end: turn.end,
+            end: turn.end(),
             waits,
-            moved_at: self.moved_at,
-            silent_at: (!self.watched).then(|| self.heard_at + silence.span()),
+            moved_at: self.latest.movement,
+            silent_at,
             closed: self.is_closed(),
             unattended: self.unattended,
         })
@@ -210,7 +217,7 @@ impl Tracker {
             phase == Some(Phase::Waiting),
             phase == Some(Phase::Running),
             !self.is_closed(),
-            self.moved_at,
+            self.latest.movement,
         )
     }
 

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Doing, Kind, Mark, Sign, Status, Timer};
-use crate::{Millis, decision::Decision, limits::CARDS, wire::Answer};
+use super::{Doing, Kind, Status, TimedReport, Timer};
+use crate::{Millis, decision::Decision, limits::CARDS, mark::Mark, wire::Answer};
 
 const MOST: usize = 3 * CARDS;
 const MOST_WHILE_ASLEEP: usize = 3;
@@ -18,7 +18,7 @@ pub struct PromptId(u32);
 /// What is to become of a hook that waits for a person.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Asked {
-    /// Offer it to the decks, and tell the tracker its [`Fate`].
+    /// Offer it to the decks, and tell the tracker its [`Resolution`].
     Open(PromptId),
     /// Give it no decision, since its turn is over.
     NoCard,
@@ -26,7 +26,7 @@ pub enum Asked {
 
 /// How a held prompt has left the decks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum Resolution {
     /// A person allowed it, or may have, so its call's result is to come.
     Allowed,
     /// A person refused it, and the turn goes on.
@@ -39,7 +39,7 @@ pub enum Fate {
     HungUp,
 }
 
-impl Fate {
+impl Resolution {
     /// What a decision does to the prompt.
     pub fn of(decision: &Decision) -> Self {
         match decision {
@@ -57,7 +57,7 @@ enum Stage {
     Held,
     /// Only the terminal can answer it.
     InTerminal,
-    /// It has been answered, and its call's result may follow. Stored notes of version 0.2 may call this `Passed`.
+    /// It has been answered, and its call's result may follow. A station's stored notes may call this `Passed`.
     #[serde(alias = "Passed")]
     Answered,
 }
@@ -88,19 +88,19 @@ pub struct Prompts {
 }
 
 impl Prompts {
-    pub fn hear(&mut self, sign: &Sign<'_>, turn_is_over: bool, learns_of_answers: bool) -> Option<Asked> {
-        let earlier = |prompt: &Prompt| prompt.subagent == sign.subagent && prompt.raised_at <= sign.at;
-        match sign.kind {
-            Kind::Finish | Kind::Background | Kind::AgentEnd => self.remove(sign.at, earlier),
-            Kind::Dialog if !turn_is_over => self.note_dialog(sign.subagent, sign.at),
+    pub fn hear(&mut self, report: &TimedReport<'_>, turn_is_over: bool, learns_of_answers: bool) -> Option<Asked> {
+        let earlier = |prompt: &Prompt| prompt.subagent == report.subagent && prompt.raised_at <= report.at;
+        match report.kind {
+            Kind::Finish | Kind::Background | Kind::AgentEnd => self.remove(report.at, earlier),
+            Kind::Dialog if !turn_is_over => self.note_dialog(report.subagent, report.at),
             kind if kind.is_held() => {
-                let asked = self.ask(sign, turn_is_over);
-                self.leave_dialogs(sign, learns_of_answers);
+                let asked = self.ask(report, turn_is_over);
+                self.leave_dialogs(report, learns_of_answers);
                 return Some(asked);
             }
             Kind::Activity | Kind::Progress => {
-                self.take_results(sign);
-                self.leave_dialogs(sign, learns_of_answers);
+                self.take_results(report);
+                self.leave_dialogs(report, learns_of_answers);
             }
             _ => {}
         }
@@ -108,16 +108,17 @@ impl Prompts {
     }
 
     /// Returns whether the prompt was the main thread's, if it was held.
-    pub fn settle(&mut self, now: Millis, id: PromptId, fate: Fate) -> Option<bool> {
+    pub fn settle(&mut self, now: Millis, id: PromptId, resolution: Resolution) -> Option<bool> {
         let prompt = self.list.iter_mut().find(|prompt| prompt.id == id && prompt.stage == Stage::Held)?;
         let on_main_thread = prompt.subagent.is_none();
-        match fate {
-            Fate::Returned => prompt.give_back(now),
-            Fate::Allowed => {
-                (prompt.stage, prompt.staged_at) = (Stage::Answered, now);
+        match resolution {
+            Resolution::Returned => prompt.give_back(now),
+            Resolution::Allowed => {
+                prompt.stage = Stage::Answered;
+                prompt.staged_at = now;
                 self.left_at = now;
             }
-            Fate::Denied | Fate::Stopped | Fate::HungUp => self.remove(now, |prompt| prompt.id == id),
+            Resolution::Denied | Resolution::Stopped | Resolution::HungUp => self.remove(now, |prompt| prompt.id == id),
         }
         Some(on_main_thread)
     }
@@ -145,9 +146,17 @@ impl Prompts {
         });
         if !known {
             let id = self.next_id();
-            let (call, stage, compared) = (None, Stage::InTerminal, None);
-            let (gated, unattended) = (false, false);
-            self.push(Prompt { id, subagent, call, raised_at: at, stage, staged_at: at, gated, unattended, compared });
+            self.push(Prompt {
+                id,
+                subagent,
+                call: None,
+                raised_at: at,
+                stage: Stage::InTerminal,
+                staged_at: at,
+                gated: false,
+                unattended: false,
+                compared: None,
+            });
         }
     }
 
@@ -187,7 +196,7 @@ impl Prompts {
     }
 
     pub fn none_on_screen_since(&self) -> Option<Millis> {
-        (!self.list.iter().any(Prompt::is_on_screen)).then_some(self.left_at)
+        if self.list.iter().any(Prompt::is_on_screen) { None } else { Some(self.left_at) }
     }
 
     /// Since when a prompt on the screen has waited to be compared with this status.
@@ -221,8 +230,8 @@ impl Prompts {
         Self { list, ..*self }
     }
 
-    fn ask(&mut self, sign: &Sign<'_>, turn_is_over: bool) -> Asked {
-        let gated = sign.kind == Kind::Gate;
+    fn ask(&mut self, report: &TimedReport<'_>, turn_is_over: bool) -> Asked {
+        let gated = report.kind == Kind::Gate;
         // A gated call is refused if it gets no card, so it gets one however late.
         if turn_is_over && !gated {
             return Asked::NoCard;
@@ -230,38 +239,38 @@ impl Prompts {
         let id = self.next_id();
         self.push(Prompt {
             id,
-            subagent: sign.subagent,
-            call: Some(Mark::of(sign.report.calls.first().map_or("", |call| call.as_str()))),
-            raised_at: sign.at,
+            subagent: report.subagent,
+            call: Some(Mark::of(report.report.calls.first().map_or("", |call| call.as_str()))),
+            raised_at: report.at,
             stage: Stage::Held,
-            staged_at: sign.at,
+            staged_at: report.at,
             gated,
-            unattended: sign.report.unattended,
+            unattended: report.report.unattended,
             compared: None,
         });
         Asked::Open(id)
     }
 
     /// The thread has moved, so its dialog is gone. Only a status, or word of each answer, can tell that one is still open.
-    fn leave_dialogs(&mut self, sign: &Sign<'_>, learns_of_answers: bool) {
-        let newest = sign.kind.is_held().then_some(PromptId(self.made));
-        self.remove(sign.at, |prompt| {
-            let is_earlier = prompt.raised_at <= sign.at && Some(prompt.id) != newest;
+    fn leave_dialogs(&mut self, report: &TimedReport<'_>, learns_of_answers: bool) {
+        let newest = if report.kind.is_held() { Some(PromptId(self.made)) } else { None };
+        self.remove(report.at, |prompt| {
+            let is_earlier = prompt.raised_at <= report.at && Some(prompt.id) != newest;
             // A dialog that was found with no hook is the one that a late request tells of.
             let is_gone =
                 if prompt.call.is_none() { is_earlier || newest.is_some() } else { is_earlier && !learns_of_answers };
-            prompt.stage == Stage::InTerminal && prompt.subagent == sign.subagent && is_gone
+            prompt.stage == Stage::InTerminal && prompt.subagent == report.subagent && is_gone
         });
     }
 
     /// One result settles one prompt: one that is known to be answered, or else the oldest.
-    fn take_results(&mut self, sign: &Sign<'_>) {
-        for call in sign.report.calls.iter().map(|call| Some(Mark::of(call.as_str()))) {
-            let fits = |prompt: &&Prompt| prompt.subagent == sign.subagent && prompt.call == call;
-            let earlier = self.list.iter().filter(fits).filter(|prompt| prompt.raised_at <= sign.at);
+    fn take_results(&mut self, report: &TimedReport<'_>) {
+        for call in report.report.calls.iter().map(|call| Some(Mark::of(call.as_str()))) {
+            let fits = |prompt: &&Prompt| prompt.subagent == report.subagent && prompt.call == call;
+            let earlier = self.list.iter().filter(fits).filter(|prompt| prompt.raised_at <= report.at);
             if let Some(id) = earlier.min_by_key(|prompt| (prompt.is_open(), prompt.raised_at)).map(|prompt| prompt.id)
             {
-                self.remove(sign.at, |prompt| prompt.id == id);
+                self.remove(report.at, |prompt| prompt.id == id);
             }
         }
     }
@@ -280,7 +289,9 @@ impl Prompts {
     fn push(&mut self, prompt: Prompt) {
         let by_worth = |(_, prompt): &(usize, &Prompt)| (prompt.stage == Stage::Held, prompt.is_open());
         let least = self.list.iter().enumerate().min_by_key(by_worth).map(|(index, _)| index);
-        if let Some(index) = least.filter(|_| self.list.len() >= MOST) {
+        if self.list.len() >= MOST
+            && let Some(index) = least
+        {
             self.list.remove(index);
         }
         self.list.push(prompt);
@@ -306,10 +317,14 @@ impl Prompt {
     }
 
     fn unsettled_since(&self, status: Status) -> Option<Millis> {
-        (self.is_on_screen() && self.compared != Some(status)).then(|| status.since.max(self.shown_at()))
+        if !self.is_on_screen() || self.compared == Some(status) {
+            return None;
+        }
+        Some(status.since.max(self.shown_at()))
     }
 
     fn give_back(&mut self, now: Millis) {
-        (self.stage, self.staged_at) = (if self.unattended { Stage::Answered } else { Stage::InTerminal }, now);
+        self.stage = if self.unattended { Stage::Answered } else { Stage::InTerminal };
+        self.staged_at = now;
     }
 }

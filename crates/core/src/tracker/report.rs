@@ -2,6 +2,7 @@
 
 use crate::{
     Millis,
+    mark::Mark,
     wire::{Fingerprint, SessionId, SubagentId, Terms, TurnId},
 };
 
@@ -34,6 +35,32 @@ impl Report {
     pub fn terms(&self) -> Terms {
         let mirrored = self.subagent.is_none() && !self.unattended && self.kind != Kind::Gate;
         Terms { question: self.kind == Kind::Question, mirrored }
+    }
+}
+
+/// A report, with its time and its ids as marks.
+pub struct TimedReport<'a> {
+    pub at: Millis,
+    pub kind: Kind,
+    /// A subagent may outlive its turn, so its reports name none.
+    pub turn: Option<Mark>,
+    /// `None` is the main thread.
+    pub subagent: Option<Mark>,
+    pub report: &'a Report,
+}
+
+impl<'a> TimedReport<'a> {
+    pub fn new(at: Millis, report: &'a Report) -> Self {
+        let subagent = report.subagent.as_ref().map(|subagent| Mark::of(subagent.as_str()));
+        let turn = match &report.turn {
+            Some(turn) if subagent.is_none() => Some(Mark::of(turn.as_str())),
+            _ => None,
+        };
+        Self { at, kind: report.kind, turn, subagent, report }
+    }
+
+    pub fn is_prompt(&self) -> bool {
+        matches!(self.kind, Kind::Prompt | Kind::Resume)
     }
 }
 

@@ -1,89 +1,95 @@
 //! What an agent's own status adds to its hooks: Esc, an answer in the terminal, and a turn that runs on.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Timer, Tracker};
+use super::{Doing, Status, Timer, Tracker, evidence::Evidence, turn::TurnState};
 use crate::{Millis, wire::Outcome};
-
-/// What an agent says that it is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Status {
-    /// What.
-    pub doing: Doing,
-    /// Since when. A new time with the same `doing` means that it did something else in between.
-    pub since: Millis,
-}
-
-/// What an agent can be doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Doing {
-    /// It thinks or runs a tool.
-    Working,
-    /// A prompt is on the screen.
-    Asking,
-    /// It waits for the next prompt.
-    Idle,
-}
 
 impl Tracker {
     /// Takes the agent's status, or that it has none. Without one the tracker only loses precision.
     pub fn observe(&mut self, now: Millis, status: Option<Status>) {
-        if self.status == status {
+        if self.evidence.status() == status {
             return;
         }
-        (self.status, self.watched) = (status, status.is_some());
-        self.heard_at = self.heard_at.max(now);
-        let finishing = self.turn.as_ref().and_then(|turn| turn.finishing);
-        if let Some(stopped_at) = finishing.filter(|_| !self.is(Doing::Asking)) {
-            self.end(Outcome::Done, status.map_or(stopped_at, |status| status.since.max(stopped_at)));
+        self.evidence = status.map_or(Evidence::HooksOnly, Evidence::Status);
+        self.latest.note_report(now);
+        if let Some(turn) = &self.turn
+            && let TurnState::Finishing(reported_at) = turn.state
+            && !self.is(Doing::Asking)
+        {
+            let ended_at = status.map_or(reported_at, |status| status.since.max(reported_at));
+            self.end(Outcome::Done, ended_at);
         }
     }
 
-    /// Whether the status is worth a look many times a second.
+    /// Whether a change of status would change anything.
     pub fn needs_watching(&self, now: Millis) -> bool {
-        let unsettled = |(_, ended_at)| now < ended_at + Timer::Straggler.span();
-        self.turn().is_some_and(|turn| !turn.closed && (turn.is_live(now) || turn.end.is_some_and(unsettled)))
-            || self.prompts.any_held()
-            || self.next_deadline().is_some()
+        let turn_may_move = self.turn().is_some_and(|turn| {
+            let has_just_ended = turn.end.is_some_and(|(_, ended_at)| now < ended_at + Timer::Straggler.span());
+            !turn.closed && (turn.is_live(now) || has_just_ended)
+        });
+        turn_may_move || self.prompts.any_held() || self.next_deadline().is_some()
+    }
+
+    /// When [`Self::tick`] next has something to do.
+    pub fn next_deadline(&self) -> Option<Millis> {
+        self.next_timer().map(|(at, _)| at)
+    }
+
+    /// Lets time pass. The status must be fresh, since every timer that fires draws a conclusion from it.
+    pub fn tick(&mut self, now: Millis) {
+        while let Some((at, timer)) = self.next_timer()
+            && at <= now
+        {
+            self.fire(timer, at);
+        }
     }
 
     pub(super) fn is(&self, doing: Doing) -> bool {
-        self.status.is_some_and(|status| status.doing == doing)
+        self.evidence.status().is_some_and(|status| status.doing == doing)
+    }
+
+    fn next_timer(&self) -> Option<(Millis, Timer)> {
+        let due = |timer: Timer| Some((self.started(timer)? + timer.span(), timer));
+        Timer::FIRING.into_iter().filter_map(due).min_by_key(|(at, _)| *at)
     }
 
     /// When a timer began to run, if it does.
-    pub(super) fn started(&self, timer: Timer) -> Option<Millis> {
-        let (status, turn) = (self.status?, self.turn.as_ref().filter(|_| !self.is_closed())?);
-        let stopped = turn.end.is_none() && status.doing == Doing::Idle;
-        let may_lag = turn.background || status.since < turn.since;
+    fn started(&self, timer: Timer) -> Option<Millis> {
+        if self.is_closed() {
+            return None;
+        }
+        let status = self.evidence.status()?;
+        let turn = self.turn.as_ref()?;
+        let has_stopped = turn.is_open() && status.doing == Doing::Idle;
+        let may_lag = turn.is_in_background() || status.since < turn.since;
         match timer {
-            Timer::Escape if stopped && !may_lag => Some(status.since),
-            Timer::Lull if stopped && may_lag => Some(status.since.max(self.main_at)),
+            Timer::Escape if has_stopped && !may_lag => Some(status.since),
+            Timer::Lull if has_stopped && may_lag => Some(status.since.max(self.latest.main_thread)),
             Timer::Settle => self.prompts.unsettled_since(status),
             Timer::Unannounced if status.doing == Doing::Asking => {
                 self.prompts.none_on_screen_since().map(|since| since.max(status.since))
             }
-            Timer::Sequel if turn.queued && status.doing != Doing::Idle => {
-                let (outcome, ended_at) = turn.end?;
+            Timer::Sequel if turn.has_typed_ahead && status.doing != Doing::Idle => {
+                let (outcome, ended_at) = turn.end()?;
                 let follows = status.since.abs_diff(ended_at) < Timer::Straggler.span();
-                (follows && outcome != Outcome::Interrupted).then(|| status.since.max(ended_at))
+                if follows && outcome != Outcome::Interrupted { Some(status.since.max(ended_at)) } else { None }
             }
             _ => None,
         }
     }
 
-    pub(super) fn fire(&mut self, timer: Timer, at: Millis) {
-        let Some(status) = self.status else { return };
+    fn fire(&mut self, timer: Timer, at: Millis) {
+        let Some(status) = self.evidence.status() else { return };
         match timer {
             Timer::Escape | Timer::Lull => self.end_unannounced(status.since),
             Timer::Settle => self.prompts.settle_with(status, at),
             Timer::Unannounced => {
                 self.prompts.note_dialog(None, status.since);
-                self.moved_at = self.moved_at.max(at);
+                self.latest.note_movement(at);
             }
             Timer::Sequel => {
                 self.begin(None, status.since, true);
-                (self.moved_at, self.shown_at) = (self.moved_at.max(at), 0);
+                self.latest.note_movement(at);
+                self.latest.content = 0;
             }
             Timer::Straggler | Timer::RunningSilence | Timer::WaitingSilence => {}
         }

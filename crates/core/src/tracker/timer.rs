@@ -1,6 +1,5 @@
 //! The tracker's timers, and how long each runs.
 
-use super::Tracker;
 use crate::Millis;
 
 /// The tracker's timers.
@@ -26,7 +25,7 @@ pub enum Timer {
 
 impl Timer {
     /// Those that change something when they run out. The others only bound how reports are read.
-    const FIRING: [Self; 5] = [Self::Escape, Self::Lull, Self::Settle, Self::Unannounced, Self::Sequel];
+    pub(super) const FIRING: [Self; 5] = [Self::Escape, Self::Lull, Self::Settle, Self::Unannounced, Self::Sequel];
 
     /// How long it runs.
     pub const fn span(self) -> Millis {
@@ -38,24 +37,5 @@ impl Timer {
             Self::RunningSilence => 15 * 60_000,
             Self::WaitingSilence => 8 * 60 * 60_000,
         }
-    }
-}
-
-impl Tracker {
-    /// When [`Self::tick`] next has something to do.
-    pub fn next_deadline(&self) -> Option<Millis> {
-        self.next_timer().map(|(at, _)| at)
-    }
-
-    /// Lets time pass. The status must be fresh, since every timer that fires draws a conclusion from it.
-    pub fn tick(&mut self, now: Millis) {
-        while let Some((at, timer)) = self.next_timer().filter(|(at, _)| *at <= now) {
-            self.fire(timer, at);
-        }
-    }
-
-    fn next_timer(&self) -> Option<(Millis, Timer)> {
-        let due = |timer: Timer| Some((self.started(timer)? + timer.span(), timer));
-        Timer::FIRING.into_iter().filter_map(due).min_by_key(|(at, _)| *at)
     }
 }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::WorkspaceId;
-use crate::keys::Seed;
 
 /// The version of the protocol of decks and direct hooks. It rises only when an old peer could not cope.
 pub const PROTOCOL: u32 = 1;
@@ -80,14 +79,6 @@ pub struct Minted {
     /// Something to tell the person.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
-}
-
-/// What `POST /api/rotate` may have in its body beside [`BothKeys`]. It has no `Debug`, as the new keys follow from it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Seeded {
-    /// With a seed, the caller can work out the new keys even if the reply is lost. Without, they are random.
-    #[serde(default)]
-    pub seed: Option<Seed>,
 }
 
 /// The body of `POST /api/rotate` and `POST /api/remove`, whose bearer is the deck key.

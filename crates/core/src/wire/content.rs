@@ -1,6 +1,7 @@
 //! Content: everything a person judges. Only hooks and decks read it.
 
 use serde::{Deserialize, Serialize};
+pub use slopdeck_grader::{Risk, Tier};
 
 use super::{Mode, Node};
 use crate::Millis;
@@ -123,29 +124,6 @@ pub struct Limit {
     pub percent: u8,
     /// When it starts afresh, in ISO 8601.
     pub resets_at: Option<String>,
-}
-
-/// How much harm a call could do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub enum Tier {
-    /// Nothing stands out.
-    Routine,
-    /// Worth a look.
-    Notable,
-    /// Hard to undo, or not understood.
-    High,
-}
-
-/// A grade and why it was given.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Risk {
-    /// The grade.
-    pub tier: Tier,
-    /// A few words.
-    pub reason: String,
 }
 
 /// What a deck draws for a card. A deck may ignore the optional fields after `challenge`, so the fields before must

@@ -124,7 +124,8 @@ impl Turn {
             Some((Outcome::Done, _)) => Some(Phase::Done),
             Some((Outcome::Interrupted, _)) => Some(Phase::Interrupted),
             Some((Outcome::Failed, _)) => Some(Phase::Failed),
-            None => believed.then_some(Phase::Running),
+            None if believed => Some(Phase::Running),
+            None => None,
         }
     }
 

@@ -57,7 +57,7 @@ impl Decks {
 
     /// When to stop waiting for a deck, if none is connected.
     pub fn given_up_at(&self) -> Option<Millis> {
-        self.connections.decks.is_empty().then_some(self.expected_until)
+        if self.connections.decks.is_empty() { Some(self.expected_until) } else { None }
     }
 
     pub fn expect_comeback(&mut self, now: Millis) {

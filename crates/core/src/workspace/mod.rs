@@ -104,7 +104,7 @@ impl Workspace {
     /// What is true, as of the last input or tick.
     pub fn state(&self, now: Millis) -> State {
         let running_until = self.sessions.running_until(now);
-        let (active, next) = self.sessions.shown(now);
+        let (active, next) = self.sessions.active_and_next(now);
         let sessions = self.sessions.listed(now);
         let cards = self.cards.iter().map(QueuedCard::brief).collect();
         let running = running_until.len();

@@ -81,7 +81,7 @@ impl KnownSession {
         let mut view = wire::Session {
             session: self.id.clone(),
             phase: turn.phase(now)?,
-            started_at: turn.start_known.then_some(turn.since),
+            started_at: if turn.start_known { Some(turn.since) } else { None },
             ended_at: None,
             stale_at: None,
             waiting_since: None,
@@ -91,7 +91,9 @@ impl KnownSession {
         };
         if turn.is_live(now) {
             view.stale_at = turn.silent_at;
-            view.waiting_since = turn.waits.then_some(turn.moved_at);
+            if turn.waits {
+                view.waiting_since = Some(turn.moved_at);
+            }
         } else {
             view.ended_at = turn.end.map(|(_, at)| at);
             if !turn.closed {

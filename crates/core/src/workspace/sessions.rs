@@ -1,4 +1,4 @@
-//! A workspace's sessions: which are remembered, and which is shown.
+//! A workspace's sessions: which are remembered, and which are listed.
 
 use super::{
     Workspace,
@@ -7,11 +7,10 @@ use super::{
 use crate::{
     Millis,
     limits::SESSIONS,
+    shown,
     wire::{self, Opaque, Phase, SessionId, Turn},
 };
 
-/// How long a person's finish stays the active session in spite of a script's later runs.
-const LINGER: Millis = 60_000;
 /// Bytes of content and gauges in a state's list. The whole state must fit in a reply.
 const LISTED_BYTES: usize = 80 * 1024;
 
@@ -32,11 +31,15 @@ impl Workspace {
         let mut session = known.map_or_else(|| KnownSession::new(id.clone()), |index| sessions.remove(index));
         let Change { moved, end } = change(&mut session);
         let least = sessions.iter().enumerate().min_by_key(|(_, session)| session.worth(now)).map(|(index, _)| index);
-        if let Some(index) = least.filter(|_| sessions.len() >= SESSIONS) {
+        if sessions.len() >= SESSIONS
+            && let Some(index) = least
+        {
             sessions.remove(index);
         }
-        let after_earlier = || sessions.iter().rposition(|other| other.moved_at() <= session.moved_at());
-        let place = known.filter(|_| !moved).unwrap_or_else(|| after_earlier().map_or(0, |index| index + 1));
+        let place = match known {
+            Some(index) if !moved => index,
+            _ => sessions.iter().rposition(|other| other.moved_at() <= session.moved_at()).map_or(0, |index| index + 1),
+        };
         sessions.insert(place, session);
         self.announce(now, end);
     }
@@ -54,23 +57,9 @@ impl Sessions {
     }
 
     /// The active session, and the one to follow it.
-    pub fn shown(&self, now: Millis) -> (Option<wire::Session>, Option<wire::Session>) {
-        let waits = |turn: Turn| turn.phase(now) == Some(Phase::Waiting);
-        let is_recent = |turn: Turn| turn.end.is_none_or(|(_, at)| now < at + LINGER);
-        let with = |wanted: &dyn Fn(Turn) -> bool, but: Option<&KnownSession>| -> Vec<&KnownSession> {
-            let others = self.0.iter().filter(|session| but.is_none_or(|but| but.id != session.id));
-            others
-                .filter(|session| session.turn().is_some_and(|turn| turn.phase(now).is_some() && wanted(turn)))
-                .collect()
-        };
-        let choose = |wanted: &dyn Fn(Turn) -> bool, but: Option<&KnownSession>| {
-            let longest_wait = with(&|turn| waits(turn) && !turn.unattended, but).first().copied();
-            longest_wait
-                .or_else(|| with(&|turn| wanted(turn) && !turn.unattended && is_recent(turn), but).pop())
-                .or_else(|| with(wanted, but).pop())
-        };
-        let active = choose(&|_| true, None);
-        let next = choose(&|turn| turn.is_live(now), active);
+    pub fn active_and_next(&self, now: Millis) -> (Option<wire::Session>, Option<wire::Session>) {
+        let turns = self.0.iter().filter_map(|session| Some((session, session.turn()?)));
+        let (active, next) = shown::active_and_next(now, turns);
         (active.and_then(|session| session.view(now)), next.and_then(|session| session.view(now)))
     }
 

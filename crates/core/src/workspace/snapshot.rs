@@ -60,7 +60,7 @@ impl Workspace {
         };
         let mut room = Room { left: bytes.saturating_sub(Opaque::new(&snapshot).as_str().len()), has_run_out: false };
 
-        let (active, _) = self.sessions.shown(now);
+        let (active, _) = self.sessions.active_and_next(now);
         let is_active = |session: &KnownSession| active.as_ref().is_some_and(|active| active.session == session.id);
         let mut by_worth: Vec<_> = self.sessions.0.iter().enumerate().rev().collect();
         by_worth.sort_by_key(|(_, session)| Reverse(session.worth(now)));

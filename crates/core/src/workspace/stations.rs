@@ -71,10 +71,12 @@ impl Stations {
     }
 
     pub fn take_those_with_news(&mut self) -> Vec<StationId> {
-        self.0
-            .iter_mut()
-            .filter_map(|station| std::mem::take(&mut station.untold).then(|| station.id.clone()))
-            .collect()
+        let mut with_news = Vec::new();
+        for station in self.0.iter_mut().filter(|station| station.untold) {
+            station.untold = false;
+            with_news.push(station.id.clone());
+        }
+        with_news
     }
 
     fn get(&self, id: &StationId) -> Option<&LinkedStation> {
@@ -130,7 +132,7 @@ impl Workspace {
     pub fn sync(&mut self, now: Millis, id: &StationId, update: &Update) -> Receipt {
         let taken = self.step(now, |this| this.apply(now, id, update));
         let receipt = self.receipt(now, id);
-        if let Some(station) = self.stations.get_mut(id).filter(|_| taken) {
+        if taken && let Some(station) = self.stations.get_mut(id) {
             station.untold = false;
             station.forgot = false;
         }

@@ -5,6 +5,8 @@ mod agent;
 mod answers;
 mod day;
 mod deck;
+mod lifetime;
 mod properties;
 mod stories;
+mod upkeep;
 mod world;

@@ -29,6 +29,8 @@ enum Step {
     RestartGateway(Millis),
     Evict,
     KillStation,
+    /// The next hook is of a newer program, so the station hands over.
+    Upgrade,
     Sleep(Millis),
     SetGatewayClock(i64),
     Pause(bool),
@@ -58,6 +60,7 @@ fn step() -> impl Strategy<Value = (Step, Millis)> {
         2 => (0..15_000_u64).prop_map(Step::RestartGateway),
         2 => Just(Step::Evict),
         1 => Just(Step::KillStation),
+        1 => Just(Step::Upgrade),
         1 => prop_oneof![0..40_000_u64, 0..4_000_000_u64].prop_map(Step::Sleep),
         1 => (-100_000..100_000_i64).prop_map(Step::SetGatewayClock),
         1 => prop::bool::weighted(0.3).prop_map(Step::Pause),
@@ -95,6 +98,7 @@ fn take(world: &mut World, step: &Step) {
         Step::RestartGateway(deck_away) => _ = world.restart_gateway(deck_away),
         Step::Evict => _ = world.evict_workspace(),
         Step::KillStation => _ = world.kill_station(),
+        Step::Upgrade => world.build.version[1] += 1,
         Step::Sleep(span) => _ = world.sleep(span),
         Step::SetGatewayClock(jump) => world.skew = world.skew.saturating_add_signed(jump),
         Step::Pause(paused) => world.gateway(|workspace, now| workspace.pause(now, paused)),
@@ -128,7 +132,7 @@ fn check_truth(world: &World) {
 }
 
 /// `SIMULATIONS=50000 cargo test --release -p slopdeck-core --test simulation` makes a long run of it.
-fn seeded() -> proptest::test_runner::Config {
+pub fn seeded() -> proptest::test_runner::Config {
     let (cases, rng_seed) = (
         std::env::var("SIMULATIONS").map_or(150, |cases| cases.parse().unwrap()),
         prop::test_runner::RngSeed::Fixed(8484),
@@ -146,6 +150,7 @@ proptest! {
     ) {
         let mut world = World::new(seed);
         world.hook_delay = 150;
+        world.doubles_hooks = seed % 4 == 0;
         for (step, pause) in &steps {
             take(&mut world, step);
             world.pass(*pause);

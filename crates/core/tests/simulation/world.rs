@@ -2,7 +2,7 @@
 
 use std::{
     cell::Cell,
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, HashMap},
     rc::Rc,
 };
 
@@ -14,7 +14,8 @@ use slopdeck_core::{
     policy::delivery::RESEND,
     seal::{Keys, Secret},
     settings::Settings,
-    station::{self, Caller, Failure, Note, Station, Waiter},
+    station::{self, Arrival, Build, Caller, Departure, Failure, HookRun, Notes, Source, Station, Waiter},
+    tracker::Kind,
     wire::{Answer, CardId, Decided, Opaque, Receipt, Sealed, Session, SessionId, Settlement, Update},
     workspace::{self, Delivery, Workspace, check_update},
 };
@@ -41,6 +42,8 @@ pub enum Network {
 #[derive(Clone, Debug)]
 pub enum Event {
     Hook(Millis, Box<Hook>, Option<Caller>),
+    /// A held hook asks the station after the one that gave way.
+    HookAgain(Caller),
     HangUp(Caller),
     Look,
     Opened(u64),
@@ -77,12 +80,20 @@ pub struct World {
     pub dials: Vec<Millis>,
     /// Set to have the gateway refuse each connection so.
     pub refusal: Option<Failure>,
+    /// What the next hook would start a station as.
+    pub build: Build,
+    /// Whether the agents' processes are still there.
+    pub has_company: bool,
+    /// Whether each hook runs twice, from the plugin and from a settings file.
+    pub doubles_hooks: bool,
+    /// When each station left of its own accord, and why.
+    pub departures: Vec<(Millis, Departure)>,
     network: Network,
     /// The hooks that the station holds.
-    held: BTreeSet<u64>,
+    held: BTreeMap<u64, (Millis, Hook)>,
     /// What each card's hook was told.
     decisions: HashMap<CardId, Decision>,
-    notes: Vec<Note>,
+    notes: Notes,
     /// The number of the connection that the station has, and of the one that the gateway has.
     ends: (Option<u64>, Option<u64>),
     queue: BTreeMap<(Millis, u64), Event>,
@@ -129,9 +140,13 @@ impl World {
             dials: Vec::new(),
             refusal: None,
             network: Network::Good,
-            held: BTreeSet::new(),
+            held: BTreeMap::new(),
             decisions: HashMap::new(),
-            notes: Vec::new(),
+            notes: Notes::default(),
+            build: Build::default(),
+            has_company: true,
+            doubles_hooks: false,
+            departures: Vec::new(),
             ends: (None, None),
             queue: BTreeMap::new(),
             dice: Rc::new(Cell::new(seed)),
@@ -220,7 +235,7 @@ impl World {
     pub fn kill_station(&mut self) -> &mut Self {
         self.station = None;
         self.ends.0.take().inspect(|number| self.carry(Event::Closed(*number)));
-        for caller in std::mem::take(&mut self.held) {
+        for caller in std::mem::take(&mut self.held).into_keys() {
             self.end_hook(Caller(caller), &Decision::Undecided);
         }
         self
@@ -256,7 +271,7 @@ impl World {
         let (now, dice) = (self.now, self.dice.clone());
         self.station.get_or_insert_with(|| {
             let random = move || std::array::from_fn(|_| roll(&dice).to_le_bytes()[0]);
-            let mut station = Station::new(self.notes.clone(), random);
+            let mut station = Station::new(now, self.build.clone(), self.notes.clone(), random);
             self.agents.iter().for_each(|agent| station.observe(now, &agent.id, agent.written_status()));
             station.rekey(now, Some(self.keys.clone()));
             station
@@ -279,31 +294,29 @@ impl World {
     fn happen(&mut self, event: Event) {
         let (now, theirs) = (self.now, self.gateway_time());
         if matches!(event, Event::Hook(..)) {
+            let build = self.build.clone();
+            self.start_station().meet(now, &build);
+            self.flush_station();
+        }
+        if matches!(event, Event::Hook(..) | Event::HookAgain(_)) {
             self.start_station();
         }
         if let Some(station) = &mut self.station {
+            station.note_company(now, self.has_company);
             self.agents.iter().for_each(|agent| station.observe(now, &agent.id, agent.written_status()));
         }
         match (event, &mut self.station) {
-            (Event::Hook(at, hook, caller), Some(station)) => {
-                self.held.extend(caller.map(|caller| caller.0));
-                let waiter = caller.map(|caller| {
-                    let (card, challenge) = (card_of(caller), format!("challenge-{}", caller.0));
-                    Waiter {
-                        caller,
-                        card,
-                        challenge,
-                        call: None,
-                        was_held: false,
-                        patience: None,
-                        has_rival: self.has_rival,
-                    }
-                });
-                station.hear(now, at, *hook, waiter);
+            (Event::Hook(at, hook, caller), _) => self.give_hook(at, &hook, caller, false),
+            (Event::HookAgain(caller), _) => {
+                if let Some((at, hook)) = self.held.get(&caller.0).cloned() {
+                    self.give_hook(at, &hook, Some(caller), true);
+                }
             }
-            (Event::HangUp(caller), Some(station)) => {
+            (Event::HangUp(caller), station) => {
                 self.held.remove(&caller.0);
-                station.hang_up(now, caller);
+                if let Some(station) = station {
+                    station.hang_up(now, caller);
+                }
             }
             (Event::Look, station) => {
                 if let Some(station) = station {
@@ -339,6 +352,39 @@ impl World {
         }
         self.flush_station();
         self.flush_gateway();
+    }
+
+    fn give_hook(&mut self, at: Millis, hook: &Hook, caller: Option<Caller>, was_held: bool) {
+        let station = self.station.as_mut().unwrap();
+        self.held.extend(caller.map(|caller| (caller.0, (at, hook.clone()))));
+        let waiter = caller.map(|caller| Waiter {
+            caller,
+            card: card_of(caller),
+            challenge: format!("challenge-{}", caller.0),
+            call: None,
+            was_held,
+            patience: None,
+            has_rival: self.has_rival,
+        });
+        let payload = format!("{:?}", hook.report);
+        let run = |source| Some(HookRun::new(source, caller.is_some(), payload.as_bytes()));
+        station.hear(self.now, hook.clone(), Arrival { at, run: run(Source::Plugin), waiter });
+        if self.doubles_hooks && !was_held && hook.report.kind != Kind::Gate {
+            station.hear(self.now, hook.clone(), Arrival { at, run: run(Source::Settings), waiter: None });
+        }
+    }
+
+    /// The station's process exits. Its held hooks ask the next one.
+    fn see_station_off(&mut self, why: Departure, keeps_notes: bool) {
+        self.departures.push((self.now, why));
+        self.station = None;
+        self.ends.0.take().inspect(|number| self.carry(Event::Closed(*number)));
+        if !keeps_notes {
+            self.notes = Notes::default();
+        }
+        for caller in self.held.keys().copied().collect::<Vec<_>>() {
+            self.later(300, Event::HookAgain(Caller(caller)));
+        }
     }
 
     /// An answer that a deck shows as done is the decision that the hook got.
@@ -387,10 +433,11 @@ impl World {
                     self.carry(Event::Update(self.ends.0.unwrap(), update.into()));
                 }
                 station::Output::Reply(caller, reply) => {
-                    assert!(self.held.remove(&caller.0), "a hook was answered twice, or after it hung up");
+                    assert!(self.held.remove(&caller.0).is_some(), "a hook was answered twice, or after it hung up");
                     self.end_hook(caller, &reply);
                 }
                 station::Output::Stop(session) => self.stopped.push(session),
+                station::Output::Leave { why, keeps_notes } => self.see_station_off(why, keeps_notes),
                 station::Output::TimedOut | station::Output::Trouble(_) => {}
             }
         }

@@ -5,9 +5,9 @@ use slopdeck_core::{
     decision::Decision,
     gate::{self, Need, Person, Ruling, Scope},
     hook,
-    risk::Grader,
     wire::Answer,
 };
+use slopdeck_grader::Grader;
 
 use crate::desk::{payload, with};
 

@@ -1,6 +1,6 @@
 //! Rate limits and the lease.
 
-use slopdeck_core::tenancy::{Bucket, Crowd, Lease, MintLog, RetryAfter};
+use slopdeck_core::tenancy::{AddressGroup, Bucket, Lease, MintLog, RetryAfter};
 
 use crate::desk::START;
 
@@ -15,20 +15,20 @@ fn a_bucket_takes_a_minutes_worth_at_once_and_then_its_rate() {
 
 #[test]
 fn an_address_gets_ten_mints_in_any_minute() {
-    let (mut log, crowd) = (MintLog::default(), Crowd::of("192.0.2.1"));
-    assert_eq!((0..20).filter(|second| log.admit(START + second * 1000, crowd, 10).is_ok()).count(), 10);
-    assert_eq!(log.admit(START + 30_000, crowd, 10), Err(RetryAfter(30)));
+    let (mut log, group) = (MintLog::default(), AddressGroup::of("192.0.2.1"));
+    assert_eq!((0..20).filter(|second| log.admit(START + second * 1000, group, 10).is_ok()).count(), 10);
+    assert_eq!(log.admit(START + 30_000, group, 10), Err(RetryAfter(30)));
     assert_eq!(
-        (log.admit(START + 30_000, Crowd::of("192.0.2.2"), 10), log.admit(START + 60_000, crowd, 10)),
+        (log.admit(START + 30_000, AddressGroup::of("192.0.2.2"), 10), log.admit(START + 60_000, group, 10)),
         (Ok(()), Ok(()))
     );
 }
 
 #[test]
 fn an_ipv6_network_is_one_address() {
-    assert_eq!(Crowd::of("2001:db8::1"), Crowd::of("2001:db8::ffff:2"));
-    assert_ne!(Crowd::of("2001:db8::1"), Crowd::of("2001:db8:0:1::1"));
-    assert_eq!(Crowd::of("::ffff:192.0.2.1"), Crowd::of("192.0.2.1"));
+    assert_eq!(AddressGroup::of("2001:db8::1"), AddressGroup::of("2001:db8::ffff:2"));
+    assert_ne!(AddressGroup::of("2001:db8::1"), AddressGroup::of("2001:db8:0:1::1"));
+    assert_eq!(AddressGroup::of("::ffff:192.0.2.1"), AddressGroup::of("192.0.2.1"));
 }
 
 #[test]

@@ -146,7 +146,8 @@ impl Canvas {
 
     /// The pixels alone, each `scale` wide.
     pub fn png(&self, scale: i32) -> anyhow::Result<Vec<u8>> {
-        let (width, height) = (self.width * scale, self.height * scale);
+        let width = self.width * scale;
+        let height = self.height * scale;
         let rgba = |at: i32| {
             self.at(at % width / scale, at / width / scale)
                 .map_or([0; 4], |Colour(rgb)| (rgb << 8 | 0xff).to_be_bytes())

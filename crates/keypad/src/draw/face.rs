@@ -268,7 +268,8 @@ fn scanlines(canvas: &mut Canvas, percent: u32) {
 /// Fills clockwise from the top. An unknown share is a grey outline, which cannot be taken for an empty ring.
 fn ring(canvas: &mut Canvas, radius: f64, share: Option<u8>, colour: Colour) {
     canvas.shade([0, 12, SIDE, 36], |x, y, under| {
-        let (across, down) = (f64::from(x) - 29.5, f64::from(y) - 29.5);
+        let across = f64::from(x) - 29.5;
+        let down = f64::from(y) - 29.5;
         let percent = across.atan2(-down).rem_euclid(TAU) / TAU * 100.0;
         match share {
             _ if !(radius - 5.0..radius).contains(&across.hypot(down)) => under,

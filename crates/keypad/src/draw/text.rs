@@ -94,7 +94,9 @@ pub fn spell(line: &[Cell]) -> String {
 
 /// Breaks at newlines, between words where the word fits a line, and anywhere in a longer one.
 pub fn wrap(cells: &[Cell], room: i32) -> Vec<Line> {
-    let (mut lines, mut line, mut used) = (Vec::new(), Line::new(), 0);
+    let mut lines = Vec::new();
+    let mut line = Line::new();
+    let mut used = 0;
     for word in cells.split_inclusive(|cell| cell.character.is_ascii_whitespace() || cell.character == '/') {
         let ink = width(
             word.strip_suffix(&[word[word.len() - 1]]).filter(|_| word[word.len() - 1].is_blank()).unwrap_or(word),
@@ -144,7 +146,8 @@ fn in_visual_order(line: &[Cell]) -> Line {
 
 impl Canvas {
     pub fn write(&mut self, line: &[Cell], left: i32, top: i32, ink: Colour) {
-        let (line, mut x) = (&in_visual_order(line), left);
+        let line = &in_visual_order(line);
+        let mut x = left;
         for cell in line {
             let colour = cell.colour.unwrap_or(ink);
             match cell.bitmap() {

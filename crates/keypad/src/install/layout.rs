@@ -69,7 +69,8 @@ impl Layout {
 
     /// Writes and selects the profile. Gives the backup of the one it replaced, if there was one.
     pub fn apply(self, opendeck: &Path, device: &str) -> Result<Option<PathBuf>> {
-        let (file, selection) = (file(opendeck, device), opendeck.join("profiles").join(format!("{device}.json")));
+        let file = file(opendeck, device);
+        let selection = opendeck.join("profiles").join(format!("{device}.json"));
         // OpenDeck would list a backup that ends in .json as a profile, and uses .bak itself.
         let backup = file.exists().then(|| file.with_extension(format!("json.{}.backup", log::stamp())));
         if let Some(backup) = &backup {
@@ -92,7 +93,9 @@ pub fn file(opendeck: &Path, device: &str) -> PathBuf {
 
 /// A slot as OpenDeck stores it, with paths from its config folder.
 fn instance((position, (action, settings)): (usize, Slot)) -> Value {
-    let (plugin, entry, controller) = (bundle::folder_name(), action.entry(), bundle::controller(action));
+    let plugin = bundle::folder_name();
+    let entry = action.entry();
+    let controller = bundle::controller(action);
     let path = |file: &str| format!("plugins/{plugin}/{file}");
     let states = json!([{ "image": path(&format!("keys/{}.svg", action.slug())), "show": false }]);
     json!({

@@ -48,7 +48,9 @@ fn warn(text: &str) {
 }
 
 pub fn install(args: &Args) -> Result<()> {
-    let (hosts, running, workstation) = (detect::hosts(), Running::now(), Workstation::here()?);
+    let hosts = detect::hosts();
+    let running = Running::now();
+    let workstation = Workstation::here()?;
     ensure!(
         !hosts.is_empty(),
         "found neither OpenDeck nor Stream Deck. Install one, start it once, and run this again"

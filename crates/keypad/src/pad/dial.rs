@@ -106,7 +106,9 @@ impl Pad {
 
     pub(super) fn highlighted(&mut self, id: &str, label: String) {
         if let Some(function) = self.keys.get(id).map(|key| key.settings.function) {
-            let (key, until, subject) = (id.into(), self.now + PATIENCE, "Desktop".into());
+            let key = id.into();
+            let until = self.now + PATIENCE;
+            let subject = "Desktop".into();
             self.choosing = Some(Choosing { key, until, function, subject, label, pick: Pick::Highlighted });
         }
     }

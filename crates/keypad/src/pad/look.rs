@@ -222,7 +222,8 @@ impl Pad {
     }
 
     fn dispatch_face(&self, id: &str, key: &Key) -> Button {
-        let (button, folder) = (dressed(key), key.settings.folder.trim());
+        let button = dressed(key);
+        let folder = key.settings.folder.trim();
         let ended = |icon, label, colour| Button::new(icon, label, colour).caption(&button.label);
         match self.runs.get(id) {
             Some(Run::Running { since }) => ended("", "RUNNING", Colour::ORANGE)

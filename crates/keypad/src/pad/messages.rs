@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use slopdeck_client::deck::{Card, Departure, Undelivered};
+use slopdeck_client::deck::{self, Card, Departure, Undelivered};
 use slopdeck_core::{
     Millis,
     wire::{Answer, CardId},
@@ -84,6 +84,11 @@ pub enum Input {
     Host(Event),
     Gateway(Feed),
     Left(Departure),
+    /// A turn has ended.
+    Ended {
+        session: Box<deck::Session>,
+        flashes: bool,
+    },
     Steering(Steering),
     Desktop(Result<Desktop, Failure>),
     Voice(Result<Voice, Failure>),

@@ -126,7 +126,8 @@ impl Pad {
         self.now = self.now.max(now);
         match input {
             Input::Host(event) => self.host(event),
-            Input::Gateway(feed) => self.workspace = Workspace::new(feed, self.now),
+            Input::Gateway(feed) => self.workspace.take(feed, self.now),
+            Input::Ended { session, flashes } => self.workspace.take_end(*session, flashes, self.now),
             Input::Left(departure) => self.note_departure(&departure),
             Input::Steering(steering) => self.steering = steering,
             Input::Desktop(desktop) => self.desktop = desktop,
@@ -144,6 +145,7 @@ impl Pad {
                 self.runs.insert(key, run);
             }
         }
+        self.workspace.choose_shown(self.now);
         self.follow_cards();
     }
 
@@ -152,6 +154,7 @@ impl Pad {
         self.now = self.now.max(now);
         let now = self.now;
         let stalled = (now - std::mem::replace(&mut self.ticked_at, now)).saturating_sub(STALL);
+        self.workspace.choose_shown(now);
         self.follow_cards();
         self.parting.take_if(|parting| parting.until <= now);
         self.choosing.take_if(|choosing| choosing.until <= now);

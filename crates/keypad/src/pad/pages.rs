@@ -94,7 +94,8 @@ fn summary(Change { added, removed, scope, .. }: &Change) -> Line {
 /// A page holds about forty characters, and every page must be seen. So where the lines have numbers, each run of
 /// changed lines is placed by its number and the unchanged ones are left out.
 fn diff_lines(diff: &str, change: Option<&Change>) -> Vec<Line> {
-    let (mut lines, mut in_run) = (Vec::new(), false);
+    let mut lines = Vec::new();
+    let mut in_run = false;
     for (index, line) in diff.split('\n').enumerate() {
         match change.and_then(|change| change.numbers.get(index)).filter(|number| **number > 0) {
             Some(_) if line.starts_with(' ') => in_run = false,

@@ -39,7 +39,8 @@ impl Pad {
         }
         let Some(key) = self.keys.get_mut(id) else { return };
         key.notice = None;
-        let (action, settings) = (key.action, key.settings.clone());
+        let action = key.action;
+        let settings = key.settings.clone();
         let hidden = key.hidden;
         if let (Action::Status | Action::Choice, Some(review)) = (action, &self.review) {
             self.queue.extension().touch(self.workspace.clock(self.now), review.card.expires_at);
@@ -148,6 +149,9 @@ impl Pad {
             self.sendable_at = self.now + AFTER_CARD;
             return Err(plainly("A card had only just left, so the draft was not sent."));
         }
+        if self.workspace.acknowledge_failure() {
+            return Ok(None);
+        }
         match &self.workspace.view {
             Err(Outage::Displaced) => Ok(Some(Effect::Rejoin)),
             _ if self.workspace.holds_cards(self.now, &self.outbox) => Err(plainly("A card waits on another deck.")),
@@ -235,7 +239,7 @@ impl Pad {
         let view = self.workspace.view.as_ref().ok().filter(|_| !self.steers_a_turn())?;
         let now = self.workspace.clock(self.now);
         // Status shows whichever session reported last, so with two it could change under a finger.
-        view.stoppable(now)
+        view.stoppable()
             .filter(|session| session.phase == slopdeck_core::wire::Phase::Waiting || view.running(now) == 1)
     }
 

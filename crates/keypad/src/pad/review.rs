@@ -77,7 +77,8 @@ impl Review {
             (None, Some(content)) => self.pages = Pages::of_call(content),
             (None, None) => {}
         }
-        (self.page, self.seen) = (0, 1);
+        self.page = 0;
+        self.seen = 1;
         self.ticked.clear();
     }
 

@@ -38,7 +38,7 @@ impl Pad {
         }
         let (expression, caption, line, colour) = self.mood();
         // An ended turn waves for a moment and then stands still.
-        let ended = self.workspace.shown(self.now).and_then(|session| session.ended_at);
+        let ended = self.workspace.shown().and_then(|session| session.ended_at);
         let still = ended.is_some_and(|ended| self.workspace.clock(self.now) > ended + 4000);
         let frame = BRAND.frame(expression, if still { 0 } else { self.now });
         Face::Mascot { frame, caption, line, colour, offline: expression == Expression::Offline }
@@ -59,7 +59,7 @@ impl Pad {
         if self.workspace.holds_cards(self.now, &self.outbox) {
             return (Expression::Alarmed, "a card waits".into(), "ELSEWHERE".into(), Colour::YELLOW);
         }
-        let Some(session) = self.workspace.shown(self.now) else {
+        let Some(session) = self.workspace.shown() else {
             let steered = self.steering.target.as_ref().map(|session| self.name(session)).unwrap_or_default();
             return (Expression::Sleeping, steered, "IDLE".into(), Colour::GREY);
         };

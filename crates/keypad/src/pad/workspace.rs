@@ -1,7 +1,10 @@
 //! The workspace's latest state, with times worked out on the gateway's clock.
 
-use slopdeck_client::deck::{Card, Outbox, Session, View};
-use slopdeck_core::{Millis, wire::SessionId};
+use slopdeck_client::deck::{Card, Outbox, Session, Stage, View};
+use slopdeck_core::{
+    Millis,
+    wire::{Phase, SessionId},
+};
 
 use super::Failure;
 
@@ -43,6 +46,7 @@ impl Outage {
 
 pub struct Workspace {
     pub view: Result<Box<View>, Outage>,
+    stage: Stage,
     deck: bool,
     /// The gateway's clock and ours when the view came.
     heard_at: (Millis, Millis),
@@ -50,16 +54,38 @@ pub struct Workspace {
 
 impl Default for Workspace {
     fn default() -> Self {
-        Self { view: Err(Outage::Offline), deck: false, heard_at: (0, 0) }
+        Self { view: Err(Outage::Offline), stage: Stage::default(), deck: false, heard_at: (0, 0) }
     }
 }
 
 impl Workspace {
-    pub fn new(feed: Feed, now: Millis) -> Self {
+    pub fn take(&mut self, feed: Feed, now: Millis) {
         match feed {
-            Feed::View { view, clock, deck } => Self { view: Ok(view), deck, heard_at: (clock, now) },
-            Feed::Lost(outage) => Self { view: Err(outage), ..Self::default() },
+            Feed::View { view, clock, deck } => {
+                self.stage.on_state(&view.staged());
+                self.view = Ok(view);
+                self.deck = deck;
+                self.heard_at = (clock, now);
+            }
+            Feed::Lost(outage) => self.view = Err(outage),
         }
+    }
+
+    pub fn take_end(&mut self, session: Session, flashes: bool, now: Millis) {
+        self.stage.on_ended(self.clock(now), session, flashes);
+    }
+
+    /// The choice changes with time, so make it before each drawing.
+    pub fn choose_shown(&mut self, now: Millis) {
+        let clock = self.clock(now);
+        if let Ok(view) = &mut self.view {
+            view.choose_shown(&mut self.stage, clock);
+        }
+    }
+
+    /// Lets other sessions be shown in place of a failure. Returns whether one was in their way.
+    pub fn acknowledge_failure(&mut self) -> bool {
+        self.shown().is_some_and(|shown| shown.phase == Phase::Failed) && self.stage.acknowledge()
     }
 
     /// The gateway's time.
@@ -94,8 +120,8 @@ impl Workspace {
     }
 
     /// The session that Status is about.
-    pub fn shown(&self, now: Millis) -> Option<&Session> {
-        self.view.as_ref().ok()?.shown(self.clock(now))
+    pub fn shown(&self) -> Option<&Session> {
+        self.view.as_ref().ok()?.shown.as_ref()
     }
 }
 

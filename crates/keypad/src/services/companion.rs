@@ -59,10 +59,13 @@ impl Companion {
     }
 
     fn spawn(&self, mut command: Command) -> Result<(mpsc::Sender<Value>, JoinHandle<()>), Failure> {
-        let (name, listener) = (self.name, Arc::clone(&self.listener));
+        let name = self.name;
+        let listener = Arc::clone(&self.listener);
         let spawned = command.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = spawned.map_err(|error| Failure::new("FAILED", format!("{name} did not start: {error}")))?;
-        let (mut input, output, errors) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let mut input = child.stdin.take();
+        let output = child.stdout.take();
+        let errors = child.stderr.take();
         let (requests, queued) = mpsc::channel::<Value>();
         // Not on the caller's thread: a child that hangs must not freeze the keys.
         thread::spawn(move || {

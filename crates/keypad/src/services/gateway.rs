@@ -1,4 +1,4 @@
-//! Keeps the keypad connected to the workspace that the config names. It counts as a deck while an Approve key shows,
+//! Keeps the keypad connected to the workspace that the workspace names. It counts as a deck while an Approve key shows,
 //! and otherwise only polls the state.
 
 use std::{
@@ -8,7 +8,7 @@ use std::{
 };
 
 use slopdeck_client::{
-    Config,
+    Config, Workspace,
     deck::{self, Card, Connectivity, Controls, Deck, Event, Undelivered, View},
     gateway::{Error, ErrorKind},
     local_gateway::Reviver,
@@ -30,7 +30,7 @@ const PAGE_TURN: Duration = Duration::from_millis(750);
 
 #[derive(Default)]
 struct Shared {
-    config: Option<Config>,
+    workspace: Option<Workspace>,
     controls: Option<Controls>,
     /// Rises with each new connection, so that the last words of an old one are not heard.
     epoch: u64,
@@ -117,15 +117,15 @@ impl GatewayService {
 
     pub fn answer(&self, key: String, card: Box<Card>, answer: Answer) {
         let inbox = self.reporter.inbox.clone();
-        let (config, skew) = {
+        let (workspace, skew) = {
             let shared = self.reporter.shared();
-            (shared.config.clone(), shared.skew)
+            (shared.workspace.clone(), shared.skew)
         };
         thread::spawn(move || {
             let verb = serde_json::json!(answer)["action"].to_string();
             let now = slopdeck_client::now().saturating_add_signed(skew);
-            let outcome = match config {
-                Some(config) => Controls::new(&config).deliver(now, &card, answer),
+            let outcome = match workspace {
+                Some(workspace) => Controls::new(&workspace).deliver(now, &card, answer),
                 None => Err(Undelivered::Unconfirmed),
             };
             if outcome.is_ok() {
@@ -144,8 +144,8 @@ impl GatewayService {
     pub fn stop(&self, key: String, session: Box<deck::Session>) {
         let reporter = self.reporter.clone();
         thread::spawn(move || {
-            let config = reporter.shared().config.clone();
-            let outcome = match config.map(|config| Controls::new(&config).stop(&session)) {
+            let workspace = reporter.shared().workspace.clone();
+            let outcome = match workspace.map(|workspace| Controls::new(&workspace).stop(&session)) {
                 Some(Ok(())) => Outcome::Said("STOPPING".into()),
                 Some(Err(Error { kind: ErrorKind::Refused(404, _), .. })) => {
                     Outcome::Failed(Failure::new("NO ANSWER", "That session's workstation is out of touch."))
@@ -157,10 +157,11 @@ impl GatewayService {
     }
 
     pub fn pause(&self, key: String, paused: bool) {
-        let (reporter, orders) = (self.reporter.clone(), self.orders.clone());
+        let reporter = self.reporter.clone();
+        let orders = self.orders.clone();
         thread::spawn(move || {
-            let config = reporter.shared().config.clone();
-            match config.map(|config| config.connect().pause(&config.deck_key, paused)) {
+            let workspace = reporter.shared().workspace.clone();
+            match workspace.map(|workspace| workspace.connect().pause(&workspace.deck_key, paused)) {
                 // An onlooker would not see the change until its next poll.
                 Some(Ok(())) if reporter.shared().controls.is_none() => drop(orders.send(None)),
                 Some(Ok(())) => {}
@@ -199,7 +200,8 @@ struct Keeper {
 
 impl Keeper {
     fn run(mut self, orders: &mpsc::Receiver<Option<Presence>>) {
-        let (mut presence, mut wait) = (Presence::Absent, BEAT);
+        let mut presence = Presence::Absent;
+        let mut wait = BEAT;
         loop {
             match orders.recv_timeout(wait) {
                 Ok(Some(wanted)) => {
@@ -220,8 +222,8 @@ impl Keeper {
 
     /// Reads the config each time, so that installing or rotating needs no restart.
     fn beat(&mut self, presence: Presence) {
-        let config = match Config::load(&self.workstation.folders()) {
-            Ok(config) => config,
+        let workspace = match Config::load(&self.workstation.folders()) {
+            Ok(config) => config.workspace,
             Err(error) => {
                 self.kept = None;
                 let (outage, why) = if flatpak::is_inside() {
@@ -232,29 +234,32 @@ impl Keeper {
                 return self.reporter.report(self.renew(None), Feed::Lost(outage), Some(why));
             }
         };
-        let pairing = format!("{} {}", config.gateway, config.pairing_link());
+        let pairing = format!("{} {}", workspace.gateway, workspace.pairing_link());
         if self.kept.as_ref().is_none_or(|kept| kept.presence != presence || kept.pairing != pairing) {
-            self.connect(&config, presence, pairing);
+            self.connect(&workspace, presence, pairing);
         }
-        let interval = if config.gateway.is_loopback() { BEAT } else { REMOTE_POLL };
+        let interval = if workspace.gateway.is_loopback() { BEAT } else { REMOTE_POLL };
         if presence == Presence::Watching && self.polled.is_none_or(|at| at.elapsed() >= interval) {
             self.polled = Some(Instant::now());
             let epoch = self.reporter.shared().epoch;
-            self.reporter.relay(epoch, Box::new(look(&config)), false);
+            self.reporter.relay(epoch, Box::new(look(&workspace)), false);
         }
         if presence != Presence::Absent && self.reporter.shared().is_offline {
-            self.revive(&config);
+            self.revive(&workspace);
         }
     }
 
-    fn renew(&self, config: Option<&Config>) -> u64 {
+    fn renew(&self, workspace: Option<&Workspace>) -> u64 {
         let mut shared = self.reporter.shared();
-        (shared.config, shared.controls, shared.epoch) = (config.cloned(), None, shared.epoch + 1);
+        shared.workspace = workspace.cloned();
+        shared.controls = None;
+        shared.epoch += 1;
         shared.epoch
     }
 
-    fn connect(&mut self, config: &Config, presence: Presence, pairing: String) {
-        let (epoch, reporter) = (self.renew(Some(config)), self.reporter.clone());
+    fn connect(&mut self, workspace: &Workspace, presence: Presence, pairing: String) {
+        let epoch = self.renew(Some(workspace));
+        let reporter = self.reporter.clone();
         // What is no longer being followed must not stay on the keys.
         if presence == Presence::Absent || self.kept.as_ref().is_some_and(|kept| kept.pairing != pairing) {
             reporter.inbox.input(Input::Gateway(Feed::Lost(Outage::Offline)));
@@ -262,15 +267,18 @@ impl Keeper {
         let listener = move |event| match event {
             Event::View(view) => reporter.relay(epoch, view, true),
             Event::Left(departure) => reporter.inbox.input(Input::Left(departure)),
+            Event::Ended { session, alert, .. } => reporter.inbox.input(Input::Ended { session, flashes: alert }),
             _ => {}
         };
-        let deck = (presence == Presence::Deck).then(|| Deck::connect(config, listener));
+        let deck = (presence == Presence::Deck).then(|| Deck::connect(workspace, listener));
         self.reporter.shared().controls = deck.as_ref().map(|deck| deck.controls().clone());
-        (self.kept, self.polled) = (Some(Kept { presence, pairing, _deck: deck }), None);
+        self.kept = Some(Kept { presence, pairing, _deck: deck });
+        self.polled = None;
     }
 
-    fn revive(&mut self, config: &Config) {
-        let failure = self.reviver.revive(&self.workstation.folders(), config, || self.workstation.command("slopdeck"));
+    fn revive(&mut self, workspace: &Workspace) {
+        let failure =
+            self.reviver.revive(&self.workstation.folders(), workspace, || self.workstation.command("slopdeck"));
         if let Some(failure) = failure.as_ref().filter(|_| failure != self.unrevived) {
             log::line(failure);
         }
@@ -279,8 +287,8 @@ impl Keeper {
 }
 
 /// One look at the workspace, which does not count as a deck.
-fn look(config: &Config) -> View {
-    deck::glance(config).unwrap_or_else(|error| {
+fn look(workspace: &Workspace) -> View {
+    deck::glance(workspace).unwrap_or_else(|error| {
         let refused = matches!(error.kind, ErrorKind::Unauthorized);
         View {
             link: if refused { Connectivity::Unpaired } else { Connectivity::Offline(error.to_string()) },

@@ -51,7 +51,8 @@ impl SteeringService {
     }
 
     fn look(&self) {
-        let (sessions, target) = (self.steer.sessions(), self.steer.target().map_err(|error| failure(&error)));
+        let sessions = self.steer.sessions();
+        let target = self.steer.target().map_err(|error| failure(&error));
         self.inbox.input(Input::Steering(Steering { sessions, target }));
     }
 }

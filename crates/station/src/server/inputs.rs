@@ -3,64 +3,104 @@
 use std::collections::HashSet;
 
 use slopdeck_client::{
-    station::{Condition, HookCall, LinkState, Post, Starter},
+    station::{Condition, HookCall, Post, Starter},
     uptime,
 };
 use slopdeck_core::{
     Millis,
     decision::Decision,
     hook::Hook,
-    station::{Caller, Waiter},
+    station::{Arrival, Caller, HookRun, Waiter},
     tracker::Kind,
-    wire::{SessionId, Who},
+    wire::SessionId,
 };
 use tokio::sync::oneshot;
+use tracing::info;
 
 use super::Server;
-use crate::{stay::Departure, watch::Watch};
+use crate::trace;
+
+/// What has become of a hook.
+pub enum Taken {
+    /// It waits for nothing.
+    Done,
+    /// Its decision comes here. None comes if this station gives way to another.
+    Held(oneshot::Receiver<Decision>),
+    /// This station is leaving, so the caller must ask the next.
+    Again,
+}
 
 impl Server {
     /// Numbers a new connection. `None` if this station is giving way, so that the caller must ask the next.
     pub fn admit(&mut self, starter: Option<Starter>) -> Option<Caller> {
-        let now = uptime();
-        if let Some(starter) = starter {
-            let link_is_down = matches!(self.link_state, LinkState::Down(_));
-            if self.tried.gives_way(now, &self.starter, &starter, link_is_down) {
-                self.dismiss(Departure::GivesWay);
+        if let Some(Starter { build, trace }) = starter {
+            if let Some(path) = trace {
+                trace::write_to(path);
             }
-            self.trace.path = starter.trace.or(self.trace.path.take());
-            self.follow_setup(now);
+            self.input(|station, now| station.meet(now, &build));
+            self.follow_setup();
+        }
+        if self.station.is_leaving() {
+            return None;
         }
         self.callers += 1;
-        self.departure.is_none().then_some(Caller(self.callers))
+        Some(Caller(self.callers))
     }
 
-    /// Takes a hook that waits for nothing. Returns false if this station is leaving.
-    pub fn tell(&mut self, call: &HookCall, hook: Hook) -> bool {
-        self.hear(call, hook, None)
-    }
+    pub fn take_hook(&mut self, call: &HookCall, hook: Hook, run: Option<HookRun>, waiter: Option<Waiter>) -> Taken {
+        if self.station.is_leaving() {
+            return Taken::Again;
+        }
+        let now = uptime();
+        let at = call.at.min(now);
+        let kind = hook.report.kind;
+        let session = &hook.report.session;
+        let caller = waiter.as_ref().map(|waiter| waiter.caller);
+        info!("hook {kind:?} {session} at {at} {:?} {:?} {caller:?}", hook.report.turn, hook.report.subagent);
+        match &self.setup.fault {
+            Some(fault) => self.links.note_trouble(fault),
+            None => self.links.note_hook(),
+        }
+        if let Some(process) = &call.process
+            && !matches!(kind, Kind::Handshake | Kind::End)
+        {
+            self.watches.add(session, process);
+        }
+        // What a hook means can depend on the status.
+        self.watches.look_at(now, session, &mut self.station);
+        if kind != Kind::Handshake {
+            self.names.hear(call, &hook);
+            self.tell_name(now, session);
+        }
 
-    /// Takes a hook that waits. Its reply never comes if this station gives way to another.
-    pub fn hold(&mut self, call: &HookCall, hook: Hook, waiter: Waiter) -> Option<oneshot::Receiver<Decision>> {
-        let (sender, reply) = oneshot::channel();
-        self.held.insert(waiter.caller, sender);
-        self.hear(call, hook, Some(waiter)).then_some(reply)
+        let mut taken = Taken::Done;
+        if let Some(caller) = caller {
+            let (sender, decision) = oneshot::channel();
+            self.held.insert(caller, sender);
+            taken = Taken::Held(decision);
+        }
+        self.input(|station, now| station.hear(now, hook, Arrival { at, run, waiter }));
+        if matches!(kind, Kind::Prompt | Kind::Finish | Kind::End) {
+            self.write_notes(now);
+        }
+        taken
     }
 
     pub fn hang_up(&mut self, caller: Caller) {
+        info!("hang-up caller {}", caller.0);
         self.held.remove(&caller);
-        self.trace.line(uptime(), format_args!("hang-up caller {}", caller.0));
-        self.look(uptime(), false);
+        self.watches.look(uptime(), &mut self.station);
         self.input(|station, now| station.hang_up(now, caller));
     }
 
     pub fn see_running(&mut self, caller: Caller) {
-        self.trace.line(uptime(), format_args!("seen running caller {}", caller.0));
+        info!("seen running caller {}", caller.0);
         self.input(|station, now| station.see_running(now, caller));
     }
 
     pub fn take_post(&mut self, caller: Caller, post: Post) {
-        let (session, gauge) = (post.session.clone(), post.gauge.clone().filter(|_| self.setup.covers(&post.folder)));
+        let session = post.session.clone();
+        let gauge = if self.setup.covers(&post.folder) { post.gauge.clone() } else { None };
         if let Some(before) = self.bridges.post(caller, post).filter(|before| before.session != session) {
             self.unbridge(&before.session);
         }
@@ -81,7 +121,7 @@ impl Server {
 
     /// Reads the titles again, since `/rename` fires no hook.
     pub(super) fn follow_titles(&mut self, now: Millis) {
-        for watch in &self.watches {
+        for watch in &self.watches.all {
             if let Some(title) = watch.title() {
                 self.names.retitle(&watch.session, &title);
             }
@@ -93,56 +133,24 @@ impl Server {
     }
 
     fn tell_name(&mut self, now: Millis, session: &SessionId) {
-        if let Some(who) = self.names.get(session).cloned() {
-            self.station.name(now, session, Who { title: who.title.filter(|_| self.setup.sends_titles()), ..who });
+        let Some(mut who) = self.names.get(session).cloned() else { return };
+        if !self.setup.sends_titles() {
+            who.title = None;
         }
+        self.station.name(now, session, who);
     }
 
     pub fn condition(&self) -> Condition {
-        let watched = self.watches.iter().map(|watch| &watch.session);
+        let watched = self.watches.all.iter().map(|watch| &watch.session);
         let sessions: HashSet<_> = watched.chain(self.bridges.posts().map(|post| &post.session)).collect();
         Condition {
             pid: std::process::id(),
             version: env!("CARGO_PKG_VERSION").into(),
             sessions: sessions.len(),
             held: self.station.held(),
-            link: self.link_state.clone(),
-            trace: self.trace.path.clone(),
+            link: self.links.state.clone(),
+            trace: trace::path(),
         }
-    }
-
-    fn hear(&mut self, call: &HookCall, hook: Hook, waiter: Option<Waiter>) -> bool {
-        if self.departure.is_some() {
-            return false;
-        }
-        let (now, report) = (uptime(), &hook.report);
-        let (kind, session, at) = (report.kind, report.session.clone(), call.at.min(now));
-        let (turn, subagent, caller) = (&report.turn, &report.subagent, waiter.as_ref().map(|waiter| waiter.caller.0));
-        self.trace.line(now, format_args!("hook {kind:?} {session} at {at} {turn:?} {subagent:?} caller {caller:?}"));
-        match self.setup.fault.clone() {
-            Some(fault) => self.trouble(&fault),
-            None => self.clears_error = true,
-        }
-        if let Some(process) = call.process.as_ref().filter(|_| !matches!(kind, Kind::Handshake | Kind::End)) {
-            self.watches.retain(|watch| watch.session != session || watch.is_of(process));
-            if !self.watches.iter().any(|watch| watch.session == session) {
-                self.watches.push(Watch::new(session.clone(), process.clone()));
-            }
-        }
-        // What a hook means can depend on the status, and the last look may be two seconds old.
-        for watch in self.watches.iter_mut().filter(|watch| watch.session == session) {
-            watch.look(now, &mut self.station, &self.trace);
-        }
-        self.needed_at = now;
-        if kind != Kind::Handshake {
-            self.names.hear(call, &hook);
-            self.tell_name(now, &session);
-        }
-        self.input(|station, now| station.hear(now, at, hook, waiter));
-        if matches!(kind, Kind::Prompt | Kind::Finish | Kind::End) {
-            self.write_notes(now);
-        }
-        true
     }
 
     /// A session that is known only through its mod ends with its bridge.

@@ -2,7 +2,7 @@
 //! Code's hooks are.
 
 use slopdeck_client::{
-    station::{HookCall, Source, Told},
+    station::{AdapterUpdate, HookCall, Source},
     uptime,
 };
 use slopdeck_core::{
@@ -13,7 +13,7 @@ use slopdeck_core::{
 };
 use tokio::sync::oneshot;
 
-use super::Server;
+use super::{Server, Taken};
 
 impl Server {
     /// Takes what `adapter` has told, as `hook`. If it waits, this gives the name of its wait and where the reply comes.
@@ -21,28 +21,28 @@ impl Server {
         &mut self,
         adapter: Caller,
         source: &Source,
-        told: &Told,
+        update: &AdapterUpdate,
         hook: Hook,
     ) -> Option<(Caller, oneshot::Receiver<Decision>)> {
         let session = hook.report.session.clone();
         if hook.report.kind != Kind::End {
-            let stoppable = self.adapters.hear(adapter, &session, told);
+            let stoppable = self.adapters.hear(adapter, &session, update);
             self.names.mark(&session, &source.agent);
             self.station.vouch(uptime(), &session);
             self.input(|station, now| station.steer(now, &session, stoppable, None));
         }
         let call = HookCall {
-            at: told.at,
+            at: update.at,
             bytes: 0,
             hold: None,
-            project_dir: Some(told.news.scene.folder.clone()),
+            project_dir: Some(update.news.context.folder.clone()),
             unattended: hook.report.unattended,
             process: source.process.clone(),
             pane: source.pane.clone(),
             from_plugin: false,
         };
-        let Some(hold) = told.hold.clone() else {
-            self.tell(&call, hook);
+        let Some(hold) = update.hold.clone() else {
+            self.take_hook(&call, hook, None, None);
             return None;
         };
         let caller = self.admit(None)?;
@@ -55,12 +55,10 @@ impl Server {
             patience: hold.patience,
             has_rival: false,
         };
-        let has_card = hook.card.is_some();
-        let reply = self.hold(&call, hook, waiter)?;
-        if !has_card {
-            self.held.remove(&caller).map(|waiting| waiting.send(Decision::Undecided));
+        match self.take_hook(&call, hook, None, Some(waiter)) {
+            Taken::Held(decision) => Some((caller, decision)),
+            Taken::Done | Taken::Again => None,
         }
-        Some((caller, reply))
     }
 
     pub fn lose_adapter(&mut self, adapter: Caller) {

@@ -1,115 +1,72 @@
-//! What a running station does on a timer: reading statuses, following its config, and exiting.
+//! What a running station does as time passes: reading statuses, and following its config and its own files.
 
-use std::fs;
-
-use slopdeck_client::{Config, station::LinkState, uptime};
-use slopdeck_core::Millis;
+use slopdeck_client::{Workspace, station::LinkState};
+use slopdeck_core::{Millis, station::Departure};
+use tracing::info;
 
 use super::Server;
-use crate::stay::{self, Departure};
 
-/// How often the status of a session is read while its turn runs.
-const GLANCE: Millis = 50;
-/// How often everything else is looked at: idle sessions, the config, the program and the socket.
+/// How often the processes, the config, the program and the socket are looked at.
 const ROUND: Millis = 2000;
+/// The same while an agent works, so that its clock stops soon if it is killed.
+const BUSY_ROUND: Millis = 500;
 
 impl Server {
     /// Does what is due, and returns when to come back, or why to leave.
     pub fn keep_time(&mut self, now: Millis) -> Result<Millis, Departure> {
-        let is_round = now >= self.round_at + ROUND;
-        let watching = |this: &Self| this.watches.iter().any(|watch| this.station.needs_watching(now, &watch.session));
-        let glance_at = |this: &Self| watching(this).then_some(this.glanced_at + GLANCE);
-        if is_round || self.station.next_deadline(now).into_iter().chain(glance_at(self)).any(|at| at <= now) {
-            self.look(now, is_round);
-            self.station.tick(now);
-            self.carry_out(now);
-        }
-        if is_round {
+        if now >= self.next_round(now) {
             self.make_round(now);
+        } else if self.station.next_deadline(now).is_some_and(|at| at <= now) {
+            self.tick(now);
         }
-        let wake_at =
-            self.station.next_deadline(now).into_iter().chain(glance_at(self)).fold(self.round_at + ROUND, u64::min);
-        self.departure.map_or(Ok(wake_at), Err)
+        if let Some(departure) = self.departure {
+            return Err(departure);
+        }
+        let next_round = self.next_round(now);
+        Ok(self.station.next_deadline(now).map_or(next_round, |at| at.min(next_round)))
+    }
+
+    /// Gives the station fresh statuses, and lets its time pass.
+    pub fn tick(&mut self, now: Millis) {
+        self.watches.look(now, &mut self.station);
+        self.station.note_company(now, !self.watches.all.is_empty() || !self.bridges.is_empty());
+        self.station.tick(now);
+        self.carry_out(now);
     }
 
     pub fn dismiss(&mut self, why: Departure) {
-        self.departure.get_or_insert(why);
-        self.changed.notify_one();
+        self.input(|station, now| station.dismiss(now, why));
     }
 
-    /// Its held hooks go on to the next station, unless there is to be none.
-    pub fn depart(&mut self, why: Departure) {
-        let now = uptime();
-        self.trace.line(now, format_args!("leave {why:?}"));
-        let is_done = why == Departure::Removed || (why == Departure::Idle && self.station.is_delivered());
-        match why {
-            // Sessions whose hooks name no process are over too, as far as anyone will know.
-            Departure::Idle => {
-                for session in self.station.turns().map(|(session, _)| session.clone()).collect::<Vec<_>>() {
-                    self.station.close(now, &session);
-                }
-            }
-            Departure::Removed => self.station.rekey(now, None),
-            Departure::GivesWay | Departure::Replaced => {}
-        }
-        self.carry_out(now);
-        self.held.clear();
-        // If the folder was deleted and made again, the files there are another station's.
-        if self.socket.is_unchanged() {
-            self.write_notes(now);
-            if is_done {
-                self.notebook.remove();
-            }
-            _ = fs::remove_file(&self.socket.path);
-        }
-    }
-
-    /// Reads the status of the sessions that need it, or of all, and closes those whose process has gone.
-    pub(super) fn look(&mut self, now: Millis, at_all: bool) {
-        self.glanced_at = now;
-        let mut gone = Vec::new();
-        for watch in &mut self.watches {
-            let is_due = at_all || self.station.needs_watching(now, &watch.session);
-            if !self.station.is_open(&watch.session) || (is_due && !watch.look(now, &mut self.station, &self.trace)) {
-                gone.push(watch.session.clone());
-            }
-        }
-        for session in gone {
-            self.trace.line(now, format_args!("gone {session}"));
-            self.watches.retain(|watch| watch.session != session);
-            self.station.close(now, &session);
-        }
+    fn next_round(&self, now: Millis) -> Millis {
+        self.last_round + if self.station.is_any_working(now) { BUSY_ROUND } else { ROUND }
     }
 
     fn make_round(&mut self, now: Millis) {
-        self.round_at = now;
-        if !self.socket.is_unchanged() {
+        self.last_round = now;
+        if !self.notebook.is_ours() {
             return self.dismiss(Departure::Removed);
         }
-        self.follow_setup(now);
+        self.watches.watch_folders();
+        self.tick(now);
+        self.follow_setup();
         self.follow_titles(now);
         self.adapters.forget_closed(&self.station);
         self.write_notes(now);
-        let is_busy = self.station.held() > 0 || self.station.turns().any(|(_, turn)| turn.is_live(now));
-        if is_busy || !self.watches.is_empty() || !self.bridges.is_empty() {
-            self.needed_at = now;
-        } else if stay::has_lingered(now - self.needed_at, self.station.is_delivered()) {
-            self.dismiss(Departure::Idle);
-        }
     }
 
-    pub(super) fn follow_setup(&mut self, now: Millis) {
-        if self.program.is_replaced() {
+    pub(super) fn follow_setup(&mut self) {
+        if self.setup.is_program_replaced() {
             self.dismiss(Departure::Replaced);
         } else if self.setup.refresh() {
-            self.rekey(now);
+            self.rekey();
         }
     }
 
-    pub(super) fn rekey(&mut self, now: Millis) {
-        self.trace.line(now, format_args!("config read, usable: {}", self.setup.config.is_some()));
-        self.link_state = LinkState::Unused;
-        let keys = self.setup.config.as_ref().map(Config::keys);
+    pub(super) fn rekey(&mut self) {
+        info!("config read, usable: {}", self.setup.config.is_some());
+        self.links.state = LinkState::Unused;
+        let keys = self.setup.workspace().map(Workspace::keys);
         self.input(|station, now| station.rekey(now, keys));
     }
 }

@@ -104,12 +104,14 @@ impl Bridge {
     }
 
     fn effort(self: &Arc<Self>, level: String, deadline: Millis) -> Result<(), Error> {
-        let (asked, dialogs) = (level.clone(), lock(&self.state).dialogs);
+        let asked = level.clone();
+        let dialogs = lock(&self.state).dialogs;
         self.enqueue(Call::Command("effort", &asked), deadline, move |bridge, outcome, _| {
             // The command returns the same whether or not the user declined a dialog that it opened.
             let is_sure = level != "auto" && lock(&bridge.state).dialogs == dialogs;
             if outcome.is_ok() {
-                bridge.change(|session| session.effort = is_sure.then_some(level));
+                let effort = if is_sure { Some(level) } else { None };
+                bridge.change(|session| session.effort = effort);
             }
         })
     }
@@ -144,7 +146,7 @@ fn slash_command(text: &str) -> Option<(&str, &str)> {
     let text = text.trim().strip_prefix('/')?;
     let (name, args) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
-    is_name.then_some((name, args.trim_start()))
+    if is_name { Some((name, args.trim_start())) } else { None }
 }
 
 /// Chinese and Japanese put no space between sentences.

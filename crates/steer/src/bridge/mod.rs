@@ -5,13 +5,12 @@ mod calls;
 mod station;
 
 use std::{
-    env,
     io::{self, BufRead, Write},
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
     thread,
 };
 
-use slopdeck_client::{Folders, random_id, uptime};
+use slopdeck_client::{Folders, random_id, station::Client, uptime};
 
 use self::{
     calls::{Call, Calls, Event, Status},
@@ -30,9 +29,12 @@ const PERSONAL_ORIGINS: [&str; 3] = ["composer", "bridge", "sdk"];
 pub fn run(folders: &Folders, input: impl BufRead, output: impl Write + Send + 'static) -> io::Result<()> {
     let post = Post { bridge: random_id(), started: uptime(), ..Post::default() };
     let (notes, inbox) = mpsc::channel();
-    let bridge = Arc::new(Bridge { calls: Calls::new(output), state: Mutex::new(State { post, dialogs: 0 }), notes });
-    let (attached, program, folders) = (Arc::clone(&bridge), env::current_exe()?, folders.clone());
-    thread::spawn(move || attached.stay_attached(&program, &folders, &inbox));
+    let bridge =
+        Arc::new(Bridge { calls: Calls::new(output), state: Mutex::new(State { post, dialogs: 0, unseen: 0 }), notes });
+    let attached = Arc::clone(&bridge);
+    let client = Client::new(folders)?;
+    let folders = folders.clone();
+    thread::spawn(move || attached.stay_attached(client, &folders, &inbox));
     // Split as bytes, so that one line that is not understood costs only itself.
     for line in input.split(b'\n').map_while(Result::ok) {
         if let Ok(event) = serde_json::from_slice(&line) {
@@ -53,6 +55,8 @@ struct State {
     post: Post,
     /// How many dialogs have opened.
     dialogs: u64,
+    /// How many prompts the terminal says are waiting on a deck.
+    unseen: usize,
 }
 
 /// Nothing here is left half changed by a panic, so a poisoned lock is as good as any.
@@ -70,7 +74,10 @@ impl Bridge {
                     session.effort = None;
                 }
                 session.project = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into();
-                (session.id, session.folder, session.model, session.usage) = (id, folder, model, usage.into());
+                session.id = id;
+                session.folder = folder;
+                session.model = model;
+                session.usage = usage.into();
             }),
             Event::Input { origin, command } => {
                 if origin.is_some_and(|origin| PERSONAL_ORIGINS.contains(&origin.as_str())) {

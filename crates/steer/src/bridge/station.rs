@@ -1,16 +1,13 @@
 //! A bridge's connection to the station, which it makes again whenever a station goes.
 
 use std::{
-    io,
-    path::Path,
     sync::{Arc, mpsc::Receiver},
     thread,
-    time::Duration,
 };
 
 use slopdeck_client::{
-    Folders, last_error, now,
-    station::{Connection, FromBridge, Post, Request, ToBridge},
+    Folders, now,
+    station::{Attachment, Client, FromBridge, Post, Request, ToBridge, Writer},
     uptime,
 };
 use slopdeck_core::wire::{Gauge, Opaque};
@@ -24,8 +21,6 @@ use crate::plugin;
 
 /// `/model` takes any text, and the gateway refuses a gauge that is too large.
 const MODEL_CHARS: usize = 128;
-const FIRST_PAUSE: Duration = Duration::from_millis(300);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// Something for the thread that writes to the station.
 pub enum Note {
@@ -35,70 +30,63 @@ pub enum Note {
 }
 
 impl Bridge {
-    pub(super) fn stay_attached(self: Arc<Self>, program: &Path, folders: &Folders, inbox: &Receiver<Note>) {
-        let mut pause = FIRST_PAUSE;
+    pub(super) fn stay_attached(self: Arc<Self>, client: Client, folders: &Folders, inbox: &Receiver<Note>) {
+        let mut attachment = Attachment::new(client, Request::Bridge);
         loop {
-            // A session that outlives an uninstall must not bring a station back.
-            let wanted = plugin::is_installed(&folders.data);
-            match wanted.then(|| Connection::open_or_start(program, folders, &Request::Bridge)) {
-                Some(Ok(station)) => {
-                    self.attach(station, inbox);
-                    pause = FIRST_PAUSE;
-                }
-                failed => {
-                    if let Some(Err(error)) = failed {
-                        last_error::record(folders, &error);
-                    }
-                    pause = (pause * 2).min(LONGEST_PAUSE);
-                }
-            }
+            thread::sleep(attachment.due_in().unwrap_or_default());
             inbox.try_iter().for_each(drop);
-            thread::sleep(pause);
+            // A session that outlives an uninstall must not bring a station back.
+            if !plugin::is_installed(&folders.data) {
+                attachment.detach();
+                continue;
+            }
+            let bridge = Arc::clone(&self);
+            attachment.attach(move |message| bridge.hear_station(message));
+            if let Some(station) = attachment.writer() {
+                self.write_until_lost(station, inbox);
+                attachment.detach();
+            }
         }
     }
 
-    /// Returns when the station has gone.
-    fn attach(self: &Arc<Self>, station: Connection, inbox: &Receiver<Note>) {
-        let (writer, bridge) = (station.writer(), Arc::clone(self));
-        thread::spawn(move || bridge.listen(station));
-        // A write that fails needs no handling, as the listener then finds the connection closed.
+    fn write_until_lost(&self, station: &Writer, inbox: &Receiver<Note>) {
         for note in [Note::Changed].into_iter().chain(inbox) {
-            match note {
-                Note::Changed => _ = self.post().map(|post| writer.send(&FromBridge::Post(post))),
-                Note::Reply(number, reply) => _ = writer.send(&FromBridge::Reply(number, reply)),
+            let message = match note {
+                Note::Changed => self.post().map(FromBridge::Post),
+                Note::Reply(number, reply) => Some(FromBridge::Reply(number, reply)),
                 Note::Lost => return,
+            };
+            if let Some(message) = message {
+                _ = station.send(&message);
             }
         }
     }
 
-    fn listen(self: Arc<Self>, mut station: Connection) {
-        let mut shows_notice = false;
-        loop {
-            match station.read(None) {
-                Ok(ToBridge::Request(number, request)) => {
-                    let bridge = Arc::clone(&self);
-                    thread::spawn(move || {
-                        bridge.notes.send(Note::Reply(number, Opaque::new(&bridge.answer(&request))))
-                    });
+    /// `None` means that the station has gone.
+    fn hear_station(self: &Arc<Self>, message: Option<ToBridge>) {
+        match message {
+            Some(ToBridge::Request(number, request)) => {
+                let bridge = Arc::clone(self);
+                thread::spawn(move || bridge.notes.send(Note::Reply(number, Opaque::new(&bridge.answer(&request)))));
+            }
+            Some(ToBridge::Stop(until)) => {
+                let time_left = until.saturating_sub(uptime());
+                if time_left > 0 {
+                    self.calls.start(Call::Abort, now() + time_left);
                 }
-                Ok(ToBridge::Stop(until)) if uptime() < until => {
-                    self.calls.start(Call::Abort, now() + until.saturating_sub(uptime()));
-                }
-                Ok(ToBridge::Unseen(count)) => {
-                    shows_notice = count > 0;
-                    self.show_unseen(count);
-                }
-                Err(error) if error.kind() != io::ErrorKind::InvalidData => break,
-                _ => {}
+            }
+            Some(ToBridge::Unseen(count)) => self.show_unseen(count),
+            None => {
+                self.show_unseen(0);
+                _ = self.notes.send(Note::Lost);
             }
         }
-        if shows_notice {
-            self.show_unseen(0);
-        }
-        _ = self.notes.send(Note::Lost);
     }
 
     fn show_unseen(&self, count: usize) {
+        if std::mem::replace(&mut lock(&self.state).unseen, count) == count {
+            return;
+        }
         let text = match count {
             0 => String::new(),
             1 => "A prompt is waiting on your deck".into(),

@@ -24,12 +24,14 @@ pub fn read(path: &Path) -> Result<Sound, Failure> {
         .probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
         .map_err(|_| not_audio())?;
     let track = format.default_track(TrackType::Audio).ok_or_else(not_audio)?;
-    let (id, codec) = (track.id, track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or_else(not_audio)?);
+    let id = track.id;
+    let codec = track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or_else(not_audio)?;
     let mut decoder = symphonia::default::get_codecs()
         .make_audio_decoder(codec, &AudioDecoderOptions::default())
         .map_err(|_| not_audio())?;
 
-    let (mut sound, mut samples) = (None, Vec::new());
+    let mut sound = None;
+    let mut samples = Vec::new();
     loop {
         let packet = match format.next_packet() {
             Ok(Some(packet)) if packet.track_id == id => packet,
@@ -45,7 +47,8 @@ pub fn read(path: &Path) -> Result<Sound, Failure> {
             Err(Error::DecodeError(_)) => continue,
             Err(error) => return Err(refuse(&format!("is damaged: {error}"))),
         };
-        let (rate, channels) = (frames.spec().rate(), frames.spec().channels().count());
+        let rate = frames.spec().rate();
+        let channels = frames.spec().channels().count();
         if !RATES.contains(&rate) {
             return Err(refuse(&format!("has a sample rate of {rate} Hz, outside 4 to 384 kHz.")));
         }

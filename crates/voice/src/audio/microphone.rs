@@ -78,7 +78,9 @@ fn open<T: SizedSample>(
 where
     f32: FromSample<T>,
 {
-    let (channels, faults, mut samples) = (config.channels, tape.clone(), Vec::new());
+    let channels = config.channels;
+    let faults = tape.clone();
+    let mut samples = Vec::new();
     let on_sound = move |data: &[T], _: &_| {
         samples.clear();
         samples.extend(data.iter().map(|sample| sample.to_sample::<f32>()));

@@ -10,7 +10,7 @@ use rubato::{Async, FixedAsync, Resampler, SincInterpolationParameters};
 use crate::failure::Failure;
 
 /// Whisper's sample rate.
-pub const RATE: usize = 16_000;
+pub const RATE: usize = crate::whisper::RATE;
 pub const MAX_SECONDS: u32 = 120;
 
 /// One channel, at its own rate, two minutes at most.
@@ -28,7 +28,8 @@ impl Sound {
     /// Mixes interleaved frames down and appends them. Returns whether they all fitted.
     pub fn push(&mut self, interleaved: &[f32], channels: u16) -> bool {
         let channels = channels.max(1);
-        let (frames, room) = (interleaved.chunks_exact(channels.into()), self.room());
+        let frames = interleaved.chunks_exact(channels.into());
+        let room = self.room();
         let fits = frames.len() <= room;
         let mix = |frame: &[f32]| frame.iter().sum::<f32>() / f32::from(channels);
         self.samples.extend(frames.take(room).map(mix).map(|sample| if sample.is_finite() { sample } else { 0.0 }));

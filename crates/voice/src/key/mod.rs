@@ -75,7 +75,8 @@ pub fn serve(courier: &Courier) {
         downloading: None,
         hearing: 0,
     };
-    let (mut outcome, mut shown) = (key.settings().map(drop), Value::Null);
+    let mut outcome = key.settings().map(drop);
+    let mut shown = Value::Null;
     loop {
         if let Err(Failure { brief, message }) = outcome {
             eprintln!("{message}");

@@ -96,10 +96,12 @@ impl Memory {
 
     /// Scaled dot-product attention of every row of `queries` over all that is remembered.
     pub fn attend(&self, queries: &[f32]) -> Vec<f32> {
-        let (narrow, width) = (self.head_width, self.head_width * self.heads.len());
+        let narrow = self.head_width;
+        let width = self.head_width * self.heads.len();
         let attend = |(head, (keys, values)): (usize, &(Vec<f32>, Vec<f32>))| {
             let count = keys.len() / narrow;
-            let (queries, keys) = (columns(queries, width, head * narrow, narrow), columns(keys, narrow, 0, narrow));
+            let queries = columns(queries, width, head * narrow, narrow);
+            let keys = columns(keys, narrow, 0, narrow);
             let mut scores = product(queries, keys.transposed(), (narrow as f32).sqrt().recip(), None);
             scores.chunks_exact_mut(count).for_each(softmax);
             product(columns(&scores, count, 0, count), columns(values, narrow, 0, narrow), 1.0, None)

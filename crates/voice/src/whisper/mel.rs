@@ -2,8 +2,8 @@
 
 use std::f32::consts::TAU;
 
+use super::RATE;
 use super::math::Linear;
-use crate::audio::RATE;
 
 pub const FRAMES: usize = 3000;
 pub const HOP: usize = 160;
@@ -50,7 +50,9 @@ fn filters(bands: usize) -> Vec<f32> {
         mel => 1000.0 * (step * (mel - 15.0)).exp(),
     };
     let triangle = |band| {
-        let (low, peak, high) = (edge(band), edge(band + 1), edge(band + 2));
+        let low = edge(band);
+        let peak = edge(band + 1);
+        let high = edge(band + 2);
         (0..BINS).map(move |bin| {
             let hertz = (bin * RATE) as f32 / WINDOW as f32;
             ((hertz - low) / (peak - low)).min((high - hertz) / (high - peak)).max(0.0) * 2.0 / (high - low)

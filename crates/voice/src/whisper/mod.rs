@@ -20,6 +20,8 @@ use crate::failure::Failure;
 pub const FILES: [&str; 4] = ["config.json", "generation_config.json", "vocab.json", "model.safetensors"];
 /// The most samples that are heard at once.
 pub const WINDOW: usize = mel::FRAMES * mel::HOP;
+/// The samples a second that the model takes.
+pub const RATE: usize = 16_000;
 
 /// A few words give little to detect a language by, so the user's own starts this far ahead, in log-odds.
 const HEAD_START: f32 = 2.0;
@@ -100,7 +102,9 @@ impl Whisper {
                 decoding.step(*token);
             }
 
-            let (mut said, mut confidence, mut last) = (Vec::new(), 0.0, tokens.no_timestamps_token_id);
+            let mut said = Vec::new();
+            let mut confidence = 0.0;
+            let mut last = tokens.no_timestamps_token_id;
             while said.len() < MAX_TOKENS - 4 && !trim_loop(&mut said) {
                 let (token, chance) = self.best(decoding.step(last));
                 confidence += chance.ln();

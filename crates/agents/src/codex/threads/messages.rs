@@ -5,7 +5,7 @@ use std::mem;
 use serde_json::{Value, json};
 use slopdeck_core::{
     Millis,
-    hook::news::{Event, Scene},
+    hook::news::{Context, Event},
     wire::Outcome,
 };
 
@@ -87,7 +87,7 @@ impl Codex {
     /// The daemon sends the requests that are open again to each client that joins.
     pub(super) fn take_request(&mut self, method: &str, request: &str, params: &Value) {
         let id = params["threadId"].as_str().unwrap_or_default();
-        let Some(Thread { scene: Some(scene), patches, .. }) = self.threads.get(id) else { return };
+        let Some(Thread { context: Some(context), patches, .. }) = self.threads.get(id) else { return };
         let is_secret = || params["questions"].as_array().into_iter().flatten().any(|asked| asked["isSecret"] == true);
         let read = match method {
             _ if self.open.contains_key(request) => return,
@@ -97,7 +97,7 @@ impl Codex {
             }
             "item/tool/requestUserInput" if is_secret() => Ok(None),
             "item/permissions/requestApproval" | "mcpServer/elicitation/request" => Ok(None),
-            "item/commandExecution/requestApproval" => requests::command(params, &scene.folder).map(Some).ok_or(()),
+            "item/commandExecution/requestApproval" => requests::command(params, &context.folder).map(Some).ok_or(()),
             "item/fileChange/requestApproval" => {
                 let changes = params["itemId"].as_str().and_then(|item| patches.get(item));
                 changes.map(|changes| requests::patch(params, changes).ok_or(())).transpose()
@@ -116,11 +116,12 @@ impl Codex {
 
     /// Notes what a thread is, and returns whether a deck is to hear of it.
     fn describe(&mut self, info: &Value) -> Option<bool> {
-        let (id, folder) = (info["id"].as_str()?, info["cwd"].as_str()?.into());
+        let id = info["id"].as_str()?;
+        let folder = info["cwd"].as_str()?.into();
         let parent = info["parentThreadId"].as_str();
-        let above = parent.and_then(|parent| Some(self.threads.get(parent)?.scene.as_ref()?.session.as_str()));
+        let above = parent.and_then(|parent| Some(self.threads.get(parent)?.context.as_ref()?.session.as_str()));
         let session = above.or(parent).unwrap_or(id).into();
-        let scene = Scene {
+        let context = Context {
             session,
             folder,
             turn: None,
@@ -132,7 +133,7 @@ impl Codex {
             thread.membership = Membership::Ignored;
             return Some(false);
         }
-        thread.scene.get_or_insert(scene);
+        thread.context.get_or_insert(context);
         Some(true)
     }
 
@@ -145,7 +146,8 @@ impl Codex {
             return Some(());
         };
         let waits = status["activeFlags"].as_array().is_some_and(|flags| !flags.is_empty());
-        if mem::replace(&mut thread.waiting_for, waits.then_some(0)).is_some_and(|ticks| ticks >= UNEXPLAINED) {
+        let waiting_for = if waits { Some(0) } else { None };
+        if mem::replace(&mut thread.waiting_for, waiting_for).is_some_and(|ticks| ticks >= UNEXPLAINED) {
             self.tell(id, Event::Answered(DIALOG.into()));
         }
         if is_active {
@@ -156,7 +158,8 @@ impl Codex {
 
     /// Catches up with a thread that has just been joined.
     fn take_latest_turn(&mut self, id: &str, joined: &Value) -> Option<()> {
-        let (info, latest) = (&joined["thread"], joined["initialTurnsPage"]["data"].as_array()?.first());
+        let info = &joined["thread"];
+        let latest = joined["initialTurnsPage"]["data"].as_array()?.first();
         let is_active = info["status"]["type"].as_str()? == "active";
         self.threads.entry(id.into()).or_default().membership = Membership::In;
         info["name"].as_str().inspect(|title| self.tell(id, Event::Titled((*title).into())));
@@ -194,19 +197,20 @@ impl Codex {
     }
 
     fn take_item(&mut self, id: &str, item: &Value) {
-        let (Some(thread), Some(call), Some(deed)) =
-            (self.threads.get_mut(id), item["id"].as_str(), requests::deed(item))
+        let (Some(thread), Some(call), Some(summary)) =
+            (self.threads.get_mut(id), item["id"].as_str(), requests::summary(item))
         else {
             return;
         };
         if item["status"] == "inProgress" {
             thread.patches.extend(item.get("changes").map(|changes| (call.into(), changes.clone())));
-            self.tell(id, Event::Call(call.into(), deed));
+            self.tell(id, Event::Call(call.into(), summary));
         } else {
             thread.patches.remove(call);
             // A command that fails has still run, but a patch that fails has changed nothing.
             let ran = item["status"] == "completed" || !item["exitCode"].is_null();
-            self.tell(id, Event::CallOver(call.into(), ran.then_some(deed)));
+            let done = if ran { Some(summary) } else { None };
+            self.tell(id, Event::CallOver(call.into(), done));
         }
     }
 }

@@ -10,7 +10,7 @@ use std::{collections::HashMap, mem};
 use serde_json::{Value, json};
 use slopdeck_core::{
     Millis,
-    hook::news::{Event, News, Scene},
+    hook::news::{Context, Event, News},
     wire::{Answer, Outcome},
 };
 
@@ -47,7 +47,7 @@ pub struct Codex {
 #[derive(Default)]
 struct Thread {
     /// `None` until the daemon has described it, and for one that Codex runs for itself, such as to make a title.
-    scene: Option<Scene>,
+    context: Option<Context>,
     membership: Membership,
     is_running: bool,
     /// Whether its turn is done, and that is yet to be told because its subagents are not.
@@ -77,8 +77,15 @@ struct Request {
 
 impl Codex {
     pub fn new(clock: fn() -> Millis) -> Self {
-        let (threads, calls, calls_made, open, ticks_alone, outputs) = Default::default();
-        let mut codex = Self { clock, threads, calls, calls_made, open, ticks_alone, outputs };
+        let mut codex = Self {
+            clock,
+            threads: HashMap::new(),
+            calls: HashMap::new(),
+            calls_made: 0,
+            open: HashMap::new(),
+            ticks_alone: 0,
+            outputs: Vec::new(),
+        };
         // Without the experimental members, a request would not say which further permissions it asks for.
         let capabilities = json!({ "experimentalApi": true, "optOutNotificationMethods": UNWANTED });
         let client = json!({ "name": "slopdeck", "version": env!("CARGO_PKG_VERSION") });
@@ -109,7 +116,8 @@ impl Adapter for Codex {
         let (Some(result), Ok(id)) = (replies.result(&answer), serde_json::from_str::<Value>(id)) else { return };
         // A decision carries no message, so that goes ahead of it, as if it were typed during the turn.
         if let Answer::Deny { message: Some(text) } = answer {
-            let (thread, input) = (thread.clone(), json!([{ "type": "text", "text": text }]));
+            let thread = thread.clone();
+            let input = json!([{ "type": "text", "text": text }]);
             self.call("turn/steer", &thread, json!({ "expectedTurnId": self.turn(&thread), "input": input }));
         }
         self.outputs.push(Output::Send(json!({ "id": id, "result": result })));
@@ -152,15 +160,19 @@ impl Codex {
     /// Tells of a turn, unless it is the thread's latest already.
     fn begin(&mut self, id: &str, turn: &str, age: Millis) {
         let Some(thread) = self.threads.get_mut(id) else { return };
-        let Some(scene) = thread.scene.as_mut().filter(|scene| scene.turn.as_deref() != Some(turn)) else { return };
-        (scene.turn, thread.is_running, thread.waits_for_subagents) = (Some(turn.into()), true, false);
+        let Some(context) = thread.context.as_mut().filter(|context| context.turn.as_deref() != Some(turn)) else {
+            return;
+        };
+        context.turn = Some(turn.into());
+        thread.is_running = true;
+        thread.waits_for_subagents = false;
         self.tell(id, Event::Began(age));
     }
 
     /// A session is done only once its subagents are.
     fn end(&mut self, id: &str, outcome: Outcome, cause: Option<String>) {
         let Some(thread) = self.threads.get_mut(id).filter(|thread| thread.is_running) else { return };
-        let Some(session) = thread.scene.as_ref().map(|scene| scene.session.clone()) else { return };
+        let Some(session) = thread.context.as_ref().map(|context| context.session.clone()) else { return };
         thread.is_running = false;
         thread.patches.clear();
         self.open.retain(|_, request| request.thread != id);
@@ -195,7 +207,7 @@ impl Codex {
     }
 
     fn running_in(&self, session: &str) -> Vec<String> {
-        let is_its = |thread: &Thread| thread.scene.as_ref().is_some_and(|scene| scene.session == session);
+        let is_its = |thread: &Thread| thread.context.as_ref().is_some_and(|context| context.session == session);
         self.threads
             .iter()
             .filter(|(_, thread)| thread.is_running && is_its(thread))
@@ -204,7 +216,7 @@ impl Codex {
     }
 
     fn turn(&self, id: &str) -> Option<&str> {
-        self.threads.get(id)?.scene.as_ref()?.turn.as_deref()
+        self.threads.get(id)?.context.as_ref()?.turn.as_deref()
     }
 
     /// How long ago a time in seconds was.
@@ -222,7 +234,7 @@ impl Codex {
     }
 
     fn tell(&mut self, id: &str, event: Event) {
-        let scene = self.threads.get(id).and_then(|thread| thread.scene.clone());
-        self.outputs.extend(scene.map(|scene| Output::Tell(News { scene, event })));
+        let context = self.threads.get(id).and_then(|thread| thread.context.clone());
+        self.outputs.extend(context.map(|context| Output::Tell(News { context, event })));
     }
 }

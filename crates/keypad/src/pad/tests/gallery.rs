@@ -88,7 +88,7 @@ impl Gallery {
             (Phase::Interrupted, ended),
             (Phase::Failed, ended),
         ] {
-            self.desk.view(View { active: Some(turn("storefront", phase, end)), ..View::default() });
+            self.desk.view(view_of(&[turn("storefront", phase, end)]));
             self.snap("status");
         }
         self.desk.view(View { paused: true, ..View::default() });

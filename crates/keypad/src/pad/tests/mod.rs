@@ -193,7 +193,14 @@ fn turn(project: &str, phase: Phase, ended_after: Option<Millis>) -> deck::Sessi
         started_at: Some(EPOCH),
         ended_at: ended_after.map(|span| EPOCH + span),
         stale_at: ended_after.is_none().then_some(EPOCH + 600_000),
+        waiting_since: None,
+        unattended: false,
         content: Some(SessionContent { project: project.into(), ..SessionContent::default() }),
         gauge: None,
     }
+}
+
+/// A view of these sessions, of which the first is the active one.
+fn view_of(sessions: &[deck::Session]) -> View {
+    View { active: sessions.first().cloned(), sessions: sessions.to_vec(), ..View::default() }
 }

@@ -160,8 +160,8 @@ fn one_run_at_a_time_which_outlasts_its_page_and_yields_only_to_a_long_press() {
 fn status_shows_a_finish_by_name_then_the_next_turn_until_that_goes_stale() {
     let mut desk = Desk::new(&["status", "sessions"]);
     desk.wait(83_000);
-    let (active, next) = (Some(turn("shop", Phase::Done, Some(83_000))), Some(turn("blog", Phase::Running, None)));
-    desk.view(View { active, next, running_until: vec![EPOCH + 600_000], ..View::default() });
+    let sessions = [turn("shop", Phase::Done, Some(83_000)), turn("blog", Phase::Running, None)];
+    desk.view(View { running_until: vec![EPOCH + 600_000], ..view_of(&sessions) });
     desk.wait(4000);
     assert_eq!([desk.reads("status"), desk.reads("sessions")], ["shop|1:23", "1|RUNNING"]);
     desk.wait(1000);
@@ -171,12 +171,19 @@ fn status_shows_a_finish_by_name_then_the_next_turn_until_that_goes_stale() {
 }
 
 #[test]
+fn status_shows_a_failure_before_a_running_turn_until_it_is_pressed() {
+    let mut desk = Desk::new(&["status"]);
+    desk.wait(83_000);
+    desk.view(view_of(&[turn("blog", Phase::Running, None), turn("shop", Phase::Failed, Some(1000))]));
+    assert_eq!(desk.reads("status"), "shop|FAILED");
+    desk.press("status");
+    assert_eq!((desk.reads("status"), desk.deeds()), ("blog|1:23".into(), vec![]));
+}
+
+#[test]
 fn a_turn_whose_start_was_missed_has_no_timer() {
     let mut desk = Desk::new(&["status"]);
-    desk.view(View {
-        active: Some(deck::Session { started_at: None, ..turn("shop", Phase::Running, None) }),
-        ..View::default()
-    });
+    desk.view(view_of(&[deck::Session { started_at: None, ..turn("shop", Phase::Running, None) }]));
     assert_eq!(desk.reads("status"), "shop|RUNNING");
 }
 
@@ -185,8 +192,7 @@ fn stop_reaches_the_session_on_status_through_the_gateway_unless_it_could_be_mis
     let who = Some(slopdeck_core::wire::Who { title: Some("Tax".into()), ..Default::default() });
     let content = Some(SessionContent { project: "shop".into(), who, stop: Some("t".into()), ..Default::default() });
     let remote = deck::Session { content, ..turn("shop", Phase::Running, None) };
-    let view =
-        |running| View { active: Some(remote.clone()), running_until: vec![u64::MAX; running], ..View::default() };
+    let view = |running| View { running_until: vec![u64::MAX; running], ..view_of(std::slice::from_ref(&remote)) };
     let mut desk = Desk::new(&["stop"]);
     desk.view(view(1));
     desk.wait(1000);

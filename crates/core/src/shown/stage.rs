@@ -1,0 +1,164 @@
+//! One deck's choice of the session on its screen.
+
+use super::{
+    groups::{Groups, SeenEnds},
+    standing::{Sessions, Staged},
+};
+use crate::{Millis, wire::SessionId};
+
+/// How long a running session keeps the screen from another that reports.
+pub const DWELL: Millis = 6000;
+/// How long a finish keeps the screen from a session that runs.
+pub const SPOTLIGHT: Millis = 5000;
+/// How long a finish keeps the screen from the clock, and from a script's run.
+pub const LINGER: Millis = 60_000;
+/// How long a session that was stepped to keeps the screen.
+pub const VISIT: Millis = 15_000;
+/// How many finishes wait for their time on the screen.
+pub const FINISHES_QUEUED: usize = 4;
+
+/// What one deck has shown, and what its viewer has looked at. Times are on the gateway's clock.
+#[derive(Clone, Debug)]
+pub struct Stage<S> {
+    shown: Option<S>,
+    shown_since: Millis,
+    /// The turns that have just ended and are yet to have their time on the screen, the next first.
+    finishes: Vec<S>,
+    /// The sessions that a person has stepped through, the one on the screen last.
+    tour: Vec<SessionId>,
+    stepped_at: Millis,
+    seen: SeenEnds,
+}
+
+impl<S> Default for Stage<S> {
+    fn default() -> Self {
+        Self {
+            shown: None,
+            shown_since: 0,
+            finishes: Vec::new(),
+            tour: Vec::new(),
+            stepped_at: 0,
+            seen: SeenEnds::default(),
+        }
+    }
+}
+
+impl<S: Staged> Stage<S> {
+    /// Takes a new state.
+    pub fn on_state(&mut self, sessions: &Sessions<'_, S>) {
+        for session in sessions.all().filter(|session| !session.standing().is_over()) {
+            self.seen.remove(session.id());
+            self.finishes.retain(|finish| finish.id() != session.id());
+        }
+    }
+
+    /// Takes the end of a turn. One that flashes is shown at once, so that the flash goes with its own name.
+    pub fn on_ended(&mut self, now: Millis, session: S, flashes: bool) {
+        if session.standing().unattended || !session.standing().ended_within(SPOTLIGHT, now) {
+            return;
+        }
+        self.finishes.retain(|finish| finish.id() != session.id());
+        if self.finishes.len() >= FINISHES_QUEUED {
+            self.finishes.remove(0);
+        }
+        if flashes {
+            self.finishes.insert(0, session);
+        } else {
+            self.finishes.push(session);
+        }
+    }
+
+    /// Shows the next session, those that need a person first.
+    pub fn step(&mut self, now: Millis, sessions: &Sessions<'_, S>) {
+        let Groups { waiting, finished, running } = Groups::new(sessions.listed, &self.seen, now);
+        let order = [waiting, finished, running].concat();
+        let first_outside = |tour: &[SessionId]| order.iter().find(|session| !tour.contains(session.id())).copied();
+        if self.tour.is_empty() || first_outside(&self.tour).is_none() {
+            self.tour = self.shown.iter().map(|shown| shown.id().clone()).collect();
+        }
+        self.stepped_at = now;
+        match first_outside(&self.tour).or(order.first().copied()) {
+            Some(next) => {
+                self.tour.push(next.id().clone());
+                self.seen.add(next);
+            }
+            None => self.tour.clear(),
+        }
+    }
+
+    /// Notes that a person has seen how the turn on the screen ended. Returns whether that is news.
+    pub fn acknowledge(&mut self) -> bool {
+        let Some(shown) = &self.shown else { return false };
+        let is_news = shown.standing().is_over() && !self.seen.has(shown);
+        self.seen.add(shown);
+        is_news
+    }
+
+    /// The session to draw, or `None` for the clock. Call it whenever the screen is drawn.
+    pub fn pick(&mut self, now: Millis, sessions: &Sessions<'_, S>) -> Option<&S> {
+        let choice = self.visited(now, sessions).or_else(|| self.choose(now, sessions));
+        let is_the_same = choice.as_ref().zip(self.shown.as_ref()).is_some_and(|(a, b)| is_same_turn(a, b));
+        if !is_the_same {
+            self.shown_since = now;
+        }
+        self.shown = choice;
+        self.shown.as_ref()
+    }
+
+    /// The session that a person has stepped to, until the visit is over.
+    fn visited(&mut self, now: Millis, sessions: &Sessions<'_, S>) -> Option<S> {
+        if let Some(session) = sessions.find(self.tour.last()?)
+            && session.standing().is_believed(now)
+            && now < self.stepped_at + VISIT
+        {
+            return Some(session.clone());
+        }
+        self.tour.clear();
+        None
+    }
+
+    fn choose(&mut self, now: Millis, sessions: &Sessions<'_, S>) -> Option<S> {
+        let shown_for = now.saturating_sub(self.shown_since);
+        self.drop_spent_finishes(now, shown_for);
+        let Groups { waiting, running, .. } = Groups::new(sessions.listed, &self.seen, now);
+        let needs_a_person = waiting.into_iter().find(|session| !self.seen.has(*session));
+        if let Some(urgent) = needs_a_person.or(self.finishes.first()) {
+            return Some(urgent.clone());
+        }
+
+        let just_ended = sessions.active.filter(|active| {
+            let standing = active.standing();
+            standing.is_believed(now) && standing.ended_within(LINGER, now)
+        });
+        let Some(latest) = running.first() else { return just_ended.cloned() };
+        let only_scripts_run = latest.standing().unattended;
+        if let Some(ended) = just_ended
+            && !ended.standing().unattended
+            && (only_scripts_run || ended.standing().ended_within(SPOTLIGHT, now))
+        {
+            return Some(ended.clone());
+        }
+
+        let is_shown = |session: &S| self.shown.as_ref().is_some_and(|shown| shown.id() == session.id());
+        match running.iter().find(|session| is_shown(session)) {
+            Some(shown) if shown_for < DWELL && shown.standing().unattended == only_scripts_run => {
+                Some((*shown).clone())
+            }
+            _ => Some((*latest).clone()),
+        }
+    }
+
+    fn drop_spent_finishes(&mut self, now: Millis, shown_for: Millis) {
+        let longest_wait = SPOTLIGHT * FINISHES_QUEUED as Millis;
+        self.finishes.retain(|finish| finish.standing().ended_within(longest_wait, now));
+        if shown_for >= SPOTLIGHT
+            && let Some(shown) = &self.shown
+        {
+            self.finishes.retain(|finish| !is_same_turn(finish, shown));
+        }
+    }
+}
+
+fn is_same_turn<S: Staged>(one: &S, other: &S) -> bool {
+    one.id() == other.id() && one.standing().ended_at == other.standing().ended_at
+}

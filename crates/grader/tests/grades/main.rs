@@ -1,0 +1,7 @@
+//! The grades that calls get.
+
+mod cases;
+mod corpus;
+mod mcp;
+mod properties;
+mod rules;
