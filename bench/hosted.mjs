@@ -116,7 +116,7 @@ async function crowd() {
 }
 
 /** The simulator's busy day, in crates/core/tests/simulation/day.rs, takes no more `updates` than this. */
-const DAY = { updates: 6000, cards: 50, cardSeconds: 20, pings: 8640, reconnects: 10, leaseWrites: 4 };
+const DAY = { updates: 6000, cards: 50, cardSeconds: 20, longWaits: 1, pings: 8640, reconnects: 10, leaseWrites: 4 };
 /** Cloudflare bills this many incoming socket messages as one request. */
 const MESSAGES_A_REQUEST = 20;
 const FREE = { 'Worker requests': 100_000, 'object requests': 100_000, 'GB-s': 13_000, 'rows written': 100_000 };
@@ -133,10 +133,11 @@ async function day() {
   const { url, hookKey, deckKey } = await server.mint();
   const used = {
     'Worker requests': 0,
-    'object requests': DAY.pings / MESSAGES_A_REQUEST,
+    'object requests': 0,
     'GB-s': 0,
     'rows written': DAY.leaseWrites,
   };
+  let messages = DAY.pings;
   /** Runs a part of the day once and counts it `times` over. It is awake throughout, unless `seconds` says how long. */
   const count = async (
     /** @type {number} */ times,
@@ -147,8 +148,8 @@ async function day() {
     await part();
     const [awake, after] = [seconds ?? (performance.now() - began) / 1000, await server.meter()];
     used['Worker requests'] += times * (after.workerRequests - before.workerRequests);
-    used['object requests'] +=
-      times * (after.objectRequests - before.objectRequests + (after.messages - before.messages) / MESSAGES_A_REQUEST);
+    used['object requests'] += times * (after.objectRequests - before.objectRequests);
+    messages += times * (after.messages - before.messages);
     used['rows written'] += times * (after.writes - before.writes);
     used['GB-s'] += times * awake * 0.128;
   };
@@ -165,9 +166,9 @@ async function day() {
       await station.update({ sessions: [{ session: 's1', turn, news: false, content }] });
     }
   });
-  const card = async () => {
+  const card = async (/** @type {boolean} */ lasting) => {
     const id = crypto.randomUUID();
-    const terms = { question: false, mirrored: true };
+    const terms = { question: false, mirrored: true, lasting };
     await station.update({
       held: [id],
       cards: [{ id, session: 's1', terms, raisedAt: Date.now(), news: true, content }],
@@ -181,11 +182,16 @@ async function day() {
     await answered;
     await sleep(1500);
   };
-  await count(DAY.cards, card, DAY.cardSeconds + 0.5);
+  // These are counted as if each had a time-out, as a subagent's has, which keeps the object awake.
+  await count(DAY.cards, () => card(false), DAY.cardSeconds + 0.5);
+  // The object sleeps through the hour itself, whose heartbeats are among the day's updates.
+  await count(DAY.longWaits, () => card(true));
   station.socket.close();
   deck.close();
   await server.stop();
 
+  const oneToOne = used['object requests'] + messages;
+  used['object requests'] += messages / MESSAGES_A_REQUEST;
   const allowances = /** @type {(keyof typeof FREE)[]} */ (Object.keys(FREE));
   const fits = allowances
     .map((name) => ({ name, room: Math.floor(FREE[name] / used[name]) }))
@@ -194,13 +200,17 @@ async function day() {
     {
       measure: "workspaces' days that fit the free plan",
       value: `${fits[0].room}, bound by ${fits[0].name}`,
-      target: 'at least 90',
-      met: fits[0].room >= 90,
+      target: 'at least 110',
+      met: fits[0].room >= 110,
     },
     ...fits.map(({ name, room }) => ({
       measure: `  ${name} a day`,
       value: `${Math.round(used[name])} (room for ${room})`,
     })),
+    {
+      measure: '  object requests a day, if each message counted as one',
+      value: `${Math.round(oneToOne)} (room for ${Math.floor(FREE['object requests'] / oneToOne)})`,
+    },
   ];
 }
 

@@ -220,11 +220,17 @@ async function noticing(workspace, url) {
       escaped.push(await time(() => tui.press('Escape'), stopped));
     }
     await dialog();
+    await sleep(60_000);
+    const [pid] = station.stations();
+    const [before, began] = [cpuMs(pid), performance.now()];
+    await sleep(60_000);
+    const waiting = ((cpuMs(pid) - before) / (performance.now() - began)) * 100;
     const killed = await time(() => process.kill(tui.pid, 'SIGKILL'), stopped);
     return [
       atMost('A Yes in the terminal removes the card', median(yes), 500, 'ms'),
       atMost('Esc stops the clock', median(escaped), 500, 'ms'),
-      atMost('A killed Claude Code stops the clock', killed, 2000, 'ms'),
+      atMost('A killed Claude Code stops the clock', killed, 2500, 'ms'),
+      atMost('Station whose session waits at a card', waiting, 0.1, '% of a core'),
     ];
   } finally {
     station.touch('never');

@@ -4,11 +4,12 @@ import { type Asker, tellDeparture } from './departure.ts';
 import { chime } from './dock/chime.ts';
 import { type Draft, Drafts } from './drafts.ts';
 import { shorten } from './format.ts';
+import { Front, frontUntil, isLive } from './front.ts';
 import { type Known, type Name, nameAmong } from './naming.ts';
 import { type Delivery, Refusal } from './net/api.ts';
 import { Outbox } from './outbox.ts';
 import { Extension } from './policy/extension.ts';
-import { ANSWER_NAMES } from './policy/tables.ts';
+import { ANSWER_NAMES, DELIVERY_MS } from './policy/tables.ts';
 import { isOver } from './roster.ts';
 import { isSealed, opensHandshake, type Seal } from './seal.ts';
 import { known, Stage } from './stage.ts';
@@ -83,6 +84,8 @@ export class Deck {
   /** What shows for a few seconds and then goes. */
   readonly moments: Moments = {};
   readonly drafts = new Drafts();
+  /** After a reload, the card in front is the one last worked on. */
+  readonly front = new Front(this.drafts.latest());
   private readonly outbox = new Outbox({
     now: () => this.now(),
     post: async (id, body) => this.gateway?.answer(id, body) ?? { stage: 'unconfirmed' },
@@ -179,6 +182,18 @@ export class Deck {
     this.changed();
   }
 
+  /** Takes the session on screen out of the tally, if it went wrong. */
+  dismiss(): void {
+    this.stage.dismiss();
+    this.changed();
+  }
+
+  /** Brings a card to the front, even if it has folded. */
+  review(id: CardId): void {
+    this.front.touch(id, this.now());
+    this.changed();
+  }
+
   isStopping({ session }: Session): boolean {
     return this.stopping.has(session);
   }
@@ -201,14 +216,15 @@ export class Deck {
     return (this.state?.cards ?? []).flatMap((ref) => {
       const card = this.cards.get(ref.id);
       const isAnswered = (ref.answered || this.outbox.has(ref.id)) && !this.outbox.isFresh(ref.id);
-      if (!card || isAnswered || ref.expiresAt <= this.now()) return [];
+      if (!card || isAnswered || !isLive(ref, this.now())) return [];
       return [{ ...ref, content: card.content, sealed: card.sealed }];
     });
   }
 
   /** Rejects if the gateway refuses the answer, so that the card still waits for one. */
   async answer(card: Held, answer: Answer): Promise<void> {
-    const { id, content, sealed, expiresAt } = card;
+    const { id, content, sealed } = card;
+    const expiresAt = Math.min(card.expiresAt, this.now() + DELIVERY_MS.longest);
     // Asking decides nothing, so it needs no seal.
     const challenge = sealed && answer.action !== 'ask' && content?.challenge;
     const body = challenge && this.seal ? this.seal.close({ challenge, answer }) : answer;
@@ -224,14 +240,16 @@ export class Deck {
     this.drafts.sweep(this.now());
   }
 
-  /** A person is working on the card, so it must not time out under them. */
+  /** A person is working on the card, so it must not time out or fold under them. */
   touch(id: CardId): void {
-    const [card, extension] = [this.listed(id), this.cards.get(id)?.extension];
-    const wait = card && extension?.touch(this.now(), card.expiresAt);
+    this.front.touch(id, this.now());
+    const card = this.listed(id);
+    const extension = this.cards.get(id)?.extension;
+    const wait = card && extension?.touch(this.now(), frontUntil(card));
     if (typeof wait !== 'number') return;
     setTimeout(() => {
       const still = this.listed(id);
-      extension?.asked(this.now(), still?.expiresAt ?? 0);
+      extension?.asked(this.now(), still ? frontUntil(still) : 0);
       // If this fails, the countdown goes on showing the truth.
       if (still) this.gateway?.extend(id).catch(() => {});
     }, wait);
@@ -281,7 +299,8 @@ export class Deck {
 
   private onEnded({ session, alert, alarm }: Ended): void {
     this.stage.onEnded(session, this.now(), alert);
-    if (alert || alarm) this.alert(alert ? 'green' : 'yellow', session.session);
+    const isFinished = alert && !session.refused && !this.open(session.content)?.repliedWithQuestion;
+    if (alert || alarm) this.alert(isFinished ? 'green' : 'yellow', session.session);
     this.noteStopped(session);
   }
 

@@ -1,13 +1,17 @@
-// The sessions that need a look: which run, which wait, and which have finished unseen.
+// The sessions that need a look: which wait, which went wrong, which have finished unseen, and which run.
 
 import { SAME_END_MS } from './policy/stage-numbers.ts';
 import { recall, remember } from './storage.ts';
 import type { Session, SessionId, State } from './wire.ts';
 
 /** Each list is in the order in which a person should look at it. */
-export type Groups = { waiting: Session[]; finished: Session[]; running: Session[] };
+export type Groups = { waiting: Session[]; failed: Session[]; finished: Session[]; running: Session[] };
 
 export const isOver = ({ phase }: Session): boolean => phase !== 'running' && phase !== 'waiting';
+
+/** Whether it has ended in a way that a person must dismiss: it failed, or the gate refused one of its calls. */
+export const wentWrong = (session: Session): boolean =>
+  session.phase === 'failed' || (session.refused === true && isOver(session));
 
 /** Whether the gateway can still vouch for it. */
 export const isBelieved = ({ staleAt }: Session, now: number): boolean => now < (staleAt ?? Infinity);
@@ -16,7 +20,7 @@ const since = ({ waitingSince, endedAt }: Session): number => waitingSince ?? en
 const oldestFirst = (sessions: Session[]): Session[] => sessions.sort((a, b) => since(a) - since(b));
 
 export class Roster {
-  /** The end of each session's turn that was stepped to. */
+  /** The end of each session's turn that was stepped to, or dismissed. */
   private seen: Map<SessionId, number>;
   private readonly keeps: boolean;
 
@@ -43,14 +47,13 @@ export class Roster {
 
   groups({ sessions }: State, now: number): Groups {
     const believed = sessions.filter((session) => isBelieved(session, now));
-    const persons = believed.filter(({ unattended }) => !unattended);
+    const unseen = believed.filter((session) => isOver(session) && !this.isSeen(session));
+    const running = believed.filter(({ phase }) => phase === 'running');
     return {
-      waiting: oldestFirst(persons.filter(({ phase }) => phase === 'waiting' || phase === 'failed')),
-      finished: oldestFirst(persons.filter((session) => session.phase === 'done' && !this.isSeen(session))),
-      running: [
-        ...persons.filter(({ phase }) => phase === 'running'),
-        ...believed.filter(({ unattended }) => unattended),
-      ],
+      waiting: oldestFirst(believed.filter(({ phase }) => phase === 'waiting')),
+      failed: oldestFirst(unseen.filter(wentWrong)),
+      finished: oldestFirst(unseen.filter((session) => session.phase === 'done' && !wentWrong(session))),
+      running: [...running.filter(({ unattended }) => !unattended), ...running.filter(({ unattended }) => unattended)],
     };
   }
 

@@ -2,7 +2,7 @@
 // crates/core/src/shown, and the tests check this against histories that core generates.
 
 import { DWELL_MS, FINISHES_QUEUED, LINGER_MS, SPOTLIGHT_MS, VISIT_MS } from './policy/stage-numbers.ts';
-import { isBelieved, isOver, Roster } from './roster.ts';
+import { isBelieved, isOver, Roster, wentWrong } from './roster.ts';
 import type { Session, SessionId, State } from './wire.ts';
 
 const overAt = ({ endedAt, staleAt }: Session): number => endedAt ?? staleAt ?? 0;
@@ -16,10 +16,14 @@ const find = (state: State, id?: SessionId): Session | undefined => known(state)
 export class Stage {
   /** The turn that ended last, or that went silent while it was on screen. */
   last: Session | null = null;
-  /** The sessions that a person has stepped through, the one on screen last. */
+  /** The sessions that a person is stepping through, in their fixed order. */
   tour: SessionId[] = [];
   readonly roster: Roster;
+  /** The place in the tour of the session on screen. */
+  private place = 0;
   private steppedAt = 0;
+  /** The finishes that this tour has shown. They count as seen once it is over, so that none vanishes under a tap. */
+  private visited: Session[] = [];
   private finishes: Session[] = [];
   private shown: Session | null = null;
   private since = 0;
@@ -48,18 +52,38 @@ export class Stage {
     this.finishes = flashes ? [session, ...others] : [...others, session];
   }
 
-  /** Shows the next session, those that need a person first. */
+  /** Shows the next session. The order is fixed when a person begins to step: those that need them come first. */
   step(state: State, now: number): void {
-    const { waiting, finished, running } = this.roster.groups(state, now);
-    const order = [...waiting, ...finished, ...running];
-    const here = this.shown ? [this.shown.session] : [];
-    const outside = (visited: SessionId[]): Session | undefined =>
-      order.find(({ session }) => !visited.includes(session));
-    if (this.tour.length === 0 || !outside(this.tour)) this.tour = here;
-    const next = outside(this.tour) ?? order[0];
-    this.tour = next ? [...this.tour, next.session] : [];
-    this.steppedAt = now;
-    if (next) this.roster.see(next);
+    const { waiting, failed, finished, running } = this.roster.groups(state, now);
+    const order = [...waiting, ...failed, ...finished, ...running];
+    const isFirstStep = this.tour.length === 0;
+    this.tour = [...new Set([...this.tour, ...order.map(({ session }) => session)])];
+    const beginsOnFirst = this.tour[0] === this.shown?.session;
+    const next = isFirstStep ? Number(beginsOnFirst) : this.place + 1;
+    for (let ahead = 0; ahead < this.tour.length; ahead++) {
+      const place = (next + ahead) % this.tour.length;
+      const session = order.find(({ session }) => session === this.tour[place]);
+      if (!session) continue;
+      this.place = place;
+      this.steppedAt = now;
+      if (isOver(session) && !wentWrong(session)) this.visited.push(session);
+      return;
+    }
+    this.endTour();
+  }
+
+  /** Whether the session on screen went wrong, and has yet to be dismissed. */
+  canDismiss(): boolean {
+    return this.shown !== null && wentWrong(this.shown) && !this.roster.isSeen(this.shown);
+  }
+
+  /** Takes the session on screen out of the tally, if it went wrong. */
+  dismiss(): void {
+    const { shown } = this;
+    if (!shown || !this.canDismiss()) return;
+    this.roster.see(shown);
+    this.finishes = this.finishes.filter((finish) => finish.session !== shown.session);
+    this.endTour();
   }
 
   /** Keeps the session on screen there, as a person is about to act on it. */
@@ -70,7 +94,7 @@ export class Stage {
 
   /** The session to draw, or null for the clock. */
   pick(state: State, now: number): Session | null {
-    const choice = this.visited(state, now) ?? this.choose(state, now);
+    const choice = this.steppedTo(state, now) ?? this.choose(state, now);
     const { shown } = this;
     if (choice?.session !== shown?.session || choice?.endedAt !== shown?.endedAt) this.since = now;
     this.shown = choice;
@@ -89,10 +113,15 @@ export class Stage {
     if (this.last?.session === session && !isOver(this.last)) this.last = null;
   }
 
-  private visited(state: State, now: number): Session | null {
-    const session = find(state, this.tour[this.tour.length - 1]);
-    if (session && isBelieved(session, now) && now - this.steppedAt < VISIT_MS) return session;
+  private endTour(): void {
     this.tour = [];
+    for (const finish of this.visited.splice(0)) this.roster.see(finish);
+  }
+
+  private steppedTo(state: State, now: number): Session | null {
+    const session = find(state, this.tour[this.place]);
+    if (session && isBelieved(session, now) && now - this.steppedAt < VISIT_MS) return session;
+    this.endTour();
     return null;
   }
 
@@ -106,12 +135,12 @@ export class Stage {
       (age >= SPOTLIGHT_MS && finish.session === shown?.session && finish.endedAt === shown.endedAt);
     this.finishes = this.finishes.filter((finish) => !spent(finish));
 
-    const { waiting, running } = roster.groups(state, now);
-    const urgent = waiting.find((session) => !roster.isSeen(session)) ?? this.finishes[0];
+    const { waiting, failed, running } = roster.groups(state, now);
+    const urgent = waiting[0] ?? this.finishes[0] ?? failed[0];
     if (urgent) return urgent;
 
     const { active } = state;
-    const ended = active && isOver(active) && isBelieved(active, now) ? active : null;
+    const ended = active && isOver(active) && isBelieved(active, now) && !wentWrong(active) ? active : null;
     const endedFor = now - (ended?.endedAt ?? -Infinity);
     const [first] = running;
     if (ended && !ended.unattended && endedFor < (first?.unattended ? LINGER_MS : SPOTLIGHT_MS)) return ended;

@@ -50,7 +50,23 @@ stop?: string,
 /**
  * Why the turn failed, in Claude Code's word for it, such as `rate_limit`.
  */
-failure?: string, };
+failure?: string, 
+/**
+ * What it has waited longest to be told, if it waits and that is known.
+ */
+asking?: Asking, 
+/**
+ * What the gate has refused it with nobody to ask.
+ */
+refusals?: Refusals, 
+/**
+ * How many of its commands ran on in the background when its turn finished.
+ */
+background?: number, 
+/**
+ * Whether its turn finished with a question.
+ */
+repliedWithQuestion?: boolean, };
 
 /**
  * What tells a session from others of its project.
@@ -519,6 +535,14 @@ waitingSince?: number,
  */
 unattended?: boolean, 
 /**
+ * When it last did something, if it runs.
+ */
+movedAt?: number, 
+/**
+ * Whether the gate has refused one of its calls with nobody to ask.
+ */
+refused?: boolean, 
+/**
  * What to draw. Null if a sleep left no room for it.
  */
 content: SessionContent | Sealed | null, 
@@ -551,7 +575,67 @@ expiresAt: number,
 /**
  * Whether a deck's answer is on its way to the card's station. The card takes no other answer meanwhile.
  */
-answered?: boolean, };
+answered?: boolean, 
+/**
+ * Set if it has no time-out, and stays for as long as its agent asks. `expiresAt` is then days away.
+ */
+lasting?: Lasting, };
+
+/**
+ * The times of a card that has no time-out.
+ */
+export type Lasting = { 
+/**
+ * When its agent began to ask.
+ */
+raisedAt: number, 
+/**
+ * When it stops taking the screen, unless a person touches it.
+ */
+foldsAt: number, 
+/**
+ * When it stops being believed, if nothing more is heard from its station.
+ */
+staleAt: number, };
+
+/**
+ * A prompt, on one line.
+ */
+export type Asking = { 
+/**
+ * What kind of thing it asks for.
+ */
+topic: Topic, 
+/**
+ * The start of the command or the question, the file's name, or the like.
+ */
+text: string, 
+/**
+ * How risky it is.
+ */
+tier: Tier, 
+/**
+ * When it was asked, on the gateway's clock.
+ */
+since: number, };
+
+/**
+ * What a prompt asks for.
+ */
+export type Topic = "run" | "write" | "edit" | "fetch" | "tool" | "plan" | "question";
+
+/**
+ * The calls of one session that the gate has refused.
+ */
+export type Refusals = { 
+/**
+ * How many.
+ */
+count: number, 
+/**
+ * The first, since the later ones are often tries at the same thing.
+ */
+first: Asking, };
 
 /**
  * A held card's content.
@@ -594,7 +678,7 @@ settlement?: Settlement | Sealed, };
 /**
  * Why a card has left the queue.
  */
-export type Leaving = "answered" | "asked" | "terminal" | "elsewhere" | "closed" | "withdrawn" | "expired" | "paused" | "noDeck" | "offline" | "rejected" | "away";
+export type Leaving = "answered" | "asked" | "terminal" | "elsewhere" | "closed" | "withdrawn" | "expired" | "paused" | "noDeck" | "offline" | "rejected" | "changed" | "away";
 
 /**
  * What a deck's answer came to. A station seals it, as it tells what the answer was.

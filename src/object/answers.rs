@@ -1,6 +1,6 @@
 //! A deck's answer to a card. Its reply waits a moment, so that it can say whether the card's station has the answer.
 
-use std::pin::pin;
+use std::{pin::pin, rc::Rc};
 
 use futures::{channel::oneshot, future};
 use serde_json::json;
@@ -17,7 +17,7 @@ use crate::{
 };
 
 impl Object {
-    pub async fn answer(&self, card: &CardId, body: &[u8]) -> Reply {
+    pub async fn answer(self: &Rc<Self>, card: &CardId, body: &[u8]) -> Reply {
         let answer: Opaque = http::parse(body, "an answer")?;
         let (ring, card_left) = oneshot::channel();
         let on_arrival = self.awake(|live, now| {
@@ -25,6 +25,7 @@ impl Object {
             live.hub.answer(now, card, &answer)
         })?;
         let on_arrival = on_arrival.map_err(|misfit| Refusal::new(400, misfit.to_string()))?;
+        self.mind_queue();
         future::select(card_left, pin!(runtime::sleep(CONFIRMATION))).await;
         match self.tell(|workspace, _| workspace.delivery(card, &answer))? {
             Delivery::Done(_) if on_arrival == Delivery::OnItsWay => http::nothing(),

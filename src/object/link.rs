@@ -44,19 +44,17 @@ impl Object {
         let update: Update = http::parse(body, "an update")?;
         workspace::check_update(&update).map_err(|why| Refusal::new(413, why))?;
         let receipt = self.tell(|workspace, now| workspace.sync(now, station, &update))?;
-        if !update.held.is_empty() && !self.minding_queue.replace(true) {
-            spawn_local(self.clone().mind_queue());
-        }
+        self.mind_queue();
         Ok(receipt)
     }
 
     /// Replies when there is news, or when the station should not wait for any.
     pub async fn link_wait(&self, request: &Request, body: &[u8], settings: &Settings) -> Reply {
         let station = station(request)?;
-        let Wait { news } = http::parse(body, r#"{"news": 0}"#)?;
+        let wait: Wait = http::parse(body, r#"{"news": 0}"#)?;
         let (ring, news_came) = oneshot::channel();
         self.awake(|live, now| {
-            if pace::station_waits(&live.hub.workspace().receipt(now, &station), news, settings.transport) {
+            if pace::station_waits(&live.hub.workspace().receipt(now, &station), wait, settings.transport) {
                 live.waiting.insert(station.clone(), ring);
             }
         })?;
@@ -105,9 +103,16 @@ impl Object {
         }
     }
 
-    /// A card is too large for a socket's attachment, so the object must not sleep while one is held. A timer that is
-    /// set keeps it awake.
-    async fn mind_queue(self: Rc<Self>) {
+    /// Keeps the object awake, by a timer that is set, while a card's time-out runs or an answer is on its way.
+    pub fn mind_queue(self: &Rc<Self>) {
+        let has_deadline =
+            self.live.borrow().as_ref().is_some_and(|live| live.hub.workspace().next_deadline().is_some());
+        if has_deadline && !self.minding_queue.replace(true) {
+            spawn_local(self.clone().follow_deadlines());
+        }
+    }
+
+    async fn follow_deadlines(self: Rc<Self>) {
         while let Ok(Some(deadline)) = self.tick() {
             runtime::sleep(pace::queue_pause(runtime::now(), deadline)).await;
             self.check_in().await;

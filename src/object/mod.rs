@@ -185,7 +185,8 @@ impl Object {
             return Ok(());
         }
         let epoch = hex::encode(runtime::random::<6>());
-        let mut live = Live::new(access, Hub::new(settings.timing, &epoch, paused));
+        let timing = settings.timing_of(&access.lock.workspace);
+        let mut live = Live::new(access, Hub::new(timing, &epoch, paused));
         if let Some(kept) = kept {
             live.resume(runtime::now(), sockets, &kept);
         }

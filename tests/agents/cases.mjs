@@ -150,7 +150,7 @@ export function mirroredCases(desk, agent) {
     const { active, sessions } = await desk.untilState(({ active }) => desk.open(active.content).subagents === 1);
     assert.deepEqual(
       [Boolean(card.subagent), card.session, active.phase, sessions.length],
-      [true, active.session, 'running', 1],
+      [true, active.session, card.terminal === 'mirrors' ? 'waiting' : 'running', 1],
     );
     await card.answer({ action: 'allow' });
     await desk.phase('done');

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
-import { onDesk, skip } from './desk.mjs';
+import { onDesk } from './desk.mjs';
 import { command } from './reporter.mjs';
 
 const expression = (deck) => deck.page.locator('[data-expression]').getAttribute('data-expression');
@@ -21,7 +21,7 @@ onDesk('the ambient screen', (desk) => {
     assert.equal(await deck.page.locator('.title').count(), 0);
     const verb = await bubble(deck).textContent();
     assert.match(verb, /^\w+ing…$/);
-    await skip(deck, 3000);
+    await deck.skip(3000);
     await until(async () => (await bubble(deck).textContent()) !== verb);
 
     await workspace.event(payload('PostToolUse.Edit'));
@@ -43,7 +43,7 @@ onDesk('the ambient screen', (desk) => {
     await deck.waitForState('done');
     assert.deepEqual([await expression(deck), await bubble(deck).count()], ['waving', 0]);
     const frozen = await timer(deck);
-    await skip(deck, 61_000);
+    await deck.skip(61_000);
     await deck.waitForState('idle');
     await deck.waitForText(`shop done in ${frozen}`);
   });
@@ -89,15 +89,14 @@ onDesk('the ambient screen', (desk) => {
       ['interrupt', 'Interrupted', 'idle'],
       ['fail', 'Failed', 'attention'],
     ]) {
-      await station.report('prompt', 'shop', { turn: kind, age: 60_000 });
+      await station.report('prompt', 'shop', { age: 60_000 });
       await deck.waitForState('running');
-      await station.report(kind, 'shop', { turn: kind });
+      await station.report(kind, 'shop');
       await deck.waitForText(word);
       assert.equal(await deck.state(), state);
     }
     assert.deepEqual((await deck.seen()).flashes, ['yellow']);
-    await deck.tap('Sessions');
-    await skip(deck, 61_000);
+    await deck.tap('Dismiss');
     await deck.waitForText('shop failed');
   });
 
@@ -127,7 +126,7 @@ onDesk('the ambient screen', (desk) => {
     await deck.page.getByLabel('1 running').waitFor();
     assert.deepEqual((await deck.seen()).screens.slice(-3), ['idle', 'running shop', 'done api']);
     for (const next of ['done docs', 'running shop']) {
-      await skip(deck, 5000);
+      await deck.skip(5000);
       await pass(1100);
       assert.equal((await deck.seen()).screens.at(-1), next);
     }
@@ -138,7 +137,7 @@ onDesk('the ambient screen', (desk) => {
     await station.report('prompt');
     await deck.page.getByLabel('1 running').waitFor();
     const { now, active } = await workspace.state();
-    await skip(deck, active.staleAt - now + 1000);
+    await deck.skip(active.staleAt - now + 1000);
     await deck.waitForState('idle');
     await deck.waitForText('shop went silent');
     assert.equal(await deck.page.getByLabel('running').count(), 0);

@@ -88,10 +88,3 @@ export function onBothTransports(name, suite, { concurrency = 2, vars } = {}) {
     });
   }
 }
-
-/** Moves on the deck's idea of the gateway's time, leaving its timers and so its connection alone. */
-export const skip = (deck, ms) =>
-  deck.page.evaluate((by) => {
-    const now = performance.now.bind(performance);
-    performance.now = () => now() + by;
-  }, ms);

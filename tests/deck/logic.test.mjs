@@ -89,10 +89,11 @@ test('the session on screen is the one that core shows, at each moment of its hi
     let state = { sessions: [], active: null };
     for (const [now, event, shown] of history) {
       if (event === 'step') stage.step(state, now);
+      else if (event === 'dismiss') stage.dismiss();
       else if (event) {
-        const [id, phase, endedAt, staleAt, isListed, flashes] = event;
+        const [id, phase, endedAt, staleAt, isListed, flashes, refused] = event;
         const waitingSince = phase === 'waiting' ? now : undefined;
-        const active = { session: id, phase, endedAt, staleAt, waitingSince, unattended: id === 'e' };
+        const active = { session: id, phase, endedAt, staleAt, waitingSince, unattended: id === 'e', refused };
         const others = state.sessions.filter(({ session }) => session !== id);
         state = { active, sessions: isListed ? [active, ...others] : others };
         if (endedAt !== null) stage.onEnded(active, now, flashes);

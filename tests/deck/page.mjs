@@ -1,6 +1,5 @@
 // Drives the phone deck in a Playwright browser, as a person would.
-
-export const PATIENCE_MS = 30_000;
+import { PATIENCE_MS } from '../support/until.mjs';
 
 export class DeckPage {
   /** What the page threw or its content security policy blocked. */
@@ -31,6 +30,14 @@ export class DeckPage {
   /** All the text on the screen as it was written, whatever case it is drawn in. */
   text() {
     return this.page.locator('body').textContent();
+  }
+
+  /** Moves on the deck's idea of the gateway's time, leaving its timers and so its connection alone. */
+  skip(ms) {
+    return this.page.evaluate((ms) => {
+      const now = performance.now.bind(performance);
+      performance.now = () => now() + ms;
+    }, ms);
   }
 
   /** Waits for a string or a regular expression. */

@@ -2,11 +2,14 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { cableTo } from '../support/cable.mjs';
+import { payload } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
-import { onDesk, skip, useDesk } from './desk.mjs';
+import { onDesk, useDesk } from './desk.mjs';
 import { injectable } from './inject.mjs';
 import { command, question } from './reporter.mjs';
 
+/** A direct hook's time-out runs wherever its card is in the queue. */
+const DIRECT_QUESTION = payload('PermissionRequest.AskUserQuestion.single', { cwd: '/api' });
 const QUESTIONS = {
   type: 'questions',
   questions: [
@@ -55,11 +58,11 @@ onDesk('the queue', (desk) => {
   });
 
   test('the badge warns when a card behind is about to expire', async (t) => {
-    const { station, deck } = await desk.dock(t);
+    const { workspace, station, deck } = await desk.dock(t);
     await station.hold(LONG_PLAN);
-    await station.hold(QUESTIONS, { project: 'api' });
+    await workspace.hold(DIRECT_QUESTION);
     await deck.card('+1 waiting');
-    await skip(deck, 46_000);
+    await deck.skip(46_000);
     await deck.card(/\+1 ends in \d+ s/);
   });
 
@@ -109,14 +112,14 @@ onDesk('the queue', (desk) => {
     await deck.waitForText('api: answered in the terminal');
   });
 
-  test('a touch gives a question more time, and an untouched one gets none', async (t) => {
+  test('a touch gives a question more time, and the one behind it loses none', async (t) => {
     const { workspace, station, deck } = await desk.dock(t);
     await station.hold(QUESTIONS);
     await station.hold(QUESTIONS, { project: 'api' });
     const [touched, untouched] = (await workspace.state()).cards;
     await begin(deck);
     const { cards } = await workspace.untilState(({ cards }) => cards[0].expiresAt > touched.expiresAt);
-    assert.equal(cards[1].expiresAt, untouched.expiresAt);
+    assert.equal(cards[1].expiresAt - cards[0].expiresAt, untouched.expiresAt - touched.expiresAt);
     assert.equal(await deck.page.getByRole('textbox').inputValue(), 'and the docs');
   });
 });
@@ -125,9 +128,9 @@ describe('a card that times out', () => {
   const desk = useDesk({ QUESTION_TIMEOUT_MS: '4000' });
 
   test('says so, even from behind another card', async (t) => {
-    const { station, deck } = await desk.dock(t);
+    const { workspace, station, deck } = await desk.dock(t);
     const front = await station.hold(command('ls'));
-    await station.hold(QUESTIONS, { project: 'api' });
+    await workspace.hold(DIRECT_QUESTION);
     assert.equal(await deck.card('api: timed out'), front.id);
   });
 });

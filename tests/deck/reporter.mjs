@@ -53,7 +53,7 @@ export class Reporter {
 
   /**
    * Tells of the session named after `project`. `kind` is `prompt`, `progress`, `activity`, `dialog`, `finish`, `fail`,
-   * `interrupt`, `gauge` or `handshake`. `age` is how long its turn has run.
+   * `interrupt`, `gauge` or `handshake`. `age` is how long its turn has run, and `turn` changes more of it.
    */
   report(kind, project = 'shop', details = {}) {
     if (kind === 'handshake') return this.#send({ handshakes: [project] });
@@ -66,7 +66,7 @@ export class Reporter {
     await this.#socket.closed;
   }
 
-  #advance(kind, project, { activity = null, content, age = kind === 'prompt' ? 0 : undefined } = {}) {
+  #advance(kind, project, { activity = null, content, turn, age = kind === 'prompt' ? 0 : undefined } = {}) {
     const before = this.#sessions.get(project) ?? { turn: null, content: this.seal({ project, activity: null }) };
     const state = { ...before, session: project, news: kind in OUTCOMES };
     if (kind === 'gauge') state.gauge = this.seal(content);
@@ -76,7 +76,7 @@ export class Reporter {
       const fresh = { since: now - (age ?? 0), startKnown: age !== undefined, silentAt: null, closed: false };
       const goesOn = before.turn && !before.turn.end && kind !== 'prompt';
       const end = kind in OUTCOMES ? [OUTCOMES[kind], now] : null;
-      state.turn = { ...(goesOn ? before.turn : fresh), end, waits: kind === 'dialog', movedAt: now };
+      state.turn = { ...(goesOn ? before.turn : fresh), end, waits: kind === 'dialog', movedAt: now, ...turn };
     }
     this.#sessions.set(project, state);
     return state;
@@ -93,8 +93,9 @@ export class Reporter {
     return { ...content, challenge: randomUUID() };
   }
 
-  /** Puts up a card. `answer` resolves to what the deck sealed, or to null for no decision. */
-  async hold(body, rest = {}) {
+  /** Puts up a card. `answer` resolves to what the deck sealed, or to null for no decision. With `asking`, it
+   * has no time-out, and its session tells what it asks. */
+  async hold(body, { asking, ...rest } = {}) {
     const content = { ...cardContent(body, rest), session: rest.project ?? 'shop' };
     const { session } = content;
     const id = randomUUID();
@@ -111,9 +112,20 @@ export class Reporter {
       assert.equal(response.challenge, content.challenge);
       return end('answered', answered, response.answer);
     });
-    const terms = { question: body.type === 'questions', mirrored: true };
-    const card = { id, session, terms, raisedAt: Date.now(), expiresAt: null, news: true, content: this.seal(content) };
-    const { cards } = await this.#send({ sessions: [this.#advance('progress', session)], cards: [card] });
+    const terms = { question: body.type === 'questions', mirrored: true, lasting: asking !== undefined };
+    const card = {
+      id,
+      session,
+      terms,
+      raisedAt: asking?.since ?? Date.now(),
+      expiresAt: null,
+      news: true,
+      content: this.seal(content),
+    };
+    const told = asking
+      ? this.#advance('dialog', session, { content: { project: session, activity: null, asking } })
+      : this.#advance('progress', session);
+    const { cards } = await this.#send({ sessions: [told], cards: [card] });
     assert.ok(!cards.find(([other]) => other === id)[1].refused, 'the card went up');
     return { id, answer, hangUp: () => end('terminal') };
   }

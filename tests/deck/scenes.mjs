@@ -138,7 +138,45 @@ const among =
     if (kind !== 'fail') await deck.armed('Stop');
   };
 
+const PUSH = { topic: 'run', text: 'git push --force origin main', tier: 'high', since: Date.now() };
+
+/** A card that nobody has touched, half an hour after it was asked. */
+const folded =
+  (project, asking) =>
+  async ({ station, deck }) => {
+    await station.report('finish', 'docs');
+    await station.report('progress', 'api');
+    await station.hold(command(asking.text), { project, asking: { ...asking, since: Date.now() - 1_800_000 } });
+    await deck.card();
+    await deck.skip(61_000);
+    await deck.armed('Review');
+  };
+
+/** A session whose turn stands so. */
+const told =
+  (kind, content, word, turn) =>
+  async ({ station, deck }) => {
+    await station.report(kind, 'shop', {
+      age: 754_000,
+      content: { project: 'shop', activity: null, ...content },
+      turn,
+    });
+    await deck.waitForText(word);
+  };
+const refusals = { count: 3, first: { ...PUSH, text: 'terraform destroy -auto-approve' } };
+
 export const SCENES = {
+  folded: folded('shop', PUSH),
+  'folded-question': folded(LONG_NAME, { topic: 'question', text: `Which way? ${WORDY}`, tier: 'routine' }),
+  async reviewed(desk) {
+    await folded('shop', PUSH)(desk);
+    await desk.deck.tap('Review');
+    await desk.deck.armed('Deny');
+  },
+  asks: told('finish', { repliedWithQuestion: true, background: 1 }, 'Asks you something'),
+  background: told('finish', { background: 2 }, 'still running'),
+  quiet: told('progress', { refusals, stop: 'token' }, 'Quiet for', { movedAt: Date.now() - 540_000 }),
+  barring: told('finish', { refusals }, 'Dismiss', { refused: true, unattended: true }),
   many: among({ who: { title: 'Fix the tax rates' }, work: runs('npm test -- checkout') }),
   thinking: among({}),
   company: among({ subagents: 3, work: { ...runs(''), tool: 'WebSearch', activity: null } }, { percent: 86 }),
@@ -151,8 +189,7 @@ export const SCENES = {
     await desk.station.report('progress', 'broken');
     await desk.station.report('fail', 'broken');
     await desk.deck.waitForText('Failed');
-    await desk.deck.tap('Sessions');
-    await desk.deck.tap('Sessions');
+    await desk.deck.tap('Dismiss');
     for (let done = 0; done < 12; done++) await desk.station.report('finish', `done-${done}`);
     await desk.deck.page.reload();
     await among(content, { percent: 100, others: 40 })(desk);
@@ -166,10 +203,7 @@ export const SCENES = {
     await station.report('gauge', 'shop', { content: gauge(41) });
     await station.report('finish');
     await deck.waitForState('done');
-    await deck.page.evaluate(() => {
-      const now = performance.now.bind(performance);
-      performance.now = () => now() + 120_000;
-    });
+    await deck.skip(120_000);
     await deck.waitForState('idle');
   },
   async running(desk) {

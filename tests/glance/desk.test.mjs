@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { nameAmong } from '../../deck-pwa/src/naming.ts';
 import { audit } from '../deck/audit.mjs';
-import { freeze, skip, useDesk } from '../deck/desk.mjs';
+import { freeze, useDesk } from '../deck/desk.mjs';
 import { command } from '../deck/reporter.mjs';
 import { until } from '../support/until.mjs';
 import { holdUntil } from './phone.mjs';
@@ -84,7 +84,7 @@ describe('on a desk', { concurrency: 2 }, () => {
     await station.report('fail', 'shop', { content: { project: 'shop', activity: null, failure: 'rate_limit' } });
     await deck.waitForText(`Rate limit, resets ${resets.slice(11, 16)}`);
     await deck.tap('Sessions');
-    await skip(deck, 3_600_000);
+    await deck.skip(3_600_000);
     await deck.waitForState('idle');
     assert.match(await deck.page.locator('.limits').textContent(), /^Week 31%/);
   });

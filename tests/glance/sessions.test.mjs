@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { skip, useDesk } from '../deck/desk.mjs';
+import { useDesk } from '../deck/desk.mjs';
 import { inPhase, openSession } from '../station/agent.mjs';
 import { until } from '../support/until.mjs';
 import { install } from '../support/workstation.mjs';
@@ -38,8 +38,8 @@ describe('many sessions at a glance', { concurrency: 2 }, () => {
       await deck.tap('Sessions');
       await sees(deck, name);
     }
-    await counts(deck, 1, 2, 0);
-    await skip(deck, 16_000);
+    await counts(deck, 1, 2, 1);
+    await deck.skip(16_000);
     await sees(deck, 'first');
     await deck.page.reload();
     await counts(deck, 1, 2, 0);
@@ -48,36 +48,36 @@ describe('many sessions at a glance', { concurrency: 2 }, () => {
     await counts(deck, 2, 2, 0);
     await done.finish();
     await counts(deck, 1, 2, 1);
-    await done.hook('SessionEnd.other');
+    await done.hook('SessionEnd.prompt_input_exit');
     await counts(deck, 1, 2, 0);
   });
 
-  test('a failure alerts, says why, counts as waiting and keeps the screen from a session that runs', async (t) => {
+  test('a failure alerts, says why, is counted and keeps the screen from a session that runs', async (t) => {
     const { deck, open } = await sit(t);
     const [runs, fails] = [open('runs'), open('fails')];
     await runs.prompt();
     await fails.prompt();
     await fails.finish('StopFailure.rate_limit');
     await bubble(deck, 'Rate limit');
-    await counts(deck, 1, 1, 0);
+    await deck.button('Sessions: 1 running, 0 waiting, 0 finished, 1 failed').waitFor();
     assert.equal((await deck.seen()).buzzes, 1);
-    await skip(deck, 25_000);
+    await deck.skip(25_000);
     await runs.hook('PostToolUse.Edit');
     await open('third').prompt();
-    await counts(deck, 2, 1, 0);
+    await counts(deck, 2, 0, 0);
     assert.equal(await shown(deck), 'fails');
   });
 
-  test("a script's run counts while it runs, and never takes the screen, flashes or stays", async (t) => {
+  test("a script's run is counted, and never takes the screen or flashes", async (t) => {
     const { deck, open } = await sit(t);
     const script = open('script', { CLAUDE_CODE_ENTRYPOINT: 'sdk-cli' });
     await open('mine').prompt();
     await sees(deck, 'mine');
-    await skip(deck, 7000);
+    await deck.skip(7000);
     await script.prompt();
     await counts(deck, 2, 0, 0);
     await script.finish();
-    await counts(deck, 1, 0, 0);
+    await counts(deck, 1, 0, 1);
     const { screens, buzzes } = await deck.seen();
     assert.deepEqual([screens.filter((screen) => screen.includes('script')), buzzes], [[], 0]);
   });
@@ -91,7 +91,7 @@ describe('many sessions at a glance', { concurrency: 2 }, () => {
     await session.hook('PreToolUse.Bash', { tool_use_id: 'one' });
     await bubble(deck, 'npm test');
     await pose(deck, 'commanding');
-    await skip(deck, 20_000);
+    await deck.skip(20_000);
     await bubble(deck, /npm test0:2\d/);
     await session.hook('PostToolUse.Edit', { tool_use_id: 'one' });
     await bubble(deck, 'cart.js');
@@ -151,7 +151,7 @@ describe('many sessions at a glance', { concurrency: 2 }, () => {
     await session.finish();
     await counts(deck, 0, 0, 1);
     const { now, active } = await workspace.state();
-    await skip(deck, active.staleAt - now + 600_000);
+    await deck.skip(active.staleAt - now + 600_000);
     await deck.waitForText('shop workstation out of touch');
     assert.equal(await deck.button('Sessions').count(), 0);
   });

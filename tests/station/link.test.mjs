@@ -90,14 +90,19 @@ describe('the link', { concurrency: true }, () => {
     assert.deepEqual(sessions.map(({ content }) => station.sealer.open(content).project).sort(), projects.sort());
   });
 
-  test('keeps the workspace awake while a card is held', async (t) => {
+  test('lets the workspace sleep while a card waits, and a deck that wakes it gets the card', async (t) => {
     const { workspace, deck, station, session } = await desk(t);
+    await session.prompt();
     const held = session.ask('ls');
     const [card, first] = [await cardFor(deck, station, 'ls'), waking(deck)];
+    // For a card's first minute, its station's heartbeats are too frequent for the runtime to evict the object.
+    const slowed = ({ now, cards }) => cards[0]?.lasting.staleAt - now > 60_000;
+    await until(() => slowed(deck.state), { timeoutMs: 150_000 });
     await sleep(NAP_MS);
     const late = await workspace.connect();
     t.after(late.close);
-    assert.deepEqual([(await late.next('card')).id, waking(late)], [card.id, first]);
+    assert.equal((await late.next('card')).id, card.id);
+    assert.notEqual(waking(late), first, 'the object was evicted');
     await workspace.answer(card.id, { action: 'ask' });
     assert.equal(await held, null);
     await inPhase(workspace, session.id, 'waiting');
@@ -153,7 +158,7 @@ describe('the link', { concurrency: true }, () => {
     cable.mend();
     await deck.next('ended', (ended) => ended.session.phase === 'failed');
     const card = await cardFor(deck, station, 'ls');
-    assert.deepEqual([card.alert, (await inPhase(workspace, other.id, 'running')).startedAt], [false, startedAt]);
+    assert.deepEqual([card.alert, (await inPhase(workspace, other.id, 'waiting')).startedAt], [false, startedAt]);
     await workspace.answer(card.id, station.sealer.answer(card));
     assert.deepEqual((await held).decision, { behavior: 'allow' });
   });

@@ -49,6 +49,7 @@ describe('the station', { concurrency: 2 }, () => {
     await session.finish();
     await inPhase(workspace, 'only', 'done');
     assert.doesNotMatch(readFileSync(files(station, '.json')[0], 'utf8'), /Add a|npm/);
+    await session.hook('SessionEnd.prompt_input_exit');
     session.kill();
     await gone(station);
     assert.deepEqual([...files(station, '.json'), ...files(station, '.sock')], []);

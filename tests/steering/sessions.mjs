@@ -15,8 +15,14 @@ const SCRIPTS = {
   brief: [{ text: 'Done.', delayMs: 3000 }],
 };
 
-export async function startWorkstation({ projects = ['demo'], home = scratch('steer'), mod = true, ...options } = {}) {
-  const model = await startMockModel(SCRIPTS);
+export async function startWorkstation({
+  projects = ['demo'],
+  home = scratch('steer'),
+  mod = true,
+  scripts = SCRIPTS,
+  ...options
+} = {}) {
+  const model = await startMockModel(scripts);
   const sandboxes = projects.map((project) =>
     createWorkstation({ modelUrl: model.url, root: home, project, settings: {}, ...options }),
   );
@@ -56,10 +62,10 @@ export async function startWorkstation({ projects = ['demo'], home = scratch('st
     /** Resolves to the model request in which the user last said exactly `text`. */
     heard: (text) => until(() => model.requests.find((request) => lastSaid(request).includes(text))),
     /** Starts a project's session, and waits until it can be steered. */
-    async open(project = projects[0], { steerable = true } = {}) {
+    async open(project = projects[0], { steerable = true, args = [] } = {}) {
       // Each has a tmux server of its own, whose socket goes in `home`.
       const own = { ...sandboxes[projects.indexOf(project)], home: scratch('tmux') };
-      const tui = await startTui(own, { args: ['--permission-mode', 'manual'] });
+      const tui = await startTui(own, { args: ['--permission-mode', 'manual', ...args] });
       open.push(tui);
       if (steerable) await station.session(project);
       return tui;

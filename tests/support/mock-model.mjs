@@ -10,6 +10,7 @@
 //   { tool: "Bash", input: { command } }   a tool call
 //   { error: { status, type, message } }   an API error
 // Any block may add `delayMs`. When a script runs out the model says "Done."
+// The script named `compaction` answers a request to compact the conversation.
 
 import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
@@ -19,6 +20,8 @@ const id = (prefix) => `${prefix}_01${randomBytes(11).toString('hex')}`;
 const blocksOf = ({ content }) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content);
 
 function nextStep(scripts, { messages = [], tools = [] }) {
+  const isCompaction = /<summary>/.test(JSON.stringify(messages.at(-1) ?? ''));
+  if (isCompaction && scripts.compaction) return scripts.compaction[0];
   if (tools.length === 0) return { text: 'Mock side answer' }; // titles, summaries
   let position = 0;
   for (const message of messages.toReversed()) {

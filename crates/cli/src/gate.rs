@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use slopdeck_client::{Config, Folders, config::Install, hooks::Gate, rules, visible_line};
+use slopdeck_client::{Config, Folders, config::Install, hooks::Gate, rules, uptime, visible_line};
 
 use crate::{
     agents,
     claude::project_folder,
     installed::{gate, plan},
-    status, store, ui,
+    station, status, store, ui,
 };
 
 #[derive(clap::Args)]
@@ -53,8 +53,22 @@ fn show(folders: &Folders, config: &Config) -> Result<()> {
         ui::warn(visible_line(&fault.to_string()));
     }
     agents::gate_warning(&config.agents).into_iter().for_each(ui::note);
+    show_refusals(folders);
     ensure!(!is_broken, "the gate is not working as it should");
     Ok(())
+}
+
+fn show_refusals(folders: &Folders) {
+    let refusals = station::refusals(folders);
+    if !refusals.is_empty() {
+        println!("\nRefused, as nobody could be asked or nobody answered:");
+    }
+    for (project, asking) in refusals {
+        let minutes = uptime().saturating_sub(asking.since) / 60_000;
+        let ago =
+            if minutes < 60 { format!("{minutes} min") } else { format!("{} h {} min", minutes / 60, minutes % 60) };
+        println!("  {}", visible_line(&format!("{ago} ago in {project}: {} {}", asking.topic.word(), asking.text)));
+    }
 }
 
 fn change(folders: &Folders, gate: &Gate, project: Option<&PathBuf>) -> Result<()> {

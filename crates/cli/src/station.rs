@@ -8,6 +8,7 @@ use slopdeck_client::{
     Folders,
     station::{self, Condition, Place, Reply, Request},
 };
+use slopdeck_core::wire::Asking;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -33,4 +34,12 @@ pub fn condition(folders: &Folders) -> io::Result<Option<Condition>> {
 /// Has this machine's station leave, and waits until it has.
 pub fn dismiss(folders: &Folders) {
     _ = station::ask(&Place::here(&folders.data), &Request::Leave, PATIENCE);
+}
+
+/// The calls that the running station has seen the gate refuse, each with its project, the oldest first.
+pub fn refusals(folders: &Folders) -> Vec<(String, Asking)> {
+    let reply = station::ask(&Place::here(&folders.data), &Request::Refusals, PATIENCE);
+    let Ok(Reply::Refusals(mut refusals)) = reply else { return Vec::new() };
+    refusals.sort_by_key(|(_, asking)| asking.since);
+    refusals
 }

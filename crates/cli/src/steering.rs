@@ -231,7 +231,11 @@ fn find<'a>(sessions: &'a [Session], pick: &str) -> Result<&'a Session> {
 fn list<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> String {
     let row = |session: &Session| {
         let mark = if session.target { '*' } else { ' ' };
-        let state = if session.busy { "busy" } else { "idle" };
+        let state = match (session.waiting, session.busy) {
+            (true, _) => "waiting",
+            (false, true) => "busy",
+            (false, false) => "idle",
+        };
         format!(
             "{mark} {:.8}  {state}  {}",
             session.id,

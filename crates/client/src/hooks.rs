@@ -17,11 +17,11 @@ pub const HIGH_RISK: &str = "--high-risk";
 pub const PLUGIN: &str = "--plugin";
 /// The header that marks a direct hook as ours.
 pub const DIRECT_HEADER: &str = "slopdeck-hook";
-/// Seconds that Claude Code gives a held hook. The gateway gives up at 540 and the hook at 570.
-pub const HOLD_SECONDS: u64 = 600;
-/// Seconds that Claude Code gives a hook of the gate. It runs the call of a hook that times out, and its clock may run
-/// while a laptop sleeps, so this is nearly the longest that its timers can count.
-pub const GATE_SECONDS: u64 = 2_000_000;
+/// Seconds that Claude Code gives a held hook of ours. A card may wait for days. The call of a gate's hook that times out
+/// would run, and the clock may run while a laptop sleeps. So this is nearly the longest that its timers can count.
+pub const HOLD_SECONDS: u64 = 2_000_000;
+/// Seconds that an agent gives a hook whose card always has a time-out. The gateway gives up at 540.
+pub const TIMED_HOLD_SECONDS: u64 = 600;
 
 /// Matches the tools that ask a person something other than permission.
 pub const QUESTIONS: &str = "AskUserQuestion|ExitPlanMode";
@@ -124,7 +124,7 @@ fn group(matcher: Option<&str>, hook: &Value) -> Value {
 pub fn gate(program: &str, gate: &Gate) -> Vec<Entry> {
     let entry = |matcher: &str, scope: &[&str]| {
         let args = [&[COMMAND, HOLD, GATE], scope].concat();
-        let hook = json!({ "type": "command", "command": program, "args": args, "timeout": GATE_SECONDS });
+        let hook = json!({ "type": "command", "command": program, "args": args, "timeout": HOLD_SECONDS });
         ("PreToolUse", group(Some(matcher), &hook))
     };
     let tools = gate.tools();

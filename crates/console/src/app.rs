@@ -89,7 +89,7 @@ impl App {
     /// The card to ask more time for, if it is time to ask.
     pub fn take_extension(&mut self) -> Option<CardId> {
         let card = self.card.as_ref()?;
-        self.queue.extension().take_due(self.view.now(), card.expires_at).then(|| card.id.clone())
+        if self.queue.take_extension(self.view.now(), card) { Some(card.id.clone()) } else { None }
     }
 
     /// The session on show, if `i` stops it. A card hides it.
@@ -154,8 +154,23 @@ impl App {
         self.stage.on_ended(self.view.now(), session, flashes);
     }
 
-    /// The choice changes with time, so make it before each drawing.
-    pub fn choose_shown(&mut self) {
+    /// Lets time pass, in which a card may fold or go stale.
+    pub fn tick(&mut self, now: Instant) {
+        let mut view = self.view.clone();
+        view.cards.clone_from(&self.listed);
+        self.show(view, now);
+    }
+
+    /// How many sessions wait for a person, or went wrong and have not been dismissed.
+    pub fn needing_a_person(&self) -> usize {
+        self.stage.needing_a_person(self.view.now(), &self.view.staged())
+    }
+
+    pub fn can_dismiss(&self) -> bool {
+        self.card.is_none() && self.stage.can_dismiss()
+    }
+
+    fn choose_shown(&mut self) {
         let now = self.view.now();
         self.view.choose_shown(&mut self.stage, now);
     }
@@ -184,7 +199,10 @@ impl App {
     }
 
     fn hide_answered(&mut self) {
-        self.view.cards = self.listed.iter().filter(|card| !self.outbox.has(&card.id)).cloned().collect();
+        let now = self.view.now();
+        let is_stale = |card: &Card| card.lasting.is_some() && !card.is_live(now);
+        self.view.cards =
+            self.listed.iter().filter(|card| !self.outbox.has(&card.id) && !is_stale(card)).cloned().collect();
     }
 
     fn name(&self, session: &SessionId, project: &str) -> String {
@@ -222,7 +240,7 @@ impl App {
 
     fn touch(&mut self) {
         if let Some(card) = &self.card {
-            self.queue.extension().touch(self.view.now(), card.expires_at);
+            self.queue.touch(self.view.now(), card);
         }
     }
 
@@ -261,13 +279,18 @@ impl App {
             (Mode::Confirm(answer), code) => (code == KeyCode::Char('y')).then_some(answer),
             (Mode::Typing, KeyCode::Enter) if pace == Pace::Burst => self.type_key(KeyCode::Char('\n'), now),
             (Mode::Typing, code) => self.type_key(code, now),
+            (_, KeyCode::Char('x')) if self.can_dismiss() => {
+                self.stage.dismiss();
+                self.choose_shown();
+                None
+            }
             (_, KeyCode::Char('n')) if self.card.is_none() => {
                 self.stage.step(self.view.now(), &self.view.staged());
                 self.choose_shown();
                 None
             }
             (_, KeyCode::Char('n')) => {
-                self.queue.advance(&self.view.cards.iter().collect::<Vec<_>>());
+                self.queue.advance(&self.view.cards.iter().collect::<Vec<_>>(), self.view.now());
                 self.follow(now);
                 None
             }

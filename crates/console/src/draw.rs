@@ -35,7 +35,7 @@ pub fn screen(frame: &mut Frame<'_>, app: &mut App, now: Instant) {
     }
     let counts = [
         (app.view.cards.len().saturating_sub(1), "more held"),
-        (app.view.waiting(app.view.now()), "waiting"),
+        (app.needing_a_person(), "waiting"),
         (app.view.running(app.view.now()), "running"),
     ];
     let counts =
@@ -95,13 +95,18 @@ fn heading(app: &App, card: &Card, width: u16) -> Vec<Line<'static>> {
         out.add("\nThis card was sealed with another secret. Pair again: run `slopdeck install --join`.", DANGER);
         return out.lines;
     };
-    let left = theme::clock(Duration::from_millis(card.expires_at.saturating_sub(app.view.now())));
+    let clock = |span| theme::clock(Duration::from_millis(span));
+    let now = app.view.now();
+    let time = match card.lasting {
+        Some(lasting) => format!("asked {} ago", clock(now.saturating_sub(lasting.raised_at))),
+        None => format!("{} left", clock(card.expires_at.saturating_sub(now))),
+    };
     let session: String = content.session.chars().take(8).collect();
     out.add(
         &visible_line(&format!("{} · {}", app.view.name(&card.session, &content.project), content.tool)),
         Style::new().bold(),
     );
-    out.add(&visible_line(&format!("{session} · {left} left")), QUIET);
+    out.add(&visible_line(&format!("{session} · {time}")), QUIET);
     if let Some(kind) = &content.subagent {
         let task = content.task.as_ref().map(|task| format!(": {task}")).unwrap_or_default();
         out.add_under(
@@ -192,6 +197,9 @@ fn keys(app: &App) -> Vec<(&'static str, String)> {
         keys.push(("s", "deny and stop"));
     }
     keys.extend(app.card().filter(|card| card.has_terminal()).map(|_| ("t", "ask in terminal")));
+    if app.can_dismiss() {
+        keys.push(("x", "dismiss"));
+    }
     if app.view.cards.len() > 1 {
         keys.push(("n", "next"));
     } else if app.card().is_none() && app.view.sessions.len() > 1 {

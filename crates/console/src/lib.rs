@@ -76,7 +76,7 @@ fn interact(terminal: &mut DefaultTerminal, folders: &Folders, workspace: &Works
 
     loop {
         app.target = steer.target().ok();
-        app.choose_shown();
+        app.tick(Instant::now());
         terminal.draw(|frame| draw::screen(frame, &mut app, Instant::now()))?;
         if let Some(card) = app.take_extension() {
             let controls = deck.controls().clone();

@@ -11,8 +11,8 @@ use slopdeck_client::{
     visible_line,
 };
 use slopdeck_core::{
-    Millis,
-    wire::{Activity, Phase, SessionContent, Verb},
+    Millis, policy,
+    wire::{Activity, Asking, Phase, SessionContent, Verb},
 };
 
 use crate::{
@@ -37,6 +37,8 @@ const GLYPHS: [[&str; 3]; 12] = [
 ];
 
 pub fn state(view: &View) -> (&'static str, Color) {
+    let content = view.shown.as_ref().and_then(|session| session.content.as_ref());
+    let was_refused = view.shown.as_ref().is_some_and(|session| session.refused);
     match (&view.link, view.shown.as_ref().map(|session| session.phase)) {
         (Connectivity::Connecting, _) => ("CONNECTING", QUIET),
         (Connectivity::Offline(_), _) => ("OFFLINE", QUIET),
@@ -47,6 +49,10 @@ pub fn state(view: &View) -> (&'static str, Color) {
         (_, None) => ("IDLE", QUIET),
         (_, Some(Phase::Running)) => ("RUNNING", RUNNING),
         (_, Some(Phase::Waiting)) => ("WAITING IN THE TERMINAL", ATTENTION),
+        (_, Some(Phase::Done | Phase::Interrupted)) if was_refused => ("GATE REFUSED A CALL", DANGER),
+        (_, Some(Phase::Done)) if content.is_some_and(|content| content.replied_with_question) => {
+            ("ASKS YOU SOMETHING", ATTENTION)
+        }
         (_, Some(Phase::Done)) => ("DONE", DONE),
         (_, Some(Phase::Interrupted)) => ("INTERRUPTED", QUIET),
         (_, Some(Phase::Failed)) => ("FAILED", DANGER),
@@ -81,6 +87,9 @@ pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
             out.lines.extend(large(&elapsed(view, session)).map(|row| Line::from(row).fg(state(view).1)));
             for (text, colour) in session.content.iter().flat_map(|content| doing(content, view.now())) {
                 out.add(&visible_line(&text), colour);
+            }
+            if let Some(quiet) = quiet_for(session, view.now()) {
+                out.add(&format!("quiet for {}", theme::clock(Duration::from_millis(quiet))), QUIET);
             }
             if let Some(gauge) = &session.gauge {
                 let context = gauge.context.map(|percent| format!("{percent}% of context"));
@@ -119,7 +128,21 @@ fn doing(content: &SessionContent, now: Millis) -> impl Iterator<Item = (String,
     let latest = work.or_else(|| content.activity.as_ref().map(|activity| call(activity, ["ran", "wrote", "edited"])));
     let subagents = content.subagents.map(|count| format!("{count} subagent{}", if count == 1 { "" } else { "s" }));
     let failure = content.failure.as_ref().map(|failure| (failure.replace('_', " "), DANGER));
-    [latest, subagents.map(|text| (text, QUIET)), failure].into_iter().flatten()
+    let asked = |lead: &str, asking: &Asking| {
+        (format!("{lead}: {} {}", asking.topic.word(), asking.text), theme::tier(asking.tier).1)
+    };
+    let asking = content.asking.as_ref().map(|asking| asked("asks", asking));
+    let refusal =
+        content.refusals.as_ref().map(|refusals| asked(&format!("refused ({})", refusals.count), &refusals.first));
+    let background = content.background.map(|count| (format!("{count} still running in the background"), QUIET));
+    [asking.or(latest), subagents.map(|text| (text, QUIET)), background, refusal, failure].into_iter().flatten()
+}
+
+/// For how long nothing has been heard from a turn that runs no call, if that is worth saying.
+fn quiet_for(session: &Session, now: Millis) -> Option<Millis> {
+    let has_work = session.content.as_ref().is_some_and(|content| content.work.is_some());
+    let span = now.saturating_sub(session.moved_at?);
+    if span >= policy::QUIET && !has_work { Some(span) } else { None }
 }
 
 fn elapsed(view: &View, session: &Session) -> String {

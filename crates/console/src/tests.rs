@@ -45,7 +45,7 @@ fn command(command: &str) -> CardContent {
 
 fn held(id: &str, content: CardContent, left: u64) -> Card {
     let expires_at = slopdeck_client::now() + left;
-    Card { id: id.into(), session: "s".into(), expires_at, content: Some(content), sealed: true }
+    Card { id: id.into(), session: "s".into(), expires_at, lasting: None, content: Some(content), sealed: true }
 }
 
 fn plan(source: &str) -> CardContent {
@@ -398,6 +398,8 @@ fn i_stops_the_session_on_show_but_not_one_that_has_just_taken_its_place() {
         ended_at: None,
         stale_at: None,
         waiting_since: None,
+        moved_at: None,
+        refused: false,
         unattended: false,
         content: Some(SessionContent { project: "shop".into(), who, stop: Some("t".into()), ..Default::default() }),
         gauge: None,

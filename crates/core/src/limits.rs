@@ -1,7 +1,12 @@
 //! The sizes and counts past which input is refused or cut.
 
-/// Milliseconds that a card may be held. Claude Code gives up after 600 s, and an alarm can be a minute late.
+/// Milliseconds that a card with a time-out may be held. Claude Code gives a direct hook 600 s, and an alarm can be a
+/// minute late.
 pub const LONGEST_HOLD: crate::Millis = 540_000;
+/// Milliseconds that a card is held while its agent shows the same prompt.
+pub const LONGEST_PROMPT: crate::Millis = 7 * 24 * 3_600_000;
+/// Milliseconds for which a finish, a failure or a refusal is kept for a person to see, after its session has closed.
+pub const UNSEEN_LIFE: crate::Millis = 16 * 3_600_000;
 /// Bytes in a message between a station and its workspace.
 pub const LINK_BYTES: usize = 512 * 1024;
 /// Stations linked to a workspace. One more displaces the one that has been silent longest.

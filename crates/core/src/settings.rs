@@ -6,7 +6,7 @@ use crate::{
     Millis,
     keys::{Key, KeyHash, Lock, WorkspaceKind},
     limits::LONGEST_HOLD,
-    wire::{Health, LINK_VERSION, Minting, POLLING, PROTOCOL, STATIONS, Transport},
+    wire::{Health, LINK_VERSION, Minting, POLLING, PROTOCOL, STATIONS, Transport, WorkspaceId},
     workspace::Timing,
 };
 
@@ -62,6 +62,7 @@ impl Settings {
                     bad(name, &format!("must be a whole number from {} to {}", range.start(), range.end()))
                 }),
             };
+        let timeout = |name| get(name).map(|_| number(name, 0, 1..=LONGEST_HOLD)).transpose();
         let [hook, deck, mint_token, admin_token] = tokens(get)?;
         Ok(Self {
             standing: match (hook, deck) {
@@ -84,9 +85,10 @@ impl Settings {
             },
             timing: Timing {
                 alert_threshold: number("ALERT_THRESHOLD_MS", 10_000, 0..=365 * DAY)?,
-                permission_timeout: number("PERMISSION_TIMEOUT_MS", LONGEST_HOLD, 1..=LONGEST_HOLD)?,
+                permission_timeout: timeout("PERMISSION_TIMEOUT_MS")?,
                 blocking_timeout: number("BLOCKING_TIMEOUT_MS", 90_000, 1..=LONGEST_HOLD)?,
-                question_timeout: number("QUESTION_TIMEOUT_MS", 60_000, 1..=LONGEST_HOLD)?,
+                question_timeout: timeout("QUESTION_TIMEOUT_MS")?,
+                routine_gap: 0,
             },
             stream_lifetime: number("STREAM_LIFETIME_MS", LONGEST_STREAM, 3000..=LONGEST_STREAM)?,
             ephemeral_ttl: number("EPHEMERAL_TTL_MS", 7 * DAY, 1000..=3650 * DAY)?,
@@ -94,6 +96,14 @@ impl Settings {
             max_workspaces: number("MAX_WORKSPACES", 200, 0..=1_000_000)?,
             requests_per_minute: number("REQUESTS_PER_MINUTE", 600, 1..=1_000_000)?,
         })
+    }
+
+    /// The timing of one workspace. Where it has a rate limit, its stations' routine updates may use half of that.
+    pub fn timing_of(&self, workspace: &WorkspaceId) -> Timing {
+        match WorkspaceKind::of(workspace) {
+            WorkspaceKind::Open => Timing { routine_gap: 2 * 60_000 / self.requests_per_minute, ..self.timing },
+            WorkspaceKind::Kept | WorkspaceKind::Standing => self.timing,
+        }
     }
 
     /// What a client needs to connect.

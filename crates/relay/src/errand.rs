@@ -5,25 +5,26 @@ use std::{io, thread, time::Duration};
 use slopdeck_client::{
     Folders,
     station::{Client, HookCall, MAKING_WAY, Reply, Request},
+    uptime,
 };
-use slopdeck_core::decision::Decision;
+use slopdeck_core::{Millis, decision::Decision};
 
-/// Between the station's own 540 s and Claude Code's 600 s.
-const HOLDING: Duration = Duration::from_secs(570);
-/// How many stations in a row may hold one hook.
-const MOST_STATIONS: usize = 5;
+/// How much longer than its station a hook waits, in case that is suspended.
+const SPARE: Millis = 30_000;
 
-/// What a person decided about the hook, if it waits for that.
+/// What a person decided about the hook, if it waits for that. A station holds it for `longest` at most.
 ///
 /// # Errors
 /// If no station took the hook.
-pub fn run(folders: &Folders, mut call: HookCall, payload: &[u8]) -> io::Result<Decision> {
+pub fn run(folders: &Folders, mut call: HookCall, payload: &[u8], longest: Millis) -> io::Result<Decision> {
     let client = Client::new(folders)?;
+    let give_up_at = call.at + longest + SPARE;
     call.bytes = payload.len();
-    for _ in 0..MOST_STATIONS {
+    while uptime() < give_up_at {
         let mut station = client.connect(&Request::Hook(call.clone().into()), payload)?;
         let Some(hold) = &mut call.hold else { break };
-        match station.read(Some(HOLDING)) {
+        let time_left = Duration::from_millis(give_up_at.saturating_sub(uptime()).max(1));
+        match station.read(Some(time_left)) {
             Ok(Reply::Decided(decision)) => return Ok(decision),
             Ok(Reply::Again) => {
                 hold.was_held = true;

@@ -14,6 +14,7 @@ use slopdeck_core::{
     decision::Decision,
     gate::{self, Need, Person, Ruling, Scope},
     hook,
+    limits::LONGEST_HOLD,
 };
 
 use crate::{errand, flags::Flags};
@@ -87,7 +88,7 @@ fn ask_decks(folders: &Folders, flags: &Flags, call: HookCall, payload: &[u8]) -
     let outcome = if flags.is_direct() {
         ask_gateway(folders, payload)
     } else {
-        errand::run(folders, call, payload).map_err(Into::into)
+        errand::run(folders, call, payload, LONGEST_HOLD).map_err(Into::into)
     };
     outcome.unwrap_or_else(|error| {
         last_error::record(folders, &error);

@@ -18,7 +18,7 @@ use slopdeck_client::{
 };
 use slopdeck_core::{
     hook::{self, BadHook},
-    limits::HOOK_BYTES,
+    limits::{HOOK_BYTES, LONGEST_HOLD, LONGEST_PROMPT},
 };
 
 use self::flags::Flags;
@@ -71,7 +71,10 @@ fn relay(folders: &Folders, call: HookCall, payload: &[u8]) -> Option<String> {
         last_error::record(folders, &BadHook::TooLarge);
         return None;
     }
-    match errand::run(folders, call, payload) {
+    // A subagent's terminal shows nothing while its hook is held, so even a suspended station must not hold it for long.
+    let is_timed = call.hold.is_none() || call.unattended || hook::is_of_subagent(payload);
+    let longest = if is_timed { LONGEST_HOLD } else { LONGEST_PROMPT };
+    match errand::run(folders, call, payload, longest) {
         Ok(decision) => decision.permission_json(),
         Err(error) => {
             last_error::record(folders, &error);

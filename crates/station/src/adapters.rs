@@ -83,6 +83,8 @@ impl Adapters {
             Some(Post {
                 bridge: id.to_string(),
                 session: id.clone(),
+                pid: None,
+                waits: false,
                 folder: folder.clone(),
                 gauge: None,
                 details: Opaque::default(),

@@ -28,6 +28,12 @@ impl Followed {
         mark(&self.path) == self.mark
     }
 
+    /// Whether it has changed since this was last asked.
+    pub fn take_change(&mut self) -> bool {
+        let before = std::mem::replace(&mut self.mark, mark(&self.path));
+        before != self.mark
+    }
+
     pub fn is_replaced(&self) -> bool {
         mark(&self.path).is_some_and(|now| Some(now) != self.mark)
     }

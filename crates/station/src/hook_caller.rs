@@ -19,6 +19,7 @@ use slopdeck_core::{
 use tokio::{io::AsyncReadExt, sync::oneshot, time::timeout};
 
 use crate::{
+    drawings::Drawing,
     lines::{PATIENCE, Reader, write},
     rivals,
     server::{Shared, Taken},
@@ -54,11 +55,16 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
         Waiter { caller, card, challenge, call: id, was_held, patience: None, has_rival }
     });
     let overtaken = overtaken(&call, &hook, has_rival);
+    let drawing = Drawing::of(&hook, {
+        let call = call.clone();
+        move |machine| Some(understand(&call, &payload, machine).ok()??.hook)
+    });
     let taken = server.borrow_mut().take_hook(&call, hook, Some(run), waiter);
     match taken {
         Taken::Done => Ok(Reply::Ready),
         Taken::Again => Ok(Reply::Again),
         Taken::Held(decision) => {
+            server.borrow_mut().drawings.0.extend(drawing.map(|drawing| (caller, drawing)));
             let outcome = hold(server, caller, decision, overtaken, reader).await;
             if outcome.is_err() {
                 server.borrow_mut().hang_up(caller);

@@ -7,6 +7,7 @@ mod adapters;
 mod bridges;
 mod callers;
 mod claude;
+mod drawings;
 mod followed;
 mod hook_caller;
 mod lines;

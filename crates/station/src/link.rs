@@ -8,7 +8,7 @@ use slopdeck_client::{
 };
 use slopdeck_core::{
     station::Pace,
-    wire::{Receipt, Update},
+    wire::{Receipt, Update, Wait},
 };
 use tokio::{
     sync::{mpsc, watch},
@@ -120,9 +120,10 @@ impl Carrier {
         let mut news = 0;
         let mut asked_at: Option<Instant> = None;
         loop {
-            let gap = match *pace.borrow_and_update() {
+            let present_pace = *pace.borrow_and_update();
+            let gap = match present_pace {
                 Pace::Idle => None,
-                Pace::Busy => Some(ASK_FOR_NEWS),
+                Pace::Waiting | Pace::Busy => Some(ASK_FOR_NEWS),
                 Pace::Holding => Some(ASK_FOR_ANSWER),
             };
             let due_at = asked_at.zip(gap).map_or_else(Instant::now, |(at, gap)| at + gap);
@@ -131,7 +132,8 @@ impl Carrier {
                 () = sleep_until(due_at), if gap.is_some() => {}
             }
             asked_at = Some(Instant::now());
-            let receipt = self.request(move |uplink| uplink.wait(news)).await?;
+            let wait = Wait { news, expects_answer: present_pace == Pace::Holding };
+            let receipt = self.request(move |uplink| uplink.wait(wait)).await?;
             news = receipt.news;
             self.tell(Event::Receipt(receipt)).await;
         }

@@ -18,6 +18,9 @@ use crate::claude::{self, Look};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Watch {
     pub session: SessionId,
+    /// The agent's id for it, if another process has that id too, so that this one goes by another here.
+    #[serde(default)]
+    pub shared_id: Option<SessionId>,
     process: Process,
     /// Tells the process from a later one with the same id, where the system says when each started.
     born: Option<u64>,
@@ -29,11 +32,24 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(session: SessionId, process: Process) -> Self {
-        Self { session, born: birth(process.pid), process, seen: None, looked_at: 0 }
+        Self { session, shared_id: None, born: birth(process.pid), process, seen: None, looked_at: 0 }
     }
 
     pub fn is_of(&self, process: &Process) -> bool {
         self.process == *process
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.pid
+    }
+
+    pub fn is_alive(&self) -> bool {
+        process_alive::state(self.process.pid.into()).is_alive() && birth(self.process.pid) == self.born
+    }
+
+    /// The id that its agent gives the session.
+    fn own_id(&self) -> &SessionId {
+        self.shared_id.as_ref().unwrap_or(&self.session)
     }
 
     pub fn status_folder(&self) -> Option<&Path> {
@@ -41,15 +57,15 @@ impl Watch {
     }
 
     pub fn title(&self) -> Option<String> {
-        claude::title(self.process.status_file.as_ref()?, &self.session)
+        claude::title(self.process.status_file.as_ref()?, self.own_id())
     }
 
     /// Tells the station the session's status. Returns whether its process still runs it.
     pub fn look(&mut self, now: Millis, station: &mut Station) -> bool {
-        if !process_alive::state(self.process.pid.into()).is_alive() || birth(self.process.pid) != self.born {
+        if !self.is_alive() {
             return false;
         }
-        let look = self.process.status_file.as_ref().map_or(Look::Nothing, |file| claude::look(file, &self.session));
+        let look = self.process.status_file.as_ref().map_or(Look::Nothing, |file| claude::look(file, self.own_id()));
         let seen = match look {
             Look::Doing(doing, written) => Some(self.date(now, slopdeck_client::now(), doing, written)),
             Look::Elsewhere(written) => Some(self.date(now, slopdeck_client::now(), Doing::Idle, written)),

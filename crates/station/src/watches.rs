@@ -34,13 +34,26 @@ impl Watches {
         this
     }
 
-    /// Notes that `process` runs a session.
-    pub fn add(&mut self, session: &SessionId, process: &Process) {
+    /// The id under which a process's session is followed. After `claude --continue` in a second terminal, two processes
+    /// report under one id, and the later one is then followed as a session of its own.
+    pub fn id_for(&self, session: &SessionId, pid: u32) -> SessionId {
+        let its_own: SessionId = format!("{pid}-{session}").into();
+        let has_its_own = self.all.iter().any(|watch| watch.session == its_own);
+        let is_taken = self.all.iter().any(|watch| watch.session == *session && watch.pid() != pid && watch.is_alive());
+        if has_its_own || is_taken { its_own } else { session.clone() }
+    }
+
+    /// Notes that `process` runs a session, which its agent calls `own_id`.
+    pub fn add(&mut self, session: &SessionId, own_id: SessionId, process: &Process) {
         if self.all.iter().any(|watch| watch.session == *session && watch.is_of(process)) {
             return;
         }
         self.all.retain(|watch| watch.session != *session);
-        self.all.push(Watch::new(session.clone(), process.clone()));
+        let mut watch = Watch::new(session.clone(), process.clone());
+        if own_id != *session {
+            watch.shared_id = Some(own_id);
+        }
+        self.all.push(watch);
         // A folder may have been deleted and made again since it was last watched.
         self.folders.clear();
         self.watch_folders();

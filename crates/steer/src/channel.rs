@@ -61,13 +61,19 @@ fn named(posts: &[station::Post]) -> Vec<Post> {
 }
 
 fn read(post: &station::Post) -> Option<Post> {
-    let Some(Adapted { started, chosen, busy, stoppable }) = post.adapted else { return post.details.parse().ok() };
+    let Some(Adapted { started, chosen, busy, stoppable }) = post.adapted else {
+        let mut details: Post = post.details.parse().ok()?;
+        details.session.id = post.session.to_string();
+        details.session.waiting = post.waits;
+        return Some(details);
+    };
     let session = Session {
         id: post.session.to_string(),
         agent: Some(post.who.as_ref()?.agent.clone()?),
         project: post.folder.file_name().unwrap_or_default().to_string_lossy().into(),
         folder: post.folder.clone(),
         busy,
+        waiting: post.waits,
         ..Session::default()
     };
     Some(Post { bridge: post.bridge.clone(), started, chosen: Some(chosen), session, stoppable: Some(stoppable) })

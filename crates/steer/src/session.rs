@@ -24,6 +24,8 @@ pub struct Session {
     pub target: bool,
     /// Whether it is working, or waiting at a dialog.
     pub busy: bool,
+    /// Whether it waits for a person.
+    pub waiting: bool,
     /// The model's id, such as `claude-opus-5-6`.
     pub model: Option<String>,
     /// The effort level. Claude Code tells it only at the end of a turn.

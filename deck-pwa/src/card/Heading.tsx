@@ -72,10 +72,28 @@ export function Facts({ content, tagged }: { content: CardContent; tagged: boole
   );
 }
 
+/** The time that a card has left, or how long it has waited if it has no time-out. */
+function Time({ card: { lasting, expiresAt }, now }: { card: Held; now: number }): JSX.Element {
+  if (lasting) {
+    return (
+      <p class="left" role="timer" aria-label="Time waited">
+        {duration(now - lasting.raisedAt)}
+        <small>ago</small>
+      </p>
+    );
+  }
+  const left = expiresAt - now;
+  return (
+    <p class={left < HURRY_MS ? 'left hurry' : 'left'} role="timer" aria-label="Time left">
+      <Icon name="hourglass" />
+      {duration(left + 999)}
+    </p>
+  );
+}
+
 type QueueProps = { card: Held; behind: Held[]; now: number; demo: boolean; off: boolean; onNext(): void };
 
 export function Queue({ card, behind, now, demo, off, onNext }: QueueProps): JSX.Element {
-  const left = card.expiresAt - now;
   const soonest = Math.min(...behind.map(({ expiresAt }) => expiresAt)) - now;
   return (
     <div class="queue">
@@ -91,10 +109,7 @@ export function Queue({ card, behind, now, demo, off, onNext }: QueueProps): JSX
           </span>
         </button>
       )}
-      <p class={left < HURRY_MS ? 'left hurry' : 'left'} role="timer" aria-label="Time left">
-        <Icon name="hourglass" />
-        {duration(left + 999)}
-      </p>
+      <Time card={card} now={now} />
     </div>
   );
 }

@@ -72,6 +72,7 @@ export function playDemo(deck: Deck): void {
     const work = runs === undefined ? undefined : { tool: runs && 'Bash', activity: runs, since: now() };
     session.content = { ...CAST[who], ...rest, activity, work, stop: isOver(session) ? undefined : who };
     sessions = [session, ...sessions.filter((other) => other !== before)];
+    if (phase === 'waiting') session.waitingSince = now();
     if (phase === 'interrupted') stopped.add(session.session);
     if (!isOver(session)) return;
     session.endedAt = now();

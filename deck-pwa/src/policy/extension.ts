@@ -12,7 +12,8 @@ export class Extension {
 
   /** Notes a touch. Returns how long to wait before asking, or null if this touch asks for nothing. */
   touch(now: number, expiresAt: number): number | null {
-    const [left, since] = [expiresAt - now, now - this.askedAt];
+    const left = Math.max(expiresAt - now, 0);
+    const since = now - this.askedAt;
     if (this.waiting || left > plenty || (expiresAt === this.expiryThen && since < gap)) return null;
     this.waiting = true;
     return Math.min(Math.max(gap - since, delay), Math.floor(left / 3));

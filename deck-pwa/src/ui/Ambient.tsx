@@ -13,13 +13,14 @@ import type { Pairer } from '../pairing.ts';
 import { isBelieved, isOver } from '../roster.ts';
 import { recall, remember } from '../storage.ts';
 import type { Gauge, Session } from '../wire.ts';
-import { Bubble, Failure } from './Bubble.tsx';
+import { Asked, Failure, Refused, Working } from './Bubble.tsx';
 import { Key } from './Key.tsx';
 import { currentLimits, Limits } from './Limits.tsx';
 import { Icon, Mascot } from './Pixels.tsx';
-import { PHASES, Readout } from './Readout.tsx';
+import { Readout } from './Readout.tsx';
 import { Sessions } from './Sessions.tsx';
 import { EXPRESSIONS, poseFor, type Scene } from './scene.ts';
+import { STANDINGS, standingOf } from './standing.ts';
 import { Prose, Text } from './Text.tsx';
 
 const GAUGE_CELLS = 8;
@@ -49,20 +50,21 @@ function Meter({ gauge: { model, context } }: { gauge: Gauge }): JSX.Element {
 }
 
 function LastTurn({ deck, session, now }: { deck: Deck; session: Session; now: number }): JSX.Element {
-  const { phase, startedAt, endedAt } = session;
-  const [label, icon] = PHASES[phase] ?? [phase, 'stop'];
+  const { startedAt, endedAt } = session;
+  const standing = standingOf(session, deck.open(session.content));
+  const { label, icon } = STANDINGS[standing];
   const took = startedAt !== null && endedAt !== null ? ` in ${duration(endedAt - startedAt)}` : '';
   // With its workstation away, the session may have had later turns.
   const isLatest = isOver(session) && isBelieved(session, now);
   const silence = isOver(session) ? 'workstation out of touch' : 'went silent';
   return (
-    <p class="last" data-phase={isLatest ? phase : undefined}>
+    <p class="last" data-standing={isLatest ? standing : undefined}>
       <Icon name={isLatest ? icon : 'hourglass'} />
       <span class="clip">
         <Prose of={deck.nameOf(session).main} />
       </span>{' '}
       <span>
-        {isLatest ? label.toLowerCase() + (phase === 'done' ? took : '') : silence}
+        {isLatest ? label.toLowerCase() + (standing === 'done' ? took : '') : silence}
         {isLatest && endedAt !== null && <time> · {shortTime(endedAt)}</time>}
       </span>
     </p>
@@ -79,6 +81,15 @@ function Stop({ deck, session }: { deck: Deck; session: Session }): JSX.Element 
         Stop
       </Hold>
     </div>
+  );
+}
+
+/** It is made anew for each session, so that a double tap does not dismiss the next one unseen. */
+function Dismiss({ deck }: { deck: Deck }): JSX.Element {
+  return (
+    <Key kind="lit" off={!useGuard(null).ready} onPress={() => deck.dismiss()}>
+      Dismiss
+    </Key>
   );
 }
 
@@ -114,6 +125,19 @@ function Footnote({ deck, scene: { state, session }, now, pairer, pairAgain }: P
   // A wait never leaves the screen, so another session's finish is named here.
   const named = session && (session.phase !== 'waiting' || last?.session === session.session) ? null : last;
   const account = session ? gauge : last && deck.open(last.gauge);
+  const { refusals, failure } = (session && deck.open(session.content)) ?? {};
+  // The mascot tells of a refusal unless it has something else to say.
+  if (session && refusals && (failure || !isOver(session))) {
+    return (
+      <p class="last" data-standing="refused">
+        <Icon name="lock" />
+        <span class="clip">
+          refused <Text of={refusals.first.text} />
+        </span>
+        <span>{refusals.count > 1 && `+${refusals.count - 1}`}</span>
+      </p>
+    );
+  }
   return (
     <div class="notes">
       {named ? <LastTurn deck={deck} session={named} now={now} /> : gauge && <Meter gauge={gauge} />}
@@ -122,12 +146,23 @@ function Footnote({ deck, scene: { state, session }, now, pairer, pairAgain }: P
   );
 }
 
+/** What the mascot has to say of the session on screen, if anything. */
+function speech(deck: Deck, { session }: Scene, now: number): JSX.Element | null {
+  if (!session) return null;
+  const content = deck.open(session.content);
+  if (session.phase === 'running') return <Working session={session} content={content} now={now} />;
+  if (session.phase === 'waiting') return content?.asking ? <Asked asking={content.asking} /> : null;
+  if (session.phase === 'failed' && content?.failure) {
+    return <Failure why={content.failure} limits={currentLimits(deck.open(session.gauge), now)} now={now} />;
+  }
+  return content?.refusals ? <Refused refusals={content.refusals} /> : null;
+}
+
 export function Ambient({ covered, ...props }: Props & { covered: boolean }): JSX.Element {
   const { deck, scene, now, pairer, openSettings } = props;
-  const { state, session, groups } = scene;
+  const { state, session, groups, folded } = scene;
   const content = session && deck.open(session.content);
-  const failure = session?.phase === 'failed' && content?.failure;
-  const working = state === 'running' && session;
+  const bubble = speech(deck, scene, now);
   const paused = deck.state?.paused;
   const [redialled, setRedialled] = useState(false);
   // These keys may lie where Reconnect, or a key of a card or of the settings, just was.
@@ -139,11 +174,10 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
     pairer?.reconnect();
   };
   return (
-    <div class="ambient">
+    <div class={state === 'attention' && !moving ? 'ambient resting' : 'ambient'}>
       <header>
-        <h1 class={working || failure ? 'unseen' : 'title'}>{TITLE}</h1>
-        {working && <Bubble content={content} now={now} elapsed={now - (working.startedAt ?? 0)} />}
-        {failure && <Failure why={failure} limits={currentLimits(deck.open(session.gauge), now)} now={now} />}
+        <h1 class={bubble ? 'unseen' : 'title'}>{TITLE}</h1>
+        {bubble}
         <div class="badges">
           {!pairer && (
             <a class="demo" href="/" aria-label="Demo: leave">
@@ -153,7 +187,11 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
           <Sessions deck={deck} groups={groups} />
         </div>
       </header>
-      <Mascot expression={EXPRESSIONS[state]} pose={working ? poseFor(content) : undefined} moving={moving} />
+      <Mascot
+        expression={EXPRESSIONS[state]}
+        pose={state === 'running' ? poseFor(content) : undefined}
+        moving={moving}
+      />
       <Readout deck={deck} scene={scene} now={now} />
       <footer>
         <div class="keys">
@@ -173,9 +211,15 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
           {(deck.connectivity === 'displaced' || deck.connectivity === 'offline') && pairer && (
             <Key onPress={reconnect}>Reconnect</Key>
           )}
-          {session && content?.stop && (
+          {folded && (
+            <Key kind="lit" off={off} onPress={() => deck.review(folded.id)}>
+              Review
+            </Key>
+          )}
+          {session && !folded && content?.stop && (
             <Stop key={`${session.session} ${session.startedAt}`} deck={deck} session={session} />
           )}
+          {session && deck.stage.canDismiss() && <Dismiss key={session.session} deck={deck} />}
         </div>
         <Footnote {...props} />
       </footer>

@@ -12,6 +12,7 @@ import { Pair } from './Pair.tsx';
 import { Settings } from './Settings.tsx';
 import { Switch } from './Switch.tsx';
 import { direct } from './scene.ts';
+import { countedFrom } from './standing.ts';
 import { Text } from './Text.tsx';
 
 /** Steps round a small loop, one a minute, so that nothing burns into an OLED. */
@@ -26,11 +27,8 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
   const covered = useRef(false);
   const now = deck.now();
   const cards = deck.held();
-  const scene = direct(deck, now, cards.length > 0);
-  // The card on screen stays there until it leaves or Next is tapped. After a reload it is the one last worked on.
-  const front = useRef(deck.drafts.latest());
-  const card = cards.find(({ id }) => id === front.current) ?? cards[0];
-  front.current = card?.id ?? front.current;
+  const card = deck.front.pick(cards, now);
+  const scene = direct(deck, now, card !== undefined);
   const behind = cards.filter((other) => other !== card);
   const { flash } = deck.moments;
   const notice = deck.notice();
@@ -51,15 +49,16 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
     // An idle deck wakes once a minute. A timer ticks on its own turn's seconds.
     const busy = card || scene.session || scene.groups.running.length > 0;
     const period = busy ? 1000 : 60_000;
-    const origin = busy ? (card?.expiresAt ?? scene.session?.startedAt ?? 0) % period : 0;
+    const counted = scene.session && countedFrom(scene.session, deck.open(scene.session.content));
+    const origin = busy ? (card?.expiresAt ?? counted ?? 0) % period : 0;
     const lapses = (deck.state?.sessions ?? []).map(({ staleAt }) => (staleAt ?? 0) - now).filter((wait) => wait > 0);
     const timer = setTimeout(redraw, Math.min(period - ((now - origin) % period), ...lapses) + 10);
     return () => clearTimeout(timer);
   });
 
   const onNext = (): void => {
-    front.current = cards[(cards.findIndex(({ id }) => id === front.current) + 1) % cards.length]?.id;
-    redraw();
+    const next = cards[(cards.findIndex(({ id }) => id === card?.id) + 1) % cards.length];
+    if (next) deck.review(next.id);
   };
   const pairAgain = (): void => setReplacing(pairer?.current);
   return (

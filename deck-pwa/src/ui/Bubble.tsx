@@ -1,11 +1,12 @@
-// What the mascot says while it works, and when a turn has failed.
+// What the mascot says while it works or waits, and when a turn has gone wrong.
 
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { duration, shortTime, span } from '../format.ts';
-import type { SessionContent } from '../wire.ts';
+import { QUIET_MS } from '../policy/tables.ts';
+import type { Asking, Refusals, Session, SessionContent, Tier, Topic } from '../wire.ts';
 import type { Current } from './Limits.tsx';
 import { Icon } from './Pixels.tsx';
-import { Text } from './Text.tsx';
+import { Prose, Text } from './Text.tsx';
 
 const VERBS = ['Thinking', 'Scuttling', 'Mulling', 'Beachcombing', 'Sifting', 'Tinkering', 'Burrowing', 'Sidestepping'];
 const VERB_MS = 3000;
@@ -22,44 +23,78 @@ const FAILURES: Record<string, string> = {
   max_output_tokens: 'The reply was too long',
 };
 
-export function Bubble({
-  content,
-  now,
-  elapsed,
-}: {
-  content: SessionContent | null;
-  now: number;
-  elapsed: number;
-}): JSX.Element {
-  const work = content?.work;
-  const activity = work ? work.activity : content?.activity;
-  const time = work && now - work.since >= LONG_MS && <time>{duration(now - work.since)}</time>;
-  if (!activity) {
-    const musing = `${VERBS[Math.floor(Math.max(0, elapsed) / VERB_MS) % VERBS.length]}…`;
-    const tool = work?.tool?.replace(/^mcp__/, '').replaceAll('__', ' ');
-    return (
-      <p class="bubble thinking">
-        <span class="clip">
-          <Text of={work ? (tool ?? 'Compacting…') : musing} />
-        </span>
-        {time}
-      </p>
-    );
-  }
-  const { verb, text, tier } = activity;
+/** A call or a prompt on one line, after its risk. */
+function Line({ topic, text, tier }: { topic: Topic; text: string; tier: Tier }): JSX.Element {
+  const isProse = topic === 'question' || topic === 'plan';
   return (
-    <p class="bubble" data-tier={tier}>
+    <>
       {tier !== 'routine' && (
         <b class={`tag ${tier}`}>
           <Icon name="warning" />
           {tier === 'high' ? 'high risk' : tier}
         </b>
       )}
-      {verb === 'run' ? <span class="prompt">$</span> : <b class={`tag ${verb}`}>{verb}</b>}
-      <code class="clip">
+      {topic === 'run' ? <span class="prompt">$</span> : <b class={`tag ${topic}`}>{topic}</b>}
+      <code class="clip">{isProse ? <Prose of={text} /> : <Text of={text} />}</code>
+    </>
+  );
+}
+
+function Thought({ text, children }: { text: string; children?: ComponentChildren }): JSX.Element {
+  return (
+    <p class="bubble thinking">
+      <span class="clip">
         <Text of={text} />
-      </code>
-      {time}
+      </span>
+      {children}
+    </p>
+  );
+}
+
+type WorkProps = { session: Session; content: SessionContent | null; now: number };
+
+export function Working({ session: { startedAt, movedAt }, content, now }: WorkProps): JSX.Element {
+  const work = content?.work;
+  const quiet = now - (movedAt ?? now);
+  if (!work && quiet >= QUIET_MS) {
+    return (
+      <Thought text="Quiet for">
+        <time> {duration(quiet)}</time>
+      </Thought>
+    );
+  }
+  const activity = work ? work.activity : content?.activity;
+  const time = work && now - work.since >= LONG_MS && <time>{duration(now - work.since)}</time>;
+  if (activity) {
+    return (
+      <p class="bubble" data-tier={activity.tier}>
+        <Line topic={activity.verb} text={activity.text} tier={activity.tier} />
+        {time}
+      </p>
+    );
+  }
+  if (work)
+    return <Thought text={work.tool?.replace(/^mcp__/, '').replaceAll('__', ' ') ?? 'Compacting…'}>{time}</Thought>;
+  const elapsed = Math.max(0, now - (startedAt ?? 0));
+  return <Thought text={`${VERBS[Math.floor(elapsed / VERB_MS) % VERBS.length]}…`} />;
+}
+
+/** What a session waits to be told. */
+export function Asked({ asking }: { asking: Asking }): JSX.Element {
+  return (
+    <p class="bubble" data-tier={asking.tier}>
+      <Line {...asking} />
+    </p>
+  );
+}
+
+/** The first call that the gate refused, and how many more there were. */
+export function Refused({ refusals: { first, count } }: { refusals: Refusals }): JSX.Element {
+  return (
+    <p class="bubble" data-tier="high">
+      <b class="tag high">refused</b>
+      <Line {...first} tier="routine" />
+      {count > 1 && <span class="more">+{count - 1}</span>}
     </p>
   );
 }

@@ -3,19 +3,13 @@
 import type { JSX } from 'preact';
 import type { Deck } from '../deck.ts';
 import { fillScreen } from '../dock/screen.ts';
-import { day, duration, timeOfDay } from '../format.ts';
-import type { Phase, Session } from '../wire.ts';
-import { Icon, type IconName } from './Pixels.tsx';
+import { day, duration, shortTime, timeOfDay } from '../format.ts';
+import { LINGER_MS } from '../policy/stage-numbers.ts';
+import type { Session, SessionContent } from '../wire.ts';
+import { Icon } from './Pixels.tsx';
 import type { Scene } from './scene.ts';
+import { countedFrom, STANDINGS, standingOf } from './standing.ts';
 import { Prose } from './Text.tsx';
-
-export const PHASES: Record<Phase, [label: string, icon: IconName]> = {
-  running: ['Running', 'play'],
-  waiting: ['Waiting in terminal', 'warning'],
-  done: ['Done', 'check'],
-  interrupted: ['Interrupted', 'stop'],
-  failed: ['Failed', 'cross'],
-};
 
 function Words({ big, small }: { big: string; small: string }): JSX.Element {
   return (
@@ -41,15 +35,32 @@ function Clock({ now, paused }: { now: number; paused: boolean }): JSX.Element {
   );
 }
 
-function Turn({ deck, session, now }: { deck: Deck; session: Session; now: number }): JSX.Element {
-  const { phase, startedAt, endedAt } = session;
-  const [label, icon] = PHASES[phase] ?? [phase, 'stop'];
-  const time = startedAt === null ? '-:--' : duration((endedAt ?? now) - startedAt);
-  const { main, details } = deck.nameOf(session);
+/** A few words beside a session's state: what else of it runs, or when it ended if that was a while ago. */
+function remark({ phase, endedAt }: Session, content: SessionContent | null, now: number): string | undefined {
+  const { subagents, background } = content ?? {};
+  if (phase === 'running' && subagents) return `+ ${subagents} subagent${subagents > 1 ? 's' : ''}`;
+  if (phase === 'done' && background) return `+ ${background} still running`;
+  if (endedAt !== null && now - endedAt >= LINGER_MS) return `at ${shortTime(endedAt)}`;
+  return undefined;
+}
+
+type TurnProps = { deck: Deck; session: Session; hasCard: boolean; now: number };
+
+function Turn({ deck, session, hasCard, now }: TurnProps): JSX.Element {
   const content = deck.open(session.content);
-  const subagents = phase === 'running' && content?.subagents;
+  const standing = standingOf(session, content, hasCard);
+  const { label, icon } = STANDINGS[standing];
+  const from = countedFrom(session, content);
+  const until = session.phase === 'waiting' ? now : (session.endedAt ?? now);
+  const time = from === null ? '-:--' : duration(until - from);
+  const { main, details } = deck.nameOf(session);
+  const aside = remark(session, content, now);
   return (
-    <div class={details.length > 0 ? 'readout detailed' : 'readout'} data-phase={phase}>
+    <div
+      class={details.length > 0 ? 'readout detailed' : 'readout'}
+      data-phase={session.phase}
+      data-standing={standing}
+    >
       <h2 class={`label project clip ${main.length > 16 ? 'long' : ''}`}>
         <Prose of={main} />
       </h2>
@@ -67,9 +78,11 @@ function Turn({ deck, session, now }: { deck: Deck; session: Session; now: numbe
         {[...time].map((digit) => (digit === ':' ? digit : <i>{digit}</i>))}
       </p>
       <p class="phase">
-        <Icon name={icon} />
-        {label}
-        {subagents && <small>{` + ${subagents} subagent${subagents > 1 ? 's' : ''}`}</small>}
+        <span>
+          <Icon name={icon} />
+          {label}
+        </span>
+        {aside && <small> {aside}</small>}
       </p>
     </div>
   );
@@ -81,6 +94,6 @@ export function Readout({ deck, scene, now }: { deck: Deck; scene: Scene; now: n
     return <Words big="Replaced" small="Too many decks, and this was the oldest" />;
   if (scene.state === 'offline') return <Words big="OFFLINE" small="Calling the gateway again" />;
   if (scene.hello) return <Words big="Hello!" small="Your workstation is connected" />;
-  if (scene.session) return <Turn deck={deck} session={scene.session} now={now} />;
+  if (scene.session) return <Turn deck={deck} session={scene.session} hasCard={scene.folded !== undefined} now={now} />;
   return <Clock now={now} paused={scene.state === 'paused'} />;
 }

@@ -1,14 +1,22 @@
 // Chooses the state that the ambient screen shows, and the mascot's pose for it.
 
 import type { Expression, Pose } from '../../brand/index.ts';
-import type { Deck } from '../deck.ts';
+import type { Deck, Held } from '../deck.ts';
 import type { Groups } from '../roster.ts';
-import type { Phase, Session, SessionContent } from '../wire.ts';
+import type { Session, SessionContent } from '../wire.ts';
+import { STANDINGS, standingOf } from './standing.ts';
 
 /** The value of `data-state` on the page. */
 export type Look = 'unpaired' | 'offline' | 'paused' | 'idle' | 'running' | 'done' | 'attention';
 
-export type Scene = { state: Look; session: Session | null; groups: Groups; hello?: true };
+export type Scene = {
+  state: Look;
+  session: Session | null;
+  groups: Groups;
+  /** The session's oldest card, which has folded. */
+  folded?: Held;
+  hello?: true;
+};
 
 export const EXPRESSIONS: Record<Look, Expression> = {
   unpaired: 'waving',
@@ -20,18 +28,10 @@ export const EXPRESSIONS: Record<Look, Expression> = {
   attention: 'alarmed',
 };
 
-// Green is only for work that finished. A failed turn needs a person, and one that they stopped does not.
-const LOOKS: Record<Phase, Look> = {
-  running: 'running',
-  waiting: 'attention',
-  done: 'done',
-  interrupted: 'idle',
-  failed: 'attention',
-};
+const NOBODY: Groups = { waiting: [], failed: [], finished: [], running: [] };
 
-const NOBODY: Groups = { waiting: [], finished: [], running: [] };
-
-export function direct({ connectivity, state, stage, moments }: Deck, now: number, cardUp: boolean): Scene {
+export function direct(deck: Deck, now: number, cardUp: boolean): Scene {
+  const { connectivity, state, stage, moments } = deck;
   const empty = { session: null, groups: NOBODY };
   if (connectivity === 'unpaired' || connectivity === 'refused') return { ...empty, state: 'unpaired' };
   if (connectivity !== 'online' || !state) return { ...empty, state: 'offline' };
@@ -40,7 +40,9 @@ export function direct({ connectivity, state, stage, moments }: Deck, now: numbe
   if (moments.hello) return { ...empty, groups, state: 'done', hello: true };
   const session = stage.pick(state, now);
   if (state.paused && stage.tour.length === 0) return { ...empty, groups, state: 'paused' };
-  return { session, groups, state: session ? (LOOKS[session.phase] ?? 'idle') : 'idle' };
+  if (!session) return { ...empty, groups, state: 'idle' };
+  const folded = deck.held().find((card) => card.session === session.session);
+  return { session, groups, folded, state: STANDINGS[standingOf(session, deck.open(session.content))].look };
 }
 
 /** How the mascot goes about a running turn. With none it types. */

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use slopdeck_client::{
     agents::{Agent, AgentInstall, FLAG},
-    hooks::{COMMAND, HOLD_SECONDS},
+    hooks::{COMMAND, TIMED_HOLD_SECONDS},
 };
 
 use super::Job;
@@ -32,7 +32,7 @@ const EVENTS: [(&str, bool, u64); 9] = [
     // Without the daemon, this one stays for the whole turn.
     ("UserPromptSubmit", true, 7 * 24 * 3600),
     ("PreToolUse", true, 60),
-    ("PermissionRequest", false, HOLD_SECONDS),
+    ("PermissionRequest", false, TIMED_HOLD_SECONDS),
     ("PostToolUse", true, 60),
     ("SubagentStart", true, 60),
     ("SubagentStop", true, 60),

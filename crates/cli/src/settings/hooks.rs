@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 pub use slopdeck_client::hooks::{Entry, is_ours};
 use slopdeck_client::{
     Folders, Workspace,
-    hooks::{self, HOLD_SECONDS, Options},
+    hooks::{self, HOLD_SECONDS, Options, TIMED_HOLD_SECONDS},
 };
 use slopdeck_core::gate::{self, Need, Person};
 
@@ -27,7 +27,7 @@ pub fn direct(workspace: &Workspace, options: &Options) -> Vec<Entry> {
         *group = json!({ "matcher": hooks::NOT_READS, "hooks": group["hooks"] });
     }
     for hook in each_hook(&mut entries) {
-        let (route, timeout) = if holds(hook) { ("permission", HOLD_SECONDS) } else { ("events", TELL_SECONDS) };
+        let (route, timeout) = if holds(hook) { ("permission", TIMED_HOLD_SECONDS) } else { ("events", TELL_SECONDS) };
         *hook = json!({
             "type": "http",
             "url": format!("{}/api/{route}", workspace.gateway),

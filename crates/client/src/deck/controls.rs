@@ -4,7 +4,7 @@ use std::{thread, time::Duration};
 
 use slopdeck_core::{
     Millis,
-    policy::delivery::{AFTER_EXPIRY, OVERDUE, RESEND, SLOW_RESEND},
+    policy::delivery::{AFTER_EXPIRY, LONGEST, OVERDUE, RESEND, SLOW_RESEND},
     seal::Keys,
     wire::{Answer, CardId, NotTaken, Opaque, Response},
 };
@@ -51,7 +51,7 @@ impl Controls {
     pub fn deliver(&self, now: Millis, card: &Card, answer: Answer) -> Result<(), Undelivered> {
         let body = self.body(card, answer);
         let began = uptime();
-        let give_up_at = began + card.expires_at.saturating_sub(now) + AFTER_EXPIRY;
+        let give_up_at = began + card.expires_at.saturating_sub(now).min(LONGEST) + AFTER_EXPIRY;
         while uptime() < give_up_at {
             let mut pause = Duration::from_millis(if uptime() < began + OVERDUE { RESEND } else { SLOW_RESEND });
             match self.gateway.answer(&self.key, &card.id, &body) {

@@ -16,34 +16,41 @@ pub struct Queue<Draft> {
     /// The card in front, if it is settled and only the view without it is still to come.
     settled: Option<CardId>,
     extension: Extension,
+    /// When a person last turned to the card in front, or touched it.
+    touched_at: Option<Millis>,
     /// The drafts of cards that are not in front.
     shelved: Vec<(Card, Draft)>,
 }
 
 impl<Draft> Default for Queue<Draft> {
     fn default() -> Self {
-        Self { front: None, settled: None, extension: Extension::default(), shelved: Vec::new() }
+        Self { front: None, settled: None, extension: Extension::default(), touched_at: None, shelved: Vec::new() }
     }
 }
 
 impl<Draft> Queue<Draft> {
-    /// The card to show: the one in front for as long as it is listed, and then the oldest. Also forgets the drafts
-    /// of cards that have expired by `now`.
+    /// The card to show: the one in front for as long as it is listed, and then the oldest. One that has folded gives way to one that has
+    /// not. Also forgets the drafts of cards that have expired by `now`.
     pub fn follow<'a>(&mut self, cards: &[&'a Card], now: Millis) -> Option<&'a Card> {
         self.shelved.retain_mut(|(shelved, _)| {
             let listed = cards.iter().find(|card| card.id == shelved.id);
             shelved.expires_at = listed.map_or(shelved.expires_at, |card| card.expires_at);
             listed.is_some() || shelved.expires_at > now
         });
-        let card = *cards.get(self.position(cards).unwrap_or(0))?;
+        let in_front = self.position(cards).and_then(|at| cards.get(at));
+        let is_left_alone =
+            |card: &Card| card.is_folded(now) && self.touched_at.is_none_or(|at| now >= at + policy::FOLD);
+        let first_open = cards.iter().find(|card| !card.is_folded(now));
+        let card = *in_front.filter(|card| !is_left_alone(card)).or(first_open).or(in_front).or(cards.first())?;
         self.turn_to(card);
         Some(card)
     }
 
     /// Puts the following card in front, or the oldest after the newest. This decides nothing.
-    pub fn advance(&mut self, cards: &[&Card]) {
+    pub fn advance(&mut self, cards: &[&Card], now: Millis) {
         if let Some(card) = self.position(cards).and_then(|at| cards.iter().cycle().nth(at + 1)) {
             self.turn_to(card);
+            self.touched_at = Some(now);
         }
     }
 
@@ -74,9 +81,15 @@ impl<Draft> Queue<Draft> {
         }
     }
 
-    /// When to ask for more time for the card in front.
-    pub fn extension(&mut self) -> &mut Extension {
-        &mut self.extension
+    /// Notes that a person is working on the card in front.
+    pub fn touch(&mut self, now: Millis, card: &Card) {
+        self.touched_at = Some(now);
+        self.extension.touch(now, card.front_until());
+    }
+
+    /// Whether to ask now for more time for the card in front. It says so once for each request.
+    pub fn take_extension(&mut self, now: Millis, card: &Card) -> bool {
+        self.extension.take_due(now, card.front_until())
     }
 
     fn position(&self, cards: &[&Card]) -> Option<usize> {
@@ -87,6 +100,7 @@ impl<Draft> Queue<Draft> {
         if self.front.as_ref() != Some(&card.id) {
             self.front = Some(card.id.clone());
             self.extension = Extension::default();
+            self.touched_at = None;
         }
     }
 }

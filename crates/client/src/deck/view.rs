@@ -8,7 +8,7 @@ use slopdeck_core::{
     naming::{Known, Name},
     seal::Keys,
     shown::{self, Staged, Standing},
-    wire::{self, CardContent, CardId, Gauge, Opaque, Phase, Sealed, SessionContent, SessionId, Terminal},
+    wire::{self, CardContent, CardId, Gauge, Lasting, Opaque, Phase, Sealed, SessionContent, SessionId, Terminal},
 };
 
 /// Chooses the session that one deck shows.
@@ -70,6 +70,10 @@ pub struct Session {
     pub waiting_since: Option<Millis>,
     /// Whether a script runs it.
     pub unattended: bool,
+    /// When it last did something, if it runs.
+    pub moved_at: Option<Millis>,
+    /// Whether the gate has refused one of its calls with nobody to ask.
+    pub refused: bool,
     /// `None` if there is none, or it was sealed with another secret.
     pub content: Option<SessionContent>,
     /// Its model and context use, once known.
@@ -85,6 +89,8 @@ pub struct Card {
     pub session: SessionId,
     /// When it goes to the terminal, on the gateway's clock.
     pub expires_at: Millis,
+    /// Set if it has no time-out.
+    pub lasting: Option<Lasting>,
     /// `None` if it was sealed with another secret: say to pair again. Only `Ask` answers it then.
     pub content: Option<CardContent>,
     /// False for a direct hook's card, which the gateway could have made up: mark it as unsealed.
@@ -102,6 +108,27 @@ impl Card {
         self.content.as_ref().is_none_or(|content| content.terminal != Terminal::Never)
     }
 
+    /// Whether it can still be answered at `now`.
+    pub fn is_live(&self, now: Millis) -> bool {
+        now < self.expires_at && self.lasting.is_none_or(|lasting| now < lasting.stale_at)
+    }
+
+    /// Whether it has gone untouched for so long that a newer card should come before it.
+    pub fn is_folded(&self, now: Millis) -> bool {
+        self.lasting.is_some_and(|lasting| lasting.folds_at <= now)
+    }
+
+    /// When it leaves the front of the queue, unless a person touches it.
+    pub fn front_until(&self) -> Millis {
+        self.lasting.map_or(self.expires_at, |lasting| lasting.folds_at)
+    }
+
+    /// Takes the times of a later listing of the same card.
+    pub fn take_times(&mut self, later: &Self) {
+        self.expires_at = later.expires_at;
+        self.lasting = later.lasting;
+    }
+
     /// Whether this is the same card with the same content. Its time-out may have been extended since.
     pub fn is_same(&self, other: &Self) -> bool {
         self.id == other.id && self.sealed == other.sealed && self.content == other.content
@@ -113,9 +140,9 @@ pub(super) type Opened = (Option<CardContent>, bool);
 
 impl View {
     pub(super) fn open(state: wire::State, keys: &Keys, content: impl Fn(&CardId) -> Option<Opened>) -> Self {
-        let card = |wire::CardRef { id, session, expires_at, .. }| {
+        let card = |wire::CardRef { id, session, expires_at, lasting, .. }| {
             let (content, sealed) = content(&id)?;
-            Some(Card { id, session, expires_at, content, sealed })
+            Some(Card { id, session, expires_at, lasting, content, sealed })
         };
         Self {
             link: Connectivity::Online,
@@ -152,12 +179,6 @@ impl View {
         self.running_until.iter().filter(|until| **until > now).count()
     }
 
-    /// How many sessions wait in their terminals or have failed.
-    pub fn waiting(&self, now: Millis) -> usize {
-        let believed = self.sessions.iter().filter(|session| session.stale_at.is_none_or(|at| at > now));
-        believed.filter(|session| matches!(session.phase, Phase::Waiting | Phase::Failed)).count()
-    }
-
     /// A session's name. `project` is what the caller knows of it, as from a card.
     pub fn name(&self, id: &SessionId, project: &str) -> Name {
         let shown = self.sessions.iter().chain(&self.active);
@@ -176,14 +197,28 @@ impl View {
         self.shown.as_ref().filter(|session| session.stop_token().is_some())
     }
 
-    /// How long a session's turn has run, or ran. `None` if its start was missed.
+    /// How long a session has waited, or else how long its turn has run or ran. `None` if its start was missed.
     pub fn elapsed(&self, session: &Session) -> Option<Duration> {
+        if let Some(since) = session.asked_at() {
+            return Some(Duration::from_millis(self.now().saturating_sub(since)));
+        }
         let end = session.ended_at.unwrap_or_else(|| self.now());
         Some(Duration::from_millis(end.saturating_sub(session.started_at?)))
     }
 }
 
 impl Session {
+    /// Since when it has waited for a person, if it does.
+    pub fn asked_at(&self) -> Option<Millis> {
+        let waiting_since = self.waiting_since?;
+        Some(
+            self.content
+                .as_ref()
+                .and_then(|content| content.asking.as_ref())
+                .map_or(waiting_since, |asking| asking.since),
+        )
+    }
+
     pub(super) fn stop_token(&self) -> Option<&str> {
         self.content.as_ref()?.stop.as_deref()
     }
@@ -202,6 +237,8 @@ impl Session {
             stale_at: session.stale_at,
             waiting_since: session.waiting_since,
             unattended: session.unattended,
+            moved_at: session.moved_at,
+            refused: session.refused,
             content: open(&session.content, keys).0,
             gauge: session.gauge.and_then(|gauge| open(&gauge, keys).0),
         }
@@ -214,8 +251,8 @@ impl Staged for Session {
     }
 
     fn standing(&self) -> Standing {
-        let Self { phase, ended_at, stale_at, waiting_since, unattended, .. } = *self;
-        Standing { phase, ended_at, stale_at, waiting_since, unattended }
+        let Self { phase, ended_at, stale_at, waiting_since, unattended, refused, .. } = *self;
+        Standing { phase, ended_at, stale_at, waiting_since, unattended, refused }
     }
 }
 

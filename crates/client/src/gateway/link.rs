@@ -63,9 +63,9 @@ impl Uplink {
         self.post("/api/link/update", update, self.gateway.patience)
     }
 
-    /// Asks by a plain request for news after `news`. The gateway may wait some seconds for there to be any.
-    pub fn wait(&self, news: u64) -> Result<Receipt, Error> {
-        self.post("/api/link/wait", &Wait { news }, LONGEST_WAIT)
+    /// Asks by a plain request for news. The gateway may wait some seconds for there to be any.
+    pub fn wait(&self, wait: Wait) -> Result<Receipt, Error> {
+        self.post("/api/link/wait", &wait, LONGEST_WAIT)
     }
 
     fn post(&self, path: &str, body: &impl Serialize, patience: Duration) -> Result<Receipt, Error> {

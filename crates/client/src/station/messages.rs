@@ -10,7 +10,7 @@ use slopdeck_core::{
     decision::Decision,
     hook::news::News,
     station::Build,
-    wire::{Answer, CardId, Gauge, Opaque, SessionId, Who},
+    wire::{Answer, Asking, CardId, Gauge, Opaque, SessionId, Who},
 };
 
 /// Bytes in a line. The longest holds a prompt for a session, in which JSON can spell one byte in six.
@@ -53,6 +53,8 @@ pub enum Request {
     Posts,
     /// Pass a request on to the bridge of this name, and give its reply.
     Steer(String, Opaque),
+    /// Give the calls that the gate has refused.
+    Refusals,
     /// Give a [`Condition`].
     Condition,
     /// Leave, as slopdeck is being removed.
@@ -164,6 +166,8 @@ pub enum Reply {
     Posts(Vec<Post>),
     /// A bridge's reply, or `None` if that bridge has gone.
     Steered(Option<Opaque>),
+    /// Each call that the gate has refused with nobody to ask, with its project. Times are by [`crate::uptime`].
+    Refusals(Vec<(String, Asking)>),
     /// How the station is.
     Condition(Condition),
 }
@@ -207,6 +211,11 @@ pub struct Post {
     pub bridge: String,
     /// The session.
     pub session: SessionId,
+    /// The process that runs it, where a bridge can tell.
+    pub pid: Option<u32>,
+    /// Whether it waits for a person. The station adds it.
+    #[serde(default)]
+    pub waits: bool,
     /// Its project folder.
     pub folder: PathBuf,
     /// Its model and context use, once a person has used it.

@@ -68,14 +68,14 @@ impl DirectStation {
             }
             self.untold.endings.push(ending);
         }
-        self.tell_fate(now, &hold.session, hold.prompt, Resolution::of(&decision));
+        self.resolve_prompt(now, &hold.session, hold.prompt, Resolution::of(&decision));
         self.replies.push((hold.id, hold.form.write(decision)));
     }
 
     /// Notes that a held hook has closed its request.
     pub fn hang_up(&mut self, now: Millis, card: &CardId) {
         let Some(hold) = self.holds.extract_if(.., |hold| hold.id == *card).next() else { return };
-        self.tell_fate(now, &hold.session, hold.prompt, Resolution::HungUp);
+        self.resolve_prompt(now, &hold.session, hold.prompt, Resolution::HungUp);
         self.withdraw(hold);
         self.retire_holds();
     }
@@ -88,7 +88,7 @@ impl DirectStation {
             return Hold::Over(form.write(Decision::Undecided));
         };
         if !has_deck {
-            self.tell_fate(now, &report.session, prompt, Resolution::Returned);
+            self.resolve_prompt(now, &report.session, prompt, Resolution::Returned);
             return Hold::Over(form.write(Decision::Undecided));
         }
         self.cards_made += 1;
@@ -129,7 +129,7 @@ impl DirectStation {
         self.replies.push((hold.id, hold.form.write(Decision::Undecided)));
     }
 
-    fn tell_fate(&mut self, now: Millis, session: &SessionId, prompt: PromptId, resolution: Resolution) {
+    fn resolve_prompt(&mut self, now: Millis, session: &SessionId, prompt: PromptId, resolution: Resolution) {
         self.untold.sessions.extend(self.sessions.settle(now, session, prompt, resolution));
     }
 }

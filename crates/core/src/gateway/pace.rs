@@ -2,7 +2,7 @@
 
 use crate::{
     Millis,
-    wire::{Receipt, Transport},
+    wire::{Receipt, Transport, Wait},
 };
 
 /// How often a held hook is sent a space. The runtime notices a closed connection only when it writes to it, and that
@@ -100,8 +100,9 @@ pub fn queue_pause(now: Millis, deadline: Millis) -> Millis {
     deadline.saturating_sub(now).clamp(1, QUEUE_CHECK)
 }
 
-/// Whether a station that has seen `news` should wait for more, when `receipt` is what it would be told now. An open
-/// request keeps the object awake, so where workspaces are meant to sleep, it waits only while it has a card held.
-pub fn station_waits(receipt: &Receipt, news: u64, transport: Transport) -> bool {
-    (transport == Transport::Sse || !receipt.cards.is_empty()) && receipt.version.is_some() && receipt.news == news
+/// Whether a station should wait for more news, when `receipt` is what it would be told now. An open request keeps the
+/// object awake, so where workspaces are meant to sleep, it waits only while it expects an answer.
+pub fn station_waits(receipt: &Receipt, wait: Wait, transport: Transport) -> bool {
+    let may_stay_awake = transport == Transport::Sse || (wait.expects_answer && !receipt.cards.is_empty());
+    may_stay_awake && receipt.version.is_some() && receipt.news == wait.news
 }

@@ -8,12 +8,14 @@ mod change;
 mod cut;
 mod diff;
 mod edit;
+mod gist;
 mod json;
 mod machine;
 mod need;
 pub mod news;
 mod patch;
 mod place;
+mod reply;
 mod step;
 mod suggestion;
 
@@ -21,6 +23,7 @@ use slopdeck_grader::Grader;
 
 use self::{call::Call, json::Object, place::Place};
 pub use self::{
+    gist::gist,
     machine::{File, Machine, Unread},
     need::{is_call, need},
     step::Step,
@@ -29,7 +32,7 @@ use crate::{
     decision::Offer,
     limits::{CARDS, HOOK_BYTES, HOOK_ENTRIES},
     tracker::{Kind, Report},
-    wire::{CardContent, SessionContent, Terminal},
+    wire::{CardContent, SessionContent, SessionId, Terminal},
 };
 
 /// The `hook_event_name` of the payload that an installer sends to test the chain.
@@ -59,6 +62,16 @@ pub struct Hook {
     pub title: Option<String>,
     /// What has begun or ended inside the turn.
     pub step: Option<Step>,
+}
+
+impl Hook {
+    /// Makes it a hook of the session with this id.
+    pub fn rename_session(&mut self, session: SessionId) {
+        if let Some((card, _)) = &mut self.card {
+            card.session = session.to_string();
+        }
+        self.report.session = session;
+    }
 }
 
 /// Why a payload was refused.
@@ -102,6 +115,11 @@ pub fn read_on(payload: &[u8], origin: Origin<'_>, machine: &dyn Machine) -> Res
     Ok(understand(&payload, Call::new(&payload, input), origin, machine))
 }
 
+/// Whether a payload is of a subagent's hook.
+pub fn is_of_subagent(payload: &[u8]) -> bool {
+    Object::with_inner(payload, call::INPUT).is_ok_and(|(payload, _)| payload.name("agent_id").is_some())
+}
+
 fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, machine: &dyn Machine) -> Option<Hook> {
     let event = payload.text("hook_event_name")?;
     let session = payload.name("session_id")?.into();
@@ -111,8 +129,13 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
     report.unattended = origin.unattended;
     let place = Place::of(payload, origin.project_dir);
     let mut content = SessionContent { project: place.project.clone(), ..SessionContent::default() };
-    if report.kind == Kind::Fail {
+    if event == "StopFailure" {
         content.failure = payload.name("error").map(|error| cut::line(&error, 32));
+    }
+    if report.kind == Kind::Finish {
+        content.background = Some(running_tasks(payload, &["shell"])).filter(|count| *count > 0);
+        let reply = payload.text("last_assistant_message");
+        content.replied_with_question = !origin.unattended && reply.is_some_and(|text| reply::asks_something(&text));
     }
     let mut card = None;
     // A gate's hook says that a call is asked for. Another hook says that it begins.
@@ -175,7 +198,8 @@ fn kind(event: &str, payload: &Object<'_>) -> Option<Kind> {
             _ => return None,
         },
         "SubagentStop" | "Stop" | "StopFailure" if in_subagent => Kind::AgentEnd,
-        "Stop" if has_running_subagent(payload) => Kind::Background,
+        // A background shell does not count: a dev server runs for hours after the work is done.
+        "Stop" if running_tasks(payload, &["subagent", "workflow"]) > 0 => Kind::Background,
         "Stop" => Kind::Finish,
         "StopFailure" => Kind::Fail,
         "SessionEnd" => Kind::End,
@@ -184,10 +208,11 @@ fn kind(event: &str, payload: &Object<'_>) -> Option<Kind> {
     })
 }
 
-/// A background shell does not count: a dev server runs for hours after the work is done.
-fn has_running_subagent(payload: &Object<'_>) -> bool {
-    payload.objects("background_tasks").unwrap_or_default().iter().any(|task| {
-        task.text("type").is_some_and(|kind| kind == "subagent" || kind == "workflow")
+/// How many background tasks of these kinds a Stop lists as not over.
+fn running_tasks(payload: &Object<'_>, kinds: &[&str]) -> usize {
+    let is_running = |task: &&Object<'_>| {
+        task.text("type").is_some_and(|kind| kinds.contains(&kind.as_str()))
             && task.text("status").is_none_or(|status| status == "running" || status == "pending")
-    })
+    };
+    payload.objects("background_tasks").unwrap_or_default().iter().filter(is_running).count()
 }

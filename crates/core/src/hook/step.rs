@@ -24,7 +24,9 @@ pub enum Step {
         /// Whether the person asked for it, so that it is a turn of its own.
         manual: bool,
     },
-    /// It is over.
+    /// The person leaves the session at its own terminal.
+    Dismissal,
+    /// The compaction is over.
     CompactionOver {
         /// Whether the person asked for it.
         manual: bool,
@@ -48,6 +50,7 @@ impl Step {
             "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" => Self::CallsOver(vec![id(payload)?]),
             "PostToolBatch" => Self::CallsOver(payload.objects("tool_calls")?.iter().filter_map(id).collect()),
             "SubagentStart" => Self::Subagent,
+            "SessionEnd" if payload.text("reason").is_some_and(|reason| reason != "other") => Self::Dismissal,
             "PreCompact" => Self::Compaction { manual: is_manual() },
             "PostCompact" => Self::CompactionOver { manual: is_manual() },
             _ => return None,

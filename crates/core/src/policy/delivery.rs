@@ -13,6 +13,8 @@ pub const SLOW_RESEND: Millis = 3000;
 pub const OVERDUE: Millis = 10_000;
 /// How long after its card's time-out an answer is still sent, since the station may have taken it in time.
 pub const AFTER_EXPIRY: Millis = 10_000;
+/// How long an answer to a card with no time-out is sent.
+pub const LONGEST: Millis = crate::limits::LONGEST_HOLD;
 
 /// What a person calls an answer of theirs.
 pub fn name(answer: &Answer) -> &'static str {
@@ -31,6 +33,7 @@ pub fn reason(why: Leaving, has_terminal: bool) -> &'static str {
         (Leaving::Elsewhere, _) => "settled on the workstation",
         (Leaving::Closed, _) => "its session was closed",
         (Leaving::Withdrawn, _) => "no longer waits for a deck",
+        (Leaving::Changed, _) => "its file has changed, so it is shown again",
         (Leaving::Away, _) => "its workstation is offline",
 
         (Leaving::Asked, true) => "sent to the terminal by another deck",

@@ -17,6 +17,10 @@ use crate::{
 
 /// A card with less time left than this is about to expire.
 pub const HURRY: Millis = 15_000;
+/// A deck says how long a running turn has been quiet, once it has been for this long.
+pub const QUIET: Millis = 120_000;
+/// A card with no time-out folds into the ambient screen once nobody has touched it for this long.
+pub const FOLD: Millis = 60_000;
 
 /// A kind of deck.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -63,7 +63,7 @@ fn the_phones_numbers_and_tables_are_current() {
         answers.map(|answer| (key(json!(answer).get("action").unwrap().clone()), json!(delivery::name(&answer))));
     let pace = json!({
         "resend": delivery::RESEND, "slowResend": delivery::SLOW_RESEND, "overdue": delivery::OVERDUE,
-        "afterExpiry": delivery::AFTER_EXPIRY,
+        "afterExpiry": delivery::AFTER_EXPIRY, "longest": delivery::LONGEST,
     });
     let escaped = |text: &str| text.escape_unicode().to_string();
     let constants = [
@@ -71,6 +71,8 @@ fn the_phones_numbers_and_tables_are_current() {
         ("HOLD_MS", json!(hold(&card(&fetch, &json!({}))))),
         ("HIGH_RISK_HOLD_MS", json!(hold(&card(&fetch, &risk("high"))))),
         ("HURRY_MS", json!(HURRY)),
+        ("FOLD_MS", json!(super::FOLD)),
+        ("QUIET_MS", json!(super::QUIET)),
         ("EXTENSION_MS", json!({ "plenty": extension::PLENTY, "delay": extension::DELAY, "gap": extension::GAP })),
         ("BARS", json!({ "cut": Bar::Cut.sentence(), "terminalOnly": Bar::TerminalOnly.sentence() })),
         ("MODES", modes.into_iter().collect()),

@@ -1,4 +1,4 @@
-//! The sessions that need a look: which wait, which have finished unseen, and which run.
+//! The sessions that need a look: which wait, which went wrong, which have finished unseen, and which run.
 
 use super::standing::Staged;
 use crate::{
@@ -36,8 +36,9 @@ impl SeenEnds {
 
 /// Each list is in the order in which a person should look at it.
 pub struct Groups<'a, S> {
-    /// They wait in their terminals, or have failed.
     pub waiting: Vec<&'a S>,
+    /// They have failed or were refused something, and nobody has dismissed that.
+    pub failed: Vec<&'a S>,
     pub finished: Vec<&'a S>,
     /// A person's come before a script's.
     pub running: Vec<&'a S>,
@@ -45,18 +46,20 @@ pub struct Groups<'a, S> {
 
 impl<'a, S: Staged> Groups<'a, S> {
     pub fn new(listed: &'a [S], seen: &SeenEnds, now: Millis) -> Self {
-        let mut groups = Self { waiting: Vec::new(), finished: Vec::new(), running: Vec::new() };
+        let mut groups = Self { waiting: Vec::new(), failed: Vec::new(), finished: Vec::new(), running: Vec::new() };
         for session in listed.iter().filter(|session| session.standing().is_believed(now)) {
             match session.standing().phase {
-                _ if session.standing().unattended => groups.running.push(session),
                 Phase::Running => groups.running.push(session),
-                Phase::Waiting | Phase::Failed => groups.waiting.push(session),
-                Phase::Done if !seen.has(session) => groups.finished.push(session),
-                Phase::Done | Phase::Interrupted => {}
+                Phase::Waiting => groups.waiting.push(session),
+                _ if seen.has(session) => {}
+                _ if session.standing().went_wrong() => groups.failed.push(session),
+                Phase::Done => groups.finished.push(session),
+                Phase::Interrupted | Phase::Failed => {}
             }
         }
         let since = |session: &&S| session.standing().waiting_since.or(session.standing().ended_at);
         groups.waiting.sort_by_key(since);
+        groups.failed.sort_by_key(since);
         groups.finished.sort_by_key(since);
         groups.running.sort_by_key(|session| session.standing().unattended);
         groups

@@ -24,9 +24,12 @@ pub struct Stage<S> {
     shown_since: Millis,
     /// The turns that have just ended and are yet to have their time on the screen, the next first.
     finishes: Vec<S>,
-    /// The sessions that a person has stepped through, the one on the screen last.
+    /// The sessions that a person is stepping through, in their fixed order, and the place of the one on the screen.
     tour: Vec<SessionId>,
+    place: usize,
     stepped_at: Millis,
+    /// The finishes that this tour has shown. They count as seen once it is over, so that none vanishes under a tap.
+    visited: Vec<S>,
     seen: SeenEnds,
 }
 
@@ -37,7 +40,9 @@ impl<S> Default for Stage<S> {
             shown_since: 0,
             finishes: Vec::new(),
             tour: Vec::new(),
+            place: 0,
             stepped_at: 0,
+            visited: Vec::new(),
             seen: SeenEnds::default(),
         }
     }
@@ -68,35 +73,63 @@ impl<S: Staged> Stage<S> {
         }
     }
 
-    /// Shows the next session, those that need a person first.
+    /// Shows the next session. The order is fixed when a person begins to step: those that need them come first.
     pub fn step(&mut self, now: Millis, sessions: &Sessions<'_, S>) {
-        let Groups { waiting, finished, running } = Groups::new(sessions.listed, &self.seen, now);
-        let order = [waiting, finished, running].concat();
-        let first_outside = |tour: &[SessionId]| order.iter().find(|session| !tour.contains(session.id())).copied();
-        if self.tour.is_empty() || first_outside(&self.tour).is_none() {
-            self.tour = self.shown.iter().map(|shown| shown.id().clone()).collect();
-        }
-        self.stepped_at = now;
-        match first_outside(&self.tour).or(order.first().copied()) {
-            Some(next) => {
-                self.tour.push(next.id().clone());
-                self.seen.add(next);
+        let Groups { waiting, failed, finished, running } = Groups::new(sessions.listed, &self.seen, now);
+        let order = [waiting, failed, finished, running].concat();
+        let is_first_step = self.tour.is_empty();
+        for session in &order {
+            if !self.tour.contains(session.id()) {
+                self.tour.push(session.id().clone());
             }
-            None => self.tour.clear(),
+        }
+        let shown = self.shown.as_ref().map(Staged::id);
+        let begins_on_first = self.tour.first() == shown;
+        let next = if is_first_step { usize::from(begins_on_first) } else { self.place + 1 };
+        let mut places = (next..next + self.tour.len()).map(|place| place % self.tour.len());
+        let at = |place: usize| order.iter().find(|session| Some(session.id()) == self.tour.get(place));
+        let Some((place, session)) = places.find_map(|place| Some((place, *at(place)?))) else {
+            return self.end_tour();
+        };
+        self.place = place;
+        self.stepped_at = now;
+        if session.standing().is_over() && !session.standing().went_wrong() {
+            self.visited.push(session.clone());
         }
     }
 
-    /// Notes that a person has seen how the turn on the screen ended. Returns whether that is news.
-    pub fn acknowledge(&mut self) -> bool {
-        let Some(shown) = &self.shown else { return false };
-        let is_news = shown.standing().is_over() && !self.seen.has(shown);
-        self.seen.add(shown);
-        is_news
+    /// Whether the session on the screen went wrong, and has yet to be dismissed.
+    pub fn can_dismiss(&self) -> bool {
+        self.shown.as_ref().is_some_and(|shown| shown.standing().went_wrong() && !self.seen.has(shown))
+    }
+
+    /// Takes the session on the screen out of the tally, if it went wrong.
+    pub fn dismiss(&mut self) {
+        if self.can_dismiss()
+            && let Some(shown) = &self.shown
+        {
+            self.seen.add(shown);
+            self.finishes.retain(|finish| finish.id() != shown.id());
+            self.end_tour();
+        }
+    }
+
+    /// How many sessions wait for a person, or went wrong and have not been dismissed.
+    pub fn needing_a_person(&self, now: Millis, sessions: &Sessions<'_, S>) -> usize {
+        let groups = Groups::new(sessions.listed, &self.seen, now);
+        groups.waiting.len() + groups.failed.len()
+    }
+
+    fn end_tour(&mut self) {
+        self.tour.clear();
+        for finish in self.visited.drain(..) {
+            self.seen.add(&finish);
+        }
     }
 
     /// The session to draw, or `None` for the clock. Call it whenever the screen is drawn.
     pub fn pick(&mut self, now: Millis, sessions: &Sessions<'_, S>) -> Option<&S> {
-        let choice = self.visited(now, sessions).or_else(|| self.choose(now, sessions));
+        let choice = self.stepped_to(now, sessions).or_else(|| self.choose(now, sessions));
         let is_the_same = choice.as_ref().zip(self.shown.as_ref()).is_some_and(|(a, b)| is_same_turn(a, b));
         if !is_the_same {
             self.shown_since = now;
@@ -106,29 +139,28 @@ impl<S: Staged> Stage<S> {
     }
 
     /// The session that a person has stepped to, until the visit is over.
-    fn visited(&mut self, now: Millis, sessions: &Sessions<'_, S>) -> Option<S> {
-        if let Some(session) = sessions.find(self.tour.last()?)
+    fn stepped_to(&mut self, now: Millis, sessions: &Sessions<'_, S>) -> Option<S> {
+        if let Some(session) = sessions.find(self.tour.get(self.place)?)
             && session.standing().is_believed(now)
             && now < self.stepped_at + VISIT
         {
             return Some(session.clone());
         }
-        self.tour.clear();
+        self.end_tour();
         None
     }
 
     fn choose(&mut self, now: Millis, sessions: &Sessions<'_, S>) -> Option<S> {
         let shown_for = now.saturating_sub(self.shown_since);
         self.drop_spent_finishes(now, shown_for);
-        let Groups { waiting, running, .. } = Groups::new(sessions.listed, &self.seen, now);
-        let needs_a_person = waiting.into_iter().find(|session| !self.seen.has(*session));
-        if let Some(urgent) = needs_a_person.or(self.finishes.first()) {
+        let Groups { waiting, failed, running, .. } = Groups::new(sessions.listed, &self.seen, now);
+        if let Some(urgent) = waiting.first().copied().or(self.finishes.first()).or(failed.first().copied()) {
             return Some(urgent.clone());
         }
 
         let just_ended = sessions.active.filter(|active| {
             let standing = active.standing();
-            standing.is_believed(now) && standing.ended_within(LINGER, now)
+            standing.is_believed(now) && standing.ended_within(LINGER, now) && !standing.went_wrong()
         });
         let Some(latest) = running.first() else { return just_ended.cloned() };
         let only_scripts_run = latest.standing().unattended;

@@ -18,11 +18,18 @@ pub struct Standing {
     pub waiting_since: Option<Millis>,
     /// Whether a script runs it.
     pub unattended: bool,
+    /// Whether the gate has refused one of its calls with nobody to ask.
+    pub refused: bool,
 }
 
 impl Standing {
     pub(super) fn is_over(self) -> bool {
         !matches!(self.phase, Phase::Running | Phase::Waiting)
+    }
+
+    /// Whether it has ended in a way that a person must dismiss.
+    pub fn went_wrong(self) -> bool {
+        self.phase == Phase::Failed || (self.refused && self.is_over())
     }
 
     pub(super) fn is_believed(self, now: Millis) -> bool {
@@ -49,8 +56,8 @@ impl Staged for wire::Session {
     }
 
     fn standing(&self) -> Standing {
-        let Self { phase, ended_at, stale_at, waiting_since, unattended, .. } = *self;
-        Standing { phase, ended_at, stale_at, waiting_since, unattended }
+        let Self { phase, ended_at, stale_at, waiting_since, unattended, refused, .. } = *self;
+        Standing { phase, ended_at, stale_at, waiting_since, unattended, refused }
     }
 }
 

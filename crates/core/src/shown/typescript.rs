@@ -42,13 +42,15 @@ fn report(dice: &mut Dice, now: Millis) -> Session {
         stale_at: Some(now + dice.pick(&[8000, 90_000, 90_000])),
         waiting_since: if phase == Waiting { Some(now) } else { None },
         unattended: id == "e",
+        moved_at: None,
+        refused: id == "e" && dice.pick(&[true, false]),
         content: Opaque::default(),
         gauge: None,
     }
 }
 
 /// Each moment is its time, what happens, and the session that is then shown. The session that reports becomes the
-/// active one and moves to the front of the list, unless it has closed or is a script's that has ended.
+/// active one and moves to the front of the list, unless it was closed at its terminal.
 fn history(seed: u64) -> Vec<Value> {
     let mut dice = Dice(seed);
     let mut stage = Stage::default();
@@ -58,11 +60,11 @@ fn history(seed: u64) -> Vec<Value> {
     let mut moments = Vec::new();
     for _ in 0..MOMENTS {
         now += dice.pick(&[500, 1000, 1000, 2500, SPOTLIGHT, DWELL, VISIT, 45_000]);
-        let event = match dice.pick(&["report", "report", "report", "wait", "wait", "step"]) {
+        let event = match dice.pick(&["report", "report", "report", "wait", "wait", "step", "step", "dismiss"]) {
             "report" => {
                 let session = report(&mut dice, now);
                 let is_over = session.ended_at.is_some();
-                let is_listed = !is_over || (!session.unattended && dice.pick(&[true, true, false]));
+                let is_listed = !is_over || dice.pick(&[true, true, false]);
                 let flashes = is_over && dice.pick(&[true, false]);
                 listed.retain(|other| other.session != session.session);
                 if is_listed {
@@ -71,8 +73,8 @@ fn history(seed: u64) -> Vec<Value> {
                 if is_over {
                     stage.on_ended(now, session.clone(), flashes);
                 }
-                let Session { session: id, phase, ended_at, stale_at, .. } = &session;
-                let event = json!([id, phase, ended_at, stale_at, is_listed, flashes]);
+                let Session { session: id, phase, ended_at, stale_at, refused, .. } = &session;
+                let event = json!([id, phase, ended_at, stale_at, is_listed, flashes, refused]);
                 active = Some(session);
                 stage.on_state(&Sessions { listed: &listed, active: active.as_ref() });
                 event
@@ -80,6 +82,10 @@ fn history(seed: u64) -> Vec<Value> {
             "step" => {
                 stage.step(now, &Sessions { listed: &listed, active: active.as_ref() });
                 json!("step")
+            }
+            "dismiss" => {
+                stage.dismiss();
+                json!("dismiss")
             }
             _ => Value::Null,
         };

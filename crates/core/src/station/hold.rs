@@ -4,10 +4,12 @@ use super::Timer;
 use crate::{
     Millis,
     decision::{Decision, Offer},
-    limits::LONGEST_HOLD,
+    hook::gist,
+    limits::{LONGEST_HOLD, LONGEST_PROMPT},
+    policy::FOLD,
     seal::{Keys, Nonce},
     tracker::{Kind, PromptId, Report},
-    wire::{Answer, CardContent, CardId, CardState, Leaving, Left, Opaque, SessionId, Terminal, Terms},
+    wire::{Answer, Asking, CardContent, CardId, CardState, Leaving, Left, Opaque, SessionId, Terminal, Terms},
 };
 
 const NOT_OURS: &str = "an answer came that was not sealed for its card, and was ignored: \
@@ -47,6 +49,8 @@ pub enum Stage {
     Offered { since: Millis, step: u64 },
     /// The receipt for this step showed it in the queue.
     Queued { step: u64 },
+    /// No deck can show it now. It is lasting, so it is offered again when one can.
+    Parked,
     /// Its hook has gone. The card stays until this time, in case its session turns out to be closing.
     HungUp { until: Millis },
 }
@@ -102,7 +106,8 @@ impl Hold {
 
     /// When the station stops waiting, whatever the workspace says or fails to say, and why the card then ends.
     pub fn deadline(&self) -> (Millis, Leaving) {
-        let expiry = self.expires_at.unwrap_or(Millis::MAX).min(self.raised_at + LONGEST_HOLD) + Timer::Overdue.span();
+        let longest = if self.terms.lasting { LONGEST_PROMPT } else { LONGEST_HOLD };
+        let expiry = self.expires_at.unwrap_or(Millis::MAX).min(self.raised_at + longest) + Timer::Overdue.span();
         match self.stage {
             Stage::HungUp { until } => (until, Leaving::Withdrawn),
             Stage::Unsent { since } | Stage::Offered { since, .. }
@@ -129,7 +134,35 @@ impl Hold {
 
     /// Whether an update lists it as held.
     pub fn is_listed(&self) -> bool {
-        !matches!(self.stage, Stage::Deferred { .. })
+        !matches!(self.stage, Stage::Deferred { .. } | Stage::Parked)
+    }
+
+    /// Whether a person may be about to answer it, so that the link is worth checking often.
+    pub fn expects_answer(&self, now: Millis) -> bool {
+        !self.terms.lasting || (self.stage != Stage::Parked && now < self.raised_at + FOLD)
+    }
+
+    pub fn is_gated(&self) -> bool {
+        self.kind == Kind::Gate
+    }
+
+    pub fn gist(&self) -> Asking {
+        gist(&self.content, self.raised_at)
+    }
+
+    /// Whether a card that was made anew shows the same as this one.
+    pub fn shows(&self, card: &CardContent) -> bool {
+        CardContent { challenge: None, ..self.content.clone() } == *card
+    }
+
+    /// Makes it another card for the same prompt, so that no answer to the one before can reach its hook.
+    pub fn redraw(&mut self, now: Millis, id: CardId, challenge: String, (content, offer): (CardContent, Offer)) {
+        self.id = id;
+        self.content = CardContent { challenge: Some(challenge), ..content };
+        self.offer = offer;
+        if self.is_listed() {
+            self.stage = Stage::Unsent { since: now };
+        }
     }
 
     pub fn has_rival(&self) -> bool {
@@ -141,7 +174,7 @@ impl Hold {
         match self.stage {
             Stage::Queued { .. } => self.stage = Stage::Unsent { since: now },
             Stage::Offered { since, .. } => self.stage = Stage::Unsent { since },
-            Stage::Deferred { .. } | Stage::Unsent { .. } | Stage::HungUp { .. } => {}
+            Stage::Deferred { .. } | Stage::Unsent { .. } | Stage::Parked | Stage::HungUp { .. } => {}
         }
     }
 
@@ -154,7 +187,7 @@ impl Hold {
     pub fn is_for_same_call(&self, request: &Report, waiter: &Waiter, card: &CardContent) -> bool {
         let both_are_gates = self.kind == Kind::Gate && request.kind == Kind::Gate;
         let has_same_id = waiter.call.is_some() && self.waiters.iter().any(|other| other.call == waiter.call);
-        both_are_gates && has_same_id && CardContent { challenge: None, ..self.content.clone() } == *card
+        both_are_gates && has_same_id && self.shows(card)
     }
 
     /// Its card for an update, with times shifted to the gateway's clock.

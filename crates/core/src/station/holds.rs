@@ -6,12 +6,12 @@ use super::{
 };
 use crate::{
     Millis,
-    decision::Decision,
+    decision::{Decision, Offer},
     limits::CARDS,
     mark::Mark,
     seal::Keys,
     tracker::{Report, Resolution, Tracker},
-    wire::{CardContent, CardId, Ending, Leaving, Opaque, SessionId, Verdict},
+    wire::{CardContent, Ending, Leaving, Opaque, Receipt, SessionId, Verdict},
 };
 
 impl Station {
@@ -24,7 +24,7 @@ impl Station {
             if !hold.waiters.is_empty() {
                 return this.holds.insert(index, hold);
             }
-            this.tell_fate(now, &hold, Resolution::HungUp);
+            this.resolve_prompt(now, &hold, Resolution::HungUp);
             // Claude Code ends a hook both when its dialog is dismissed and when it exits. It removes its status first
             // when it exits, and tells of the session's end a moment later.
             if hold.is_news || this.tracker(&hold.session).is_some_and(Tracker::has_status) {
@@ -44,9 +44,24 @@ impl Station {
             if this.tracker(&hold.session).is_some_and(|tracker| tracker.same_call_may_run(hold.prompt)) {
                 return this.holds.insert(index, hold);
             }
-            this.tell_fate(now, &hold, Resolution::Allowed);
+            this.resolve_prompt(now, &hold, Resolution::Allowed);
             this.reply(&hold, &Decision::Undecided);
             this.note_ending(now, &hold, Leaving::Elsewhere);
+        });
+    }
+
+    /// Takes a held hook's card as it would be made now. If it differs, it takes the old one's place under a new id.
+    pub fn redraw(&mut self, now: Millis, caller: Caller, mut card: (CardContent, Offer)) {
+        self.step(now, |this| {
+            let Some(index) = this.hold_of(caller) else { return };
+            let mut hold = this.holds.remove(index);
+            card.0.session = hold.session.to_string();
+            if !hold.shows(&card.0) {
+                this.note_ending(now, &hold, Leaving::Changed);
+                let id = hex::encode((this.random)()).chars().take(16).collect::<String>();
+                hold.redraw(now, id.into(), hex::encode((this.random)()), card);
+            }
+            this.holds.insert(index, hold);
         });
     }
 
@@ -90,12 +105,12 @@ impl Station {
         &mut self,
         now: Millis,
         step: u64,
-        verdicts: &[(CardId, Verdict)],
+        receipt: &Receipt,
         unshift: impl Fn(Millis) -> Millis,
     ) {
         let Some(keys) = self.keys.clone() else { return };
         for mut hold in std::mem::take(&mut self.holds) {
-            let verdict = verdicts.iter().find(|(card, _)| *card == hold.id).map(|(_, verdict)| verdict);
+            let verdict = receipt.cards.iter().find(|(card, _)| *card == hold.id).map(|(_, verdict)| verdict);
             // An answer must not be confirmed to a deck if the terminal has just given another.
             let dialog_is_gone = self.tracker(&hold.session).is_some_and(|tracker| tracker.dialog_is_gone(hold.prompt));
             match verdict {
@@ -103,6 +118,8 @@ impl Station {
                 None => {
                     if hold.was_offered_by(step) {
                         hold.mark_unsent(now);
+                    } else if hold.stage == Stage::Parked && receipt.takes_cards {
+                        hold.stage = Stage::Unsent { since: now };
                     }
                     self.holds.push(hold);
                 }
@@ -114,8 +131,13 @@ impl Station {
                     };
                     self.holds.push(hold);
                 }
+                Some(Verdict::Refused(_)) if hold.terms.lasting => {
+                    hold.stage = Stage::Parked;
+                    self.holds.push(hold);
+                }
                 // No deck has seen this card, so none need be told of its end.
                 Some(Verdict::Refused(_)) if hold.expires_at.is_none() => {
+                    self.note_refusal(&hold);
                     self.conclude(now, &hold, &Decision::Undecided);
                 }
                 Some(Verdict::Refused(why) | Verdict::Released(why)) => self.release(now, &hold, *why),
@@ -142,6 +164,16 @@ impl Station {
     pub(super) fn give_up(&mut self, now: Millis, is_in_vain: impl Fn(&Hold) -> bool) {
         for hold in self.holds.extract_if(.., |hold| !hold.has_hung_up() && is_in_vain(hold)).collect::<Vec<_>>() {
             self.release(now, &hold, Leaving::Offline);
+        }
+    }
+
+    /// Makes a session wait for each lasting card that is no longer kept back for another tool's hook.
+    pub(super) fn note_lasting_holds(&mut self) {
+        for hold in self.holds.iter().filter(|hold| hold.terms.lasting && !matches!(hold.stage, Stage::Deferred { .. }))
+        {
+            if let Some(session) = self.sessions.iter_mut().find(|session| session.id == hold.session) {
+                session.tracker.make_lasting(hold.prompt);
+            }
         }
     }
 
@@ -187,13 +219,23 @@ impl Station {
 
     /// Ends a hold with no decision, while its prompt is still open.
     fn release(&mut self, now: Millis, hold: &Hold, why: Leaving) {
+        self.note_refusal(hold);
         self.conclude(now, hold, &Decision::Undecided);
         self.note_ending(now, hold, why);
     }
 
+    /// A gated call that nobody decides does not run.
+    fn note_refusal(&mut self, hold: &Hold) {
+        if hold.is_gated()
+            && let Some(session) = self.sessions.iter_mut().find(|session| session.id == hold.session)
+        {
+            session.summary.note_refusal(hold.gist());
+        }
+    }
+
     fn conclude(&mut self, now: Millis, hold: &Hold, decision: &Decision) {
         self.reply(hold, decision);
-        self.tell_fate(now, hold, Resolution::of(decision));
+        self.resolve_prompt(now, hold, Resolution::of(decision));
     }
 
     fn reply(&mut self, hold: &Hold, decision: &Decision) {
@@ -206,7 +248,7 @@ impl Station {
         }
     }
 
-    fn tell_fate(&mut self, now: Millis, hold: &Hold, resolution: Resolution) {
+    fn resolve_prompt(&mut self, now: Millis, hold: &Hold, resolution: Resolution) {
         if let Some(session) = self.sessions.iter_mut().find(|session| session.id == hold.session) {
             session.tracker.settle(now, hold.prompt, resolution);
         }

@@ -54,7 +54,7 @@ impl Station {
         if report.kind.is_held() {
             session.tracker.take_back(&report);
         }
-        if let Some(Asked::Open(prompt)) = session.hear(at, &report, content, step) {
+        if let Some(Asked::Open(prompt)) = session.hear(at, &report, content, step.as_ref()) {
             session.tracker.settle(now, prompt, Resolution::Returned);
         }
     }
@@ -70,10 +70,17 @@ impl Station {
             if waiter.was_held {
                 session.tracker.take_back(&report);
             }
-            session.hear(at, &report, content, step)
+            session.hear(at, &report, content, step.as_ref())
         });
         match asked {
-            Some(Asked::Open(prompt)) => self.hold(now, Hold::new(now, at, &report, prompt, waiter, card)),
+            Some(Asked::Open(prompt)) => {
+                let mut hold = Hold::new(now, at, &report, prompt, waiter, card);
+                if let Some(session) = self.session(now, &report.session) {
+                    hold.terms.lasting = hold.terms.mirrored && session.tracker.is_watched();
+                    session.summary.note_prompt(prompt, hold.gist());
+                }
+                self.hold(now, hold);
+            }
             Some(Asked::NoCard) | None => self.outputs.push(Output::Reply(waiter.caller, Decision::Undecided)),
         }
     }

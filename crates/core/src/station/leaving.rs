@@ -3,6 +3,7 @@
 use super::{
     Output, Station,
     lifetime::{Build, Departure, Presence},
+    session::TrackedSession,
 };
 use crate::Millis;
 
@@ -52,7 +53,8 @@ impl Station {
 
     pub(super) fn follow_need(&mut self, now: Millis) {
         let is_at_work = !self.holds.is_empty() || self.sessions.iter().any(|session| session.is_live(now));
-        self.lifetime.note_need(now, is_at_work || self.has_company);
+        let keeps_an_end = self.sessions.iter().filter_map(TrackedSession::kept_until).any(|until| now < until);
+        self.lifetime.note_need(now, is_at_work || keeps_an_end || self.has_company);
     }
 
     pub(super) fn idle_at(&self) -> Option<Millis> {

@@ -33,7 +33,7 @@ pub struct FailedNetworks(Vec<(String, Millis)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
-    /// A session is at work, or its process or its bridge is still there.
+    /// A session is at work, its process or its bridge is still there, or a person has yet to see how it ended.
     Needed,
     /// None has been since this time.
     Lingering(Millis),

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Output, Station, Timer};
 use crate::{
     Millis,
-    wire::{CardId, Terms, Version},
+    wire::{CardId, Phase, Terms, Version},
 };
 
 /// Why a link ended, or did not open.
@@ -24,9 +24,11 @@ pub enum Failure {
 pub enum Pace {
     /// Nothing runs.
     Idle,
-    /// A turn runs or waits, or has just ended without the workspace knowing.
+    /// A session has been waiting for a person, who may come at any time.
+    Waiting,
+    /// A turn runs, or has just ended without the workspace knowing.
     Busy,
-    /// A hook is held.
+    /// A person may be about to answer a card.
     Holding,
 }
 
@@ -34,7 +36,7 @@ impl Pace {
     /// The longest time between two updates.
     pub const fn heartbeat(self) -> Millis {
         match self {
-            Self::Idle => 50_000,
+            Self::Idle | Self::Waiting => 50_000,
             Self::Busy => 20_000,
             Self::Holding => 10_000,
         }
@@ -49,7 +51,7 @@ impl Pace {
     const fn longest_retry(self) -> Millis {
         match self {
             Self::Idle => 60_000,
-            Self::Busy => 3000,
+            Self::Waiting | Self::Busy => 3000,
             Self::Holding => 1500,
         }
     }
@@ -62,6 +64,8 @@ pub struct Link {
     pub round: u64,
     /// How far the gateway's clock is ahead of ours.
     pub offset: Option<i64>,
+    /// The least time between two routine updates that the workspace asks for.
+    pub routine_gap: Millis,
     /// How many decks the last receipt counted.
     pub decks: Option<usize>,
     /// Since when there has been no link, if one has failed.
@@ -89,6 +93,8 @@ pub struct Round {
     /// Whether the first receipt has come, which tells the gateway's clock.
     pub greeted: bool,
     pub sent_at: Millis,
+    /// The pace at which the last update was sent, which set how long it is valid.
+    pub pace: Pace,
     /// When the workspace stops believing the last update.
     pub valid_until: Millis,
     pub held: Vec<CardId>,
@@ -121,7 +127,8 @@ impl Link {
     /// Whether a hook would wait in vain.
     pub fn is_hopeless(&self, now: Millis, terms: Terms) -> bool {
         let barred_for = self.barred_until.saturating_sub(now);
-        (self.is_refused && barred_for > 0) || (!terms.mirrored && barred_for >= Timer::Patience.span())
+        (!terms.lasting && self.is_refused && barred_for > 0)
+            || (!terms.mirrored && barred_for >= Timer::Patience.span())
     }
 
     /// When the link is to be taken for dead.
@@ -170,10 +177,13 @@ impl Station {
         let is_recent = |at: Millis| at > 0 && now < at + Timer::Undelivered.span();
         let moved_lately = self.sessions.iter().any(|session| is_recent(session.moved_at()));
         let undelivered = !self.is_linked() && moved_lately;
-        if !self.holds.is_empty() {
+        let is_in = |phase| self.turns().any(|(_, turn)| turn.phase(now) == Some(phase));
+        if self.holds.iter().any(|hold| hold.expects_answer(now)) {
             Pace::Holding
-        } else if undelivered || !self.handshakes.is_empty() || self.sessions.iter().any(|it| it.is_live(now)) {
+        } else if undelivered || !self.handshakes.is_empty() || is_in(Phase::Running) {
             Pace::Busy
+        } else if is_in(Phase::Waiting) {
+            Pace::Waiting
         } else {
             Pace::Idle
         }
@@ -213,6 +223,7 @@ impl Round {
             unanswered: VecDeque::new(),
             greeted: false,
             sent_at: 0,
+            pace: Pace::Idle,
             valid_until: Millis::MAX,
             held: Vec::new(),
         }

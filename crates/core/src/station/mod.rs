@@ -12,6 +12,7 @@ mod leaving;
 mod lifetime;
 mod link;
 mod session;
+mod summary;
 mod timer;
 mod underway;
 mod updates;
@@ -42,11 +43,11 @@ use crate::{
     limits::SESSIONS,
     seal::{Keys, Nonce},
     tracker::{Status, Tracker},
-    wire::{Gauge, Phase, Sealed, SessionId, Turn, Update, Who},
+    wire::{Asking, Gauge, Phase, Sealed, SessionId, Turn, Update, Who},
 };
 
-/// Sessions that are over are kept so that a restarted gateway can show the last outcome again.
-const CLOSED_KEPT: usize = 8;
+/// How many sessions that have closed are kept, for a person who has yet to see how they ended.
+const CLOSED_KEPT: usize = 24;
 
 /// Something for the station's process to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -206,9 +207,20 @@ impl Station {
         self.sessions.iter().filter_map(|session| Some((&session.id, session.tracker.turn()?)))
     }
 
+    /// Each call that the gate has refused with nobody to ask, with its session's project.
+    pub fn refusals(&self) -> impl Iterator<Item = (&str, &Asking)> {
+        self.sessions
+            .iter()
+            .flat_map(|session| session.summary.refused.iter().map(|asking| (session.project(), asking)))
+    }
+
     /// What a later station needs in order to take the sessions up.
     pub fn notes(&self) -> Notes {
-        let sessions = self.sessions.iter().filter_map(TrackedSession::note).collect();
+        // A session that has closed is noted only for as long as its end may be undelivered, so that no log builds up.
+        let is_delivered =
+            |session: &TrackedSession| session.tracker.is_closed() && session.has_announced_end() && self.is_linked();
+        let sessions =
+            self.sessions.iter().filter(|session| !is_delivered(session)).filter_map(TrackedSession::note).collect();
         Notes { sessions, failed_networks: self.lifetime.failed_networks.clone() }
     }
 
@@ -234,11 +246,12 @@ impl Station {
         self.fire_timers(now);
         input(self);
         self.retire_holds(now);
+        self.note_lasting_holds();
         for session in &mut self.sessions {
             session.renew_stop_token(&mut self.random);
             session.follow_turn(now);
         }
-        self.forget_closed();
+        self.forget_closed(now);
         self.drive_link(now);
         self.follow_need(now);
     }
@@ -260,14 +273,20 @@ impl Station {
         self.sessions.iter_mut().find(|session| session.id == *id)
     }
 
-    fn forget_closed(&mut self) {
+    /// Of the sessions that have closed, those with a refusal or a failure are the last to go, and then the latest.
+    fn forget_closed(&mut self, now: Millis) {
         let linked = self.link.is_up();
         let is_spent = |session: &TrackedSession| session.tracker.is_closed() && (!linked || session.is_sent());
-        let mut spent: Vec<_> =
-            self.sessions.iter().filter(|session| is_spent(session)).map(TrackedSession::moved_at).collect();
+        let worth = |session: &TrackedSession| {
+            let is_kept = session.kept_until().is_some_and(|until| now < until);
+            let went_wrong = session.turn().is_some_and(|turn| turn.refused || turn.phase(now) == Some(Phase::Failed));
+            (is_kept && went_wrong, is_kept, session.moved_at())
+        };
+        let mut spent: Vec<_> = self.sessions.iter().filter(|session| is_spent(session)).map(worth).collect();
         spent.sort_unstable();
-        let oldest_kept = spent.iter().rev().nth(CLOSED_KEPT - 1).copied().unwrap_or(0);
-        self.sessions.retain(|session| !is_spent(session) || session.moved_at() >= oldest_kept);
+        if let Some(least_kept) = spent.iter().rev().nth(CLOSED_KEPT - 1) {
+            self.sessions.retain(|session| !is_spent(session) || worth(session) >= *least_kept);
+        }
     }
 
     /// Stops the turn that a request names, if a deck with the secret made it. The token then changes.

@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
-use super::underway::Underway;
+use super::{summary::Summary, underway::Underway};
 use crate::{
     Millis,
     hook::Step,
@@ -24,6 +24,8 @@ pub struct Note {
     session: SessionId,
     project: String,
     tracker: Tracker,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    failure: Option<String>,
 }
 
 pub struct TrackedSession {
@@ -32,8 +34,11 @@ pub struct TrackedSession {
     pub gauge: Option<Gauge>,
     pub stoppable: bool,
     pub who: Option<Who>,
+    pub summary: Summary,
     content: SessionContent,
     underway: Underway,
+    /// The number of the latest turn that was a `/compact`.
+    compact_command: Option<u32>,
     /// What a deck must return to stop the turn, and which turn that is.
     stop: Option<(String, u32)>,
     /// What this round has sent.
@@ -56,27 +61,46 @@ impl TrackedSession {
             gauge: None,
             stoppable: false,
             who: None,
+            summary: Summary::default(),
             content: SessionContent::default(),
             underway: Underway::default(),
+            compact_command: None,
             stop: None,
             sent: None,
             announced: None,
         }
     }
 
-    pub fn resume(Note { session, project, mut tracker }: Note) -> Self {
+    pub fn resume(Note { session, project, mut tracker, failure }: Note) -> Self {
         tracker.release_all();
         let announced = tracker.turn().and_then(|turn| turn.end);
-        Self { tracker, content: SessionContent { project, ..Default::default() }, announced, ..Self::new(session) }
+        let summary = Summary::of_failure(&tracker, failure);
+        Self {
+            tracker,
+            summary,
+            content: SessionContent { project, ..Default::default() },
+            announced,
+            ..Self::new(session)
+        }
     }
 
     pub fn note(&self) -> Option<Note> {
         self.tracker.turn()?;
-        Some(Note { session: self.id.clone(), project: self.content.project.clone(), tracker: self.tracker.clone() })
+        Some(Note {
+            session: self.id.clone(),
+            project: self.content.project.clone(),
+            tracker: self.tracker.clone(),
+            failure: self.summary.failure(&self.tracker),
+        })
     }
 
-    pub fn hear(&mut self, at: Millis, report: &Report, content: SessionContent, step: Option<Step>) -> Option<Asked> {
+    pub fn hear(&mut self, at: Millis, report: &Report, content: SessionContent, step: Option<&Step>) -> Option<Asked> {
+        // A compaction is the work of a subagent of Claude Code's own, whose failure is the failure of `/compact`.
+        let compaction_failed =
+            report.kind == Kind::AgentEnd && content.failure.is_some() && self.is_in_compact_command();
+        let subagent = if compaction_failed { None } else { report.subagent.clone() };
         let kind = match step {
+            _ if compaction_failed => Kind::Fail,
             // `/compact` has no prompt and no finish but these.
             Some(Step::Compaction { manual: true }) => Kind::Prompt,
             Some(Step::CompactionOver { manual: true }) => Kind::Finish,
@@ -84,15 +108,24 @@ impl TrackedSession {
             Some(Step::Call { .. }) => Kind::Aside,
             _ => report.kind,
         };
-        self.underway.hear(at, report, step);
+        self.underway.hear(at, report, step.cloned());
         if kind == Kind::Aside {
             return None;
         }
-        let heard = self.tracker.hear(at, &Report { kind, ..report.clone() });
+        let report = Report { kind, subagent, ..report.clone() };
+        let heard = self.tracker.hear(at, &report);
+        if step == Some(&Step::Compaction { manual: true }) {
+            self.compact_command = Some(self.tracker.turns());
+        }
+        self.summary.hear(&self.tracker, &report, &content, step);
         if heard.shows || self.content.project.is_empty() {
             self.content = content;
         }
         heard.asked
+    }
+
+    fn is_in_compact_command(&self) -> bool {
+        self.compact_command == Some(self.tracker.turns())
     }
 
     /// Lets time pass. A turn that begins with no hook has done nothing yet.
@@ -116,13 +149,35 @@ impl TrackedSession {
     /// All that a deck is told, with times on our clock.
     fn content(&self) -> SessionContent {
         let runs = self.tracker.turn().is_some_and(|turn| turn.end.is_none());
-        SessionContent {
+        let mut content = SessionContent {
             who: self.who.clone(),
             work: if runs { self.underway.shown().cloned() } else { None },
             subagents: Some(self.underway.subagents()).filter(|count| runs && *count > 0),
             stop: self.stop.as_ref().map(|(token, _)| token.clone()),
             ..self.content.clone()
-        }
+        };
+        self.summary.add_to(&self.tracker, &mut content);
+        content
+    }
+
+    /// Its latest turn, as a workspace is told of it.
+    pub fn turn(&self) -> Option<Turn> {
+        let refused = !self.summary.refused.is_empty();
+        Some(Turn { refused, dismissed: self.summary.is_dismissed, ..self.tracker.turn()? })
+    }
+
+    /// Until when it is kept for a person to see, if it has closed and is.
+    pub fn kept_until(&self) -> Option<Millis> {
+        self.turn().filter(|turn| turn.closed)?.kept_until()
+    }
+
+    /// Whether a workspace has been sent how its latest turn ended.
+    pub fn has_announced_end(&self) -> bool {
+        self.announced.is_some()
+    }
+
+    pub fn project(&self) -> &str {
+        &self.content.project
     }
 
     pub fn moved_at(&self) -> Millis {
@@ -135,7 +190,10 @@ impl TrackedSession {
 
     /// Gives each turn that can be stopped a token of its own.
     pub fn renew_stop_token(&mut self, random: &mut dyn FnMut() -> Nonce) {
-        let runs = self.stoppable && self.tracker.turn().is_some_and(|turn| turn.end.is_none());
+        // Nothing but Esc stops `/compact`.
+        let runs = self.stoppable
+            && !self.is_in_compact_command()
+            && self.tracker.turn().is_some_and(|turn| turn.end.is_none());
         let turn = self.tracker.turns();
         self.stop.take_if(|(_, its_turn)| !runs || *its_turn != turn);
         if runs && self.stop.is_none() {
@@ -156,16 +214,15 @@ impl TrackedSession {
     }
 
     pub fn is_sent(&self) -> bool {
-        let is_current = |sent: &Sent| {
-            (sent.turn, &sent.content, &sent.gauge) == (self.tracker.turn(), &self.content(), &self.gauge)
-        };
+        let is_current =
+            |sent: &Sent| (sent.turn, &sent.content, &sent.gauge) == (self.turn(), &self.content(), &self.gauge);
         !self.has_something_to_tell() || self.sent.as_ref().is_some_and(is_current)
     }
 
     /// Whether its turn has changed in a way that must not wait for the next routine update.
     pub fn is_urgent(&self) -> bool {
         let gist = |turn: Turn| Turn { moved_at: 0, silent_at: None, ..turn };
-        self.sent.as_ref().and_then(|sent| sent.turn).map(gist) != self.tracker.turn().map(gist)
+        self.sent.as_ref().and_then(|sent| sent.turn).map(gist) != self.turn().map(gist)
     }
 
     pub fn was_sent_live(&self, now: Millis) -> bool {
@@ -183,7 +240,7 @@ impl TrackedSession {
         random: &mut dyn FnMut() -> Nonce,
         shift: impl Fn(Millis) -> Millis,
     ) -> SessionState {
-        let turn = self.tracker.turn();
+        let turn = self.turn();
         let end = turn.and_then(|turn| turn.end);
         let news = std::mem::replace(&mut self.announced, end) != end && end.is_some();
         let content = self.content();
@@ -191,6 +248,9 @@ impl TrackedSession {
         let mut shown = fit(content.clone());
         if let Some(work) = &mut shown.work {
             work.since = shift(work.since);
+        }
+        for asking in shown.asking.iter_mut().chain(shown.refusals.iter_mut().map(|refusals| &mut refusals.first)) {
+            asking.since = shift(asking.since);
         }
         let state = SessionState {
             session: self.id.clone(),
@@ -206,8 +266,13 @@ impl TrackedSession {
 
 /// Leaves out the least needed parts of content that the workspace would refuse as too large.
 fn fit(mut content: SessionContent) -> SessionContent {
-    let cuts: [fn(&mut SessionContent); 3] =
-        [|content| content.activity = None, |content| content.work = None, |content| content.who = None];
+    let cuts: [fn(&mut SessionContent); 5] = [
+        |content| content.activity = None,
+        |content| content.work = None,
+        |content| content.who = None,
+        |content| content.refusals = None,
+        |content| content.asking = None,
+    ];
     for cut in cuts {
         if Opaque::new(&content).as_str().len() > PLAIN_BYTES {
             cut(&mut content);

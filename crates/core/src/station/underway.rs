@@ -15,8 +15,7 @@ const MOST: usize = 256;
 
 #[derive(Default)]
 pub struct Underway {
-    /// Each by its call's id. A compaction has none.
-    work: Vec<(Option<String>, Work)>,
+    work: Vec<Begun>,
     subagents: Vec<(String, Millis)>,
     /// What ended last. The hook of an end can overtake the hook of its beginning.
     over: VecDeque<String>,
@@ -24,6 +23,14 @@ pub struct Underway {
     /// Whether a prompt waited for a person at the last look.
     was_asking: bool,
     looked_at: Millis,
+}
+
+struct Begun {
+    /// Its call's id. A compaction has none.
+    id: Option<String>,
+    /// When its hook came. Its own time may be later, if it first waited for permission.
+    at: Millis,
+    work: Work,
 }
 
 impl Underway {
@@ -45,25 +52,25 @@ impl Underway {
             }
             (Some(Step::CompactionOver { .. }), None) => {
                 self.compacted_at = at;
-                self.work.retain(|(id, _)| id.is_some());
+                self.work.retain(|begun| begun.id.is_some());
             }
             _ => {}
         }
         // A compaction that fails has no hook for its end, but nothing else runs during one.
         if report.subagent.is_none() && report.kind == Kind::Activity {
-            self.work.retain(|(id, work)| id.is_some() || work.since >= at);
+            self.work.retain(|begun| begun.id.is_some() || begun.at >= at);
         }
     }
 
     /// Drops what ended with a turn. A call that needed permission runs only from when it was given.
     pub fn follow(&mut self, now: Millis, turn: Option<Turn>, asking: bool) {
         if let Some((_, ended_at)) = turn.and_then(|turn| turn.end) {
-            self.work.retain(|(_, work)| work.since > ended_at);
+            self.work.retain(|begun| begun.at > ended_at);
             self.subagents.retain(|(_, since)| *since > ended_at);
         }
         if self.was_asking
             && !asking
-            && let Some((_, work)) = self.work.last_mut()
+            && let Some(Begun { work, .. }) = self.work.last_mut()
         {
             work.since = now;
         }
@@ -73,7 +80,7 @@ impl Underway {
 
     /// The latest work that has lasted. Sending every short call would double a station's messages.
     pub fn shown(&self) -> Option<&Work> {
-        let lasting = self.work.iter().map(|(_, work)| work).filter(|work| shown_at(work) <= self.looked_at);
+        let lasting = self.work.iter().map(|begun| &begun.work).filter(|work| shown_at(work) <= self.looked_at);
         if self.was_asking { None } else { lasting.max_by_key(|work| work.since) }
     }
 
@@ -82,18 +89,18 @@ impl Underway {
     }
 
     pub fn next_deadline(&self) -> Option<Millis> {
-        self.work.iter().map(|(_, work)| shown_at(work)).filter(|at| *at > self.looked_at).min()
+        self.work.iter().map(|begun| shown_at(&begun.work)).filter(|at| *at > self.looked_at).min()
     }
 
     fn begin(&mut self, id: Option<String>, work: Work) {
-        self.work.retain(|(other, _)| *other != id);
+        self.work.retain(|other| other.id != id);
         if self.work.len() < MOST {
-            self.work.push((id, work));
+            self.work.push(Begun { id, at: work.since, work });
         }
     }
 
     fn end(&mut self, id: String) {
-        self.work.retain(|(other, _)| other.as_ref() != Some(&id));
+        self.work.retain(|other| other.id.as_ref() != Some(&id));
         self.subagents.retain(|(other, _)| *other != id);
         self.over.truncate(MOST - 1);
         self.over.push_front(id);

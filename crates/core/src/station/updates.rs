@@ -39,13 +39,14 @@ impl Station {
             round.unanswered.retain(|(step, _)| *step > version.step);
             round.greeted = true;
             this.link.decks = Some(receipt.decks);
+            this.link.routine_gap = receipt.routine_gap;
             this.link.lost_at = None;
             let moved = sent_at.is_some_and(|sent_at| this.compare_clocks(sent_at, receipt.now, now));
             if moved || receipt.forgot {
                 this.sessions.iter_mut().for_each(TrackedSession::mark_unsent);
             }
             let offset = this.link.offset.unwrap_or(0);
-            this.take_verdicts(now, version.step, &receipt.cards, |at| at.saturating_add_signed(-offset));
+            this.take_verdicts(now, version.step, receipt, |at| at.saturating_add_signed(-offset));
             receipt.stops.iter().for_each(|stop| this.take_stop(stop));
         });
     }
@@ -77,7 +78,7 @@ impl Station {
             Connection::Down(..) if self.wants_link() => self.link.retry_at(self.pace(now)),
             Connection::Up(round) if round.next.step == 0 => Some(0),
             Connection::Up(round) if round.greeted && round.unanswered.len() < MOST_UNANSWERED => {
-                let heartbeat = round.sent_at + self.pace(now).heartbeat();
+                let heartbeat = round.sent_at + self.pace(now).max(round.pace).heartbeat();
                 Some(self.changes_due_at(round).map_or(heartbeat, |due| due.min(heartbeat)))
             }
             _ => None,
@@ -110,12 +111,12 @@ impl Station {
             || !listed(&self.holds).eq(&round.held)
             || self.holds.iter().any(|hold| hold.is_unsent() && (hold.is_news || round.next.step == 1))
             || self.sessions.iter().any(TrackedSession::is_urgent);
-        let is_routine =
-            || self.holds.iter().any(Hold::is_unsent) || !self.sessions.iter().all(TrackedSession::is_sent);
         if is_urgent {
             Some(0)
-        } else if is_routine() {
+        } else if self.holds.iter().any(Hold::is_unsent) {
             Some(round.sent_at + Timer::Routine.span())
+        } else if !self.sessions.iter().all(TrackedSession::is_sent) {
+            Some(round.sent_at + Timer::Routine.span().max(self.link.routine_gap))
         } else {
             None
         }
@@ -123,13 +124,15 @@ impl Station {
 
     /// `None` if there is no link.
     fn make_update(&mut self, now: Millis) -> Option<Update> {
-        let valid_for = self.pace(now).validity();
+        let pace = self.pace(now);
+        let valid_for = pace.validity();
         let (Connection::Up(round), Some(keys)) = (&mut self.link.line, &self.keys) else { return None };
         let version = round.next;
         round.held = listed(&self.holds).cloned().collect();
         round.unanswered.push_back((version.step, now));
         round.next.step = version.step + 1;
         round.sent_at = now;
+        round.pace = pace;
         round.valid_until = now + valid_for;
         let mut update = Update {
             version,

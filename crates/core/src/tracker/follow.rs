@@ -29,6 +29,7 @@ impl Tracker {
                 }
             }
             Kind::AgentEnd | Kind::Handshake | Kind::Aside => {}
+            Kind::Dialog if self.is_asking_after_turn(report) => {}
             Kind::Finish if self.is_lone(report) => self.lone_finish = report.turn.map(|mark| (mark, report.at)),
             _ => return self.take_work(report),
         }
@@ -62,6 +63,13 @@ impl Tracker {
         if let Some(turn) = &self.turn {
             self.end(turn.presumed_outcome(), at);
         }
+    }
+
+    /// Whether a dialog has come up after its turn, while the agent is idle, as the sandbox's question about a host does.
+    pub(super) fn is_asking_after_turn(&self, report: &TimedReport<'_>) -> bool {
+        let end = self.turn.as_ref().and_then(Turn::end);
+        let is_long_after = end.is_some_and(|(_, ended_at)| report.at >= ended_at + Timer::Straggler.span());
+        report.kind == Kind::Dialog && is_long_after && self.is(Doing::Idle) && !self.is_closed()
     }
 
     /// Whether a finish has no turn to end. A command that the person runs with `!` reports only its finish.
@@ -178,7 +186,7 @@ impl Tracker {
             let next_has_begun = turn.has_typed_ahead && at < status.since + Timer::Sequel.span();
             status.doing == Doing::Working && status.since <= at && !next_has_begun
         });
-        if is_still_busy && turn.is_open() {
+        if is_still_busy && turn.is_open() && !matches!(turn.state, TurnState::Overtaken(_)) {
             turn.state = TurnState::Finishing(at);
         } else {
             self.end(Outcome::Done, at);

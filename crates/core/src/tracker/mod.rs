@@ -101,6 +101,10 @@ impl Tracker {
             self.latest.note_movement(at);
         }
 
+        if self.is_asking_after_turn(&report) {
+            self.prompts.note_idle_dialog(at, self.evidence.status());
+            self.latest.note_movement(at);
+        }
         let turn_is_over = report.subagent.is_none() && !in_open_turn;
         let asked = self.prompts.hear(&report, turn_is_over, self.evidence.is_watched());
         Heard { shows: began || is_latest_call, moved, asked }
@@ -144,6 +148,26 @@ impl Tracker {
         self.prompts.take_back(subagent, request.calls.first().map(|call| Mark::of(call.as_str())));
     }
 
+    /// Whether something would tell if the terminal answered a prompt, so that one can be held for any time.
+    pub fn is_watched(&self) -> bool {
+        self.evidence.is_watched()
+    }
+
+    /// Notes that a prompt is held for as long as the terminal shows it. The session waits meanwhile.
+    pub fn make_lasting(&mut self, prompt: PromptId) {
+        self.prompts.make_lasting(prompt);
+    }
+
+    /// The prompts for which the session waits, oldest first.
+    pub fn waiting(&self) -> impl Iterator<Item = PromptId> {
+        self.prompts.waiting()
+    }
+
+    /// Whether a prompt has yet to be answered, on a deck or in the terminal.
+    pub fn is_open(&self, prompt: PromptId) -> bool {
+        self.prompts.is_open(prompt)
+    }
+
     /// Whether a prompt still waits for a deck.
     pub fn holds(&self, prompt: PromptId) -> bool {
         self.prompts.holds(prompt)
@@ -182,7 +206,7 @@ impl Tracker {
     /// The latest turn.
     pub fn turn(&self) -> Option<wire::Turn> {
         let turn = self.turn.as_ref()?;
-        let waits = self.prompts.wait_in_terminal();
+        let waits = self.prompts.waiting().next().is_some();
         let silence = if waits { Timer::WaitingSilence } else { Timer::RunningSilence };
         let silent_at = if self.evidence.is_watched() { None } else { Some(self.latest.report + silence.span()) };
         Some(wire::Turn {
@@ -194,6 +218,8 @@ impl Tracker {
             silent_at,
             closed: self.is_closed(),
             unattended: self.unattended,
+            refused: false,
+            dismissed: false,
         })
     }
 

@@ -74,6 +74,9 @@ struct Prompt {
     staged_at: Millis,
     gated: bool,
     unattended: bool,
+    /// Whether it is held for as long as the terminal shows it, so that its session waits meanwhile.
+    #[serde(default)]
+    is_lasting: bool,
     /// The last status that it was compared with.
     compared: Option<Status>,
 }
@@ -85,6 +88,10 @@ pub struct Prompts {
     list: Vec<Prompt>,
     /// When a prompt last left the screen.
     left_at: Millis,
+    /// The call and the time of the last prompt whose result has come. If the station was replaced just before, its
+    /// hook has yet to ask this one, and must get no card.
+    #[serde(skip)]
+    last_finished: Option<(Option<Mark>, Millis)>,
 }
 
 impl Prompts {
@@ -155,8 +162,17 @@ impl Prompts {
                 staged_at: at,
                 gated: false,
                 unattended: false,
+                is_lasting: false,
                 compared: None,
             });
+        }
+    }
+
+    /// Notes a dialog that the status does not tell of. It stays until the status is written again, which an answer does.
+    pub fn note_idle_dialog(&mut self, at: Millis, status: Option<Status>) {
+        self.note_dialog(None, at);
+        for prompt in self.list.iter_mut().filter(|prompt| prompt.call.is_none()) {
+            prompt.compared = status;
         }
     }
 
@@ -191,8 +207,24 @@ impl Prompts {
         self.list.iter().any(|prompt| prompt.stage == Stage::Held)
     }
 
-    pub fn wait_in_terminal(&self) -> bool {
-        self.list.iter().any(|prompt| prompt.stage == Stage::InTerminal)
+    pub fn make_lasting(&mut self, id: PromptId) {
+        for prompt in self.list.iter_mut().filter(|prompt| prompt.id == id) {
+            prompt.is_lasting = true;
+        }
+    }
+
+    /// The prompts for which the session is shown as waiting.
+    pub fn waiting(&self) -> impl Iterator<Item = PromptId> {
+        let waits = |prompt: &&Prompt| match prompt.stage {
+            Stage::InTerminal => true,
+            Stage::Held => prompt.is_lasting,
+            Stage::Answered => false,
+        };
+        self.list.iter().filter(waits).map(|prompt| prompt.id)
+    }
+
+    pub fn is_open(&self, id: PromptId) -> bool {
+        self.list.iter().any(|prompt| prompt.id == id && prompt.is_open())
     }
 
     pub fn none_on_screen_since(&self) -> Option<Millis> {
@@ -232,20 +264,23 @@ impl Prompts {
 
     fn ask(&mut self, report: &TimedReport<'_>, turn_is_over: bool) -> Asked {
         let gated = report.kind == Kind::Gate;
+        let call = Some(Mark::of(report.report.calls.first().map_or("", |call| call.as_str())));
+        let has_finished = self.last_finished.take_if(|finished| *finished == (call, report.at)).is_some();
         // A gated call is refused if it gets no card, so it gets one however late.
-        if turn_is_over && !gated {
+        if (turn_is_over || has_finished) && !gated {
             return Asked::NoCard;
         }
         let id = self.next_id();
         self.push(Prompt {
             id,
             subagent: report.subagent,
-            call: Some(Mark::of(report.report.calls.first().map_or("", |call| call.as_str()))),
+            call,
             raised_at: report.at,
             stage: Stage::Held,
             staged_at: report.at,
             gated,
             unattended: report.report.unattended,
+            is_lasting: false,
             compared: None,
         });
         Asked::Open(id)
@@ -268,10 +303,12 @@ impl Prompts {
         for call in report.report.calls.iter().map(|call| Some(Mark::of(call.as_str()))) {
             let fits = |prompt: &&Prompt| prompt.subagent == report.subagent && prompt.call == call;
             let earlier = self.list.iter().filter(fits).filter(|prompt| prompt.raised_at <= report.at);
-            if let Some(id) = earlier.min_by_key(|prompt| (prompt.is_open(), prompt.raised_at)).map(|prompt| prompt.id)
-            {
-                self.remove(report.at, |prompt| prompt.id == id);
+            let Some(settled) = earlier.min_by_key(|prompt| (prompt.is_open(), prompt.raised_at)) else { continue };
+            let id = settled.id;
+            if settled.stage == Stage::InTerminal {
+                self.last_finished = Some((call, settled.raised_at));
             }
+            self.remove(report.at, |prompt| prompt.id == id);
         }
     }
 

@@ -34,7 +34,7 @@ impl Report {
     /// For a report that is held, what decides its card's time-out.
     pub fn terms(&self) -> Terms {
         let mirrored = self.subagent.is_none() && !self.unattended && self.kind != Kind::Gate;
-        Terms { question: self.kind == Kind::Question, mirrored }
+        Terms { question: self.kind == Kind::Question, mirrored, lasting: false }
     }
 }
 

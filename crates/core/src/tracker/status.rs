@@ -9,6 +9,7 @@ impl Tracker {
         if self.evidence.status() == status {
             return;
         }
+        self.notice_fresh_start(status);
         self.evidence = status.map_or(Evidence::HooksOnly, Evidence::Status);
         self.latest.note_report(now);
         if let Some(turn) = &self.turn
@@ -47,6 +48,20 @@ impl Tracker {
         self.evidence.status().is_some_and(|status| status.doing == doing)
     }
 
+    /// Esc and Stop fire no hook, and with a prompt typed ahead the agent is idle too briefly for a timer to tell.
+    fn notice_fresh_start(&mut self, status: Option<Status>) {
+        let was_asking = self.is(Doing::Asking);
+        if let Some(Status { doing: Doing::Working, since }) = status
+            && let Some(turn) = &mut self.turn
+            && turn.state == TurnState::Running
+            && turn.has_typed_ahead
+            && !was_asking
+            && since > turn.since + Timer::Sequel.span()
+        {
+            turn.state = TurnState::Overtaken(since);
+        }
+    }
+
     fn next_timer(&self) -> Option<(Millis, Timer)> {
         let due = |timer: Timer| Some((self.started(timer)? + timer.span(), timer));
         Timer::FIRING.into_iter().filter_map(due).min_by_key(|(at, _)| *at)
@@ -70,9 +85,18 @@ impl Tracker {
             }
             Timer::Sequel if turn.has_typed_ahead && status.doing != Doing::Idle => {
                 let (outcome, ended_at) = turn.end()?;
-                let follows = status.since.abs_diff(ended_at) < Timer::Straggler.span();
-                if follows && outcome != Outcome::Interrupted { Some(status.since.max(ended_at)) } else { None }
+                match outcome {
+                    _ if status.since.abs_diff(ended_at) >= Timer::Straggler.span() => None,
+                    // The decks are told of the interruption first.
+                    Outcome::Interrupted if status.since >= ended_at => Some(status.since + Timer::Overtaken.span()),
+                    Outcome::Interrupted => None,
+                    Outcome::Done | Outcome::Failed => Some(status.since.max(ended_at)),
+                }
             }
+            Timer::Overtaken => match turn.state {
+                TurnState::Overtaken(since) => Some(since),
+                _ => None,
+            },
             _ => None,
         }
     }
@@ -81,6 +105,7 @@ impl Tracker {
         let Some(status) = self.evidence.status() else { return };
         match timer {
             Timer::Escape | Timer::Lull => self.end_unannounced(status.since),
+            Timer::Overtaken => self.end_unannounced(at - Timer::Overtaken.span()),
             Timer::Settle => self.prompts.settle_with(status, at),
             Timer::Unannounced => {
                 self.prompts.note_dialog(None, status.since);

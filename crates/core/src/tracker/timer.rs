@@ -15,6 +15,8 @@ pub enum Timer {
     Unannounced,
     /// The agent is busy again after a finish, so a prompt that was typed ahead has begun.
     Sequel,
+    /// The agent has begun afresh and no hook tells of a finish, so Esc cut the turn short for a prompt typed ahead.
+    Overtaken,
     /// A hook may start this long after the end of its turn without meaning that the turn goes on.
     Straggler,
     /// With only hooks to go by, a running turn is believed for longer than the longest command or hold.
@@ -25,14 +27,15 @@ pub enum Timer {
 
 impl Timer {
     /// Those that change something when they run out. The others only bound how reports are read.
-    pub(super) const FIRING: [Self; 5] = [Self::Escape, Self::Lull, Self::Settle, Self::Unannounced, Self::Sequel];
+    pub(super) const FIRING: [Self; 6] =
+        [Self::Overtaken, Self::Escape, Self::Lull, Self::Settle, Self::Unannounced, Self::Sequel];
 
     /// How long it runs.
     pub const fn span(self) -> Millis {
         match self {
             Self::Escape | Self::Settle => 250,
             Self::Sequel => 400,
-            Self::Unannounced => 750,
+            Self::Unannounced | Self::Overtaken => 750,
             Self::Lull | Self::Straggler => 2000,
             Self::RunningSilence => 15 * 60_000,
             Self::WaitingSilence => 8 * 60 * 60_000,

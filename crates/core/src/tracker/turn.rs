@@ -12,6 +12,8 @@ pub enum TurnState {
     Background,
     /// A finish was reported at this time, but the agent is still busy: another hook may yet make it go on.
     Finishing(Millis),
+    /// The agent began afresh at this time, with a prompt typed ahead. Unless a finish is reported, Esc cut this turn short.
+    Overtaken(Millis),
     /// It ended in this way, at this time.
     Ended(Outcome, Millis),
 }
@@ -37,7 +39,7 @@ impl Turn {
     pub fn end(&self) -> Option<(Outcome, Millis)> {
         match self.state {
             TurnState::Ended(outcome, at) => Some((outcome, at)),
-            TurnState::Running | TurnState::Background | TurnState::Finishing(_) => None,
+            TurnState::Running | TurnState::Background | TurnState::Finishing(_) | TurnState::Overtaken(_) => None,
         }
     }
 
@@ -66,7 +68,9 @@ impl Turn {
     pub fn presumed_outcome(&self) -> Outcome {
         match self.state {
             TurnState::Finishing(_) => Outcome::Done,
-            TurnState::Running | TurnState::Background | TurnState::Ended(..) => Outcome::Interrupted,
+            TurnState::Running | TurnState::Background | TurnState::Overtaken(_) | TurnState::Ended(..) => {
+                Outcome::Interrupted
+            }
         }
     }
 
@@ -78,6 +82,7 @@ impl Turn {
             TurnState::Finishing(reported_at) if !kind.is_held() && at < reported_at + Timer::Straggler.span() => {
                 TurnState::Finishing(reported_at)
             }
+            TurnState::Overtaken(since) => TurnState::Overtaken(since),
             // An agent does not say whose dialog it shows, so it may be a subagent's.
             TurnState::Background if kind == Kind::Dialog => TurnState::Background,
             _ => TurnState::Running,

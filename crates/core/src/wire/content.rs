@@ -34,6 +34,82 @@ pub struct SessionContent {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub failure: Option<String>,
+    /// What it has waited longest to be told, if it waits and that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub asking: Option<Asking>,
+    /// What the gate has refused it with nobody to ask.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub refusals: Option<Refusals>,
+    /// How many of its commands ran on in the background when its turn finished.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub background: Option<usize>,
+    /// Whether its turn finished with a question.
+    #[serde(default, rename = "repliedWithQuestion", skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<bool>", rename = "repliedWithQuestion", optional))]
+    pub replied_with_question: bool,
+}
+
+/// A prompt, on one line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Asking {
+    /// What kind of thing it asks for.
+    pub topic: Topic,
+    /// The start of the command or the question, the file's name, or the like.
+    pub text: String,
+    /// How risky it is.
+    pub tier: Tier,
+    /// When it was asked, on the gateway's clock.
+    pub since: Millis,
+}
+
+/// What a prompt asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Topic {
+    /// To run a command.
+    Run,
+    /// To write a whole file.
+    Write,
+    /// To change part of a file.
+    Edit,
+    /// To fetch a page.
+    Fetch,
+    /// To use another tool.
+    Tool,
+    /// To carry out a plan.
+    Plan,
+    /// An answer.
+    Question,
+}
+
+impl Topic {
+    /// A word to put before a prompt's text.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Run => "run",
+            Self::Write => "write",
+            Self::Edit => "edit",
+            Self::Fetch => "fetch",
+            Self::Tool => "use",
+            Self::Plan => "plan:",
+            Self::Question => "question:",
+        }
+    }
+}
+
+/// The calls of one session that the gate has refused.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Refusals {
+    /// How many.
+    pub count: usize,
+    /// The first, since the later ones are often tries at the same thing.
+    pub first: Asking,
 }
 
 /// What tells a session from others of its project.

@@ -47,13 +47,15 @@ pub enum Leaving {
     Offline,
     /// A deck's answer was not sealed for it, or was not one that it offered.
     Rejected,
+    /// The file that it shows has changed, and a new card takes its place.
+    Changed,
     /// Its station is out of touch. It comes back under the same id if its hook still waits then.
     Away,
 }
 
 impl Leaving {
     /// Every reason.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Answered,
         Self::Asked,
         Self::Terminal,
@@ -65,6 +67,7 @@ impl Leaving {
         Self::NoDeck,
         Self::Offline,
         Self::Rejected,
+        Self::Changed,
         Self::Away,
     ];
 

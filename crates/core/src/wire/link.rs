@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CardId, Leaving, Left, Opaque, Phase, Sealed, SessionId};
-use crate::{Millis, mark::Mark};
+use crate::{Millis, limits::UNSEEN_LIFE, mark::Mark};
 
 /// The version of the link. A station and its gateway must have the same.
 pub const LINK_VERSION: u32 = 2;
@@ -101,6 +101,12 @@ pub struct Turn {
     /// Whether a script runs the session, as with `claude -p`.
     #[serde(default)]
     pub unattended: bool,
+    /// Whether the gate has refused one of the session's calls with nobody to ask.
+    #[serde(default)]
+    pub refused: bool,
+    /// Whether the person closed the session at its own terminal, and so has seen how it ended.
+    #[serde(default)]
+    pub dismissed: bool,
 }
 
 /// How a turn ended.
@@ -132,6 +138,13 @@ impl Turn {
     /// Whether it runs or waits.
     pub fn is_live(&self, now: Millis) -> bool {
         matches!(self.phase(now), Some(Phase::Running | Phase::Waiting))
+    }
+
+    /// Until when it is kept for a person to see once its session has closed, if it is.
+    pub fn kept_until(&self) -> Option<Millis> {
+        let (outcome, ended_at) = self.end?;
+        let is_worth_seeing = self.refused || outcome != Outcome::Interrupted;
+        if is_worth_seeing && !self.dismissed { Some(ended_at + UNSEEN_LIFE) } else { None }
     }
 
     /// The same turn on another clock.
@@ -174,6 +187,9 @@ pub struct Terms {
     pub question: bool,
     /// Whether the terminal shows the same prompt meanwhile.
     pub mirrored: bool,
+    /// Whether its station holds it for as long as the terminal does, even while no deck can show it.
+    #[serde(default)]
+    pub lasting: bool,
 }
 
 /// What a workspace knows of one station. It answers each [`Update`], and also comes unasked when it changes.
@@ -190,6 +206,12 @@ pub struct Receipt {
     pub news: u64,
     /// How many decks are connected.
     pub decks: usize,
+    /// Whether a card that was offered now would go up.
+    #[serde(default)]
+    pub takes_cards: bool,
+    /// The least time between two routine updates.
+    #[serde(default)]
+    pub routine_gap: Millis,
     /// What has become of each card of the station's that it knows.
     pub cards: Vec<(CardId, Verdict)>,
     /// Sealed requests to stop a turn. One is repeated for some seconds, and works once.
@@ -210,7 +232,7 @@ pub enum Verdict {
     Answered(Opaque),
     /// It was in the queue, and has left with no decision.
     Released(Leaving),
-    /// It never went up: the workspace is paused, has no deck or is full.
+    /// It cannot be up now: the workspace is paused, has no deck or is full. A lasting card may be offered again later.
     Refused(Leaving),
 }
 
@@ -219,6 +241,9 @@ pub enum Verdict {
 pub struct Wait {
     /// The latest [`Receipt::news`] that the station has had.
     pub news: u64,
+    /// Whether a person may be about to answer one of its cards.
+    #[serde(default)]
+    pub expects_answer: bool,
 }
 
 /// The last message of a socket that the gateway closes: what a plain request would have been answered.

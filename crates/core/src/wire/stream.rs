@@ -84,6 +84,14 @@ pub struct Session {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub unattended: bool,
+    /// When it last did something, if it runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub moved_at: Option<Millis>,
+    /// Whether the gate has refused one of its calls with nobody to ask.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
+    pub refused: bool,
     /// What to draw. Null if a sleep left no room for it.
     #[cfg_attr(test, ts(type = "SessionContent | Sealed | null"))]
     pub content: Opaque,
@@ -97,7 +105,7 @@ pub struct Session {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub enum Phase {
-    /// Claude is working, or a card is held.
+    /// Claude is working, or a card with a time-out is held.
     Running,
     /// A prompt waits in the terminal.
     Waiting,
@@ -124,6 +132,23 @@ pub struct CardRef {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub answered: bool,
+    /// Set if it has no time-out, and stays for as long as its agent asks. `expiresAt` is then days away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub lasting: Option<Lasting>,
+}
+
+/// The times of a card that has no time-out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Lasting {
+    /// When its agent began to ask.
+    pub raised_at: Millis,
+    /// When it stops taking the screen, unless a person touches it.
+    pub folds_at: Millis,
+    /// When it stops being believed, if nothing more is heard from its station.
+    pub stale_at: Millis,
 }
 
 /// A held card's content.

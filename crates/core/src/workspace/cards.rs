@@ -1,14 +1,14 @@
 //! The queue of cards: how one joins it, and each way in which it leaves.
 
-use super::{LATE, Timing, Workspace};
+use super::{
+    LATE, Workspace,
+    queued::{Content, QueuedCard},
+};
 use crate::{
     Millis,
-    limits::{CARDS, LONGEST_HOLD},
+    limits::CARDS,
     mark::Mark,
-    wire::{
-        Card, CardId, CardRef, CardState, Ending, Leaving, Left, Message, NotTaken, Opaque, SessionId, StationId,
-        Terms, Verdict,
-    },
+    wire::{CardId, CardState, Ending, Leaving, Left, Message, NotTaken, Opaque, StationId, Verdict},
 };
 
 /// Where one answer to one card stands.
@@ -40,65 +40,12 @@ impl From<Delivery> for NotTaken {
     }
 }
 
-#[derive(Debug)]
-pub struct QueuedCard {
-    pub id: CardId,
-    pub station: StationId,
-    session: SessionId,
-    content: Opaque,
-    terms: Terms,
-    raised_at: Millis,
-    pub expires_at: Millis,
-    /// The answer that is on its way to the station.
-    answer: Option<Opaque>,
-}
-
-impl QueuedCard {
-    pub fn brief(&self) -> CardRef {
-        CardRef {
-            id: self.id.clone(),
-            session: self.session.clone(),
-            expires_at: self.expires_at,
-            answered: self.is_answered(),
-        }
-    }
-
-    pub fn full(&self, alert: bool) -> Card {
-        Card { id: self.id.clone(), content: self.content.clone(), alert }
-    }
-
-    pub fn is_answered(&self) -> bool {
-        self.answer.is_some()
-    }
-
-    pub fn verdict(&self) -> Verdict {
-        self.answer.clone().map_or(Verdict::Up(self.expires_at), Verdict::Answered)
-    }
-
-    fn left(&self, why: Leaving) -> Left {
-        Left { id: self.id.clone(), session: self.session.clone(), why, settlement: None }
-    }
-}
-
-impl Timing {
-    /// When a card expires if its time-out starts now.
-    fn expiry(self, now: Millis, terms: Terms, raised_at: Millis) -> Millis {
-        let timeout = match (terms.question, terms.mirrored) {
-            (true, false) => self.question_timeout.min(self.blocking_timeout),
-            (true, true) => self.question_timeout,
-            (false, false) => self.blocking_timeout,
-            (false, true) => self.permission_timeout,
-        };
-        (now + timeout).min(raised_at + LONGEST_HOLD)
-    }
-}
-
 impl Workspace {
     /// Takes a deck's answer for the card's station, unless the card has one already. It may be sent any number of times.
     pub fn answer(&mut self, now: Millis, id: &CardId, answer: &Opaque) -> Delivery {
         self.step(now, |this| {
             if let Some(card) = this.cards.iter_mut().find(|card| card.id == *id && !card.is_answered()) {
-                card.answer = Some(answer.clone());
+                card.take_answer(now, answer);
                 this.stations.tell(&card.station);
             }
         });
@@ -108,7 +55,7 @@ impl Workspace {
     /// Where an answer that was given to [`Self::answer`] stands.
     pub fn delivery(&self, id: &CardId, answer: &Opaque) -> Delivery {
         if let Some(card) = self.cards.iter().find(|card| card.id == *id) {
-            return match &card.answer {
+            return match card.answer() {
                 Some(taken) if taken == answer => Delivery::OnItsWay,
                 Some(_) => Delivery::Overtaken,
                 None => Delivery::Unknown,
@@ -130,42 +77,78 @@ impl Workspace {
     pub fn extend(&mut self, now: Millis, id: &CardId) -> bool {
         self.step(now, |this| {
             let Some(card) = this.cards.iter_mut().find(|card| card.id == *id) else { return false };
-            card.expires_at = this.timing.expiry(now, card.terms, card.raised_at).max(card.expires_at);
+            card.extend(now);
             this.stations.tell(&card.station);
             true
         })
     }
 
     /// Puts a station's card in the queue, or gives the station the reason why not.
-    pub(super) fn take_offer(&mut self, now: Millis, station: &StationId, offer: &CardState) {
-        if self.holds(&offer.id) || self.stations.has_verdict(station, &offer.id) {
+    pub(super) fn take_offer(&mut self, now: Millis, station: &StationId, offer: &CardState, is_direct: bool) {
+        let card = QueuedCard::new(now, station, offer, self.timing, is_direct);
+        if self.holds(&offer.id) {
+            return self.take_content_again(&card);
+        }
+        if self.stations.has_verdict(station, &offer.id) {
             return;
         }
-        let raised_at = offer.raised_at.min(now);
-        let expires_at = offer.expires_at.unwrap_or_else(|| self.timing.expiry(now, offer.terms, raised_at));
-        let expires_at = expires_at.min(raised_at + LONGEST_HOLD);
-        let verdict = match self.endings.of(&offer.id) {
-            Some(ending) => Verdict::Released(ending.left.why),
-            None if expires_at <= now => Verdict::Released(Leaving::Expired),
-            None if self.paused => Verdict::Refused(Leaving::Paused),
-            None if self.cards.len() >= CARDS || self.is_deserted(now) => Verdict::Refused(Leaving::NoDeck),
-            None => {
-                let card = QueuedCard {
-                    id: offer.id.clone(),
-                    station: station.clone(),
-                    session: offer.session.clone(),
-                    content: offer.content.clone(),
-                    terms: offer.terms,
-                    raised_at,
-                    expires_at,
-                    answer: None,
-                };
-                self.broadcast(Message::Card(card.full(offer.news && now <= raised_at + LATE)));
-                self.cards.insert(self.cards.partition_point(|other| other.raised_at <= raised_at), card);
-                return;
+        let verdict = match (self.endings.of(&offer.id), self.obstacle(now)) {
+            (Some(ending), _) => Verdict::Released(ending.left.why),
+            (None, _) if card.expires_at() <= now => Verdict::Released(Leaving::Expired),
+            (None, Some(why)) => Verdict::Refused(why),
+            (None, None) => {
+                let alert = offer.news && now <= card.raised_at + LATE;
+                self.show(&card, alert);
+                let place = self.cards.partition_point(|other| other.raised_at <= card.raised_at);
+                return self.cards.insert(place, card);
             }
         };
         self.stations.settle(station, &offer.id, verdict);
+    }
+
+    /// Why no card can go up now, if none can.
+    pub(super) fn obstacle(&self, now: Millis) -> Option<Leaving> {
+        if self.paused {
+            Some(Leaving::Paused)
+        } else if self.cards.len() >= CARDS || self.is_deserted(now) {
+            Some(Leaving::NoDeck)
+        } else {
+            None
+        }
+    }
+
+    /// Has the stations send again the cards whose content a sleep has cost, as a new deck needs it.
+    pub(super) fn ask_for_forgotten_cards(&mut self) {
+        for card in self.cards.iter_mut().filter(|card| card.content == Content::Forgotten) {
+            card.content = Content::Wanted;
+            self.stations.tell(&card.station);
+        }
+    }
+
+    fn take_content_again(&mut self, offered: &QueuedCard) {
+        let is_it = |card: &&mut QueuedCard| card.id == offered.id && card.station == offered.station;
+        if let Some(card) = self.cards.iter_mut().find(is_it)
+            && !matches!(card.content, Content::Kept(_))
+        {
+            card.content = offered.content.clone();
+            self.show(offered, false);
+        }
+    }
+
+    fn show(&mut self, card: &QueuedCard, alert: bool) {
+        if let Some(card) = card.full(alert) {
+            self.broadcast(Message::Card(card));
+        }
+    }
+
+    /// Takes every card that has no answer off the decks. A lasting one goes back to its station, to be offered later.
+    pub(super) fn empty_queue(&mut self, now: Millis, why: Leaving) {
+        let is_put_aside = |card: &QueuedCard| card.terms.lasting && !card.is_answered();
+        for card in self.cards.iter().filter(|card| is_put_aside(card)) {
+            self.stations.settle(&card.station, &card.id, Verdict::Refused(why));
+        }
+        self.lose_sight_of(why, is_put_aside);
+        self.release(now, why, |_| true);
     }
 
     /// Takes a station's word on how its card has ended.

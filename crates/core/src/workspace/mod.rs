@@ -5,6 +5,7 @@
 mod cards;
 mod decks;
 mod endings;
+mod queued;
 mod session;
 mod sessions;
 mod snapshot;
@@ -13,9 +14,9 @@ mod stations;
 use std::mem;
 
 pub(crate) use self::snapshot::Snapshot;
-pub use self::{cards::Delivery, decks::ConnectionId};
+pub use self::{cards::Delivery, decks::ConnectionId, queued::Timing};
 use self::{
-    cards::QueuedCard, decks::Decks, endings::Endings, session::TurnEnd, sessions::Sessions, stations::Stations,
+    decks::Decks, endings::Endings, queued::QueuedCard, session::TurnEnd, sessions::Sessions, stations::Stations,
 };
 use crate::{
     Millis,
@@ -28,19 +29,6 @@ use crate::{
 
 /// What happened longer ago than this is shown, but no deck flashes or buzzes for it.
 const LATE: Millis = 3000;
-
-/// Thresholds and time-outs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Timing {
-    /// A shorter turn finishes silently.
-    pub alert_threshold: Millis,
-    /// For a card that the terminal mirrors.
-    pub permission_timeout: Millis,
-    /// For a card that it does not.
-    pub blocking_timeout: Millis,
-    /// For a question.
-    pub question_timeout: Millis,
-}
 
 /// Something for the transport to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -106,7 +94,7 @@ impl Workspace {
         let running_until = self.sessions.running_until(now);
         let (active, next) = self.sessions.active_and_next(now);
         let sessions = self.sessions.listed(now);
-        let cards = self.cards.iter().map(QueuedCard::brief).collect();
+        let cards = self.cards.iter().map(|card| card.brief(self.stations.lapses_at(&card.station))).collect();
         let running = running_until.len();
         State {
             now,
@@ -121,16 +109,16 @@ impl Workspace {
         }
     }
 
-    /// When a held card next needs a [`Self::tick`]. `None` while the queue is empty.
+    /// When a held card next needs a [`Self::tick`]. `None` while the workspace may sleep.
     pub fn next_deadline(&self) -> Option<Millis> {
         let deadline = |card: &QueuedCard| {
             if card.is_answered() {
-                return card.expires_at;
+                return card.expires_at();
             }
             let deserted_at = self.decks.given_up_at().unwrap_or(Millis::MAX);
-            card.expires_at.min(self.stations.lapses_at(&card.station)).min(deserted_at)
+            card.expires_at().min(self.stations.lapses_at(&card.station)).min(deserted_at)
         };
-        self.cards.iter().map(deadline).min()
+        self.cards.iter().filter(|card| !card.can_sleep()).map(deadline).min()
     }
 
     /// Whether a deck is connected, or has only left to reload.
@@ -148,7 +136,9 @@ impl Workspace {
         self.step(now, |this| {
             this.paused = paused;
             if paused {
-                this.release(now, Leaving::Paused, |_| true);
+                this.empty_queue(now, Leaving::Paused);
+            } else {
+                this.stations.tell_all();
             }
         });
     }
@@ -164,7 +154,8 @@ impl Workspace {
             if last_event.is_some() {
                 messages.extend(this.endings.all().map(|ending| Message::Left(ending.left.clone())));
             }
-            messages.extend(this.cards.iter().map(|card| Message::Card(card.full(false))));
+            messages.extend(this.cards.iter().filter_map(|card| card.full(false)).map(Message::Card));
+            this.ask_for_forgotten_cards();
             for message in messages {
                 this.outputs.push(Output::Send { to: vec![connection], id: None, message: message.into() });
             }
@@ -201,13 +192,16 @@ impl Workspace {
 
     /// Runs one input: deadlines first, so that nothing overdue can be answered, and the new state last.
     fn step<T>(&mut self, now: Millis, input: impl FnOnce(&mut Self) -> T) -> T {
-        self.release(now, Leaving::Expired, |card| card.expires_at <= now);
+        self.release(now, Leaving::Expired, |card| card.expires_at() <= now);
         if self.is_deserted(now) {
-            self.release(now, Leaving::NoDeck, |_| true);
+            self.empty_queue(now, Leaving::NoDeck);
         }
         self.drop_cards_of_lapsed_stations(now);
         self.endings.forget_old(now);
         let result = input(self);
+        for station in queued::schedule(now, &mut self.cards) {
+            self.stations.tell(&station);
+        }
         let state = State { now: 0, ..self.state(now) };
         if self.published.as_ref() != Some(&state) {
             self.broadcast(Message::State(State { now, ..state.clone() }));

@@ -86,6 +86,8 @@ impl KnownSession {
             stale_at: None,
             waiting_since: None,
             unattended: turn.unattended,
+            moved_at: None,
+            refused: turn.refused,
             content: self.content.clone().unwrap_or_default(),
             gauge: self.gauge.clone(),
         };
@@ -93,6 +95,8 @@ impl KnownSession {
             view.stale_at = turn.silent_at;
             if turn.waits {
                 view.waiting_since = Some(turn.moved_at);
+            } else {
+                view.moved_at = Some(turn.moved_at);
             }
         } else {
             view.ended_at = turn.end.map(|(_, at)| at);

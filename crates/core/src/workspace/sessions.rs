@@ -65,7 +65,10 @@ impl Sessions {
 
     /// The sessions that a deck counts and steps through.
     pub fn listed(&self, now: Millis) -> Vec<wire::Session> {
-        let counts = |turn: Turn| turn.is_live(now) || !(turn.closed || turn.unattended);
+        let counts = |turn: Turn| {
+            let is_kept = turn.kept_until().is_some_and(|until| now < until);
+            turn.is_live(now) || is_kept || !(turn.closed || turn.unattended)
+        };
         let counted = self.0.iter().rev().filter(|session| session.turn().is_some_and(counts));
         let mut size = 0;
         let fit = |session: wire::Session| {

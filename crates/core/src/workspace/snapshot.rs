@@ -1,5 +1,5 @@
 //! What a workspace keeps while it sleeps: its sessions, stations, decks and latest endings, small enough for a socket's
-//! attachment. It never sleeps with a card in the queue.
+//! attachment. Of its cards, which all are lasting ones then, it keeps everything but the content.
 //!
 //! A snapshot is only ever in memory, and every deploy closes the sockets that hold it. So its format needs no version.
 
@@ -25,6 +25,7 @@ struct SleepingSession(SessionId, Packed, Option<Opaque>, Option<Opaque>);
 pub struct Snapshot {
     decks: Connections,
     stations: Packed,
+    cards: Packed,
     endings: Vec<(Millis, Ending)>,
     sessions: Vec<SleepingSession>,
     /// Whether every session is there, with all of its content.
@@ -54,6 +55,7 @@ impl Workspace {
         let mut snapshot = Snapshot {
             decks: self.decks.connections.clone(),
             stations: Packed::new(&self.stations),
+            cards: Packed::new(&self.cards.iter().filter(|card| card.can_sleep()).collect::<Vec<_>>()),
             endings: self.endings.0.iter().skip(older_endings).cloned().collect(),
             sessions: Vec::new(),
             whole: false,
@@ -79,6 +81,7 @@ impl Workspace {
     pub(crate) fn restore(&mut self, now: Millis, snapshot: Snapshot, connected: &[ConnectionId]) {
         self.decks.connections = snapshot.decks;
         self.stations = snapshot.stations.unpack().unwrap_or_default();
+        self.cards = snapshot.cards.unpack().unwrap_or_default();
         self.endings.0 = snapshot.endings;
         for SleepingSession(id, account, content, gauge) in snapshot.sessions {
             self.sessions.0.push(KnownSession { id, account: account.unpack().flatten(), content, gauge });

@@ -16,6 +16,8 @@ const LONGEST_VALIDITY: Millis = 300_000;
 const RELINK: Millis = 10_000;
 /// How long a request to stop is passed on for. After that the person has stopped expecting it to work.
 const STOP_LIFE: Millis = 10_000;
+/// However many stations share a rate limit, a deck is told what a session does this often.
+const LONGEST_ROUTINE_GAP: Millis = 5000;
 const MOST_STOPS: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,6 +60,11 @@ impl Stations {
 
     pub fn tell(&mut self, id: &StationId) {
         self.get_mut(id).into_iter().for_each(LinkedStation::tell);
+    }
+
+    /// How many stations on workstations are in touch.
+    fn linked(&self, now: Millis) -> u64 {
+        self.0.iter().filter(|station| (now..Millis::MAX).contains(&station.valid_until)).count() as u64
     }
 
     pub fn tell_all(&mut self) {
@@ -173,6 +180,8 @@ impl Workspace {
             version: None,
             news: 0,
             decks: self.decks.count(),
+            takes_cards: self.obstacle(now).is_none(),
+            routine_gap: (self.timing.routine_gap * self.stations.linked(now)).min(LONGEST_ROUTINE_GAP),
             cards: Vec::new(),
             stops: Vec::new(),
             forgot: false,
@@ -186,11 +195,11 @@ impl Workspace {
         // An answer that does not fit waits for the next receipt, which the ending of an earlier one brings.
         let mut room = LINK_BYTES / 2;
         for card in self.cards.iter().filter(|card| card.station == *id) {
-            let mut verdict = card.verdict();
+            let Some(mut verdict) = card.verdict() else { continue };
             if let Verdict::Answered(answer) = &verdict {
                 match room.checked_sub(answer.as_str().len()) {
                     Some(left) => room = left,
-                    None => verdict = Verdict::Up(card.expires_at),
+                    None => verdict = Verdict::Up(card.expires_at()),
                 }
             }
             receipt.cards.push((card.id.clone(), verdict));
@@ -203,7 +212,8 @@ impl Workspace {
     pub(super) fn drop_cards_of_lapsed_stations(&mut self, now: Millis) {
         let mut lapsed = Vec::new();
         for card in &self.cards {
-            let kept_until = if card.is_answered() { card.expires_at } else { self.stations.lapses_at(&card.station) };
+            let kept_until =
+                if card.is_answered() { card.expires_at() } else { self.stations.lapses_at(&card.station) };
             if kept_until <= now {
                 lapsed.push(card.id.clone());
             }
@@ -234,7 +244,7 @@ impl Workspace {
             self.sessions.0.iter_mut().for_each(|session| session.vouch(mark, |_| valid_until));
         }
         for card in update.cards.iter().filter(|card| update.held.contains(&card.id)) {
-            self.take_offer(now, id, card);
+            self.take_offer(now, id, card, valid_until.is_none());
         }
         update.handshakes.iter().for_each(|session| self.greet(session));
         true

@@ -79,7 +79,7 @@ impl Agent {
     }
 
     pub fn phase(&self) -> Option<Phase> {
-        let waits = self.calls.iter().any(|call| call.hook.is_none());
+        let waits = self.calls.iter().any(Call::is_on_screen);
         let live = if waits { Phase::Waiting } else { Phase::Running };
         (self.turns > 0).then(|| self.end.map_or(live, |(phase, _)| phase))
     }
@@ -155,6 +155,12 @@ impl World {
             Phase::Failed => self.tell(who, Kind::Fail, 0, Asker::Main),
             _ => self.write_status(who),
         }
+    }
+
+    /// The session's process ends.
+    pub fn close(&mut self, who: usize) -> &mut Self {
+        self.agents[who].has_status = false;
+        self.tell(who, Kind::End, 0, Asker::Main)
     }
 
     /// Does what a hook that has ended says.

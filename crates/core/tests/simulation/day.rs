@@ -13,7 +13,8 @@ use crate::{
 /// The benchmark sends a hosted gateway this many updates for a day. See `DAY` in `bench/hosted.mjs`.
 const UPDATES_A_DAY: usize = 6000;
 
-/// 24 hours with a session open: 100 turns of 288 s with 20 calls each, 50 cards held for 20 s, and 10 outages.
+/// 24 hours with a session open: 100 turns of 288 s with 20 calls each, 50 cards held for 20 s, one that
+/// waits for an hour, and 10 outages.
 #[test]
 fn a_busy_day_takes_no_more_updates_than_the_benchmark_counts() {
     let mut world = World::new(1);
@@ -32,5 +33,8 @@ fn a_busy_day_takes_no_more_updates_than_the_benchmark_counts() {
         let network = if turn % 10 == 0 { Network::Down } else { Network::Good };
         world.set_network(network).pass(6000).set_network(Network::Good);
     }
+    let card = card_of(world.prompt(0).ask(0, 0, Asker::Main));
+    world.pass(3_600_000).answer(&card, Answer::Allow);
+    world.pass(1000).end_turn(0, Phase::Done).pass(1000);
     assert!((UPDATES_A_DAY / 2..=UPDATES_A_DAY).contains(&world.updates), "{}", world.updates);
 }

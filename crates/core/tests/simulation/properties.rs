@@ -133,10 +133,8 @@ fn check_truth(world: &World) {
 
 /// `SIMULATIONS=50000 cargo test --release -p slopdeck-core --test simulation` makes a long run of it.
 pub fn seeded() -> proptest::test_runner::Config {
-    let (cases, rng_seed) = (
-        std::env::var("SIMULATIONS").map_or(150, |cases| cases.parse().unwrap()),
-        prop::test_runner::RngSeed::Fixed(8484),
-    );
+    let cases = std::env::var("SIMULATIONS").map_or(150, |cases| cases.parse().unwrap());
+    let rng_seed = prop::test_runner::RngSeed::Fixed(8484);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
@@ -157,6 +155,7 @@ proptest! {
         }
         // Long enough for the last stray message and for one heartbeat of an idle station.
         world.set_network(Network::Good).start_station();
+        world.gateway(|workspace, now| workspace.pause(now, false));
         world.pass(75_000);
         // A card that expires takes a moment to leave both ends, so there must be a moment at which none does.
         while world.deck.state.as_ref().unwrap().cards.iter().any(|card| card.expires_at < world.gateway_time() + 3000) {
@@ -166,8 +165,10 @@ proptest! {
 
         let alerts = &world.deck.card_alerts;
         prop_assert!(alerts.iter().all(|card| alerts.iter().filter(|other| *other == card).count() == 1), "a card flashed twice");
-        world.pass(1_200_000);
-        prop_assert!(world.hooks.iter().all(Option::is_some), "a hook never ended");
-        check_truth(&world);
+        check_truth(world.pass(1_200_000));
+        let mut held = world.agents.iter().flat_map(|agent| &agent.calls).filter(|call| call.hook.is_some());
+        prop_assert!(held.all(|call| call.asker == Asker::Main), "a hook that hides its dialog never ended");
+        let asked = world.deck.queue().len();
+        prop_assert_eq!(world.hooks.iter().filter(|reply| reply.is_none()).count(), asked, "a hook outlived its dialog");
     }
 }

@@ -7,7 +7,7 @@ use slopdeck_core::{
     station::{Caller, Failure},
     tracker::Kind,
     wire::{
-        Answer,
+        Answer, CardRef,
         Phase::{self, Done, Failed, Interrupted, Running, Waiting},
         Sealed, Stop,
     },
@@ -60,17 +60,19 @@ fn after_a_gateway_restart_everything_is_back_within_two_seconds_and_nothing_fla
     let hook = world.ask(0, 0, Asker::Main);
     let before = world.pass(4000).deck.state.clone().unwrap();
     world.restart_gateway(500).pass(2000);
-    assert_eq!((readout(&world), &world.deck.state.as_ref().unwrap().cards), (Some((Running, 42)), &before.cards));
+    assert_eq!(readout(&world), Some((Waiting, 42)));
+    let identity = |card: &CardRef| (card.id.clone(), card.expires_at, card.lasting.unwrap().raised_at);
+    assert_eq!(identity(&world.deck.state.as_ref().unwrap().cards[0]), identity(&before.cards[0]));
     assert_eq!((world.deck.card_alerts.len(), world.deck.finish_alerts.len()), (1, 1));
     world.answer(&card_of(hook), Answer::Allow);
     assert!(allowed(world.pass(200), hook));
 }
 
 #[test]
-fn after_a_restart_a_card_waits_a_moment_for_the_deck_and_then_goes_to_the_terminal() {
+fn after_a_restart_a_subagents_card_waits_a_moment_for_the_deck_and_then_goes_to_the_terminal() {
     for (deck_away, is_back) in [(15_000, true), (30_000, false)] {
         let mut world = in_a_turn();
-        let hook = world.ask(0, 0, Asker::Main);
+        let hook = world.ask(0, 0, Asker::Subagent);
         world.pass(1000).restart_gateway(deck_away).pass(31_000);
         assert_eq!((world.reply(hook).is_none(), world.deck.queue().len()), (is_back, usize::from(is_back)));
     }

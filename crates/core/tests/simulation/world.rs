@@ -172,6 +172,11 @@ impl World {
         self
     }
 
+    pub fn deck_connects(&mut self) -> &mut Self {
+        self.later(0, Event::DeckConnects);
+        self
+    }
+
     pub fn shown(&self, who: usize) -> Option<&Session> {
         self.deck.session(&self.agents[who].id)
     }

@@ -142,7 +142,12 @@ impl Pad {
     }
 
     fn deny_face(&self, review: &Review, resting: Button) -> Button {
-        let left = stopwatch(review.card.expires_at.saturating_sub(self.workspace.clock(self.now)));
+        let now = self.workspace.clock(self.now);
+        // A card with no time-out shows how long it has waited.
+        let left = stopwatch(match review.card.lasting {
+            Some(lasting) => now.saturating_sub(lasting.raised_at),
+            None => review.card.expires_at.saturating_sub(now),
+        });
         let caption = match self.cards().len() {
             0 | 1 => left,
             held => format!("{left}  +{}{}", held - 1, if self.urgent().is_some() { "!" } else { "" }),

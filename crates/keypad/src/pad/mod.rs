@@ -168,7 +168,7 @@ impl Pad {
             self.held(&id);
         }
         if let Some(Review { card, .. }) = &self.review
-            && self.queue.extension().take_due(self.workspace.clock(now), card.expires_at)
+            && self.queue.take_extension(self.workspace.clock(now), card)
         {
             self.effects.push((String::new(), Effect::Extend(card.id.clone())));
         }
@@ -254,7 +254,7 @@ impl Pad {
         let front = self.queue.follow(&self.workspace.cards(self.now, &self.outbox), self.workspace.clock(self.now));
         match (front, &mut self.review) {
             (None, None) => return,
-            (Some(card), Some(review)) if card.id == review.card.id => return review.card.expires_at = card.expires_at,
+            (Some(card), Some(review)) if card.id == review.card.id => return review.card.take_times(card),
             _ => {}
         }
         if let Some(review) = self.review.take() {
@@ -262,7 +262,7 @@ impl Pad {
         }
         self.review = front.map(|card| match self.queue.unshelve(card) {
             Some(mut review) => {
-                review.card.expires_at = card.expires_at;
+                review.card.take_times(card);
                 review
             }
             None => Review::new(card.clone()),

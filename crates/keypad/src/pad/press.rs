@@ -43,7 +43,7 @@ impl Pad {
         let settings = key.settings.clone();
         let hidden = key.hidden;
         if let (Action::Status | Action::Choice, Some(review)) = (action, &self.review) {
-            self.queue.extension().touch(self.workspace.clock(self.now), review.card.expires_at);
+            self.queue.touch(self.workspace.clock(self.now), &review.card);
         }
         let result = match action {
             _ if hidden && matches!(action, Action::Approve | Action::Choice | Action::Status) => {
@@ -149,7 +149,7 @@ impl Pad {
             self.sendable_at = self.now + AFTER_CARD;
             return Err(plainly("A card had only just left, so the draft was not sent."));
         }
-        if self.workspace.acknowledge_failure() {
+        if self.workspace.dismiss() {
             return Ok(None);
         }
         match &self.workspace.view {
@@ -184,7 +184,7 @@ impl Pad {
         if cards.len() < 2 {
             return Err(plainly("No other card is waiting."));
         }
-        self.queue.advance(&cards);
+        self.queue.advance(&cards, self.workspace.clock(self.now));
         Ok(None)
     }
 

@@ -67,9 +67,12 @@ impl Pad {
         let end = session.ended_at.unwrap_or(self.workspace.clock(self.now));
         let timer =
             |otherwise: &str| session.started_at.map_or(otherwise.into(), |start| stopwatch(end.saturating_sub(start)));
+        let asks = session.content.as_ref().is_some_and(|content| content.replied_with_question);
         let (expression, line, colour) = match session.phase {
             Phase::Running => (Expression::Typing, timer("RUNNING"), Colour::ORANGE),
             Phase::Waiting => (Expression::Alarmed, "TERMINAL".into(), Colour::YELLOW),
+            Phase::Done | Phase::Interrupted if session.refused => (Expression::Alarmed, "REFUSED".into(), Colour::RED),
+            Phase::Done if asks => (Expression::Alarmed, "ASKS YOU".into(), Colour::YELLOW),
             Phase::Done => (Expression::Waving, timer("DONE"), Colour::GREEN),
             Phase::Interrupted => (Expression::Sleeping, "STOPPED".into(), Colour::WHITE),
             Phase::Failed => (Expression::Alarmed, "FAILED".into(), Colour::RED),

@@ -1,10 +1,7 @@
 //! The workspace's latest state, with times worked out on the gateway's clock.
 
 use slopdeck_client::deck::{Card, Outbox, Session, Stage, View};
-use slopdeck_core::{
-    Millis,
-    wire::{Phase, SessionId},
-};
+use slopdeck_core::{Millis, wire::SessionId};
 
 use super::Failure;
 
@@ -83,9 +80,13 @@ impl Workspace {
         }
     }
 
-    /// Lets other sessions be shown in place of a failure. Returns whether one was in their way.
-    pub fn acknowledge_failure(&mut self) -> bool {
-        self.shown().is_some_and(|shown| shown.phase == Phase::Failed) && self.stage.acknowledge()
+    /// Dismisses the session on Status if it went wrong. Returns whether it did.
+    pub fn dismiss(&mut self) -> bool {
+        let can_dismiss = self.shown().is_some() && self.stage.can_dismiss();
+        if can_dismiss {
+            self.stage.dismiss();
+        }
+        can_dismiss
     }
 
     /// The gateway's time.
@@ -96,13 +97,13 @@ impl Workspace {
     /// Whether any deck has a card to answer.
     pub fn holds_cards(&self, now: Millis, answered: &Outbox) -> bool {
         let mut held = self.view.iter().flat_map(|view| &view.cards);
-        held.any(|card| card.expires_at > self.clock(now) && !answered.has(&card.id))
+        held.any(|card| card.is_live(self.clock(now)) && !answered.has(&card.id))
     }
 
     /// The cards that this keypad can answer, oldest first.
     pub fn cards(&self, now: Millis, answered: &Outbox) -> Vec<&Card> {
         let held = self.view.iter().flat_map(|view| &view.cards);
-        held.filter(|card| self.deck && card.expires_at > self.clock(now) && !answered.has(&card.id)).collect()
+        held.filter(|card| self.deck && card.is_live(self.clock(now)) && !answered.has(&card.id)).collect()
     }
 
     pub fn running(&self, now: Millis) -> usize {

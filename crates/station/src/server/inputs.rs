@@ -12,7 +12,7 @@ use slopdeck_core::{
     hook::Hook,
     station::{Arrival, Caller, HookRun, Waiter},
     tracker::Kind,
-    wire::SessionId,
+    wire::{Asking, SessionId},
 };
 use tokio::sync::oneshot;
 use tracing::info;
@@ -47,13 +47,24 @@ impl Server {
         Some(Caller(self.callers))
     }
 
-    pub fn take_hook(&mut self, call: &HookCall, hook: Hook, run: Option<HookRun>, waiter: Option<Waiter>) -> Taken {
+    pub fn take_hook(
+        &mut self,
+        call: &HookCall,
+        mut hook: Hook,
+        run: Option<HookRun>,
+        waiter: Option<Waiter>,
+    ) -> Taken {
         if self.station.is_leaving() {
             return Taken::Again;
         }
         let now = uptime();
         let at = call.at.min(now);
         let kind = hook.report.kind;
+        let own_id = hook.report.session.clone();
+        // Only Claude Code, which has a status file, runs one session in two processes.
+        if let Some(process) = call.process.as_ref().filter(|process| process.status_file.is_some()) {
+            hook.rename_session(self.watches.id_for(&own_id, process.pid));
+        }
         let session = &hook.report.session;
         let caller = waiter.as_ref().map(|waiter| waiter.caller);
         info!("hook {kind:?} {session} at {at} {:?} {:?} {caller:?}", hook.report.turn, hook.report.subagent);
@@ -64,7 +75,7 @@ impl Server {
         if let Some(process) = &call.process
             && !matches!(kind, Kind::Handshake | Kind::End)
         {
-            self.watches.add(session, process);
+            self.watches.add(session, own_id, process);
         }
         // What a hook means can depend on the status.
         self.watches.look_at(now, session, &mut self.station);
@@ -98,7 +109,10 @@ impl Server {
         self.input(|station, now| station.see_running(now, caller));
     }
 
-    pub fn take_post(&mut self, caller: Caller, post: Post) {
+    pub fn take_post(&mut self, caller: Caller, mut post: Post) {
+        if let Some(pid) = post.pid {
+            post.session = self.watches.id_for(&post.session, pid);
+        }
         let session = post.session.clone();
         let gauge = if self.setup.covers(&post.folder) { post.gauge.clone() } else { None };
         if let Some(before) = self.bridges.post(caller, post).filter(|before| before.session != session) {
@@ -116,7 +130,10 @@ impl Server {
     /// What each bridge last posted, and the sessions of other agents, each with its name.
     pub fn posts(&self) -> Vec<Post> {
         let posts = self.bridges.posts().cloned().chain(self.adapters.posts(&self.station));
-        posts.map(|post| Post { who: self.names.get(&post.session).cloned(), ..post }).collect()
+        let waits = |session: &SessionId| self.station.turns().any(|(known, turn)| known == session && turn.waits);
+        posts
+            .map(|post| Post { who: self.names.get(&post.session).cloned(), waits: waits(&post.session), ..post })
+            .collect()
     }
 
     /// Reads the titles again, since `/rename` fires no hook.
@@ -138,6 +155,10 @@ impl Server {
             who.title = None;
         }
         self.station.name(now, session, who);
+    }
+
+    pub fn refusals(&self) -> Vec<(String, Asking)> {
+        self.station.refusals().map(|(project, asking)| (project.into(), asking.clone())).collect()
     }
 
     pub fn condition(&self) -> Condition {

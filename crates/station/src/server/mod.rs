@@ -22,8 +22,8 @@ use tracing::info;
 
 pub use self::inputs::Taken;
 use crate::{
-    adapters::Adapters, bridges::Bridges, link::Events, links::Links, names::Names, notes::Notebook, setup::Setup,
-    trace, watches::Watches,
+    adapters::Adapters, bridges::Bridges, drawings::Drawings, link::Events, links::Links, names::Names,
+    notes::Notebook, setup::Setup, trace, watches::Watches,
 };
 
 /// No borrow of it lasts across an `await`.
@@ -37,6 +37,7 @@ pub struct Server {
     pub watches: Watches,
     pub bridges: Bridges,
     pub adapters: Adapters,
+    pub drawings: Drawings,
     station: Station,
     names: Names,
     notebook: Notebook,
@@ -64,6 +65,7 @@ impl Server {
             watches: Watches::new(watches),
             bridges: Bridges::default(),
             adapters: Adapters::default(),
+            drawings: Drawings::default(),
             station: Station::new(now, build, notes, random),
             names: Names::default(),
             notebook,
@@ -130,6 +132,14 @@ impl Server {
         self.bridges.tell_unseen(&self.station);
         if self.notebook.follow_phases(now, &self.station) {
             self.write_notes(now);
+        }
+    }
+
+    /// Replaces each card whose file has changed. An answer to the old one then decides nothing.
+    fn redraw_cards(&mut self) {
+        self.drawings.0.retain(|caller, _| self.held.contains_key(caller));
+        for (caller, card) in self.drawings.redraw_changed(&self.setup.machine) {
+            self.input(|station, now| station.redraw(now, caller, card));
         }
     }
 

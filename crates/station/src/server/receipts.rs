@@ -39,6 +39,7 @@ impl Server {
         // A dialog that the terminal has just answered takes no answer from a deck.
         if !receipt.cards.is_empty() {
             self.watches.look(uptime(), &mut self.station);
+            self.redraw_cards();
         }
         self.input(|station, now| station.receive(now, receipt));
         if self.station.is_linked() {

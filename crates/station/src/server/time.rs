@@ -49,6 +49,7 @@ impl Server {
         }
         self.watches.watch_folders();
         self.tick(now);
+        self.redraw_cards();
         self.follow_setup();
         self.follow_titles(now);
         self.adapters.forget_closed(&self.station);

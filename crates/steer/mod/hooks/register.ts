@@ -7,6 +7,14 @@ type Call = { id: number; deadline: number; call: string; text: string; args: st
 
 let bridge: Child | undefined;
 let turnId = 'none';
+/** Set from a Stop until the next turn, so that the end of background work does not start one. */
+let isStopped = false;
+let onTurnComplete = (): void => {};
+
+/** What starts a turn with no person's word. */
+const AUTOMATIC_ORIGINS = ['task-notification', 'auto-continuation'];
+/** The longest wait for a turn that was aborted to end. */
+const ABORTING_MS = 2000;
 
 async function tell($: EngineInterface, message: object): Promise<void> {
   // A bridge that has died must not disturb the session.
@@ -28,6 +36,32 @@ async function describe($: EngineInterface): Promise<void> {
   await tell($, { event: 'session', id, folder, model, usage });
 }
 
+/** The commands that aborting the turn has moved to the background instead of ending. */
+async function abandonedCommands($: EngineInterface): Promise<string[]> {
+  const results = (await $.session.messages()).slice(-4).flatMap((message) => message.toolResults ?? []);
+  return results.filter(({ result }) => result?.backgroundedByTurnAbort).map(({ result }) => result.backgroundTaskId);
+}
+
+/** Stops the turn, the commands that it runs, and the subagents. It fails if none of them is at work. */
+async function stop($: EngineInterface): Promise<void> {
+  const subagents = (await $.agent.list()).filter(({ taskStatus }) => ['pending', 'running'].includes(taskStatus));
+  const tasks = subagents.map(({ id }) => id);
+  const completed = new Promise<void>((resolve) => {
+    onTurnComplete = resolve;
+  });
+  try {
+    await $.turn.abort({ turnId });
+    isStopped = true;
+    await Promise.race([completed, $.clock.sleep(ABORTING_MS)]);
+    tasks.push(...(await abandonedCommands($)));
+  } catch (error) {
+    if (tasks.length === 0) throw error;
+    isStopped = true;
+  }
+  // A task may end by itself meanwhile.
+  await Promise.allSettled(tasks.map((id) => $.tool.call({ tool: 'TaskStop', task_id: id })));
+}
+
 /** Makes one call, and resolves to what Claude Code returned. */
 async function make($: EngineInterface, { deadline, call, text, args }: Call): Promise<unknown> {
   // A suspended session reads its calls when it resumes, long after the caller was told that they failed.
@@ -36,7 +70,7 @@ async function make($: EngineInterface, { deadline, call, text, args }: Call): P
     case 'describe':
       return describe($);
     case 'abort':
-      return $.turn.abort({ turnId });
+      return stop($);
     case 'prompt':
       return $.prompt.submit({ text, asUser: true });
     case 'command':
@@ -86,10 +120,19 @@ export const register: Register = (on) => {
     return started;
   });
   on('turn.start', (_, e, next) => {
-    if (e.agentId === undefined) turnId = e.turnId;
+    if (e.agentId === undefined) {
+      turnId = e.turnId;
+      isStopped = false;
+    }
+    return next(e);
+  });
+  on('turn.complete', (_, e, next) => {
+    if (e.agentId === undefined) onTurnComplete();
     return next(e);
   });
   on('prompt.submit', ($, e, next) => {
+    if (isStopped && AUTOMATIC_ORIGINS.includes(e.origin?.kind))
+      return { drop: 'this session was stopped from slopdeck' };
     void tell($, { event: 'input', origin: e.origin?.kind });
     return next(e);
   });

@@ -101,6 +101,8 @@ impl Bridge {
         Some(Post {
             bridge: post.bridge.clone(),
             session: session.id.as_str().into(),
+            pid: claude_pid(),
+            waits: false,
             folder: session.folder.clone(),
             gauge: post.chosen.map(|_| Gauge {
                 model: session.model.as_ref().map(|id| id.chars().take(MODEL_CHARS).collect()),
@@ -112,4 +114,16 @@ impl Bridge {
             adapted: None,
         })
     }
+}
+
+/// The mod starts its bridge with no shell in between.
+#[cfg(unix)]
+#[expect(clippy::unnecessary_wraps, reason = "Windows has none")]
+fn claude_pid() -> Option<u32> {
+    Some(std::os::unix::process::parent_id())
+}
+
+#[cfg(not(unix))]
+fn claude_pid() -> Option<u32> {
+    None
 }

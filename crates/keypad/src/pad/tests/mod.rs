@@ -136,7 +136,7 @@ fn card(id: &str, tool: &str, body: &Value, more: &Value) -> Card {
     });
     content.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     let content = Some(serde_json::from_value(content).unwrap());
-    Card { id: id.into(), session: "s1".into(), expires_at: EPOCH + 540_000, content, sealed: true }
+    Card { id: id.into(), session: "s1".into(), expires_at: EPOCH + 540_000, lasting: None, content, sealed: true }
 }
 
 fn command_with(id: &str, command: &str, more: &Value) -> Card {
@@ -179,6 +179,7 @@ fn session(id: &str, project: &str) -> Session {
         folder: project.into(),
         target: false,
         busy: true,
+        waiting: false,
         model: Some("claude-opus-5-6".into()),
         effort: Some("high".into()),
         usage: Usage { context: Some(62), cost_usd: Some(1.5), limits, ..Usage::default() },
@@ -194,6 +195,8 @@ fn turn(project: &str, phase: Phase, ended_after: Option<Millis>) -> deck::Sessi
         ended_at: ended_after.map(|span| EPOCH + span),
         stale_at: ended_after.is_none().then_some(EPOCH + 600_000),
         waiting_since: None,
+        moved_at: None,
+        refused: false,
         unattended: false,
         content: Some(SessionContent { project: project.into(), ..SessionContent::default() }),
         gauge: None,
