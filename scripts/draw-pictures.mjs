@@ -19,8 +19,8 @@ import { root } from '../tests/support/paths.mjs';
 const CLEAR = -1;
 const FRAME_MS = 100;
 const STILLS = {
-  'deck-states': ['idle', 'many', 'company', 'done', 'waiting', 'limited', 'paused', 'offline'],
-  'deck-cards': ['risky', 'diff', 'several', 'plan'],
+  'deck-states': ['idle', 'many', 'company', 'done', 'five', 'limited', 'paused', 'offline'],
+  'deck-cards': ['risky', 'diff', 'five-question', 'plan'],
 };
 
 /** @type {(width: number, height: number, colour: (x: number, y: number) => number) => Picture} */

@@ -1,6 +1,7 @@
 // The brand: its name, mascot and icon. The deck and its build use only what this file exports.
 
 import { compose, type Layer, mirror, type Sprite } from '../src/pixels.ts';
+import { hats, smallCrabs } from './marks.ts';
 import * as part from './parts.ts';
 
 export const TITLE = 'SLOPDECK';
@@ -126,8 +127,8 @@ export const ANIMATIONS: Record<Expression, Animation> = {
   offline: { pace: 2400, frames: [offline(part.rain), offline(mirror(part.rain))] },
 };
 
-/** The other ways in which the mascot goes about a running turn, besides typing. */
-export type Pose = 'thinking' | 'commanding' | 'tidying' | 'company';
+/** What only the phone shows: the other ways to go about a running turn, the calm ways to wait, and a rest. */
+export type Pose = 'thinking' | 'commanding' | 'tidying' | 'company' | 'attentive' | 'curious' | 'resting';
 
 const thinking = (dots: number): Sprite =>
   frame(
@@ -165,12 +166,59 @@ const company = (hop: number): Sprite =>
     [part.helper, 27, 20 + hop],
   );
 
+const attentive = (snap: number): Sprite =>
+  frame(
+    right([arm.raised, 4, 12]),
+    ...crab(10, face.attentive, 3, legs.standing),
+    right([snap ? claw.shut : claw.open, 1, 4, 'E']),
+    [claw.down, 1, 18, 'E'],
+  );
+
+const curious = (bob: number): Sprite =>
+  frame(...crab(10, face.curious, 2, legs.standing), [claw.down, 1, 18, 'E'], right([claw.shut, 4, 17, 'E']), [
+    part.query,
+    31,
+    3 - bob,
+  ]);
+
+const resting = frame(...crab(13, face.blinking, 5), ...pair([claw.resting, 2, 22, 'E']));
+
 export const POSES: Record<Pose, Animation> = {
   thinking: { pace: 700, frames: [3, 0, 1, 2].map(thinking) },
   commanding: { pace: 600, frames: [2, 3, 0, 1].map(commanding) },
   tidying: { pace: 500, frames: [0, 1].map(tidying) },
   company: { pace: 500, frames: [0, 1].map(company) },
+  attentive: { pace: 700, frames: [0, 1].map(attentive) },
+  curious: { pace: 700, frames: [0, 1].map(curious) },
+  resting: { pace: 60_000, frames: [resting] },
 };
+
+export type Hat = keyof typeof hats;
+export const HATS = Object.keys(hats) as Hat[];
+
+/** The rows that a hat needs above the tallest frame. */
+const HEADROOM = 4;
+
+/** A frame with a hat on. The hat takes the place of whatever was drawn right above the head. */
+export function wearing(rows: Sprite, hat: Hat): Sprite {
+  const head = rows.findIndex((row) => row.includes('L'.repeat(10)));
+  const cleared = rows.map((row, y) => (y < head ? `${row.slice(0, 12)}${'.'.repeat(14)}${row.slice(26)}` : row));
+  const large = hats[hat].flatMap((row) => Array<string>(2).fill(row.replace(/./g, '$&$&')));
+  return compose(WIDTH, rows.length + HEADROOM, [
+    [cleared, 0, HEADROOM],
+    [large, 11, head + HEADROOM + 1 - large.length],
+  ]);
+}
+
+export type Mood = keyof typeof smallCrabs;
+
+export function smallCrab(mood: Mood, hat: Hat): Sprite {
+  const { rows, head } = smallCrabs[mood];
+  return compose(16, 14, [
+    [rows, 0, 0],
+    [hats[hat], 4, head - hats[hat].length],
+  ]);
+}
 
 /** The app's icon. Its margin keeps the mascot inside the circle that Android may cut. */
 export const icon = (): Sprite =>

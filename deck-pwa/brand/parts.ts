@@ -75,6 +75,25 @@ export const face = {
     ......KKKK......
     ......KRRK......
     .......KK.......`,
+  attentive: sprite`
+    .KKK........KKK.
+    ................
+    .WKK........WKK.
+    .KKK........KKK.
+    .KKK........KKK.
+    .KKK........KKK.
+    ................
+    ......KKKK......`,
+  curious: sprite`
+    ...........KKKK.
+    ................
+    KKKK........WKK.
+    .WKK........KKK.
+    .KKK........KKK.
+    .KKK........KKK.
+    ................
+    ........KK......
+    ........KK......`,
   cool: sprite`
     vvvvvvvvvvvvvvvvvvvvvv
     ..vKWKWKKvvvvKWKWKKv..
@@ -222,6 +241,15 @@ export const bang = sprite`
   ....
   .YY.
   .YY.`;
+
+export const query = sprite`
+  .CCCC.
+  CC..CC
+  ....CC
+  ...CC.
+  ..CC..
+  ......
+  ..CC..`;
 
 export const rays = sprite`
   Y............Y

@@ -1,17 +1,17 @@
-// What the deck has been told, and what it can do: answer a card, ask for more time for one, stop a turn, and pause.
+// What the deck has been told, and what it can do: answer a card, ask for more time for one, give an order, and pause.
 
 import { type Asker, tellDeparture } from './departure.ts';
 import { chime } from './dock/chime.ts';
 import { type Draft, Drafts } from './drafts.ts';
-import { shorten } from './format.ts';
 import { Front, frontUntil, isLive } from './front.ts';
-import { type Known, type Name, nameAmong } from './naming.ts';
-import { type Delivery, Refusal } from './net/api.ts';
+import { type Known, type Name, nameAmong, spell } from './naming.ts';
+import type { Delivery } from './net/api.ts';
+import { Orders } from './orders.ts';
 import { Outbox } from './outbox.ts';
 import { Extension } from './policy/extension.ts';
 import { ANSWER_NAMES, DELIVERY_MS } from './policy/tables.ts';
-import { isOver } from './roster.ts';
 import { isSealed, opensHandshake, type Seal } from './seal.ts';
+import { Seats } from './seats.ts';
 import { known, Stage } from './stage.ts';
 import { remember, take } from './storage.ts';
 import type {
@@ -21,6 +21,7 @@ import type {
   CardId,
   CardRef,
   Ended,
+  Go,
   Greeting,
   Handshake,
   Left,
@@ -39,7 +40,7 @@ export type Connectivity = 'unpaired' | 'connecting' | 'online' | 'offline' | 'r
 export type Gateway = {
   answer(id: CardId, body: Answer | Sealed): Promise<Delivery>;
   extend(id: CardId): Promise<unknown>;
-  stopTurn(session: SessionId, body: Stop | Sealed): Promise<unknown>;
+  order(session: SessionId, kind: 'stop' | 'go', body: Stop | Go | Sealed): Promise<unknown>;
   pause(paused: boolean): Promise<unknown>;
   greet?(greeting: Greeting): Promise<unknown>;
   announceReload?(): Promise<unknown>;
@@ -72,13 +73,12 @@ const MOST_UNENDED = 64;
 const BUZZ = { green: [120], yellow: [90, 70, 90] };
 /** A state that seems to set the clock back by less than this was only slow to arrive. */
 const JITTER_MS = 2000;
-/** The gateway passes a request to stop on for this long. */
-const STOP_MS = 10_000;
 
 export class Deck {
   connectivity: Connectivity = 'connecting';
   state: State | null = null;
   stage = new Stage();
+  seats = new Seats(false);
   /** How many connections have been made. */
   connections = 0;
   /** What shows for a few seconds and then goes. */
@@ -93,6 +93,14 @@ export class Deck {
     onFailure: (sentence) => this.fail(sentence),
     onChange: () => this.changed(),
   });
+  readonly orders = new Orders({
+    send: async (id, order) =>
+      this.gateway?.order(id, 'stop' in order ? 'stop' : 'go', this.seal?.closeOrder(order) ?? order),
+    contentOf: (session) => this.open(session.content),
+    nameOf: (session) => spell(this.nameOf(session)),
+    notify: (sentence) => this.notify(sentence),
+    onChange: () => this.changed(),
+  });
   readonly listeners = new Set<() => void>();
   private gateway: Gateway | null = null;
   private seal: Seal | null = null;
@@ -100,8 +108,6 @@ export class Deck {
   /** The latest cards whose end has not been heard of. The reason may come after an outage, when they are long unlisted. */
   private unended = new Map<CardId, Asker>();
   private readonly timers: Partial<Record<keyof Moments, number>> = {};
-  /** The turns that this deck has asked to stop, each with the timer that gives up on it. */
-  private readonly stopping = new Map<SessionId, number>();
   /** Each state's content is opened once, however often it is drawn. */
   private opened = new WeakMap<Sealed, object | null>();
   private flashes = 0;
@@ -114,13 +120,14 @@ export class Deck {
     return this.clockOffset + performance.now();
   }
 
-  /** `keeps` is whether to remember on the phone which finishes were seen. */
+  /** `keeps` is whether to remember on the phone which finishes were seen, and where each session sits. */
   attach(gateway: Gateway | null, seal: Seal | null, keeps = true): void {
     if (this.gateway) this.outbox.clear();
     this.gateway = gateway;
     this.seal = seal;
     this.state = null;
     this.stage = new Stage(keeps);
+    this.seats = new Seats(keeps);
     this.opened = new WeakMap();
     this.cards.clear();
     this.unended.clear();
@@ -182,6 +189,12 @@ export class Deck {
     this.changed();
   }
 
+  /** Shows the session that a person has picked from the tally. */
+  show(id: SessionId): void {
+    if (this.state) this.stage.show(id, this.state, this.now());
+    this.changed();
+  }
+
   /** Takes the session on screen out of the tally, if it went wrong. */
   dismiss(): void {
     this.stage.dismiss();
@@ -194,20 +207,9 @@ export class Deck {
     this.changed();
   }
 
-  isStopping({ session }: Session): boolean {
-    return this.stopping.has(session);
-  }
-
-  /** Asks a session's station to stop its turn, and says what came of it. */
-  stop(session: Session): void {
-    const [id, stop] = [session.session, this.open(session.content)?.stop];
-    if (!stop) return;
-    const fail = (why: string): void => this.settleStop(id, `Could not stop ${this.brief(session)}: ${why}`);
-    this.stopping.set(id, window.setTimeout(fail, STOP_MS, 'it did not answer.'));
-    this.gateway?.stopTurn(id, this.seal?.closeStop({ stop }) ?? { stop }).catch((error: Error) => {
-      fail(error instanceof Refusal && error.status === 404 ? 'its workstation is out of touch.' : error.message);
-    });
-    this.changed();
+  /** The session of a card, if the deck can go to its terminal. */
+  destination(id: SessionId): Session | undefined {
+    return this.state?.sessions.find(({ session, content }) => session === id && this.open(content)?.way);
   }
 
   /** The cards to draw, oldest first. */
@@ -221,16 +223,19 @@ export class Deck {
     });
   }
 
-  /** Rejects if the gateway refuses the answer, so that the card still waits for one. */
-  async answer(card: Held, answer: Answer): Promise<void> {
+  /** Resolves to false if the gateway refuses the answer, so that the card still waits for one. */
+  async answer(card: Held, answer: Answer): Promise<boolean> {
     const { id, content, sealed } = card;
     const expiresAt = Math.min(card.expiresAt, this.now() + DELIVERY_MS.longest);
     // Asking decides nothing, so it needs no seal.
     const challenge = sealed && answer.action !== 'ask' && content?.challenge;
     const body = challenge && this.seal ? this.seal.close({ challenge, answer }) : answer;
     const what = ANSWER_NAMES[answer.action];
-    await this.outbox.send({ ...this.askerOf(card), id, what, body, at: this.now(), expiresAt });
-    this.drafts.forget(id);
+    const terminal = answer.action === 'ask' && this.destination(card.session);
+    if (terminal) this.orders.go(terminal);
+    const isOver = await this.outbox.send({ ...this.askerOf(card), id, what, body, at: this.now(), expiresAt });
+    if (isOver) this.drafts.forget(id);
+    return isOver;
   }
 
   revise(id: CardId, changes: Partial<Draft>): void {
@@ -278,15 +283,6 @@ export class Deck {
     });
   }
 
-  private brief(session: Session): string {
-    return shorten(this.nameOf(session).main);
-  }
-
-  private settleStop(id: SessionId, notice: string): void {
-    clearTimeout(this.stopping.get(id));
-    if (this.stopping.delete(id)) this.notify(notice);
-  }
-
   private onHandshake({ session }: Handshake): void {
     const opened = opensHandshake(this.seal, session);
     // If the reply is lost, the installer says that no deck confirmed.
@@ -301,13 +297,7 @@ export class Deck {
     this.stage.onEnded(session, this.now(), alert);
     const isFinished = alert && !session.refused && !this.open(session.content)?.repliedWithQuestion;
     if (alert || alarm) this.alert(isFinished ? 'green' : 'yellow', session.session);
-    this.noteStopped(session);
-  }
-
-  private noteStopped(session: Session): void {
-    if (!this.isStopping(session) || !isOver(session)) return;
-    const name = this.brief(session);
-    this.settleStop(session.session, session.phase === 'interrupted' ? `Stopped ${name}.` : `${name} ended by itself.`);
+    this.orders.follow(session);
   }
 
   private listed(id: CardId): Held | undefined {
@@ -321,7 +311,7 @@ export class Deck {
     this.state = state;
     this.reloaded = null;
     this.stage.onState(state);
-    for (const session of state.sessions) this.noteStopped(session);
+    for (const session of state.sessions) this.orders.follow(session);
     for (const [id, card] of this.cards) {
       card.unlisted = state.cards.some((ref) => ref.id === id) ? 0 : card.unlisted + 1;
       // Content comes ahead of the state that lists it, so one state without it proves nothing.
@@ -357,8 +347,7 @@ export class Deck {
 
   private askerOf({ session, content }: Held): Asker {
     const { main, details } = this.name(session, content?.project ?? '');
-    const marks = details.filter((detail) => detail !== content?.project);
-    const name = [main || 'A card', ...marks].map((part) => shorten(part)).join(' · ');
+    const name = spell({ main: main || 'A card', details });
     return { name, hasTerminal: content?.terminal !== 'never' };
   }
 

@@ -10,6 +10,8 @@ export type Entry = {
   text: string;
   /** Whether the text field is open. */
   writing: boolean;
+  /** How far down its question or payload has been scrolled. */
+  scroll?: number;
 };
 
 export type Draft = {
@@ -18,13 +20,13 @@ export type Draft = {
   entries: Entry[];
   /** Whether the answers behind More are open. */
   more: boolean;
-  /** How far down the payload is scrolled. */
-  scroll: number;
+  /** Whether the payload has been scrolled to its end. */
+  read: boolean;
 };
 
 type Kept = { id: CardId; draft: Draft; until: number; away?: true };
 
-const BLANK: Draft = { step: 0, entries: [], more: false, scroll: 0 };
+const BLANK: Draft = { step: 0, entries: [], more: false, read: false };
 /** After a gateway restarts, a card is missing until its workstation has offered it again. */
 const MISSING_MS = 30_000;
 

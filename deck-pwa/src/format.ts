@@ -46,6 +46,16 @@ export function timeOfDay(at: number): { before: string; digits: string; after: 
 
 export const shortTime = (at: number): string => new Date(at).toLocaleTimeString(undefined, clock());
 
+/** The time of something past, with its day unless that is today. */
+export function dated(at: number, now: number): string {
+  const midnight = (time: number): number => new Date(time).setHours(0, 0, 0, 0);
+  // A day can have 23 or 25 hours.
+  const days = Math.round((midnight(now) - midnight(at)) / 86_400_000);
+  if (days <= 0) return shortTime(at);
+  const date = new Date(at).toLocaleDateString(undefined, { month: 'short', day: 'numeric', numberingSystem: 'latn' });
+  return `${days === 1 ? 'yesterday' : date} ${shortTime(at)}`;
+}
+
 export const day = (at: number): string =>
   new Date(at).toLocaleDateString(undefined, {
     weekday: 'long',
@@ -58,10 +68,4 @@ export const day = (at: number): string =>
 export function modelName(id: string): string {
   const [, family, major, minor] = id.match(/claude-([a-z]+)-(\d+)(?:-(\d{1,2})\b)?/) ?? [];
   return family ? `${family[0]?.toUpperCase()}${family.slice(1)} ${major}${minor ? `.${minor}` : ''}` : id;
-}
-
-/** A name short enough to leave room for a few words after it. */
-export function shorten(name: string): string {
-  const characters = [...name];
-  return characters.length > 16 ? `${characters.slice(0, 15).join('')}…` : name;
 }

@@ -10,31 +10,36 @@ export const frontUntil = ({ lasting, expiresAt }: CardRef): number => lasting?.
 export const isLive = ({ lasting, expiresAt }: CardRef, now: number): boolean =>
   now < expiresAt && now < (lasting?.staleAt ?? Infinity);
 
+/** More cards than a workspace holds. */
+const MOST_REMEMBERED = 64;
+
 export class Front {
-  private id: CardId | undefined;
-  /** When a person last opened the card in front, or touched it. */
-  private touchedAt = -Infinity;
+  /**
+   * The card that a person last touched, and then those that have come to the front by themselves. After a restart of
+   * the gateway the cards return one by one, and the earliest of these then takes its place back.
+   */
+  private precedence: CardId[];
+  private touched: { id: CardId; at: number } | undefined;
 
   /** `id` is the card to begin with, if it is still held. */
   constructor(id?: CardId) {
-    this.id = id;
+    this.precedence = id === undefined ? [] : [id];
   }
 
   /** The card in front stays there until it leaves, folds or is passed over. Then the oldest that is open comes. */
   pick<Card extends CardRef>(cards: Card[], now: number): Card | undefined {
-    const inFront = cards.find(({ id }) => id === this.id);
-    if (inFront && now < Math.max(frontUntil(inFront), this.touchedAt + FOLD_MS)) return inFront;
-    const oldest = cards.find((card) => now < frontUntil(card));
-    if (oldest) {
-      this.id = oldest.id;
-      this.touchedAt = -Infinity;
-    }
-    return oldest;
+    const isOpen = (card: Card): boolean =>
+      now < frontUntil(card) || (card.id === this.touched?.id && now < this.touched.at + FOLD_MS);
+    const open = cards.filter(isOpen);
+    const [earlier] = this.precedence.flatMap((id) => open.filter((card) => card.id === id));
+    const [oldest] = open;
+    if (!earlier && oldest) this.precedence = [...this.precedence, oldest.id].slice(-MOST_REMEMBERED);
+    return earlier ?? oldest;
   }
 
   /** Puts a card in front, or keeps it there. */
   touch(id: CardId, now: number): void {
-    this.id = id;
-    this.touchedAt = now;
+    this.precedence = [id];
+    this.touched = { id, at: now };
   }
 }

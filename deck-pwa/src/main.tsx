@@ -11,6 +11,7 @@ import './style/base.css';
 import './style/keys.css';
 import './style/ambient.css';
 import './style/glance.css';
+import './style/tally.css';
 import './style/card.css';
 import './style/payload.css';
 import './style/choices.css';

@@ -64,8 +64,8 @@ export class Outbox {
     return `${sent.name}: your ${sent.what} ${stands}${others}`;
   }
 
-  /** Resolves once the card has ended. Rejects if the gateway refuses the answer, so that the card may take another. */
-  send(sent: Sent): Promise<void> {
+  /** Resolves to true once the card has ended, or to false if the gateway refuses the answer and would take another. */
+  send(sent: Sent): Promise<boolean> {
     this.keep([...this.sending, sent]);
     window.setTimeout(this.courier.onChange, BRIEF_MS + 10);
     return this.deliver(sent);
@@ -73,11 +73,7 @@ export class Outbox {
 
   /** Takes up the answers from before a reload. Call it once the gateway's clock is known. */
   resume(): void {
-    for (const sent of this.recalled.splice(0)) {
-      this.deliver(sent).catch((error: Error) => {
-        this.courier.onFailure(`${sent.name}: your ${sent.what} was not sent: ${error.message}`);
-      });
-    }
+    for (const sent of this.recalled.splice(0)) this.deliver(sent);
   }
 
   /** Gives up every answer, as the deck has moved to another workspace. */
@@ -86,7 +82,7 @@ export class Outbox {
     this.recalled = [];
   }
 
-  private async deliver(sent: Sent): Promise<void> {
+  private async deliver(sent: Sent): Promise<boolean> {
     while (this.sending.includes(sent)) {
       let pause = this.age(sent) < DELIVERY_MS.overdue ? DELIVERY_MS.resend : DELIVERY_MS.slowResend;
       try {
@@ -95,8 +91,9 @@ export class Outbox {
         if (delivery.stage === 'lost') return this.finish(sent, this.tellLoss(sent, delivery.left));
       } catch (error) {
         if (error instanceof Refusal && FINAL.includes(error.status)) {
+          this.courier.onFailure(`${sent.name}: your ${sent.what} was not sent: ${error.message}`);
           this.drop(sent);
-          throw error;
+          return false;
         }
         pause = Math.max(pause, retryAfter(error));
       }
@@ -106,16 +103,18 @@ export class Outbox {
       this.courier.onChange();
       await new Promise((resolve) => window.setTimeout(resolve, pause));
     }
+    return true;
   }
 
   private tellLoss(sent: Sent, left: Left): string {
     return `${tellDeparture(sent, left.why, this.courier.settlementOf(left))} ${tellFate(sent.what, left.why)}`;
   }
 
-  private finish(sent: Sent, failure?: string): void {
+  private finish(sent: Sent, failure?: string): true {
     this.over = [...this.over, sent.id].slice(-MOST_REMEMBERED);
     if (failure) this.courier.onFailure(failure);
     this.drop(sent);
+    return true;
   }
 
   private drop(sent: Sent): void {

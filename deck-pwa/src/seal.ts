@@ -3,7 +3,7 @@
 import { xchacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { hkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
-import type { Response, Sealed, SessionId, Stop } from './wire.ts';
+import type { Go, Response, Sealed, SessionId, Stop } from './wire.ts';
 
 const VERSION = 'v1.';
 const NONCE_BYTES = 24;
@@ -32,6 +32,7 @@ export class Seal {
   private readonly content: Uint8Array;
   private readonly answer: Uint8Array;
   private readonly stop: Uint8Array;
+  private readonly go: Uint8Array;
 
   constructor(secret: string) {
     const derive = (use: string): Uint8Array =>
@@ -39,6 +40,7 @@ export class Seal {
     this.content = derive('content');
     this.answer = derive('answer');
     this.stop = derive('stop');
+    this.go = derive('go');
   }
 
   /** Null if it was sealed with another secret, or altered on the way. */
@@ -57,8 +59,8 @@ export class Seal {
     return seal(this.answer, response);
   }
 
-  closeStop(stop: Stop): Sealed {
-    return seal(this.stop, stop);
+  closeOrder(order: Stop | Go): Sealed {
+    return seal('stop' in order ? this.stop : this.go, order);
   }
 }
 

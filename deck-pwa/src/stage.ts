@@ -64,12 +64,18 @@ export class Stage {
       const place = (next + ahead) % this.tour.length;
       const session = order.find(({ session }) => session === this.tour[place]);
       if (!session) continue;
-      this.place = place;
-      this.steppedAt = now;
-      if (isOver(session) && !wentWrong(session)) this.visited.push(session);
+      this.visit(place, session, now);
       return;
     }
     this.endTour();
+  }
+
+  /** Shows the session that a person has picked from the tally. */
+  show(id: SessionId, state: State, now: number): void {
+    const session = find(state, id);
+    if (!session) return;
+    if (!this.tour.includes(id)) this.tour.push(id);
+    this.visit(this.tour.indexOf(id), session, now);
   }
 
   /** Whether the session on screen went wrong, and has yet to be dismissed. */
@@ -101,6 +107,12 @@ export class Stage {
     return choice;
   }
 
+  private visit(place: number, session: Session, now: number): void {
+    this.place = place;
+    this.steppedAt = now;
+    if (isOver(session) && !wentWrong(session)) this.visited.push(session);
+  }
+
   private note(session: Session): void {
     const { last } = this;
     if (session.unattended && last && !last.unattended) return;
@@ -110,7 +122,7 @@ export class Stage {
 
   private revive({ session }: Session): void {
     this.finishes = this.finishes.filter((finish) => finish.session !== session);
-    if (this.last?.session === session && !isOver(this.last)) this.last = null;
+    if (this.last?.session === session) this.last = null;
   }
 
   private endTour(): void {

@@ -48,6 +48,10 @@ subagents?: number,
  */
 stop?: string, 
 /**
+ * Set while a deck can ask for its terminal to be brought to the front.
+ */
+way?: Way, 
+/**
  * Why the turn failed, in Claude Code's word for it, such as `rate_limit`.
  */
 failure?: string, 
@@ -69,9 +73,32 @@ background?: number,
 repliedWithQuestion?: boolean, };
 
 /**
- * What tells a session from others of its project.
+ * What a deck needs in order to go to a session's terminal.
+ */
+export type Way = { 
+/**
+ * What a deck must return. It works once, and is replaced when `went` tells what came of that.
+ */
+token: string, 
+/**
+ * What came of the token before this one.
+ */
+went?: Went, };
+
+/**
+ * What came of going to a session's terminal.
+ */
+export type Went = "there" | { "nowhere": string };
+
+/**
+ * What tells a session from the others.
  */
 export type Who = { 
+/**
+ * The Git repository of its folder, which for a worktree is the one that it was made from. A folder below the
+ * repository's top follows it, as in `shop/api`.
+ */
+repository?: string, 
 /**
  * Its title.
  */
@@ -431,7 +458,11 @@ mode: Mode, } | { "action": "deny",
 /**
  * For the model to read.
  */
-message?: string, } | { "action": "stop" } | { "action": "ask" } | { "action": "choose", 
+message?: string, } | { "action": "stop", 
+/**
+ * For the model to read when the conversation goes on.
+ */
+message?: string, } | { "action": "ask" } | { "action": "choose", 
 /**
  * For each question, the labels chosen. One entry may be free text instead.
  */
@@ -614,6 +645,10 @@ text: string,
  * How risky it is.
  */
 tier: Tier, 
+/**
+ * Why it is risky, unless it is routine.
+ */
+reason?: string, 
 /**
  * When it was asked, on the gateway's clock.
  */
@@ -814,3 +849,12 @@ export type Stop = {
  * The `stop` token of the session's content. It names one turn, and works once.
  */
 stop: string, };
+
+/**
+ * What a deck seals to bring a session's terminal to the front: the body of `POST /api/sessions/{id}/go`.
+ */
+export type Go = { 
+/**
+ * The token of the session's `way`. It works once.
+ */
+go: string, };

@@ -45,7 +45,7 @@ impl Object {
             Call::Answer(card) => self.answer(&card, body).await,
             Call::Extend(card) if self.tell(|workspace, now| workspace.extend(now, &card))? => http::nothing(),
             Call::Extend(_) => Err(Refusal::new(404, "no such card: it has ended, or its workstation is out of touch")),
-            Call::Stop(session) => self.stop(&session, body),
+            Call::Order(session) => self.order(&session, body),
             Call::Greeting => {
                 let greeting = http::parse(body, r#"{"session": "…", "opened": true or false}"#)?;
                 self.tell(|workspace, now| workspace.pass_on(now, greeting))?;
@@ -69,9 +69,9 @@ impl Object {
         }
     }
 
-    fn stop(&self, session: &SessionId, body: &[u8]) -> Reply {
+    fn order(&self, session: &SessionId, body: &[u8]) -> Reply {
         let sealed = http::parse(body, r#"{"sealed": "v1.…"}"#)?;
-        if self.tell(|workspace, now| workspace.stop(now, session, sealed))? {
+        if self.tell(|workspace, now| workspace.order(now, session, sealed))? {
             http::nothing()
         } else {
             Err(Refusal::new(404, "no station that is in touch runs this session"))

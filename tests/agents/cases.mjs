@@ -38,6 +38,8 @@ export function basicCases(desk, agent) {
     const { who, project, activity } = await desk.phase('done');
     assert.deepEqual([who.agent, who.title, project, activity.text], [agent.name, TITLE, 'demo', command]);
     assert.ok(desk.station.has('allowed file'));
+    const { stderr } = await desk.station.run(['go', agent.name]);
+    assert.match(stderr, /is in tmux 0:0, not attached/, 'its terminal is found');
   });
 
   test('a denied command does not run, and the model reads the message', async () => {
@@ -133,6 +135,7 @@ export function mirroredCases(desk, agent) {
   for (const [name, stop] of Object.entries({
     Stop: () => desk.stop(),
     'Deny and stop': (card) => card.answer({ action: 'stop' }),
+    'Deny and stop with a message': (card) => card.answer({ action: 'stop', message: 'Ask me first.' }),
   })) {
     test(`${name} leaves no dialog that could still run its command`, async () => {
       await desk.play(agent.run('touch stopped'), FOR_EVER);

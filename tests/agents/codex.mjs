@@ -77,7 +77,7 @@ export async function trustHooks({ bin, cwd, env }) {
 
 /** Starts its terminal, and with `daemon` its background server too, as it does for users. `close` ends both. */
 export async function start(sandbox, { daemon = true, ready = / default · /, args = [] } = {}) {
-  const options = { ready, scrollback: 0, args: daemon ? args : ['--no-daemon', ...args] };
+  const options = { ready, scrollback: 0, knowsTmux: true, args: daemon ? args : ['--no-daemon', ...args] };
   const tui = await startTui({ ...sandbox, home: scratch('tmux') }, options);
   return { ...tui, close: () => void [tui.close(), daemon && stopDaemon(sandbox)] };
 }

@@ -39,4 +39,4 @@ export function setUp(
 }
 
 export const start = (sandbox) =>
-  startTui({ ...sandbox, home: scratch('tmux') }, { ready: /Ask anything/, scrollback: 0 });
+  startTui({ ...sandbox, home: scratch('tmux') }, { ready: /Ask anything/, scrollback: 0, knowsTmux: true });

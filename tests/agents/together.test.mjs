@@ -49,7 +49,7 @@ test('their cards share one queue and their sessions the counts, and the gateway
 
   for (const speaker of ['Claude', 'Codex', 'OpenCode']) {
     await phone.card(`secret-${speaker.toLowerCase()}`);
-    if (speaker !== 'Claude') assert.match(await phone.text(), RegExp(`${speaker} · demo.*${speaker} says`));
+    if (speaker !== 'Claude') assert.match(await phone.text(), RegExp(`demo${TITLE}${speaker}.*${speaker} says`));
     await picture(`card-${speaker}`);
     await phone.allow();
   }
@@ -58,7 +58,7 @@ test('their cards share one queue and their sessions the counts, and the gateway
     [1, 'Codex'],
     [0, 'OpenCode'],
   ]) {
-    await stepTo(phone, `${TITLE} · ${name} · demo`);
+    await stepTo(phone, `demo · ${TITLE} · ${name}`);
     await picture(`session-${name}`);
     await phone.armed('Stop');
     await phone.press('Stop');

@@ -111,14 +111,14 @@ onDesk('cards', (desk) => {
     assert.deepEqual(await held.answer, { action: 'deny' });
   });
 
-  test('Retry sends the ticks as they are now', async (t) => {
+  test('an answer that was refused leaves the ticks as they were, to change and send again', async (t) => {
     const { station, deck } = await desk.dock(t);
     const asked = question('Which?', { Red: '', Green: '', Blue: '' }, { multiSelect: true });
     const held = await station.hold({ type: 'questions', questions: [asked] });
     await deck.page.route('**/answer', (route) => route.fulfill({ status: 400, json: { error: 'No.' } }), { times: 1 });
     await deck.choose('Red', 'Green');
-    await deck.waitForText('Not sent');
-    for (const name of ['Red', 'Blue', 'Retry']) await deck.tap(name);
+    await deck.waitForText('your answer was not sent: No.');
+    for (const name of ['Red', 'Blue', 'Confirm']) await deck.tap(name);
     assert.deepEqual(await held.answer, { action: 'choose', answers: [['Green', 'Blue']] });
   });
 
@@ -151,6 +151,6 @@ onDesk('cards', (desk) => {
     );
     await deck.tap('Deny');
     await deck.waitForText('shop: sent to the terminal by another deck. Your Deny had no effect.');
-    assert.deepEqual([await held.answer, await deck.button('Retry').count()], [null, 0]);
+    assert.deepEqual([await held.answer, await deck.button('Deny').count()], [null, 0]);
   });
 });

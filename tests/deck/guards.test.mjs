@@ -71,14 +71,14 @@ onDesk('guards', (desk) => {
     assert.deepEqual(await held.answer, { action: 'allow' });
   });
 
-  test('touches are ignored for half a second, also one that lifts later', async (t) => {
+  test('touches are ignored until half a second has passed with none, also one that lifts later', async (t) => {
     const { station, deck, pass, sent } = await dock(t);
     const held = await station.hold(command('ls'));
     await deck.card();
     await pass(450);
     for (const name of ['Deny', 'Ask in terminal']) await deck.button(name).click({ force: true });
     await deck.press('Deny');
-    await pass(100);
+    await pass(600);
     await deck.release();
     assert.equal(await sent(), 0);
     await deck.tap('Deny');
@@ -141,10 +141,12 @@ onDesk('guards', (desk) => {
     // Neither the dark Allow nor a larger screen may bring the end of a payload that is not being shown.
     for (let tap = 0; tap < 12; tap++) await deck.button('Allow').click({ force: true });
     await page.setViewportSize({ width: 740, height: 2000 });
-    await pass(100);
+    await pass(600);
     await page.setViewportSize({ width: 740, height: 360 });
     assert.equal(await deck.button('Always allow').isEnabled(), false);
+    await pass(1500);
     await deck.tap('Back');
+    await pass(500);
     assert.equal(await sent(), 0);
 
     const keys = await deck.button('Deny').boundingBox();

@@ -10,6 +10,7 @@ const { outputFiles } = await build({
   stdin: {
     contents: [
       'stage',
+      'front',
       'policy/stage-numbers',
       'pairing-link',
       'format',
@@ -90,6 +91,7 @@ test('the session on screen is the one that core shows, at each moment of its hi
     for (const [now, event, shown] of history) {
       if (event === 'step') stage.step(state, now);
       else if (event === 'dismiss') stage.dismiss();
+      else if (event?.show) stage.show(event.show, state, now);
       else if (event) {
         const [id, phase, endedAt, staleAt, isListed, flashes, refused] = event;
         const waitingSince = phase === 'waiting' ? now : undefined;
@@ -229,4 +231,16 @@ test('a session that is only out of view is not said to have gone silent', () =>
   assert.equal(stage.last, null);
   assert.equal(shownAt(90_000, [runs('b', 90_000)]), undefined);
   assert.equal(stage.last.session, 'b');
+});
+
+test('when the cards return one by one after a restart, the one that was in front takes its place back', () => {
+  const [a, b, c] = ['a', 'b', 'c'].map((id) => ({ id, expiresAt: 1000 }));
+  const front = new deck.Front();
+  const picks = (...lists) => lists.map((cards) => front.pick(cards, 0)?.id);
+  assert.deepEqual(picks([a, b], [], [b], [b, a]), ['a', undefined, 'b', 'a']);
+  front.touch('c', 0);
+  assert.deepEqual(picks([a, b, c], [b], [b, a, c]), ['c', 'b', 'c']);
+  front.pick([b], 0);
+  front.touch('b', 0);
+  assert.deepEqual(picks([c, b]), ['b'], 'unless the person has begun on another');
 });

@@ -15,7 +15,8 @@ describe('what a card draws', { concurrency: 2 }, () => {
       const held = await holding;
       if (last) await workspace.answer(last.id, { action: 'ask' });
       last = held;
-      return deck.page.locator(`[data-card="${held.id}"]`).textContent();
+      await deck.page.locator(`[data-card="${held.id}"]`).waitFor();
+      return (await deck.page.locator('[data-card] > :not([role=status])').allTextContents()).join('');
     };
     return { workspace, station, deck, swap, draw: (body, rest) => swap(station.hold(body, rest)) };
   }
@@ -186,7 +187,7 @@ describe('what a card draws', { concurrency: 2 }, () => {
     const document = ['title', 'pre', 'aside', 'novel'].map((tag) => [tag, [odd]]);
     await check(await draw({ type: 'plan', plan: '' }, { document }), 4);
     for (const [body, places] of [
-      [{ type: 'diff', path: odd, diff: `+${odd}` }, 2],
+      [{ type: 'diff', path: odd, diff: `+${odd}` }, 3],
       [{ type: 'write', path: odd, content: odd }, 2],
       [{ type: 'fetch', url: odd }, 1],
       [{ type: 'mcp', server: odd, tool: odd, arguments: odd }, 3],

@@ -123,7 +123,9 @@ export class Reporter {
       content: this.seal(content),
     };
     const told = asking
-      ? this.#advance('dialog', session, { content: { project: session, activity: null, asking } })
+      ? this.#advance('dialog', session, {
+          content: { project: session, activity: null, asking, way: { token: 'token' } },
+        })
       : this.#advance('progress', session);
     const { cards } = await this.#send({ sessions: [told], cards: [card] });
     assert.ok(!cards.find(([other]) => other === id)[1].refused, 'the card went up');

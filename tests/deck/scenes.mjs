@@ -112,6 +112,8 @@ const tests = card(command('npm test -- checkout', 'Run the checkout tests'), {
   suggestions: ['Bash(npm test *) in this project'],
 });
 
+const way = { token: 'token' };
+
 const limit = (kind, percent, hours) => ({
   kind,
   percent,
@@ -131,14 +133,20 @@ const among =
     await station.report('progress', 'docs');
     await station.report('finish', 'docs');
     for (let other = 1; other <= others; other++) await station.report('progress', `other-${other}`);
-    const own = { project: 'shop', activity: null, stop: kind === 'fail' ? undefined : 'token', ...content };
+    const own = { project: 'shop', activity: null, stop: kind === 'fail' ? undefined : 'token', way, ...content };
     await station.report(kind, 'shop', { age: 154_000, content: own });
     await station.report('gauge', 'shop', { content: gauge(percent) });
     await deck.waitForText('Week');
     if (kind !== 'fail') await deck.armed('Stop');
   };
 
-const PUSH = { topic: 'run', text: 'git push --force origin main', tier: 'high', since: Date.now() };
+const PUSH = {
+  topic: 'run',
+  text: 'git push --force origin main',
+  tier: 'high',
+  reason: 'overwrites remote history',
+  since: Date.now(),
+};
 
 /** A card that nobody has touched, half an hour after it was asked. */
 const folded =
@@ -158,14 +166,61 @@ const told =
   async ({ station, deck }) => {
     await station.report(kind, 'shop', {
       age: 754_000,
-      content: { project: 'shop', activity: null, ...content },
+      content: { project: 'shop', activity: null, way, ...content },
       turn,
     });
     await deck.waitForText(word);
   };
 const refusals = { count: 3, first: { ...PUSH, text: 'terraform destroy -auto-approve' } };
 
+const LONG_TITLE = 'Move the orders to the new schema in batches, part';
+const OFFICE = [
+  ['progress', { repository: 'shop', branch: 'main' }],
+  ['finish', { repository: 'docs', title: 'Rewrite the guide' }],
+  ['progress', { repository: 'ledger', branch: 'worktree-otter', agent: 'Codex' }],
+  ['interrupt', { repository: 'site', branch: 'main' }],
+  ['dialog', { repository: 'payments-gateway', title: `${LONG_TITLE} 1` }],
+  ['fail', { repository: 'infra', branch: 'main' }],
+  ['progress', { repository: 'חנות', title: 'תיקון המס בכל המדינות והאזורים' }],
+  ['dialog', { repository: LONG_NAME, title: `${LONG_TITLE} 2` }],
+  ...[1, 2, 3].map((number) => ['progress', { repository: `job-${number}` }]),
+  ['dialog', { repository: 'late', branch: 'main' }],
+];
+
+/** So many sessions in all kinds of states, of which `s4` has waited longest. */
+export async function office({ station, deck }, count) {
+  for (const [at, [kind, who]] of OFFICE.slice(0, count).entries()) {
+    const asking = { topic: 'run', text: 'touch notes.txt', tier: 'routine', since: Date.now() - 754_000 };
+    const content = {
+      project: 'folder',
+      activity: null,
+      who,
+      way,
+      ...(kind === 'dialog' && { asking, stop: 'token' }),
+    };
+    await station.report(kind, `s${at}`, { age: 954_000, content });
+    await deck.page.locator(at < 8 ? `.seat:nth-child(${at + 1})` : `.rest:has-text("+${at - 7}")`).waitFor();
+  }
+  await deck.armed('Go to terminal');
+}
+
+const amid = (count, body, rest) => async (desk) => {
+  await office(desk, count);
+  await card(body, rest)(desk);
+};
+const FORCE = { risk: { tier: 'high', reason: 'overwrites remote history' } };
+
 export const SCENES = {
+  one: (desk) => office(desk, 1),
+  five: (desk) => office(desk, 5),
+  twelve: (desk) => office(desk, 12),
+  'five-touch': amid(5, command('touch notes.txt'), { project: 's0' }),
+  'five-question': amid(5, { type: 'questions', questions: [STORAGE] }, { project: 's2', agent: 'Codex' }),
+  'twelve-push': amid(12, command('git push --force origin main'), { project: 's7', ...FORCE }),
+  async 'five-more'(desk) {
+    await amid(5, command('npm test'), { project: 's4', suggestions: ['Bash(npm test *) in this project'] })(desk);
+    await desk.deck.tap('More');
+  },
   folded: folded('shop', PUSH),
   'folded-question': folded(LONG_NAME, { topic: 'question', text: `Which way? ${WORDY}`, tier: 'routine' }),
   async reviewed(desk) {
@@ -364,7 +419,7 @@ export const SCENES = {
     const refusal = { status: 400, json: { error: 'That answer does not fit this card.' } };
     await desk.deck.page.route('**/answer', (route) => route.fulfill(refusal));
     await desk.deck.tap('Deny');
-    await desk.deck.armed('Retry');
+    await desk.deck.waitForText('was not sent');
   },
   async sending(desk) {
     await card(command('ls'), { project: LONG_NAME })(desk);

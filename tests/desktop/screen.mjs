@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
 import { findChromium } from '../../scripts/lib/test-tools.mjs';
+import { servers, startX11 } from '../support/display.mjs';
 import { program, scratch } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
 
@@ -60,19 +61,10 @@ function askForEvents(env) {
 export async function startScreen() {
   const home = scratch('screen');
   const env = { PATH: process.env.PATH, HOME: home, XDG_RUNTIME_DIR: home, ACCESSIBILITY_ENABLED: '1' };
-  const servers = [];
-  const stopServers = () => {
-    for (const server of servers.splice(0)) process.kill(-server.pid);
-  };
-  process.on('exit', stopServers);
-  // Each prints a line when it is ready. The bus starts the accessibility services inside its process group.
-  const start = async (command, args) => {
-    servers.push(spawn(command, args, { env, detached: true, stdio: ['ignore', 'pipe', 'ignore'] }));
-    return String((await once(servers.at(-1).stdout, 'data'))[0]).trim();
-  };
-  env.DISPLAY = `:${await start('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1000x700x24'])}`;
-  env.DBUS_SESSION_BUS_ADDRESS = await start('dbus-daemon', ['--session', '--nofork', '--print-address']);
-  await start('openbox', ['--sm-disable', '--startup', 'echo ready']);
+  const group = servers(env);
+  await startX11(group, env);
+  // The bus starts the accessibility services inside its process group.
+  env.DBUS_SESSION_BUS_ADDRESS = await group.start('dbus-daemon', ['--session', '--nofork', '--print-address']);
 
   const browser = await chromium.launchPersistentContext(join(home, 'profile'), {
     executablePath: findChromium(),
@@ -104,7 +96,7 @@ export async function startScreen() {
     done: () => page.evaluate('app.done'),
     async close() {
       await browser.close();
-      stopServers();
+      group.stop();
     },
   };
   screen.rename({});

@@ -44,9 +44,9 @@ describe('four real sessions', () => {
       for (const name of ['shop', 'tax', 'docs']) await tuis[name].submit('play:slow');
       await tuis.api.submit('hello');
       await counts(deck, 3, 0, 1);
-      for (const name of ['api', 'Fix tax · shop', 'shop', 'docs']) await stepTo(deck, name);
+      for (const name of ['api', 'shop · Fix tax', 'shop', 'docs']) await stepTo(deck, name);
       await counts(deck, 3, 0, 0);
-      assert.match(await here.ok('sessions'), /busy {2}Fix tax · shop:/);
+      assert.match(await here.ok('sessions'), /busy {2}shop · Fix tax:/);
       assert.doesNotMatch(JSON.stringify(await workspace.state()), /Fix tax|shop/);
     });
 
@@ -62,7 +62,7 @@ describe('four real sessions', () => {
       const refusal = await here.fails('stop', '--session', 'shop');
       assert.match(refusal, /fits several sessions/);
       assert.doesNotMatch(refusal, /api/);
-      assert.equal(await here.ok('stop', '--session', 'fix tax'), 'Stopped Fix tax · shop.');
+      assert.equal(await here.ok('stop', '--session', 'fix tax'), 'Stopped shop · Fix tax.');
       await counts(deck, 1, 0, 0);
       await stepTo(deck, 'shop');
       assert.match(await here.ok('usage', '--session', 'api'), /^api: /);
@@ -70,11 +70,11 @@ describe('four real sessions', () => {
 
     await day.test('/rename reaches the deck with no prompt', async () => {
       await tuis.api.submit('/rename New schema');
-      await until(async () => /New schema · api/.test(await here.ok('sessions')));
+      await until(async () => /api · New schema/.test(await here.ok('sessions')));
       await tuis.api.submit('hello again');
       await counts(deck, 1, 0, 1);
-      await stepTo(deck, 'New schema · api');
-      assert.equal(await shown(deck), 'New schema · api');
+      await stepTo(deck, 'api · New schema');
+      assert.equal(await shown(deck), 'api · New schema');
     });
 
     await day.test('a !command is no finish, and /compact is a turn with a start', async (t) => {

@@ -129,7 +129,7 @@ describe('many sessions at a glance', { concurrency: 2 }, () => {
     const [one, two] = [open('one', { CLAUDE_PROJECT_DIR: plain }), open('two', { CLAUDE_PROJECT_DIR: worktree })];
     one.is('busy');
     await one.hook('UserPromptSubmit', { session_title: 'A private plan' });
-    await sees(deck, 'shop');
+    await sees(deck, 'shop · main');
     await two.prompt();
     await counts(deck, 2, 0, 0);
     const told = (await workspace.state()).sessions.map(({ content }) => station.sealer.open(content).who);

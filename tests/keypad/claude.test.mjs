@@ -189,7 +189,7 @@ test('with two sessions neither prompt is lost, and the dial picks which is stee
   await host.shows('status', /touch one/);
   await blog.submit('play:two');
   await host.shows('deny', /\+1/);
-  await host.card(/^till\|touch one/);
+  await host.card(/^shop till\|touch one/);
   host.press('approve');
   await host.card(/^blog\|touch two/);
   host.press('approve');
@@ -199,7 +199,7 @@ test('with two sessions neither prompt is lost, and the dial picks which is stee
   await host.shows('send', /^blog/);
   host.send('dialRotate', 'dial.session', { ticks: 1 });
   host.send('dialDown', 'dial.session');
-  await host.shows('send', /^till\|SEND$/);
+  await host.shows('send', /^shop till\|SEND$/);
 });
 
 test('a killed plugin decides nothing, and the terminal still can', async () => {

@@ -96,7 +96,12 @@ pub fn run(
             Ok(Input::Station(ToAdapter::Stop(session))) => adapter.stop(session.as_str()),
             Ok(Input::Station(ToAdapter::Settled(card, answer))) => {
                 match (pump.settle(&card, answer.is_some()), answer) {
-                    (Some((session, _)), Some(Answer::Stop)) => adapter.stop(&session),
+                    (Some((session, request)), Some(Answer::Stop { message })) => {
+                        if message.is_some() {
+                            adapter.answer(&request, Answer::Deny { message });
+                        }
+                        adapter.stop(&session);
+                    }
                     (Some((_, request)), Some(answer)) => adapter.answer(&request, answer),
                     _ => {}
                 }

@@ -8,6 +8,7 @@ mod companions;
 mod deploy;
 mod files;
 mod gate;
+mod go;
 mod install;
 mod installed;
 mod invite;
@@ -68,9 +69,11 @@ enum Command {
     /// Print a code with which a second workstation joins
     Invite(invite::Args),
     /// Show the deck in this terminal
-    #[command(after_help = "Keys: a allows, d denies, t sends to the terminal, p pauses, i interrupts, q quits. \
-    With no terminal, it prints the state on one line and exits.")]
+    #[command(after_help = "Keys: a allows, d denies, t sends to the terminal, g goes there, p pauses, \
+    i interrupts, q quits. With no terminal, it prints the state on one line and exits.")]
     Console,
+    /// Bring a session's terminal to the front
+    Go(go::Args),
     /// Check that your Claude Code obeys a deck, against a mock model and at no cost
     Canary(canary::Args),
     /// Grade a shell command as a card would, without running it
@@ -116,6 +119,7 @@ impl Command {
                 let folders = slopdeck_client::Folders::find()?;
                 Ok(slopdeck_console::run(&folders, &slopdeck_client::Config::load(&folders)?.workspace)?)
             }
+            Self::Go(args) => go::run(&args),
             Self::Canary(args) => canary::run(&args),
             Self::Risk(args) => risk::run(&args),
             Self::Station(args) => station::run(args),

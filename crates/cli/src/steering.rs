@@ -4,6 +4,7 @@ use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use slopdeck_client::{Config, Folders, visible_line};
+use slopdeck_core::naming::{self, Handles};
 use slopdeck_steer::{Action, Error, Session, Steer, TEXT_BYTES, bridge, plugin};
 
 use crate::{claude, program, settings, versions};
@@ -53,7 +54,7 @@ pub enum Command {
     },
     /// List the sessions that can be steered, or pick the one to steer
     Sessions {
-        /// A session's title, project, branch or pane, or the start of its id
+        /// Any part of a session's name that fits no other, or the start of its id
         pick: Option<String>,
         /// Print JSON
         #[arg(long)]
@@ -66,7 +67,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Which {
-    /// Another session than the one you last prompted: its title, project, branch or pane, or the start of its id
+    /// Another session than the one you last prompted: any part of its name that fits no other, or the start of its id
     #[arg(long, value_name = "NAME")]
     session: Option<String>,
 }
@@ -215,16 +216,19 @@ fn sessions(steer: &Steer, pick: Option<&str>, json: bool) -> Result<String> {
 }
 
 fn find<'a>(sessions: &'a [Session], pick: &str) -> Result<&'a Session> {
-    let is_pick = |name: &String| name.to_lowercase() == pick.to_lowercase();
-    let by_name = |session: &&Session| is_pick(&session.label()) || session.name.iter().any(is_pick);
-    let mut found: Vec<_> = sessions.iter().filter(by_name).collect();
-    if found.is_empty() && !pick.is_empty() {
-        found.extend(sessions.iter().filter(|session| session.id.starts_with(pick)));
-    }
+    let found = naming::called(pick, sessions, |session| Handles {
+        id: &session.id,
+        project: &session.project,
+        parts: session.name.clone(),
+    });
     match found[..] {
         [session] => Ok(session),
         [] => bail!("no session is called {}. These can be steered:\n{}", visible_line(pick), list(sessions)),
-        _ => bail!("{} fits several sessions: give the start of an id.\n{}", visible_line(pick), list(found)),
+        _ => bail!(
+            "{} fits several sessions: give more of a name, or the start of an id.\n{}",
+            visible_line(pick),
+            list(found)
+        ),
     }
 }
 

@@ -13,7 +13,7 @@ use slopdeck_core::{
     wire::{Answer, Body, CardContent, CardId, Question, SessionId},
 };
 
-use crate::keyboard::Pace;
+use crate::{keyboard::Pace, tally::Tally};
 
 const GUARD: Duration = Duration::from_millis(Deck::Console.guard());
 const NOTICE: Duration = Duration::from_secs(6);
@@ -25,6 +25,8 @@ pub enum Effect {
     Pause(bool),
     /// Stop the session on show, through the gateway.
     Stop(Box<Session>),
+    /// Bring this session's terminal to the front.
+    Go(Box<Session>),
     /// Stop the session that this workstation steers.
     Interrupt,
     Reconnect,
@@ -39,6 +41,7 @@ pub struct App {
     pub reading: Reading,
     /// The card that left while someone was typing on it. The rest of their sentence must not act as keys.
     pub stranded: Option<CardId>,
+    pub tally: Tally,
     stage: Stage,
     card: Option<Card>,
     queue: Queue<Reading>,
@@ -97,6 +100,11 @@ impl App {
         if self.card.is_some() { None } else { self.view.stoppable() }
     }
 
+    /// The session whose terminal `g` goes to.
+    pub fn destination(&self) -> Option<&Session> {
+        self.view.destination(self.card())
+    }
+
     /// Notes which session is being drawn as the one to stop.
     pub fn note_offer(&mut self, now: Instant) {
         let before = self.offered.take();
@@ -137,6 +145,7 @@ impl App {
         self.stage.on_state(&self.view.staged());
         self.choose_shown();
         self.hide_answered();
+        self.tally.follow(&self.view, &self.stage);
         let typing_on = self.card().filter(|_| self.reading.mode == Mode::Typing).map(|card| card.id.clone());
         if !self.follow(now) {
             return;
@@ -244,11 +253,18 @@ impl App {
         }
     }
 
-    pub fn paste(&mut self, pasted: &str) {
+    pub fn paste(&mut self, pasted: &str, now: Instant) {
         if self.reading.mode == Mode::Typing && self.stranded.is_none() {
-            let text = &mut self.reading.text;
-            text.extend(pasted.chars().take(MOST_TYPED.saturating_sub(text.chars().count())));
+            self.add_text(pasted, now);
             self.touch();
+        }
+    }
+
+    fn add_text(&mut self, more: &str, now: Instant) {
+        if self.reading.text.chars().count() + more.chars().count() > MOST_TYPED {
+            self.notify(format!("That was not added, as the text would be over {MOST_TYPED} characters."), now);
+        } else {
+            self.reading.text.push_str(more);
         }
     }
 
@@ -284,6 +300,13 @@ impl App {
                 self.choose_shown();
                 None
             }
+            (_, KeyCode::Char(digit @ '1'..='8')) if self.card.is_none() => {
+                let id = self.tally.numbered(digit.to_digit(10)? as usize)?;
+                self.stage.show(self.view.now(), id, &self.view.staged());
+                self.choose_shown();
+                None
+            }
+            (_, KeyCode::Char('g')) => return Some(Effect::Go(Box::new(self.destination()?.clone()))),
             (_, KeyCode::Char('n')) if self.card.is_none() => {
                 self.stage.step(self.view.now(), &self.view.staged());
                 self.choose_shown();
@@ -329,7 +352,7 @@ impl App {
         let digit = code.as_char().and_then(|key| key.to_digit(10)?.checked_sub(1)).map(|index| index as usize);
         match (code, self.question().cloned()) {
             (KeyCode::Char('d'), _) => return Some(self.denial()),
-            (KeyCode::Char('s'), _) => return Some(Answer::Stop),
+            (KeyCode::Char('s'), _) => return Some(Answer::Stop { message: self.message().map(Into::into) }),
             (_, Some(_)) if content.cut => {}
             (KeyCode::Char('o'), Some(_)) | (KeyCode::Char('m'), None) => self.reading.mode = Mode::Typing,
             (KeyCode::Enter, Some(_)) => return self.next_question(self.reading.ticked.clone(), now),
@@ -381,9 +404,7 @@ impl App {
             }
             KeyCode::Enter => return Some(self.denial()),
             KeyCode::Backspace => _ = self.reading.text.pop(),
-            KeyCode::Char(character) if self.reading.text.chars().count() < MOST_TYPED => {
-                self.reading.text.push(character);
-            }
+            KeyCode::Char(character) => self.add_text(&character.to_string(), now),
             _ => {}
         }
         self.reading.mode = Mode::Typing;

@@ -26,6 +26,8 @@ use crate::{
     theme::{self, ATTENTION, DANGER, INK, QUIET},
 };
 
+const LEAST_FOR_CRABS: u16 = 14;
+
 pub fn screen(frame: &mut Frame<'_>, app: &mut App, now: Instant) {
     app.note_offer(now);
     let (word, mut colour) = status::state(&app.view);
@@ -52,7 +54,10 @@ pub fn screen(frame: &mut Frame<'_>, app: &mut App, now: Instant) {
     frame.render_widget(block, frame.area());
 
     let footer = footer(app, inside.width, now);
-    let [main, _, bottom] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1), rows(&footer)]).areas(inside);
+    let crabs = crabs(app, inside);
+    let heights = [rows(&crabs), Constraint::Fill(1), Constraint::Length(1), rows(&footer)];
+    let [top, main, _, bottom] = Layout::vertical(heights).areas(inside);
+    frame.render_widget(Paragraph::new(crabs).centered(), top);
     frame.render_widget(Paragraph::new(footer), bottom);
     if let Some(card) = card {
         show_card(frame, main, app, &card);
@@ -61,6 +66,17 @@ pub fn screen(frame: &mut Frame<'_>, app: &mut App, now: Instant) {
         let middle = main.centered_vertically(rows(&lines));
         frame.render_widget(Paragraph::new(lines).centered(), middle);
     }
+}
+
+/// In a small window, the counts in the frame must do.
+fn crabs(app: &App, area: Rect) -> Vec<Line<'static>> {
+    if !app.tally.has_several() || area.height < LEAST_FOR_CRABS {
+        return Vec::new();
+    }
+    let shown = app.card().map(|card| &card.session).or(app.view.shown.as_ref().map(|session| &session.id));
+    let mut lines = app.tally.lines(shown, area.width);
+    lines.push(Line::default());
+    lines
 }
 
 fn rows(lines: &[Line<'_>]) -> Constraint {
@@ -197,13 +213,16 @@ fn keys(app: &App) -> Vec<(&'static str, String)> {
         keys.push(("s", "deny and stop"));
     }
     keys.extend(app.card().filter(|card| card.has_terminal()).map(|_| ("t", "ask in terminal")));
+    if app.destination().is_some() {
+        keys.push(("g", "go to terminal"));
+    }
     if app.can_dismiss() {
         keys.push(("x", "dismiss"));
     }
     if app.view.cards.len() > 1 {
         keys.push(("n", "next"));
-    } else if app.card().is_none() && app.view.sessions.len() > 1 {
-        keys.push(("n", "next session"));
+    } else if app.card().is_none() && app.tally.has_several() {
+        keys.extend([("n", "next session"), ("1-8", "show")]);
     }
     match app.view.link {
         Connectivity::Online => keys.push(("p", if app.view.paused { "resume" } else { "pause" })),

@@ -7,6 +7,7 @@ mod keyboard;
 mod lines;
 mod plan;
 mod status;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -27,9 +28,10 @@ use ratatui::{
 };
 use slopdeck_client::{
     Config, Folders, Workspace,
-    deck::{self, Deck, Undelivered},
+    deck::{self, Controls, Deck, Session, Undelivered, View},
+    visible_line,
 };
-use slopdeck_core::wire::CardId;
+use slopdeck_core::wire::{Answer, CardId};
 use slopdeck_steer::{Action, Steer};
 
 use self::{
@@ -92,7 +94,13 @@ fn interact(terminal: &mut DefaultTerminal, folders: &Folders, workspace: &Works
         match react(&mut app, input)? {
             None => {}
             Some(Effect::Quit) => return Ok(()),
+            Some(Effect::Go(session)) => go(&sender, controls, &app.view, &session),
             Some(Effect::Answer(card, answer)) => {
+                if answer == Answer::Ask
+                    && let Some(session) = app.view.destination(Some(&card))
+                {
+                    go(&sender, controls.clone(), &app.view, session);
+                }
                 let sender = sender.clone();
                 let now = app.view.now();
                 thread::spawn(move || {
@@ -136,7 +144,7 @@ fn react(app: &mut App, input: Input) -> io::Result<Option<Effect>> {
     match input {
         Input::Terminal(typed) => match typed? {
             Typed::Key(key, pace) => return Ok(app.press(key, pace, now)),
-            Typed::Paste(text) => app.paste(&text),
+            Typed::Paste(text) => app.paste(&text, now),
             Typed::Resize => {}
         },
         Input::Deck(deck::Event::View(view)) => app.show(*view, now),
@@ -154,6 +162,15 @@ fn react(app: &mut App, input: Input) -> io::Result<Option<Effect>> {
         Input::Notice(text) => app.notify(text, now),
     }
     Ok(None)
+}
+
+fn go(sender: &Sender<Input>, controls: Controls, view: &View, session: &Session) {
+    let name = status::name(view, session);
+    let session = session.clone();
+    later(sender, move || match controls.go(&session) {
+        Ok(()) => Some(format!("Went to {name}.")),
+        Err(unreached) => Some(visible_line(&unreached.sentence(&name))),
+    });
 }
 
 fn ring() -> io::Result<()> {

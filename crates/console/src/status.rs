@@ -12,6 +12,7 @@ use slopdeck_client::{
 };
 use slopdeck_core::{
     Millis, policy,
+    shown::Staged,
     wire::{Activity, Asking, Phase, SessionContent, Verb},
 };
 
@@ -84,7 +85,12 @@ pub fn lines(view: &View, width: u16) -> Vec<Line<'static>> {
         (Connectivity::Online, Some(session)) => {
             out.add(&name(view, session), Style::new().bold());
             out.add("", QUIET);
-            out.lines.extend(large(&elapsed(view, session)).map(|row| Line::from(row).fg(state(view).1)));
+            if !session.standing().went_wrong() {
+                out.lines.extend(large(&elapsed(view, session)).map(|row| Line::from(row).fg(state(view).1)));
+            }
+            if session.asked_at().is_some() {
+                out.add("since it asked", QUIET);
+            }
             for (text, colour) in session.content.iter().flat_map(|content| doing(content, view.now())) {
                 out.add(&visible_line(&text), colour);
             }
@@ -132,10 +138,14 @@ fn doing(content: &SessionContent, now: Millis) -> impl Iterator<Item = (String,
         (format!("{lead}: {} {}", asking.topic.word(), asking.text), theme::tier(asking.tier).1)
     };
     let asking = content.asking.as_ref().map(|asking| asked("asks", asking));
+    let risk = content.asking.as_ref().and_then(|asking| {
+        let (tier, colour) = theme::tier(asking.tier);
+        Some((format!("{tier}: {}", asking.reason.as_ref()?), colour))
+    });
     let refusal =
         content.refusals.as_ref().map(|refusals| asked(&format!("refused ({})", refusals.count), &refusals.first));
     let background = content.background.map(|count| (format!("{count} still running in the background"), QUIET));
-    [asking.or(latest), subagents.map(|text| (text, QUIET)), background, refusal, failure].into_iter().flatten()
+    [asking.or(latest), risk, subagents.map(|text| (text, QUIET)), background, refusal, failure].into_iter().flatten()
 }
 
 /// For how long nothing has been heard from a turn that runs no call, if that is worth saying.

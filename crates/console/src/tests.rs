@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use proptest::prelude::*;
 use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode, style::Modifier};
 use slopdeck_client::{
-    deck::{Card, Connectivity, Departure, Undelivered, View},
+    deck::{Card, Connectivity, Departure, Session, Undelivered, View},
     gateway::{Error, ErrorKind},
     visible_line,
 };
 use slopdeck_core::wire::{
-    self, Answer, Body, CardContent, Change, Choice, Field, Leaving, Mode, Question, Risk, Tier,
+    self, Answer, Body, CardContent, Change, Choice, Field, Leaving, Mode, Phase, Question, Risk, SessionContent, Tier,
 };
 
 use crate::{
@@ -293,8 +293,6 @@ fn next_shows_the_following_card_and_each_keeps_what_was_done_on_it() {
     // If the first is not sent, the ticks are still there for the second.
     assert_eq!(console.press("\n"), answer);
     console.refuse("asks");
-    console.press("n");
-    console.wait(1000);
     assert_eq!(console.press("\n"), answer);
 }
 
@@ -407,11 +405,63 @@ fn i_stops_the_session_on_show_but_not_one_that_has_just_taken_its_place() {
     console
         .app
         .show(View { link: Connectivity::Online, sessions: vec![session.clone()], ..View::default() }, console.now);
-    assert!(console.draw(80, 24).contains("interrupt Fix tax · shop"));
+    assert!(console.draw(80, 24).contains("interrupt shop · Fix tax"));
     assert_eq!(console.app.press(KeyCode::Char('i').into(), Pace::Alone, console.now), None);
     console.wait(1000);
     assert_eq!(
         console.app.press(KeyCode::Char('i').into(), Pace::Alone, console.now),
         Some(Effect::Stop(Box::new(session)))
     );
+}
+
+#[test]
+fn deny_and_stop_sends_the_message_and_a_paste_past_the_limit_is_refused_whole() {
+    let mut console = Console::with(command("ls"));
+    console.press("mWait");
+    console.app.paste(&"x".repeat(4000), console.now);
+    assert!(console.draw(80, 24).contains("over 4000 characters"));
+    console.app.press(KeyCode::Esc.into(), Pace::Alone, console.now);
+    assert_eq!(console.press("s"), Some(Answer::Stop { message: Some("Wait".into()) }));
+}
+
+#[test]
+fn the_card_in_front_takes_its_place_back_when_cards_return_one_by_one() {
+    let [first, second] = ["first", "second"].map(|id| held(id, command(id), 500_000));
+    let mut console = Console { app: App::default(), now: Instant::now() };
+    for cards in [vec![first.clone(), second.clone()], Vec::new(), vec![second.clone()], vec![second, first.clone()]] {
+        console.hold(&cards);
+    }
+    assert_eq!(console.app.card(), Some(&first));
+}
+
+fn session(id: &str, phase: Phase) -> Session {
+    let waiting_since = if phase == Phase::Waiting { Some(slopdeck_client::now() - 754_000) } else { None };
+    Session {
+        id: id.into(),
+        phase,
+        started_at: None,
+        ended_at: None,
+        stale_at: None,
+        waiting_since,
+        unattended: false,
+        moved_at: None,
+        refused: false,
+        content: Some(SessionContent { project: id.into(), ..SessionContent::default() }),
+        gauge: None,
+    }
+}
+
+#[test]
+fn each_crab_keeps_its_number_and_that_number_shows_its_session() {
+    let mut console = Console { app: App::default(), now: Instant::now() };
+    let mut list = |sessions: &[(&str, Phase)]| {
+        let sessions = sessions.iter().map(|(id, phase)| session(id, *phase)).collect();
+        console.app.show(View { link: Connectivity::Online, sessions, ..View::default() }, console.now);
+    };
+    list(&[("wren", Phase::Running), ("otter", Phase::Running), ("heron", Phase::Running)]);
+    list(&[("otter", Phase::Running), ("wren", Phase::Waiting)]);
+    let screen = console.draw(80, 24);
+    assert!(screen.contains("2 v(oo)v  3 Y(!!)Y") && screen.contains("wren") && screen.contains("since it asked"));
+    console.press("2");
+    assert!(console.draw(80, 24).contains("otter"));
 }

@@ -74,7 +74,10 @@ pub enum Decision {
         message: String,
     },
     /// The call does not run, and the turn ends.
-    Stop,
+    Stop {
+        /// For the model to read when the conversation goes on.
+        message: Option<String>,
+    },
     /// The answer to another agent's request, which that agent's adapter turns into its decision.
     Adapted(Answer),
 }
@@ -91,7 +94,8 @@ impl Decision {
                 format!(r#"{{"behavior":"allow"{}{}}}"#, input.unwrap_or_default(), permission.unwrap_or_default())
             }
             Self::Deny { message } => json!({ "behavior": "deny", "message": message }).to_string(),
-            Self::Stop => json!({ "behavior": "deny", "interrupt": true }).to_string(),
+            Self::Stop { message: None } => json!({ "behavior": "deny", "interrupt": true }).to_string(),
+            Self::Stop { message } => json!({ "behavior": "deny", "message": message, "interrupt": true }).to_string(),
         };
         Some(format!(r#"{{"hookSpecificOutput":{{"hookEventName":"PermissionRequest","decision":{decision}}}}}"#))
     }
@@ -111,7 +115,7 @@ impl Offer {
     pub fn settlement(&self, answer: &Answer) -> Option<Settlement> {
         let decided = match (answer, &self.subject) {
             (Answer::Ask | Answer::Choose { .. }, _) => return None,
-            (Answer::Deny { .. } | Answer::Stop, _) => Decided::Denied,
+            (Answer::Deny { .. } | Answer::Stop { .. }, _) => Decided::Denied,
             (_, Subject::Plan { .. }) => Decided::Approved,
             _ => Decided::Allowed,
         };
@@ -130,7 +134,7 @@ impl Offer {
         match (answer, &self.subject) {
             (Answer::Ask, _) => Ok(Decision::Undecided),
             (_, Subject::Adapted(menu)) => menu.decide(answer, self.bar),
-            (Answer::Stop, _) => Ok(Decision::Stop),
+            (Answer::Stop { message }, _) => Ok(Decision::Stop { message: said(message.as_deref()) }),
             (Answer::Deny { message }, subject) => Ok(deny(subject, message.as_deref())),
             _ if self.bar == Some(Bar::Cut) => misfit(CUT),
             _ if self.bar.is_some() => misfit("Claude Code lets only its own dialog allow this call"),
@@ -162,9 +166,12 @@ impl Menu {
     fn decide(&self, answer: &Answer, bar: Option<Bar>) -> Result<Decision, Misfit> {
         let is_label = |(asked, picks): (&Asked, &Vec<String>)| picks.iter().all(|pick| asked.labels.contains(pick));
         let answer = match answer {
-            Answer::Stop if self.can_stop => Answer::Stop,
-            Answer::Stop => Answer::Deny { message: Some(DENIED_TO_STOP.into()) },
-            Answer::Deny { message } => Answer::Deny { message: message.clone().filter(|it| !it.trim().is_empty()) },
+            Answer::Stop { message } if self.can_stop => Answer::Stop { message: said(message.as_deref()) },
+            Answer::Stop { message } => {
+                let own_words = said(message.as_deref()).map(|words| format!("{words}\n\n")).unwrap_or_default();
+                Answer::Deny { message: Some(own_words + DENIED_TO_STOP) }
+            }
+            Answer::Deny { message } => Answer::Deny { message: said(message.as_deref()) },
             _ if bar.is_some() => return Err(Misfit(CUT.into())),
             Answer::Allow if self.asked.is_empty() => Answer::Allow,
             Answer::Always { suggestion } if *suggestion < self.grants => answer.clone(),
@@ -183,8 +190,12 @@ impl Menu {
 
 fn deny(subject: &Subject, message: Option<&str>) -> Decision {
     let default = if matches!(subject, Subject::Plan { .. }) { SENT_BACK } else { DENIED };
-    let message = message.filter(|message| !message.trim().is_empty()).unwrap_or(default);
-    Decision::Deny { message: message.into() }
+    Decision::Deny { message: said(message).unwrap_or_else(|| default.into()) }
+}
+
+/// A person's message, unless it is blank.
+fn said(message: Option<&str>) -> Option<String> {
+    message.filter(|message| !message.trim().is_empty()).map(Into::into)
 }
 
 /// The members of the `answers` object.

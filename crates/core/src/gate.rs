@@ -65,8 +65,8 @@ pub enum Ruling {
     Allow,
     /// It does not run, and the model is told this.
     Refuse(String),
-    /// It does not run, and the turn ends.
-    Stop,
+    /// It does not run, the model is told this, and the turn ends.
+    Stop(String),
 }
 
 /// Decides what becomes of a call.
@@ -77,7 +77,7 @@ pub fn rule(need: &Need, person: &Person) -> Ruling {
         Person::OnlyOnDeck if need.can_be_shown() => Ruling::Hold,
         Person::Asked(Decision::Allow { .. }) => Ruling::Allow,
         Person::Asked(Decision::Deny { message }) => Ruling::Refuse(format!("{message}\n\n{NOT_APPROVED}")),
-        Person::Asked(Decision::Stop) => Ruling::Stop,
+        Person::Asked(Decision::Stop { message }) => Ruling::Stop(message.as_deref().unwrap_or(DENIED).into()),
         Person::OnlyOnDeck | Person::Asked(Decision::Undecided | Decision::Adapted(_)) => {
             Ruling::Refuse(format!("{reason} {NOT_APPROVED}"))
         }
@@ -116,8 +116,7 @@ impl Ruling {
             Self::Pass => None,
             Self::Ask(reason) => Some(("ask", reason.as_str())),
             Self::Allow => Some(("allow", "The user allowed this from slopdeck.")),
-            Self::Refuse(message) => Some(("deny", message.as_str())),
-            Self::Stop => Some(("deny", DENIED)),
+            Self::Refuse(message) | Self::Stop(message) => Some(("deny", message.as_str())),
             // A hook that ends while its call is still to be held has had no yes.
             Self::Hold => Some(("deny", NOT_APPROVED)),
         };
@@ -128,9 +127,9 @@ impl Ruling {
             });
             reply.insert("hookSpecificOutput".into(), output);
         }
-        if *self == Self::Stop {
+        if let Self::Stop(message) = self {
             reply.insert("continue".into(), false.into());
-            reply.insert("stopReason".into(), DENIED.into());
+            reply.insert("stopReason".into(), message.as_str().into());
         }
         if let Some(warning) = warning {
             reply.insert("systemMessage".into(), warning.into());

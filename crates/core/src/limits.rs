@@ -11,8 +11,8 @@ pub const UNSEEN_LIFE: crate::Millis = 16 * 3_600_000;
 pub const LINK_BYTES: usize = 512 * 1024;
 /// Stations linked to a workspace. One more displaces the one that has been silent longest.
 pub const STATIONS: usize = 16;
-/// Bytes in a request to stop a turn.
-pub const STOP_BYTES: usize = 1024;
+/// Bytes in a request to stop a turn or to go to a terminal.
+pub const ORDER_BYTES: usize = 1024;
 /// Bytes in a raw hook payload.
 pub const HOOK_BYTES: usize = 8 * 1024 * 1024;
 /// Fields in an object, or items in a list, of a hook. Reading millions would take a Worker's whole memory.
@@ -31,6 +31,8 @@ pub const REPLY_BYTES: usize = 128 * 1024;
 pub const ANSWER_BYTES: usize = 64 * 1024;
 /// Bytes in a file that a change is compared with.
 pub const FILE_BYTES: usize = 2 * 1024 * 1024;
+/// Characters in a session's title.
+pub const TITLE_CHARS: usize = 64;
 /// Bytes in an id.
 pub const ID_BYTES: usize = 64;
 /// Cards held by a workspace. One more gets no decision.

@@ -21,23 +21,20 @@ pub struct Known<'a> {
 /// A session's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name {
-    /// Its title, or else its project.
+    /// Its repository, or else its project. A deck cuts this last.
     pub main: String,
-    /// Its agent unless that is Claude Code, its project if it has a title, and whatever else is needed to tell it from
+    /// Its title or else its branch, its agent unless that is Claude Code, and whatever else is needed to tell it from
     /// the others.
     pub details: Vec<String>,
 }
 
-impl Known<'_> {
+impl<'a> Known<'a> {
     /// Its name among some sessions, which may include itself.
     pub fn name(self, among: &[Self]) -> Name {
-        let title = |known: &Self| known.who.and_then(|who| who.title.as_deref());
-        let agent = |known: &Self| known.who.and_then(|who| who.agent.as_deref());
-        let gist = |known: &Self| (known.project, title(known), agent(known));
-        let is_namesake = |other: &&Self| other.id != self.id && gist(other) == gist(&self);
+        let is_namesake = |other: &&Self| other.id != self.id && other.gist() == self.gist();
         let mut namesakes: Vec<_> = among.iter().filter(is_namesake).collect();
-        let project = if title(&self).is_some() && !self.project.is_empty() { Some(self.project) } else { None };
-        let mut details: Vec<String> = agent(&self).into_iter().chain(project).map(Into::into).collect();
+        let (main, details) = self.gist();
+        let mut details: Vec<String> = details.into_iter().flatten().map(Into::into).collect();
         let marks: [fn(&Who) -> Option<&String>; 3] =
             [|who| who.branch.as_ref(), |who| who.machine.as_ref(), |who| who.pane.as_ref()];
         for mark in marks {
@@ -49,8 +46,72 @@ impl Known<'_> {
         if !namesakes.is_empty() {
             details.push(self.id.chars().take(SHORT_ID).collect());
         }
-        Name { main: title(&self).unwrap_or(self.project).into(), details }
+        Name { main: main.into(), details }
     }
+
+    /// The parts of its name that do not depend on the other sessions.
+    fn gist(self) -> (&'a str, [Option<&'a str>; 2]) {
+        let Some(who) = self.who else { return (self.project, [None, None]) };
+        let main = who.repository.as_deref().unwrap_or(self.project);
+        (main, [who.title.as_deref().or(who.branch.as_deref()), who.agent.as_deref()])
+    }
+}
+
+impl Name {
+    /// Its parts in order.
+    pub fn into_parts(self) -> Vec<String> {
+        [self.main].into_iter().chain(self.details).collect()
+    }
+}
+
+/// What a person can call a session by.
+#[derive(Clone, Debug)]
+pub struct Handles<'a> {
+    /// Its id.
+    pub id: &'a str,
+    /// The name of its folder, which in a worktree is no part of its name.
+    pub project: &'a str,
+    /// The parts of its name.
+    pub parts: Vec<String>,
+}
+
+/// How well what a person has typed fits a session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// It is the start of the id, or a piece of the name.
+    Piece,
+    /// It is one or more whole parts of the name.
+    Parts,
+    /// It is the whole of a name with several parts. One part alone never wins over a session that shares it.
+    Whole,
+}
+
+impl Handles<'_> {
+    fn fit(&self, typed: &str) -> Option<Fit> {
+        let typed = typed.trim();
+        let parts_of = |text: &str| text.split('·').map(|part| part.trim().to_lowercase()).collect::<Vec<_>>();
+        let wanted = parts_of(typed);
+        let own = parts_of(&self.parts.join("·"));
+        let known: Vec<_> = own.iter().cloned().chain([self.project.to_lowercase()]).collect();
+        if wanted.iter().any(String::is_empty) {
+            None
+        } else if wanted.len() > 1 && wanted.len() == own.len() && own.iter().all(|part| wanted.contains(part)) {
+            Some(Fit::Whole)
+        } else if wanted.iter().all(|part| known.contains(part)) {
+            Some(Fit::Parts)
+        } else if self.id.starts_with(typed) || wanted.iter().all(|piece| known.iter().any(|it| it.contains(piece))) {
+            Some(Fit::Piece)
+        } else {
+            None
+        }
+    }
+}
+
+/// The sessions that `typed` fits best. It names one only if exactly one is returned.
+pub fn called<'a, S>(typed: &str, sessions: &'a [S], handles: impl Fn(&'a S) -> Handles<'a>) -> Vec<&'a S> {
+    let fits: Vec<_> = sessions.iter().filter_map(|session| Some((handles(session).fit(typed)?, session))).collect();
+    let best = fits.iter().map(|(fit, _)| *fit).max();
+    fits.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, session)| session).collect()
 }
 
 impl fmt::Display for Name {

@@ -9,7 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
-use crate::wire::{Answer, Opaque, Response, Sealed, SessionId, Stop};
+use crate::wire::{Answer, Go, Opaque, Response, Sealed, SessionId, Stop};
 
 const VERSION: &str = "v1.";
 
@@ -39,7 +39,7 @@ impl Secret {
     /// Derives one key for each purpose.
     pub fn keys(&self) -> Keys {
         let derive = |purpose: &str| expand(&self.0, format!("slopdeck v1 {purpose}").as_bytes());
-        Keys { content: derive("content"), answer: derive("answer"), stop: derive("stop") }
+        Keys { content: derive("content"), answer: derive("answer"), stop: derive("stop"), go: derive("go") }
     }
 }
 
@@ -55,6 +55,7 @@ pub struct Keys {
     content: [u8; 32],
     answer: [u8; 32],
     stop: [u8; 32],
+    go: [u8; 32],
 }
 
 impl fmt::Debug for Keys {
@@ -94,6 +95,16 @@ impl Keys {
     /// The token of the turn that a deck with the secret asks to stop.
     pub fn open_stop(&self, sealed: &Sealed) -> Option<String> {
         open(&self.stop, sealed).map(|Stop { stop }| stop)
+    }
+
+    /// Seals a deck's request to go to the terminal of the session whose way held `token`.
+    pub fn seal_go(&self, token: &str, nonce: Nonce) -> Sealed {
+        seal(&self.go, &Go { go: token.into() }, nonce)
+    }
+
+    /// The token of the session to whose terminal a deck with the secret asks to go.
+    pub fn open_go(&self, sealed: &Sealed) -> Option<String> {
+        open(&self.go, sealed).map(|Go { go }| go)
     }
 
     /// A session id for an installer's handshake. The id is itself a sealed `true`, so it tests each deck's secret

@@ -27,6 +27,7 @@ pub enum Action {
     Fork,
     Archive,
     Next,
+    Go,
 }
 
 /// How an action is presented.
@@ -44,7 +45,7 @@ const fn entry(action: Action, name: &'static str, icon: &'static str, colour: C
 
 /// In the order of [`Action`], which is that of the host's list.
 #[rustfmt::skip]
-pub const ACTIONS: [Entry; 17] = [
+pub const ACTIONS: [Entry; 18] = [
     entry(Action::Status, "Status", "eye", Colour::ORANGE, "What Claude is doing, or what it asks. Press to page through a card, or else to send the draft."),
     entry(Action::Approve, "Approve", "check", Colour::GREEN, "Allows the card that Status shows. Hold it for high risk."),
     entry(Action::Deny, "Deny", "cross", Colour::RED, "Denies the card, or leaves a question to the terminal."),
@@ -62,6 +63,7 @@ pub const ACTIONS: [Entry; 17] = [
     entry(Action::Fork, "Fork", "fork", Colour::CYAN, "Branches the steered session's conversation."),
     entry(Action::Archive, "Archive", "archive", Colour::YELLOW, "Hold to archive the session that Claude Desktop shows. Experimental."),
     entry(Action::Next, "Next", "play", Colour::YELLOW, "Shows the next card that waits, and decides nothing."),
+    entry(Action::Go, "Go", "terminal", Colour::CYAN, "Brings the terminal of the session that Status shows to the front."),
 ];
 
 /// The colours that a Keycap or Dispatch key can be given.
@@ -106,7 +108,14 @@ impl Action {
     pub fn needs_gateway(self) -> bool {
         matches!(
             self,
-            Self::Status | Self::Approve | Self::Deny | Self::Choice | Self::Pause | Self::Sessions | Self::Next
+            Self::Status
+                | Self::Approve
+                | Self::Deny
+                | Self::Choice
+                | Self::Pause
+                | Self::Sessions
+                | Self::Next
+                | Self::Go
         )
     }
 

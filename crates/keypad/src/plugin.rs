@@ -127,6 +127,7 @@ impl Plugin {
             Effect::Extend(card) => self.gateway.extend(card),
             Effect::Pause(paused) => self.gateway.pause(key, paused),
             Effect::Stop(session) => self.gateway.stop(key, session),
+            Effect::Go(session) => self.gateway.go(key, session),
             Effect::Rejoin => self.gateway.rejoin(),
             Effect::Steer { session, action } => self.steering.act(key, session, action),
             Effect::Target(session) => self.steering.target(key, session),

@@ -1,7 +1,7 @@
 //! The station's process: a shell over [`slopdeck_core::station`] that gives it hooks, statuses, a link and a clock.
 //!
-//! One thread does all of the deciding. Only the making of cards and the link's plain requests run on others, since they
-//! block.
+//! One thread does all of the deciding. Only the making of cards, going to a terminal and the link's plain requests run on
+//! others, since they block.
 
 mod adapters;
 mod bridges;
@@ -10,11 +10,13 @@ mod claude;
 mod drawings;
 mod followed;
 mod hook_caller;
+mod journeys;
 mod lines;
 mod link;
 mod links;
 mod names;
 mod notes;
+mod repository;
 mod rivals;
 mod server;
 mod setup;
@@ -33,7 +35,10 @@ use tokio::{
     time::sleep,
 };
 
-use self::server::{Server, Shared};
+use self::{
+    journeys::Journeys,
+    server::{Server, Shared},
+};
 
 /// Fewer than the 256 open files that macOS allows, so that the link and the notes can always be opened.
 const MOST_CALLERS: usize = 200;
@@ -87,7 +92,8 @@ fn lock(place: &Place) -> io::Result<Option<File>> {
 
 async fn serve(folders: &Folders, place: &Place, listener: Listener) -> Departure {
     let (events, mut from_link) = mpsc::channel(16);
-    let server = Rc::new(RefCell::new(Server::new(folders, place, events)));
+    let (journeys, mut arrivals) = Journeys::new();
+    let server = Rc::new(RefCell::new(Server::new(folders, place, events, journeys)));
     let changed = server.borrow().changed.clone();
     let status_changed = server.borrow().watches.changed.clone();
     let accepting = spawn_local(accept(listener, server.clone()));
@@ -98,6 +104,7 @@ async fn serve(folders: &Folders, place: &Place, listener: Listener) -> Departur
         };
         tokio::select! {
             Some((generation, event)) = from_link.recv() => server.borrow_mut().hear_link(generation, event),
+            Some((session, went)) = arrivals.recv() => server.borrow_mut().take_arrival(&session, went),
             () = status_changed.notified() => server.borrow_mut().tick(uptime()),
             () = changed.notified() => {}
             () = sleep(Duration::from_millis(wake_at.saturating_sub(uptime()))) => {}

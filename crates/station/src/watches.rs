@@ -59,6 +59,11 @@ impl Watches {
         self.watch_folders();
     }
 
+    /// The id of a session's process, unless that has gone and the id may be another's.
+    pub fn living_process(&self, session: &SessionId) -> Option<u32> {
+        self.all.iter().find(|watch| watch.session == *session && watch.is_alive()).map(Watch::pid)
+    }
+
     /// Watches each folder of status files. One that is not there yet is tried again at the next call.
     pub fn watch_folders(&mut self) {
         let Some(watcher) = &mut self.watcher else { return };

@@ -53,8 +53,7 @@ fn named(posts: &[station::Post]) -> Vec<Post> {
         .collect();
     let name = |((post, _), its): (&(Post, _), &Known<'_>)| {
         let mut post = post.clone();
-        let name = its.name(&known);
-        post.session.name = [name.main].into_iter().chain(name.details).collect();
+        post.session.name = its.name(&known).into_parts();
         post
     };
     read.iter().zip(&known).map(name).collect()

@@ -16,7 +16,8 @@ pub struct Session {
     pub agent: Option<String>,
     /// The project folder's name.
     pub project: String,
-    /// Its name on the decks, in parts: its title if it has one, its project, and whatever tells it from others.
+    /// Its name on the decks, in parts: its repository or else its project, its title or else its branch, and
+    /// whatever tells it from others.
     pub name: Vec<String>,
     /// The project folder.
     pub folder: PathBuf,

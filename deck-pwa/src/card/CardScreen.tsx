@@ -3,12 +3,15 @@
 import type { JSX } from 'preact';
 import { useErrorBoundary, useLayoutEffect, useMemo, useReducer, useRef, useState } from 'preact/hooks';
 import type { Deck, Held } from '../deck.ts';
-import { type Draft, entryAt } from '../drafts.ts';
+import { type Draft, type Entry, entryAt } from '../drafts.ts';
 import type { Name } from '../naming.ts';
+import type { Tally } from '../seats.ts';
 import { Key } from '../ui/Key.tsx';
 import { Icon, Mascot } from '../ui/Pixels.tsx';
+import { waitingFor } from '../ui/scene.ts';
+import { SmallTally } from '../ui/Tally.tsx';
 import { Text } from '../ui/Text.tsx';
-import type { Answer, CardContent } from '../wire.ts';
+import type { CardContent } from '../wire.ts';
 import { type Compose, Controls, type Desk } from './controls.tsx';
 import { useGuard } from './guard.ts';
 import { Facts, Queue, Who } from './Heading.tsx';
@@ -18,22 +21,11 @@ import { Questions } from './Questions.tsx';
 /** A payload with more JSON than this needs the room that the mascot would take at its side. */
 const LONG_PAYLOAD = 400;
 
-function Readable({
-  content,
-  name,
-  unsealed,
-  desk,
-}: {
-  content: CardContent;
-  name: Name;
-  unsealed: boolean;
-  desk: Desk;
-}): JSX.Element {
+function Readable({ content, desk }: { content: CardContent; desk: Desk }): JSX.Element {
   const { body } = content;
   const asking = body.type === 'questions' && !content.cut;
   return (
     <>
-      <Who name={{ ...name, main: name.main || (content.agent ?? 'Claude Code') }} unsealed={unsealed} />
       <Facts content={content} tagged={!asking} />
       {asking ? <Questions questions={body.questions} desk={desk} /> : <Permission content={content} desk={desk} />}
     </>
@@ -44,7 +36,6 @@ function Unreadable({ card, desk, pairAgain }: { card: Held; desk: Desk; pairAga
   const locked = card.sealed && !card.content;
   return (
     <>
-      <Who name={{ main: locked ? 'Sealed card' : 'Unknown card', details: [card.session.slice(0, 8)] }} />
       <div class="well panel locked">
         <Icon name={locked ? 'lock' : 'warning'} />
         {locked ? (
@@ -66,52 +57,58 @@ function Unreadable({ card, desk, pairAgain }: { card: Held; desk: Desk; pairAga
   );
 }
 
-/** An answer that the gateway refused. Retry composes it again, from the draft as it is by then. */
-type Unsent = { compose: Compose; action: Answer['action']; step: number; cause: string };
+function nameOf(deck: Deck, card: Held, content: CardContent | null): Name {
+  if (!content) {
+    return { main: card.sealed && !card.content ? 'Sealed card' : 'Unknown card', details: [card.session.slice(0, 8)] };
+  }
+  const { main, details } = deck.name(content.session, content.project);
+  return { main: main || (content.agent ?? 'Claude Code'), details };
+}
 
 type Props = {
   deck: Deck;
   card: Held;
   behind: Held[];
+  tally: Tally;
   now: number;
   demo: boolean;
   onNext(): void;
   pairAgain(): void;
 };
 
-export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }: Props): JSX.Element {
+export function CardScreen({ deck, card, behind, tally, now, demo, onNext, pairAgain }: Props): JSX.Element {
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
   const [sending, setSending] = useState(false);
-  const [failed, setFailed] = useState<Unsent | null>(null);
-  const isShown = useRef(true);
-  useLayoutEffect(
-    () => () => {
-      isShown.current = false;
-    },
-    [],
-  );
+  const hasOpenedField = useRef(false);
   const [undrawable] = useErrorBoundary();
   const long = useMemo(() => JSON.stringify(card.content?.body ?? '').length > LONG_PAYLOAD, []);
   const current = (): Draft => deck.drafts.of(card.id);
   const draft = current();
-  const unsent = failed?.step === draft.step ? failed : null;
+  const content = undrawable ? null : card.content;
 
   // A notice keeps its row until the card leaves, so that its going moves no key under a finger.
   const notice = deck.notice();
   const noticed = useRef(false);
   noticed.current ||= notice !== undefined;
-  const guard = useGuard([draft.step, noticed.current, unsent !== null].join());
+  // Whatever else moves the choices, such as a tally that needs another row, is a change of screen too.
+  const root = useRef<HTMLDivElement>(null);
+  const [wellTop, setWellTop] = useState<number>();
+  useLayoutEffect(() => setWellTop(root.current?.querySelector<HTMLElement>('.well')?.offsetTop));
+  const guard = useGuard([draft.step, draft.more, entryAt(draft, draft.step).writing, wellTop].join());
 
   const send = (compose: Compose): void => {
     const answer = compose(current());
     if (!answer) return;
     setSending(true);
-    deck.answer(card, answer).catch((error: Error) => {
-      if (!isShown.current) deck.notify(`Your answer was not sent: ${error.message}`);
-      setSending(false);
-      setFailed({ compose, action: answer.action, step: current().step, cause: error.message });
-    });
+    deck.answer(card, answer).then(setSending);
   };
+  const entriesWith = (changes: Partial<Entry>): Entry[] => {
+    const latest = current();
+    const entries = [...latest.entries];
+    entries[latest.step] = { ...entryAt(latest, latest.step), ...changes };
+    return entries;
+  };
+  const terminal = deck.destination(card.session);
   const change = (changes: Partial<Draft>): void => {
     deck.revise(card.id, changes);
     redraw();
@@ -121,12 +118,17 @@ export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }:
     hasTerminal: card.content?.terminal !== 'never',
     draft,
     change,
+    hasOpenedField: hasOpenedField.current,
     enter(changes) {
-      const entries = [...current().entries];
-      entries[draft.step] = { ...entryAt(current(), draft.step), ...changes };
-      change({ entries });
+      hasOpenedField.current ||= changes.writing === true;
+      change({ entries: entriesWith(changes) });
     },
-    scrolled: (scroll) => scroll === current().scroll || deck.revise(card.id, { scroll }),
+    scrolled(scroll, atEnd) {
+      const latest = current();
+      if (scroll === (entryAt(latest, latest.step).scroll ?? 0)) return;
+      deck.revise(card.id, { entries: entriesWith({ scroll }), read: latest.read || atEnd });
+    },
+    go: terminal && (() => deck.orders.go(terminal)),
     send,
     pause: () => deck.pause(true),
   };
@@ -134,6 +136,7 @@ export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }:
 
   return (
     <div
+      ref={root}
       class={long ? 'card long' : 'card'}
       data-card={card.id}
       data-tier={card.content?.risk?.tier}
@@ -151,27 +154,19 @@ export function CardScreen({ deck, card, behind, now, demo, onNext, pairAgain }:
           </p>
         )}
       </div>
-      <Mascot expression="alarmed" moving={deck.moments.wave === true} />
+      <Mascot
+        {...waitingFor(content?.risk?.tier, content?.body.type)}
+        hat={deck.seats.hatOf(card.session)}
+        moving={deck.moments.wave === true}
+      />
       <Queue {...{ card, behind, now, demo, onNext }} off={desk.off} />
-      {card.content && !undrawable ? (
-        <Readable
-          name={deck.name(card.content.session, card.content.project)}
-          content={card.content}
-          unsealed={!card.sealed && !demo}
-          desk={desk}
-        />
+      <Who name={nameOf(deck, card, content)} agent={content?.agent} unsealed={!!content && !card.sealed && !demo}>
+        <SmallTally tally={tally} shown={card.session} />
+      </Who>
+      {content ? (
+        <Readable content={content} desk={desk} />
       ) : (
         <Unreadable card={card} desk={desk} pairAgain={pairAgain} />
-      )}
-      {unsent && (
-        <div class="unsent">
-          <p role="alert">
-            <b>Not sent:</b> {unsent.cause}
-          </p>
-          <Key kind="lit" off={desk.off || !unsent.compose(draft)} onPress={() => send(unsent.compose)}>
-            Retry {{ ask: 'terminal', choose: 'answer' }[unsent.action as string] ?? unsent.action}
-          </Key>
-        </div>
       )}
     </div>
   );

@@ -1,11 +1,12 @@
 // The top of a card: who asks, what to beware of, the time left, and the cards that wait behind.
 
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import type { Held } from '../deck.ts';
 import { duration } from '../format.ts';
 import type { Name } from '../naming.ts';
 import { rulesFor } from '../policy/rules.ts';
 import { HURRY_MS } from '../policy/tables.ts';
+import { Details, Ends, sizeOf } from '../ui/Name.tsx';
 import { Icon } from '../ui/Pixels.tsx';
 import { Prose, Text } from '../ui/Text.tsx';
 import type { CardContent, Terminal } from '../wire.ts';
@@ -16,17 +17,21 @@ const TERMINAL: Record<Terminal, string> = {
   never: 'Unattended: no terminal will ask',
 };
 
-export function Who({ name, unsealed }: { name: Name; unsealed?: boolean }): JSX.Element {
+type WhoProps = { name: Name; agent?: string; unsealed?: boolean; children: ComponentChildren };
+
+/** `children` is the tally, which goes beneath the name if there is no room beside it. */
+export function Who({ name: { main, details }, agent, unsealed, children }: WhoProps): JSX.Element {
   return (
-    <div class="who">
-      <h1 class={name.main.length > 12 ? 'clip long' : 'clip'}>
-        <Text of={name.main} />
-      </h1>
-      <code class="clip">
-        <Text of={name.details.join(' · ')} />
-      </code>
-      {unsealed && <span class="unsealed">Unsealed</span>}
-    </div>
+    <header>
+      <div class="who">
+        <h1 class={sizeOf(main)}>
+          <Ends of={main} />
+        </h1>
+        <Details details={details} agent={agent} />
+        {unsealed && <span class="unsealed">Unsealed</span>}
+      </div>
+      {children}
+    </header>
   );
 }
 
@@ -39,6 +44,11 @@ export function Facts({ content, tagged }: { content: CardContent; tagged: boole
       {tagged && (
         <li class="tag">
           <Text of={kind} />
+        </li>
+      )}
+      {body.type === 'diff' && (
+        <li class="file clip">
+          <Text of={body.path.split(/[/\\]/).pop() ?? ''} />
         </li>
       )}
       {change && (

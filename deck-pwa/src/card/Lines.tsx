@@ -35,12 +35,17 @@ export function WholeFile({ text }: { text: string }): JSX.Element {
   return <Rows kind="file" rows={rows} />;
 }
 
+/** In a changed line a tab shows as an arrow, since it would otherwise look like the spaces that replace it. */
+function Changed({ of }: { of: string }): JSX.Element {
+  return <>{of.split(/(\t)/).map((run, at) => (at % 2 ? <span class="tab">{run}</span> : <Text of={run} />))}</>;
+}
+
 /** `edges` are where the changed words start and end, in turn. Whatever they are, every character is drawn once. */
 function markWords(line: string, edges: number[]): ComponentChildren {
   const characters = [...line];
   let from = 0;
   return [...edges, characters.length].map((edge, at) => {
-    const text = <Text of={characters.slice(from, Math.max(from, edge)).join('')} />;
+    const text = <Changed of={characters.slice(from, Math.max(from, edge)).join('')} />;
     from = Math.max(from, edge);
     return at % 2 ? <b>{text}</b> : text;
   });
@@ -53,11 +58,11 @@ export function Diff({ text, change }: { text: string; change?: Change }): JSX.E
     const sign = line.slice(0, 1);
     const number = change?.numbers[at];
     const mark = sign === '@' ? '' : number ? `${number} ${sign}` : sign;
-    const words = edges[at];
+    const isChanged = sign === '+' || sign === '-';
     return {
       mark,
       kind: DIFF_KINDS[sign],
-      children: words ? markWords(line.slice(1), words) : <Text of={line.slice(1)} />,
+      children: isChanged ? markWords(line.slice(1), edges[at] ?? []) : <Text of={line.slice(1)} />,
     };
   });
   return <Rows kind="diff" rows={rows} />;

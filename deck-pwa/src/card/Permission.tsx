@@ -2,13 +2,13 @@
 
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { entryAt } from '../drafts.ts';
+import { type Draft, entryAt } from '../drafts.ts';
 import { rulesFor } from '../policy/rules.ts';
 import { HOLD_MS, MODES } from '../policy/tables.ts';
-import { Key } from '../ui/Key.tsx';
+import { GoKey, Key } from '../ui/Key.tsx';
 import { Text } from '../ui/Text.tsx';
 import type { Answer, CardContent } from '../wire.ts';
-import { type Compose, Controls, type Desk, TextField } from './controls.tsx';
+import { type Compose, Controls, type Desk, excess, TextField } from './controls.tsx';
 import { Hold } from './Hold.tsx';
 import { Payload } from './Payload.tsx';
 import { pageDown, Scroller } from './Scroller.tsx';
@@ -17,7 +17,15 @@ type Props = { content: CardContent; desk: Desk };
 type Holding = { ms: number; off: boolean; hint: string };
 
 /** Every key that denies sends the message, if one has been typed. */
-const deny: Compose = (draft) => ({ action: 'deny', message: entryAt(draft, 0).text.trim() || undefined });
+const messageOf = (draft: Draft): string | undefined => entryAt(draft, 0).text.trim() || undefined;
+const deny: Compose = (draft) => ({ action: 'deny', message: messageOf(draft) });
+const stop: Compose = (draft) => ({ action: 'stop', message: messageOf(draft) });
+
+/** What a key that denies says of the message. */
+function messageHint(text: string): string | undefined {
+  if (excess(text)) return 'too long';
+  return text.trim() ? 'with message' : undefined;
+}
 
 /** What a grant changes, and the name of its key. */
 function describe({ suggestions }: CardContent, grant: Answer): [words: string, key: string] | null {
@@ -59,9 +67,10 @@ function More({ content, desk, holding }: Props & { holding: Holding }): JSX.Ele
             <Key kind="deny" off={off} onPress={() => desk.enter({ writing: true })}>
               Deny with a message
             </Key>
-            <Key kind="deny" off={off} onPress={() => send(() => ({ action: 'stop' }))}>
+            <Key kind="deny" off={off || !!excess(text)} hint={messageHint(text)} onPress={() => send(stop)}>
               Deny and stop
             </Key>
+            {desk.go && <GoKey off={off} onPress={desk.go} />}
           </div>
           <Grants {...{ content, desk, holding }} />
         </>
@@ -73,8 +82,8 @@ function More({ content, desk, holding }: Props & { holding: Holding }): JSX.Ele
 export function Permission({ content, desk }: Props): JSX.Element {
   const { off, send, draft } = desk;
   const { more } = draft;
-  const { text, writing } = entryAt(draft, 0);
-  const [end, setEnd] = useState<'unknown' | 'ahead' | 'seen'>('unknown');
+  const { text, writing, scroll } = entryAt(draft, 0);
+  const [end, setEnd] = useState<'unknown' | 'ahead' | 'seen'>(draft.read ? 'seen' : 'unknown');
   const box = useRef<HTMLElement>(null);
   // The countdown redraws the card every second, and a payload may have thousands of lines.
   const payload = useMemo(() => <Payload content={content} />, [content]);
@@ -85,7 +94,7 @@ export function Permission({ content, desk }: Props): JSX.Element {
   const holding = { ms: holdMs, off: off || unread, hint };
 
   const onMeasured = (top: number, atEnd: boolean): void => {
-    desk.scrolled(top);
+    desk.scrolled(top, atEnd);
     setEnd((before) => (atEnd || before === 'seen' ? 'seen' : 'ahead'));
   };
   return (
@@ -94,7 +103,7 @@ export function Permission({ content, desk }: Props): JSX.Element {
         <More {...{ content, desk, holding }} />
       ) : (
         // Only while it is on screen can the payload be scrolled, and its end count as seen.
-        <Scroller label="Payload" kind="payload" top={draft.scroll} {...{ off, box, onMeasured }}>
+        <Scroller label="Payload" kind="payload" top={scroll} {...{ off, box, onMeasured }}>
           {payload}
         </Scroller>
       )}
@@ -102,7 +111,7 @@ export function Permission({ content, desk }: Props): JSX.Element {
         <Key off={off} onPress={() => (writing ? desk.enter({ writing: false }) : desk.change({ more: !more }))}>
           {more ? 'Back' : 'More'}
         </Key>
-        <Key kind="deny" off={off} hint={text.trim() && 'with message'} onPress={() => send(deny)}>
+        <Key kind="deny" off={off || !!excess(text)} hint={messageHint(text)} onPress={() => send(deny)}>
           Deny
         </Key>
         {bar ? (

@@ -1,23 +1,31 @@
 // Claude's questions, one at a time.
 
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { type Entry, entryAt } from '../drafts.ts';
 import { Key } from '../ui/Key.tsx';
 import { Icon } from '../ui/Pixels.tsx';
 import { Prose, Text } from '../ui/Text.tsx';
 import type { Question } from '../wire.ts';
-import { type Compose, Controls, type Desk, TextField } from './controls.tsx';
+import { type Compose, Controls, type Desk, excess, TextField } from './controls.tsx';
 import { Scroller, Wide } from './Scroller.tsx';
 
-/** What an entry answers: its text if the field is open, with whatever ticks can stand beside that. */
+/** What an entry answers. Where only one answer is taken, that is the text while its field is open, and else the tick. */
 function picks({ options, multiSelect }: Question, { ticks, text, writing }: Entry): string[] {
-  const labels = options.filter((_, at) => ticks.includes(at) && (multiSelect || !writing)).map(({ label }) => label);
-  return [...new Set([...labels, ...(writing && text.trim() ? [text.trim()] : [])])];
+  const labels = options.filter((_, at) => ticks.includes(at)).map(({ label }) => label);
+  const typed = text.trim() ? [text.trim()] : [];
+  if (multiSelect) return [...new Set([...labels, ...typed])];
+  return writing ? typed : labels;
 }
 
-type ChoicesProps = { question: Question; ticks: number[]; off: boolean; onChoose(option: number): void };
+type ChoicesProps = {
+  question: Question;
+  ticks: number[];
+  off: boolean;
+  onChoose(option: number): void;
+  children?: ComponentChildren;
+};
 
-function Choices({ question: { options, multiSelect }, ticks, off, onChoose }: ChoicesProps): JSX.Element {
+function Choices({ question: { options, multiSelect }, ticks, off, onChoose, children }: ChoicesProps): JSX.Element {
   return (
     <div class={options.some(({ preview }) => preview) ? 'choices previewed' : 'choices'}>
       {options.map(({ label, description, preview }, at) => (
@@ -46,7 +54,22 @@ function Choices({ question: { options, multiSelect }, ticks, off, onChoose }: C
           )}
         </>
       ))}
+      {children}
     </div>
+  );
+}
+
+/** The text under Other…, as one more choice that is ticked. A tap opens it again. */
+function Typed({ text, off, onPress }: { text: string; off: boolean; onPress(): void }): JSX.Element {
+  return (
+    <button type="button" class="key choice chosen typed" aria-disabled={off} onClick={() => off || onPress()}>
+      <i class="tick">
+        <Icon name="check" />
+      </i>
+      <span class="clip">
+        <b>Your answer</b> <Prose of={excess(text) ?? text} />
+      </span>
+    </button>
   );
 }
 
@@ -55,7 +78,9 @@ export function Questions({ questions, desk }: { questions: Question[]; desk: De
   const { step } = draft;
   const question = questions[step] as Question;
   const { header, multiSelect } = question;
-  const { ticks, text, writing } = entryAt(draft, step);
+  const entry = entryAt(draft, step);
+  const { ticks, text, writing, scroll } = entry;
+  const write = (): void => desk.enter({ writing: true });
   const place = questions.length > 1 ? `${step + 1}/${questions.length}` : '';
 
   const compose: Compose = (latest) => {
@@ -70,7 +95,7 @@ export function Questions({ questions, desk }: { questions: Question[]; desk: De
   };
   return (
     <>
-      <Scroller key={step} label="Question" kind="question" off={off}>
+      <Scroller key={step} label="Question" kind="question" off={off} top={scroll} onMeasured={desk.scrolled}>
         <h2 dir="auto">
           {(header || place) && (
             <b class="tag" dir="ltr">
@@ -82,7 +107,9 @@ export function Questions({ questions, desk }: { questions: Question[]; desk: De
         {writing ? (
           <TextField label="Your answer" action="Send" kind="lit" {...{ text, desk }} onSubmit={goOn} />
         ) : (
-          <Choices {...{ question, ticks, off, onChoose }} />
+          <Choices {...{ question, ticks, off, onChoose }}>
+            {multiSelect && text.trim() && <Typed text={text} off={off} onPress={write} />}
+          </Choices>
         )}
       </Scroller>
       <Controls desk={desk}>
@@ -92,12 +119,12 @@ export function Questions({ questions, desk }: { questions: Question[]; desk: De
           </Key>
         )}
         {!writing && (
-          <Key off={off} onPress={() => desk.enter({ writing: true })}>
+          <Key off={off} onPress={write}>
             Other…
           </Key>
         )}
         {multiSelect && !writing && (
-          <Key kind="lit" off={off || ticks.length === 0} onPress={goOn}>
+          <Key kind="lit" off={off || picks(question, entry).length === 0 || !!excess(text)} onPress={goOn}>
             Confirm
           </Key>
         )}

@@ -6,12 +6,14 @@ import { Key } from '../ui/Key.tsx';
 
 /** Scroll offsets are rounded, and the panel's padding lies past the last line. */
 const SLACK_PX = 6;
+/** About the height of a line of code. */
+const LINE_PX = 22;
 
 type Props = {
   label: string;
   kind: string;
   off: boolean;
-  /** How far down to start. */
+  /** How far down to start. With none, a diff starts where its first change can be seen. */
   top?: number;
   box?: RefObject<HTMLElement | null>;
   /** Told how far down it is and whether the end is on screen, whenever either may have changed. */
@@ -21,11 +23,22 @@ type Props = {
 
 export const pageDown = (box: HTMLElement | null): void => box?.scrollBy(0, box.clientHeight * 0.8);
 
-export function Scroller({ label, kind, off, top = 0, box: given, onMeasured, children }: Props): JSX.Element {
+/** Scrolls to a diff's first change, unless the start of both its old and its new words is on screen already. */
+function revealChange(box: HTMLElement): void {
+  const starts = ['.removed', '.added'].flatMap((kind) => {
+    const row = box.querySelector(`.diff > ${kind}`);
+    return (row?.querySelector('b') ?? row)?.getBoundingClientRect().top ?? [];
+  });
+  const { top, bottom } = box.getBoundingClientRect();
+  if (Math.max(...starts) + LINE_PX > bottom) box.scrollBy(0, Math.min(...starts) - top - LINE_PX);
+}
+
+export function Scroller({ label, kind, off, top, box: given, onMeasured, children }: Props): JSX.Element {
   const own = useRef<HTMLElement>(null);
   const ref = given ?? own;
   const [overflows, setOverflows] = useState(false);
   const [atEnd, setAtEnd] = useState(true);
+  const isPlaced = useRef(false);
   const start = useRef(top);
 
   useLayoutEffect(() => {
@@ -54,9 +67,11 @@ export function Scroller({ label, kind, off, top = 0, box: given, onMeasured, ch
 
   // The key takes room, which moves every line, so the old place is found only once the key is there.
   useLayoutEffect(() => {
-    if (!overflows) return;
-    if (start.current) ref.current?.scrollTo(0, start.current);
-    start.current = 0;
+    const box = ref.current;
+    if (!overflows || !box || isPlaced.current) return;
+    isPlaced.current = true;
+    if (start.current !== undefined) box.scrollTo(0, start.current);
+    else document.fonts.ready.then(() => revealChange(box));
   }, [overflows]);
 
   return (

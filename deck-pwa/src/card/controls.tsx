@@ -9,6 +9,12 @@ import type { Answer } from '../wire.ts';
 /** Keeps four such answers, sealed, inside the gateway's limit on a body. */
 const TEXT_LIMIT = 2000;
 
+/** Why a text cannot be sent, if it cannot. */
+export function excess(text: string): string | undefined {
+  const over = [...text.trim()].length - TEXT_LIMIT;
+  return over > 0 ? `Too long: a text can have ${TEXT_LIMIT} characters, and this has ${over} more.` : undefined;
+}
+
 /** Makes an answer from the draft as it is at the moment of sending, or null if the draft is not complete. */
 export type Compose = (draft: Draft) => Answer | null;
 
@@ -21,8 +27,12 @@ export type Desk = {
   change(changes: Partial<Draft>): void;
   /** Changes the entry of the question that is up. */
   enter(changes: Partial<Entry>): void;
-  /** Notes how far down the payload is, which needs no redraw. */
-  scrolled(top: number): void;
+  /** Whether the person has opened the text field since this card came up. */
+  hasOpenedField: boolean;
+  /** Notes how far down the payload or the question is, which needs no redraw. */
+  scrolled(top: number, atEnd: boolean): void;
+  /** Brings the session's terminal to the front, if the deck can. */
+  go?(): void;
   send(compose: Compose): void;
   pause(): void;
 };
@@ -49,8 +59,12 @@ type Props = { label: string; action: string; kind: string; text: string; desk: 
 
 export function TextField({ label, action, kind, text, desk, onSubmit }: Props): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => input.current?.focus(), []);
-  const blocked = desk.off || !text.trim();
+  // Typing that was meant for the card before must not run on into a field that was left open on this one.
+  useLayoutEffect(() => {
+    if (desk.hasOpenedField) input.current?.focus();
+  }, []);
+  const fault = excess(text);
+  const blocked = desk.off || !text.trim() || fault !== undefined;
   const submit = (event: Event): void => {
     event.preventDefault();
     if (!blocked) onSubmit();
@@ -62,7 +76,7 @@ export function TextField({ label, action, kind, text, desk, onSubmit }: Props):
         dir="auto"
         aria-label={label}
         placeholder={label}
-        maxLength={TEXT_LIMIT}
+        aria-invalid={fault !== undefined}
         autocomplete="off"
         enterkeyhint="send"
         value={text}
@@ -71,6 +85,7 @@ export function TextField({ label, action, kind, text, desk, onSubmit }: Props):
       <Key kind={kind} off={blocked}>
         {action}
       </Key>
+      {fault && <p role="alert">{fault}</p>}
     </form>
   );
 }

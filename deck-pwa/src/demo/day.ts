@@ -11,9 +11,9 @@ export type Move = { who: keyof typeof CAST; phase: Phase; age?: number; runs?: 
 >;
 
 export const CAST = {
-  shop: { project: 'shop' },
+  shop: { project: 'shop', who: { branch: 'checkout' } },
   api: { project: 'api', who: { title: 'New schema' } },
-  docs: { project: 'docs' },
+  docs: { project: 'docs', who: { branch: 'main' } },
   search: { project: 'shop', who: { title: 'Faster search' } },
 };
 

@@ -3,7 +3,7 @@
 import type { Deck } from '../deck.ts';
 import type { Delivery } from '../net/api.ts';
 import { isOver } from '../roster.ts';
-import type { Answer, CardContent, CardRef, Gauge, Session } from '../wire.ts';
+import type { Answer, CardContent, CardRef, Gauge, Session, SessionContent } from '../wire.ts';
 import { type Beat, CAST, DAY, idOf, type Move, ran, touched } from './day.ts';
 
 /** The time that a touch gives a card. */
@@ -70,7 +70,14 @@ export function playDemo(deck: Deck): void {
       gauge: gauge(),
     };
     const work = runs === undefined ? undefined : { tool: runs && 'Bash', activity: runs, since: now() };
-    session.content = { ...CAST[who], ...rest, activity, work, stop: isOver(session) ? undefined : who };
+    session.content = {
+      ...CAST[who],
+      ...rest,
+      activity,
+      work,
+      stop: isOver(session) ? undefined : who,
+      way: { token: who },
+    };
     sessions = [session, ...sessions.filter((other) => other !== before)];
     if (phase === 'waiting') session.waitingSince = now();
     if (phase === 'interrupted') stopped.add(session.session);
@@ -120,8 +127,14 @@ export function playDemo(deck: Deck): void {
     publish();
     return { stage: 'done' };
   };
-  const stopTurn = async (id: string): Promise<void> => {
-    move({ who: whoIs(id), phase: 'interrupted' });
+  const order = async (id: string, kind: 'stop' | 'go'): Promise<void> => {
+    if (kind === 'stop') move({ who: whoIs(id), phase: 'interrupted' });
+    else {
+      const way = { token: String(Math.random()), went: { nowhere: 'only in this demo, so it has no terminal' } };
+      sessions = sessions.map((session) =>
+        session.session === id ? { ...session, content: { ...(session.content as SessionContent), way } } : session,
+      );
+    }
     publish();
   };
   const pause = async (wanted: boolean): Promise<void> => {
@@ -134,6 +147,6 @@ export function playDemo(deck: Deck): void {
     cards = cards.map((card) => ({ ...card, expiresAt: now() + EXTENDED_MS }));
     publish();
   };
-  deck.attach({ answer, extend, stopTurn, pause }, null, false);
+  deck.attach({ answer, extend, order, pause }, null, false);
   advance();
 }

@@ -2,7 +2,7 @@
 
 import type { Connectivity, Deck, Gateway } from '../deck.ts';
 import { toBase64Url } from '../seal.ts';
-import type { Answer, CardId, Greeting, Health, Message, Sealed, SessionId, Stop, Transport } from '../wire.ts';
+import type { Answer, CardId, Go, Greeting, Health, Message, Sealed, SessionId, Stop, Transport } from '../wire.ts';
 import { call, type Delivery, postAnswer, refusesKey, retryAfter } from './api.ts';
 import { listen } from './transports.ts';
 
@@ -44,8 +44,8 @@ export class Connection implements Gateway {
     return call(`cards/${encodeURIComponent(id)}/extend`, this.key, {});
   }
 
-  stopTurn(session: SessionId, body: Stop | Sealed): Promise<unknown> {
-    return call(`sessions/${encodeURIComponent(session)}/stop`, this.key, body);
+  order(session: SessionId, kind: 'stop' | 'go', body: Stop | Go | Sealed): Promise<unknown> {
+    return call(`sessions/${encodeURIComponent(session)}/${kind}`, this.key, body);
   }
 
   pause(paused: boolean): Promise<unknown> {

@@ -8,20 +8,22 @@ import { Hold } from '../card/Hold.tsx';
 import type { Deck } from '../deck.ts';
 import { HAS_WAKE_LOCK } from '../dock/awake.ts';
 import { IOS } from '../dock/screen.ts';
-import { duration, modelName, shortTime } from '../format.ts';
+import { dated, duration, modelName } from '../format.ts';
+import { spell } from '../naming.ts';
 import type { Pairer } from '../pairing.ts';
 import { isBelieved, isOver } from '../roster.ts';
 import { recall, remember } from '../storage.ts';
 import type { Gauge, Session } from '../wire.ts';
 import { Asked, Failure, Refused, Working } from './Bubble.tsx';
-import { Key } from './Key.tsx';
+import { GoKey, Key } from './Key.tsx';
 import { currentLimits, Limits } from './Limits.tsx';
+import { Ends } from './Name.tsx';
 import { Icon, Mascot } from './Pixels.tsx';
 import { Readout } from './Readout.tsx';
-import { Sessions } from './Sessions.tsx';
-import { EXPRESSIONS, poseFor, type Scene } from './scene.ts';
+import { bearingIn, type Scene } from './scene.ts';
 import { STANDINGS, standingOf } from './standing.ts';
-import { Prose, Text } from './Text.tsx';
+import { Tally } from './Tally.tsx';
+import { Text } from './Text.tsx';
 
 const GAUGE_CELLS = 8;
 const STOP_HOLD_MS = 500;
@@ -60,12 +62,10 @@ function LastTurn({ deck, session, now }: { deck: Deck; session: Session; now: n
   return (
     <p class="last" data-standing={isLatest ? standing : undefined}>
       <Icon name={isLatest ? icon : 'hourglass'} />
-      <span class="clip">
-        <Prose of={deck.nameOf(session).main} />
-      </span>{' '}
+      <Ends of={spell(deck.nameOf(session))} />{' '}
       <span>
         {isLatest ? label.toLowerCase() + (standing === 'done' ? took : '') : silence}
-        {isLatest && endedAt !== null && <time> · {shortTime(endedAt)}</time>}
+        {isLatest && endedAt !== null && <time> · {dated(endedAt, now)}</time>}
       </span>
     </p>
   );
@@ -73,15 +73,25 @@ function LastTurn({ deck, session, now }: { deck: Deck; session: Session; now: n
 
 /** It is made anew for each turn, so that a hold which began on one never stops another. */
 function Stop({ deck, session }: { deck: Deck; session: Session }): JSX.Element {
-  const stopping = deck.isStopping(session);
+  const stopping = deck.orders.isStopping(session);
   const off = !useGuard(null).ready || stopping;
   return (
     <div class="stop" onPointerDown={() => deck.stage.keep(deck.now())}>
-      <Hold ms={STOP_HOLD_MS} off={off} hint={stopping ? 'asked' : 'hold'} onHeld={() => deck.stop(session)}>
+      <Hold ms={STOP_HOLD_MS} off={off} hint={stopping ? 'asked' : 'hold'} onHeld={() => deck.orders.stop(session)}>
         Stop
       </Hold>
     </div>
   );
+}
+
+/** It is made anew for each session, so that a tap which was meant for one never raises another's terminal. */
+function Go({ deck, session }: { deck: Deck; session: Session }): JSX.Element {
+  const off = !useGuard(null).ready || deck.orders.isGoing(session);
+  const go = (): void => {
+    deck.stage.keep(deck.now());
+    deck.orders.go(session);
+  };
+  return <GoKey off={off} onPress={go} />;
 }
 
 /** It is made anew for each session, so that a double tap does not dismiss the next one unseen. */
@@ -160,7 +170,7 @@ function speech(deck: Deck, { session }: Scene, now: number): JSX.Element | null
 
 export function Ambient({ covered, ...props }: Props & { covered: boolean }): JSX.Element {
   const { deck, scene, now, pairer, openSettings } = props;
-  const { state, session, groups, folded } = scene;
+  const { state, session, tally, folded } = scene;
   const content = session && deck.open(session.content);
   const bubble = speech(deck, scene, now);
   const paused = deck.state?.paused;
@@ -178,21 +188,15 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
       <header>
         <h1 class={bubble ? 'unseen' : 'title'}>{TITLE}</h1>
         {bubble}
-        <div class="badges">
-          {!pairer && (
-            <a class="demo" href="/" aria-label="Demo: leave">
-              <b class="tag">Demo</b>
-            </a>
-          )}
-          <Sessions deck={deck} groups={groups} />
-        </div>
+        {!pairer && (
+          <a class="demo" href="/" aria-label="Demo: leave">
+            <b class="tag">Demo</b>
+          </a>
+        )}
       </header>
-      <Mascot
-        expression={EXPRESSIONS[state]}
-        pose={state === 'running' ? poseFor(content) : undefined}
-        moving={moving}
-      />
+      <Mascot {...bearingIn(scene, content)} hat={deck.seats.hatOf(session?.session)} moving={moving} />
       <Readout deck={deck} scene={scene} now={now} />
+      <Tally deck={deck} tally={tally} shown={session?.session} off={off} />
       <footer>
         <div class="keys">
           <Key kind="quiet square" icon="sliders" off={off} onPress={openSettings}>
@@ -200,7 +204,7 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
           </Key>
           {deck.connectivity === 'online' && (
             <Key
-              kind={paused ? 'lit' : 'quiet'}
+              kind={paused ? 'lit' : `quiet ${session ? 'square' : ''}`}
               icon={paused ? 'play' : 'pause'}
               off={off}
               onPress={() => deck.pause(!paused)}
@@ -211,6 +215,7 @@ export function Ambient({ covered, ...props }: Props & { covered: boolean }): JS
           {(deck.connectivity === 'displaced' || deck.connectivity === 'offline') && pairer && (
             <Key onPress={reconnect}>Reconnect</Key>
           )}
+          {session && content?.way && <Go key={`go ${session.session}`} deck={deck} session={session} />}
           {folded && (
             <Key kind="lit" off={off} onPress={() => deck.review(folded.id)}>
               Review

@@ -8,6 +8,7 @@ import type { Pairer } from '../pairing.ts';
 import type { Pairing } from '../pairing-link.ts';
 import { isNight } from '../preferences.ts';
 import { Ambient } from './Ambient.tsx';
+import { useLapse } from './lapse.ts';
 import { Pair } from './Pair.tsx';
 import { Settings } from './Settings.tsx';
 import { Switch } from './Switch.tsx';
@@ -17,6 +18,10 @@ import { Text } from './Text.tsx';
 
 /** Steps round a small loop, one a minute, so that nothing burns into an OLED. */
 const DRIFT = ['0,0', '2px,-2px', '4px,0', '2px,2px', '0,3px', '-2px,2px', '-4px,0', '-2px,-2px'];
+
+const SETTINGS_MS = 60_000;
+/** Pairing can take a walk to the workstation. */
+const PAIRING_MS = 300_000;
 
 /** `pairer` is null in the demo. */
 export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JSX.Element {
@@ -38,6 +43,9 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
   if (setting && pairing) setSetting(false);
   const flashes = flash && (!flash.session || (!card && (scene.session?.session ?? flash.session) === flash.session));
 
+  useLapse(setting, SETTINGS_MS, () => setSetting(false));
+  useLapse(!!pairer && replacing === pairer.current, PAIRING_MS, () => setReplacing(undefined));
+
   useLayoutEffect(() => {
     deck.listeners.add(redraw);
     return () => deck.listeners.delete(redraw);
@@ -47,7 +55,7 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
     document.documentElement.dataset.state = scene.state;
     document.documentElement.classList.toggle('night', isNight(now) && !card && !setting && !asking);
     // An idle deck wakes once a minute. A timer ticks on its own turn's seconds.
-    const busy = card || scene.session || scene.groups.running.length > 0;
+    const busy = card || scene.session || scene.tally.seated.some((seat) => seat?.mood === 'running');
     const period = busy ? 1000 : 60_000;
     const counted = scene.session && countedFrom(scene.session, deck.open(scene.session.content));
     const origin = busy ? (card?.expiresAt ?? counted ?? 0) % period : 0;
@@ -76,7 +84,12 @@ export function App({ deck, pairer }: { deck: Deck; pairer: Pairer | null }): JS
             onDone={() => setReplacing(undefined)}
           />
         ) : card ? (
-          <CardScreen key={card.id} {...{ deck, card, behind, now, onNext, pairAgain }} demo={!pairer} />
+          <CardScreen
+            key={card.id}
+            {...{ deck, card, behind, now, onNext, pairAgain }}
+            tally={scene.tally}
+            demo={!pairer}
+          />
         ) : setting ? (
           <Settings pairer={pairer} onClose={() => setSetting(false)} />
         ) : (

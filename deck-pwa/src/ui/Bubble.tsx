@@ -9,7 +9,7 @@ import { Icon } from './Pixels.tsx';
 import { Prose, Text } from './Text.tsx';
 
 const VERBS = ['Thinking', 'Scuttling', 'Mulling', 'Beachcombing', 'Sifting', 'Tinkering', 'Burrowing', 'Sidestepping'];
-const VERB_MS = 3000;
+const VERB_MS = 30_000;
 
 /** A call that has run for this long shows its time. */
 const LONG_MS = 10_000;
@@ -81,9 +81,15 @@ export function Working({ session: { startedAt, movedAt }, content, now }: WorkP
 
 /** What a session waits to be told. */
 export function Asked({ asking }: { asking: Asking }): JSX.Element {
+  const { tier, reason } = asking;
   return (
-    <p class="bubble" data-tier={asking.tier}>
+    <p class={reason ? 'bubble reasoned' : 'bubble'} data-tier={tier}>
       <Line {...asking} />
+      {reason && (
+        <span class="reason clip">
+          <Text of={reason} />
+        </span>
+      )}
     </p>
   );
 }

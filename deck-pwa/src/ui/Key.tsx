@@ -31,3 +31,11 @@ export function Key({ kind = '', icon, off, hint, untabbed, onPress, children }:
     </button>
   );
 }
+
+export function GoKey({ off, onPress }: { off: boolean; onPress(): void }): JSX.Element {
+  return (
+    <Key kind="go" icon="terminal" off={off} onPress={onPress}>
+      <i>Go to </i>terminal
+    </Key>
+  );
+}

@@ -3,13 +3,14 @@
 import type { JSX } from 'preact';
 import type { Deck } from '../deck.ts';
 import { fillScreen } from '../dock/screen.ts';
-import { day, duration, shortTime, timeOfDay } from '../format.ts';
+import { dated, day, duration, timeOfDay } from '../format.ts';
 import { LINGER_MS } from '../policy/stage-numbers.ts';
+import { wentWrong } from '../roster.ts';
 import type { Session, SessionContent } from '../wire.ts';
+import { Details, Ends, sizeOf } from './Name.tsx';
 import { Icon } from './Pixels.tsx';
 import type { Scene } from './scene.ts';
 import { countedFrom, STANDINGS, standingOf } from './standing.ts';
-import { Prose } from './Text.tsx';
 
 function Words({ big, small }: { big: string; small: string }): JSX.Element {
   return (
@@ -40,7 +41,7 @@ function remark({ phase, endedAt }: Session, content: SessionContent | null, now
   const { subagents, background } = content ?? {};
   if (phase === 'running' && subagents) return `+ ${subagents} subagent${subagents > 1 ? 's' : ''}`;
   if (phase === 'done' && background) return `+ ${background} still running`;
-  if (endedAt !== null && now - endedAt >= LINGER_MS) return `at ${shortTime(endedAt)}`;
+  if (endedAt !== null && now - endedAt >= LINGER_MS) return dated(endedAt, now);
   return undefined;
 }
 
@@ -56,27 +57,18 @@ function Turn({ deck, session, hasCard, now }: TurnProps): JSX.Element {
   const { main, details } = deck.nameOf(session);
   const aside = remark(session, content, now);
   return (
-    <div
-      class={details.length > 0 ? 'readout detailed' : 'readout'}
-      data-phase={session.phase}
-      data-standing={standing}
-    >
-      <h2 class={`label project clip ${main.length > 16 ? 'long' : ''}`}>
-        <Prose of={main} />
+    <div class="readout turn" data-phase={session.phase} data-standing={standing}>
+      <h2 class={`project ${sizeOf(main)}`}>
+        <Ends of={main} />
       </h2>
-      {details.length > 0 && (
-        <p class="details">
-          {details.map((detail, at) => (
-            <span class={at === 0 && content?.who?.agent ? 'agent' : 'clip'}>
-              <Prose of={detail} />
-            </span>
-          ))}
+      <Details details={details} agent={content?.who?.agent} />
+      {/* How long a turn ran before it went wrong says little. */}
+      {!wentWrong(session) && (
+        <p class="digits" role="timer">
+          {/* The face's digits differ in width, so each gets a cell. */}
+          {[...time].map((digit) => (digit === ':' ? digit : <i>{digit}</i>))}
         </p>
       )}
-      <p class={`digits ${time.length > 5 ? 'long' : ''}`} role="timer">
-        {/* The face's digits differ in width, so each gets a cell. */}
-        {[...time].map((digit) => (digit === ':' ? digit : <i>{digit}</i>))}
-      </p>
       <p class="phase">
         <span>
           <Icon name={icon} />

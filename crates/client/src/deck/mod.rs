@@ -5,6 +5,7 @@ mod departure;
 mod event;
 mod feed;
 mod frame;
+mod go;
 mod outbox;
 mod queue;
 mod socket;
@@ -19,6 +20,7 @@ pub use self::{
     controls::Controls,
     departure::Departure,
     event::Event,
+    go::Unreached,
     outbox::{Outbox, Sent, Undelivered},
     queue::Queue,
     view::{Card, Connectivity, Session, Stage, View},

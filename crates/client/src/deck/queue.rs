@@ -2,6 +2,7 @@
 
 use slopdeck_core::{
     Millis,
+    limits::CARDS,
     policy::{self, Extension},
     wire::{CardId, Leaving},
 };
@@ -13,6 +14,9 @@ use super::{departure::Departure, view::Card};
 pub struct Queue<Draft> {
     /// The card that a person is looking at. It is kept while no card is listed, as when the deck is offline.
     front: Option<CardId>,
+    /// The card that a person last touched, and then those that have come to the front by themselves. After a restart
+    /// of the gateway the cards return one by one, and the earliest of these then takes its place back.
+    precedence: Vec<CardId>,
     /// The card in front, if it is settled and only the view without it is still to come.
     settled: Option<CardId>,
     extension: Extension,
@@ -24,7 +28,14 @@ pub struct Queue<Draft> {
 
 impl<Draft> Default for Queue<Draft> {
     fn default() -> Self {
-        Self { front: None, settled: None, extension: Extension::default(), touched_at: None, shelved: Vec::new() }
+        Self {
+            front: None,
+            precedence: Vec::new(),
+            settled: None,
+            extension: Extension::default(),
+            touched_at: None,
+            shelved: Vec::new(),
+        }
     }
 }
 
@@ -41,7 +52,8 @@ impl<Draft> Queue<Draft> {
         let is_left_alone =
             |card: &Card| card.is_folded(now) && self.touched_at.is_none_or(|at| now >= at + policy::FOLD);
         let first_open = cards.iter().find(|card| !card.is_folded(now));
-        let card = *in_front.filter(|card| !is_left_alone(card)).or(first_open).or(in_front).or(cards.first())?;
+        let mut earlier = self.precedence.iter().filter_map(|id| cards.iter().find(|card| card.id == *id));
+        let card = *earlier.find(|card| !is_left_alone(card)).or(first_open).or(in_front).or(cards.first())?;
         self.turn_to(card);
         Some(card)
     }
@@ -50,7 +62,7 @@ impl<Draft> Queue<Draft> {
     pub fn advance(&mut self, cards: &[&Card], now: Millis) {
         if let Some(card) = self.position(cards).and_then(|at| cards.iter().cycle().nth(at + 1)) {
             self.turn_to(card);
-            self.touched_at = Some(now);
+            self.note_touch(now, card);
         }
     }
 
@@ -77,13 +89,14 @@ impl<Draft> Queue<Draft> {
     pub fn depart(&mut self, Departure { id, why, .. }: &Departure) {
         if *why != Leaving::Away {
             self.shelved.retain(|(card, _)| card.id != *id);
+            self.precedence.retain(|earlier| earlier != id);
             self.settled = self.front.clone().filter(|front| front == id).or(self.settled.take());
         }
     }
 
     /// Notes that a person is working on the card in front.
     pub fn touch(&mut self, now: Millis, card: &Card) {
-        self.touched_at = Some(now);
+        self.note_touch(now, card);
         self.extension.touch(now, card.front_until());
     }
 
@@ -96,7 +109,16 @@ impl<Draft> Queue<Draft> {
         cards.iter().position(|card| Some(&card.id) == self.front.as_ref())
     }
 
+    fn note_touch(&mut self, now: Millis, card: &Card) {
+        self.touched_at = Some(now);
+        self.precedence = vec![card.id.clone()];
+    }
+
     fn turn_to(&mut self, card: &Card) {
+        if !self.precedence.contains(&card.id) {
+            self.precedence.drain(..(self.precedence.len() + 1).saturating_sub(CARDS));
+            self.precedence.push(card.id.clone());
+        }
         if self.front.as_ref() != Some(&card.id) {
             self.front = Some(card.id.clone());
             self.extension = Extension::default();

@@ -8,7 +8,9 @@ use slopdeck_core::{
     naming::{Known, Name},
     seal::Keys,
     shown::{self, Staged, Standing},
-    wire::{self, CardContent, CardId, Gauge, Lasting, Opaque, Phase, Sealed, SessionContent, SessionId, Terminal},
+    wire::{
+        self, CardContent, CardId, Gauge, Lasting, Opaque, Phase, Sealed, SessionContent, SessionId, Terminal, Way,
+    },
 };
 
 /// Chooses the session that one deck shows.
@@ -192,6 +194,17 @@ impl View {
         Some(self.name(&session.id, &session.content.as_ref()?.project))
     }
 
+    /// The session with this id.
+    pub fn session(&self, id: &SessionId) -> Option<&Session> {
+        self.sessions.iter().chain(&self.active).find(|session| session.id == *id)
+    }
+
+    /// The session whose terminal a deck would go to: that of the card in front, or else the one that is drawn.
+    pub fn destination(&self, card: Option<&Card>) -> Option<&Session> {
+        let session = card.map_or(self.shown.as_ref(), |card| self.session(&card.session));
+        session.filter(|session| session.way().is_some())
+    }
+
     /// The session to draw, if a deck can stop its turn.
     pub fn stoppable(&self) -> Option<&Session> {
         self.shown.as_ref().filter(|session| session.stop_token().is_some())
@@ -217,6 +230,11 @@ impl Session {
                 .and_then(|content| content.asking.as_ref())
                 .map_or(waiting_since, |asking| asking.since),
         )
+    }
+
+    /// Set while a deck can go to its terminal.
+    pub fn way(&self) -> Option<&Way> {
+        self.content.as_ref()?.way.as_ref()
     }
 
     pub(super) fn stop_token(&self) -> Option<&str> {

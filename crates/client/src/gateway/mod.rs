@@ -131,6 +131,11 @@ impl Gateway {
         self.tell(&format!("/api/sessions/{session}/stop"), deck_key, stop)
     }
 
+    /// Passes a sealed request to go to a terminal on to the session's station.
+    pub fn go(&self, deck_key: &Key, session: &SessionId, go: &Sealed) -> Result<(), Error> {
+        self.tell(&format!("/api/sessions/{session}/go"), deck_key, go)
+    }
+
     /// Replies to an installer's handshake.
     pub fn greet(&self, deck_key: &Key, greeting: &Greeting) -> Result<(), Error> {
         self.tell("/api/greeting", deck_key, greeting)

@@ -4,7 +4,7 @@
 use super::Denial;
 use crate::{
     keys::Scope,
-    limits::{ANSWER_BYTES, HOOK_BYTES, LINK_BYTES, STOP_BYTES},
+    limits::{ANSWER_BYTES, HOOK_BYTES, LINK_BYTES, ORDER_BYTES},
     wire::{CardId, SessionId, Transport, WorkspaceId},
 };
 
@@ -37,7 +37,7 @@ pub enum Call {
     State,
     Answer(CardId),
     Extend(CardId),
-    Stop(SessionId),
+    Order(SessionId),
     Greeting,
     Reload,
     Pause,
@@ -75,7 +75,7 @@ impl Route {
             ["state"] => (GET, Workspace(Call::State)),
             ["cards", id, "answer"] => (POST, Workspace(Call::Answer(id.into()))),
             ["cards", id, "extend"] => (POST, Workspace(Call::Extend(id.into()))),
-            ["sessions", id, "stop"] => (POST, Workspace(Call::Stop(id.into()))),
+            ["sessions", id, "stop" | "go"] => (POST, Workspace(Call::Order(id.into()))),
             ["greeting"] => (POST, Workspace(Call::Greeting)),
             ["reload"] => (POST, Workspace(Call::Reload)),
             ["pause"] => (POST, Workspace(Call::Pause)),
@@ -104,7 +104,7 @@ impl Call {
             | Self::State
             | Self::Answer(_)
             | Self::Extend(_)
-            | Self::Stop(_)
+            | Self::Order(_)
             | Self::Greeting
             | Self::Reload
             | Self::Rotate
@@ -130,7 +130,7 @@ impl Call {
         match self {
             Self::Event | Self::Permission | Self::Gate => HOOK_BYTES,
             Self::LinkUpdate => LINK_BYTES,
-            Self::Stop(_) => STOP_BYTES,
+            Self::Order(_) => ORDER_BYTES,
             _ => ANSWER_BYTES,
         }
     }

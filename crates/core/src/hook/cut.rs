@@ -11,7 +11,7 @@ use crate::{
 const CHALLENGE_BYTES: usize = 64;
 
 /// The first line of `text`, of at most `most` characters, with an ellipsis if there was more.
-pub fn line(text: &str, most: usize) -> String {
+pub(crate) fn line(text: &str, most: usize) -> String {
     let mut line: String = text.chars().take_while(|char| !matches!(char, '\n' | '\r')).take(most).collect();
     if line.len() < text.len() {
         line.push('…');
@@ -19,9 +19,20 @@ pub fn line(text: &str, most: usize) -> String {
     line
 }
 
+/// The first line of `text`, of at most `most` characters. Names often differ only at their ends, so the middle goes.
+pub fn middle(text: &str, most: usize) -> String {
+    let line: Vec<char> = text.chars().take_while(|char| !matches!(char, '\n' | '\r')).collect();
+    if line.len() <= most {
+        return line.into_iter().collect();
+    }
+    let tail = most.saturating_sub(1) / 2;
+    let head = most.saturating_sub(tail + 1);
+    line.iter().take(head).chain(&['…']).chain(line.iter().skip(line.len() - tail)).collect()
+}
+
 /// Brings a card's JSON within the limit. What only helps to draw the body goes first, since the card is whole
 /// without it. Then the room is shared out shortest text first, so only the longest lose.
-pub fn fit(card: &mut CardContent) {
+pub(crate) fn fit(card: &mut CardContent) {
     let mut taken: Vec<_> = texts(card).into_iter().map(mem::take).collect();
     let mut by_size: Vec<_> = taken.iter_mut().map(|text| (size(text), text)).collect();
     by_size.sort_by_key(|(size, _)| *size);
@@ -49,7 +60,7 @@ pub fn fit(card: &mut CardContent) {
 }
 
 /// The bytes that `text` takes as JSON, or about as many as a whole card has if it takes more.
-pub fn size(text: &str) -> usize {
+pub(crate) fn size(text: &str) -> usize {
     prefix(text, CARD_BYTES).1
 }
 

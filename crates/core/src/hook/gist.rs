@@ -7,6 +7,7 @@ use crate::{
 };
 
 const GIST_CHARS: usize = 120;
+const REASON_CHARS: usize = 80;
 
 /// For a card that was raised at `since`.
 pub fn gist(card: &CardContent, since: Millis) -> Asking {
@@ -26,5 +27,7 @@ pub fn gist(card: &CardContent, since: Millis) -> Asking {
         }
     };
     let tier = card.risk.as_ref().map_or(Tier::Routine, |risk| risk.tier);
-    Asking { topic, text: cut::line(text.trim(), GIST_CHARS), tier, since }
+    let risk = card.risk.as_ref().filter(|risk| risk.tier != Tier::Routine);
+    let reason = risk.map(|risk| cut::line(&risk.reason, REASON_CHARS));
+    Asking { topic, text: cut::line(text.trim(), GIST_CHARS), tier, reason, since }
 }

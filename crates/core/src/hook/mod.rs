@@ -5,7 +5,7 @@ mod arguments;
 mod call;
 mod card;
 mod change;
-mod cut;
+pub mod cut;
 mod diff;
 mod edit;
 mod gist;
@@ -30,7 +30,7 @@ pub use self::{
 };
 use crate::{
     decision::Offer,
-    limits::{CARDS, HOOK_BYTES, HOOK_ENTRIES},
+    limits::{CARDS, HOOK_BYTES, HOOK_ENTRIES, TITLE_CHARS},
     tracker::{Kind, Report},
     wire::{CardContent, SessionContent, SessionId, Terminal},
 };
@@ -172,7 +172,7 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
         }
         _ => {}
     }
-    let title = payload.name("session_title").map(|title| cut::line(&title, 64));
+    let title = payload.name("session_title").map(|title| cut::middle(&title, TITLE_CHARS));
     Some(Hook { report, content, card, title, step })
 }
 

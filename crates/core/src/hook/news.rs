@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Millis,
     decision::{Asked, Menu, Offer, Subject},
-    limits::CARD_BYTES,
+    limits::{CARD_BYTES, TITLE_CHARS},
     policy::Bar,
     tracker::{Kind, Report},
     wire::{Activity, Body, CardContent, Field, Outcome, Question, SessionContent, Terminal, Tier, Verb},
@@ -168,7 +168,7 @@ impl News {
                 Kind::Progress
             }
             Event::Titled(text) => {
-                title = Some(cut::line(&text, 64)).filter(|title| !in_subagent && !title.is_empty());
+                title = Some(cut::middle(&text, TITLE_CHARS)).filter(|title| !in_subagent && !title.is_empty());
                 Kind::Aside
             }
             Event::Closed => Kind::End,

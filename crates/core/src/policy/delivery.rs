@@ -15,12 +15,14 @@ pub const OVERDUE: Millis = 10_000;
 pub const AFTER_EXPIRY: Millis = 10_000;
 /// How long an answer to a card with no time-out is sent.
 pub const LONGEST: Millis = crate::limits::LONGEST_HOLD;
+/// How long a deck waits to hear what came of going to a terminal.
+pub const GO_PATIENCE: Millis = 12_000;
 
 /// What a person calls an answer of theirs.
 pub fn name(answer: &Answer) -> &'static str {
     match answer {
         Answer::Allow | Answer::Always { .. } | Answer::Approve { .. } => "Allow",
-        Answer::Deny { .. } | Answer::Stop => "Deny",
+        Answer::Deny { .. } | Answer::Stop { .. } => "Deny",
         Answer::Ask | Answer::Choose { .. } => "answer",
     }
 }

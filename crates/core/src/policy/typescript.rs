@@ -55,7 +55,7 @@ fn the_phones_numbers_and_tables_are_current() {
         Answer::Always { suggestion: 0 },
         Answer::Approve { mode: Mode::Auto },
         Answer::Deny { message: None },
-        Answer::Stop,
+        Answer::Stop { message: None },
         Answer::Ask,
         Answer::Choose { answers: Vec::new() },
     ];
@@ -63,7 +63,7 @@ fn the_phones_numbers_and_tables_are_current() {
         answers.map(|answer| (key(json!(answer).get("action").unwrap().clone()), json!(delivery::name(&answer))));
     let pace = json!({
         "resend": delivery::RESEND, "slowResend": delivery::SLOW_RESEND, "overdue": delivery::OVERDUE,
-        "afterExpiry": delivery::AFTER_EXPIRY, "longest": delivery::LONGEST,
+        "afterExpiry": delivery::AFTER_EXPIRY, "longest": delivery::LONGEST, "go": delivery::GO_PATIENCE,
     });
     let escaped = |text: &str| text.escape_unicode().to_string();
     let constants = [

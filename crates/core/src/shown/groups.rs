@@ -34,10 +34,37 @@ impl SeenEnds {
     }
 }
 
+/// Why a session needs a look.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    /// It waits for a person.
+    Waiting,
+    /// It has failed or was refused something, and nobody has dismissed that.
+    Failed,
+    /// It has finished, and nobody has seen that.
+    Finished,
+    /// It runs.
+    Running,
+}
+
+impl Group {
+    pub(super) fn of(session: &impl Staged, seen: &SeenEnds, now: Millis) -> Option<Self> {
+        let standing = session.standing();
+        match standing.phase {
+            _ if !standing.is_believed(now) => None,
+            Phase::Running => Some(Self::Running),
+            Phase::Waiting => Some(Self::Waiting),
+            _ if seen.has(session) => None,
+            _ if standing.went_wrong() => Some(Self::Failed),
+            Phase::Done => Some(Self::Finished),
+            Phase::Interrupted | Phase::Failed => None,
+        }
+    }
+}
+
 /// Each list is in the order in which a person should look at it.
 pub struct Groups<'a, S> {
     pub waiting: Vec<&'a S>,
-    /// They have failed or were refused something, and nobody has dismissed that.
     pub failed: Vec<&'a S>,
     pub finished: Vec<&'a S>,
     /// A person's come before a script's.
@@ -47,14 +74,13 @@ pub struct Groups<'a, S> {
 impl<'a, S: Staged> Groups<'a, S> {
     pub fn new(listed: &'a [S], seen: &SeenEnds, now: Millis) -> Self {
         let mut groups = Self { waiting: Vec::new(), failed: Vec::new(), finished: Vec::new(), running: Vec::new() };
-        for session in listed.iter().filter(|session| session.standing().is_believed(now)) {
-            match session.standing().phase {
-                Phase::Running => groups.running.push(session),
-                Phase::Waiting => groups.waiting.push(session),
-                _ if seen.has(session) => {}
-                _ if session.standing().went_wrong() => groups.failed.push(session),
-                Phase::Done => groups.finished.push(session),
-                Phase::Interrupted | Phase::Failed => {}
+        for session in listed {
+            match Group::of(session, seen, now) {
+                Some(Group::Waiting) => groups.waiting.push(session),
+                Some(Group::Failed) => groups.failed.push(session),
+                Some(Group::Finished) => groups.finished.push(session),
+                Some(Group::Running) => groups.running.push(session),
+                None => {}
             }
         }
         let since = |session: &&S| session.standing().waiting_since.or(session.standing().ended_at);

@@ -9,6 +9,7 @@ mod typescript;
 
 pub(crate) use self::active::active_and_next;
 pub use self::{
+    groups::Group,
     stage::Stage,
     standing::{Sessions, Staged, Standing},
 };

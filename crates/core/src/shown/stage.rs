@@ -1,7 +1,7 @@
 //! One deck's choice of the session on its screen.
 
 use super::{
-    groups::{Groups, SeenEnds},
+    groups::{Group, Groups, SeenEnds},
     standing::{Sessions, Staged},
 };
 use crate::{Millis, wire::SessionId};
@@ -91,6 +91,25 @@ impl<S: Staged> Stage<S> {
         let Some((place, session)) = places.find_map(|place| Some((place, *at(place)?))) else {
             return self.end_tour();
         };
+        self.visit(now, place, session);
+    }
+
+    /// Shows the session that a person has picked from the tally.
+    pub fn show(&mut self, now: Millis, id: &SessionId, sessions: &Sessions<'_, S>) {
+        let Some(session) = sessions.find(id) else { return };
+        let place = self.tour.iter().position(|toured| toured == id).unwrap_or(self.tour.len());
+        if place == self.tour.len() {
+            self.tour.push(id.clone());
+        }
+        self.visit(now, place, session);
+    }
+
+    /// Which of the tally's groups a session is in, if any.
+    pub fn group_of(&self, now: Millis, session: &S) -> Option<Group> {
+        Group::of(session, &self.seen, now)
+    }
+
+    fn visit(&mut self, now: Millis, place: usize, session: &S) {
         self.place = place;
         self.stepped_at = now;
         if session.standing().is_over() && !session.standing().went_wrong() {

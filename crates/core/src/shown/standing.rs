@@ -32,7 +32,8 @@ impl Standing {
         self.phase == Phase::Failed || (self.refused && self.is_over())
     }
 
-    pub(super) fn is_believed(self, now: Millis) -> bool {
+    /// Whether its station is still in touch.
+    pub fn is_believed(self, now: Millis) -> bool {
         self.stale_at.is_none_or(|at| now < at)
     }
 

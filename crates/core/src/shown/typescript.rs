@@ -60,7 +60,8 @@ fn history(seed: u64) -> Vec<Value> {
     let mut moments = Vec::new();
     for _ in 0..MOMENTS {
         now += dice.pick(&[500, 1000, 1000, 2500, SPOTLIGHT, DWELL, VISIT, 45_000]);
-        let event = match dice.pick(&["report", "report", "report", "wait", "wait", "step", "step", "dismiss"]) {
+        let event = match dice.pick(&["report", "report", "report", "wait", "wait", "step", "step", "show", "dismiss"])
+        {
             "report" => {
                 let session = report(&mut dice, now);
                 let is_over = session.ended_at.is_some();
@@ -82,6 +83,11 @@ fn history(seed: u64) -> Vec<Value> {
             "step" => {
                 stage.step(now, &Sessions { listed: &listed, active: active.as_ref() });
                 json!("step")
+            }
+            "show" => {
+                let id = dice.pick(&["a", "b", "c", "d", "e"]);
+                stage.show(now, &id.into(), &Sessions { listed: &listed, active: active.as_ref() });
+                json!({ "show": id })
             }
             "dismiss" => {
                 stage.dismiss();

@@ -13,6 +13,7 @@ mod lifetime;
 mod link;
 mod session;
 mod summary;
+mod terminal;
 mod timer;
 mod underway;
 mod updates;
@@ -43,7 +44,7 @@ use crate::{
     limits::SESSIONS,
     seal::{Keys, Nonce},
     tracker::{Status, Tracker},
-    wire::{Asking, Gauge, Phase, Sealed, SessionId, Turn, Update, Who},
+    wire::{Asking, Gauge, Phase, Sealed, SessionId, Turn, Update, Went, Who},
 };
 
 /// How many sessions that have closed are kept, for a person who has yet to see how they ended.
@@ -64,6 +65,8 @@ pub enum Output {
     Reply(Caller, Decision),
     /// Stop the turn of this session.
     Stop(SessionId),
+    /// Bring this session's terminal to the front, and say what came of that with [`Station::went`].
+    Go(SessionId),
     /// Keep this for `slopdeck status`. It holds no content.
     Trouble(String),
     /// Exit, and send each hook that is still held on to the next station.
@@ -136,11 +139,21 @@ impl Station {
         });
     }
 
-    /// Takes a session's status. Give it whenever it changes, and before every [`Self::tick`].
+    /// Takes the status of a session's process. Give it whenever it changes, and before every [`Self::tick`].
     pub fn observe(&mut self, now: Millis, session: &SessionId, status: Option<Status>) {
         if let Some(session) = self.session(now, session) {
             session.tracker.observe(now, status);
+            session.terminal.note_process();
         }
+    }
+
+    /// Takes what came of an [`Output::Go`].
+    pub fn went(&mut self, now: Millis, id: &SessionId, went: Went) {
+        self.step(now, |this| {
+            if let Some(session) = this.sessions.iter_mut().find(|session| session.id == *id) {
+                session.terminal.arrive(went);
+            }
+        });
     }
 
     /// Notes that a session's agent has no status, but tells of each answer and of each turn's end.
@@ -249,6 +262,7 @@ impl Station {
         self.note_lasting_holds();
         for session in &mut self.sessions {
             session.renew_stop_token(&mut self.random);
+            session.terminal.renew_token(session.tracker.is_closed(), &mut self.random);
             session.follow_turn(now);
         }
         self.forget_closed(now);
@@ -289,12 +303,17 @@ impl Station {
         }
     }
 
-    /// Stops the turn that a request names, if a deck with the secret made it. The token then changes.
-    fn take_stop(&mut self, sealed: &Sealed) {
-        let Some(token) = self.keys.as_ref().and_then(|keys| keys.open_stop(sealed)) else { return };
+    /// Carries out a request to stop or to go, if a deck with the secret made it. Its token then changes.
+    fn take_order(&mut self, sealed: &Sealed) {
+        let Some(keys) = &self.keys else { return };
+        let stop = keys.open_stop(sealed);
+        let go = keys.open_go(sealed);
         for session in &mut self.sessions {
-            if session.spend_stop_token(&token) {
+            if stop.as_ref().is_some_and(|token| session.spend_stop_token(token)) {
                 self.outputs.push(Output::Stop(session.id.clone()));
+            }
+            if go.as_ref().is_some_and(|token| session.terminal.spend_token(token)) {
+                self.outputs.push(Output::Go(session.id.clone()));
             }
         }
     }

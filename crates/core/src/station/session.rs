@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
-use super::{summary::Summary, underway::Underway};
+use super::{summary::Summary, terminal::Terminal, underway::Underway};
 use crate::{
     Millis,
     hook::Step,
@@ -35,6 +35,7 @@ pub struct TrackedSession {
     pub stoppable: bool,
     pub who: Option<Who>,
     pub summary: Summary,
+    pub terminal: Terminal,
     content: SessionContent,
     underway: Underway,
     /// The number of the latest turn that was a `/compact`.
@@ -62,6 +63,7 @@ impl TrackedSession {
             stoppable: false,
             who: None,
             summary: Summary::default(),
+            terminal: Terminal::default(),
             content: SessionContent::default(),
             underway: Underway::default(),
             compact_command: None,
@@ -88,7 +90,7 @@ impl TrackedSession {
         self.tracker.turn()?;
         Some(Note {
             session: self.id.clone(),
-            project: self.content.project.clone(),
+            project: self.project().into(),
             tracker: self.tracker.clone(),
             failure: self.summary.failure(&self.tracker),
         })
@@ -154,6 +156,7 @@ impl TrackedSession {
             work: if runs { self.underway.shown().cloned() } else { None },
             subagents: Some(self.underway.subagents()).filter(|count| runs && *count > 0),
             stop: self.stop.as_ref().map(|(token, _)| token.clone()),
+            way: self.terminal.way().cloned(),
             ..self.content.clone()
         };
         self.summary.add_to(&self.tracker, &mut content);
@@ -176,8 +179,9 @@ impl TrackedSession {
         self.announced.is_some()
     }
 
+    /// Its repository, or else its folder's name.
     pub fn project(&self) -> &str {
-        &self.content.project
+        self.who.as_ref().and_then(|who| who.repository.as_ref()).unwrap_or(&self.content.project)
     }
 
     pub fn moved_at(&self) -> Millis {
@@ -219,10 +223,12 @@ impl TrackedSession {
         !self.has_something_to_tell() || self.sent.as_ref().is_some_and(is_current)
     }
 
-    /// Whether its turn has changed in a way that must not wait for the next routine update.
+    /// Whether it has changed in a way that must not wait for the next routine update.
     pub fn is_urgent(&self) -> bool {
         let gist = |turn: Turn| Turn { moved_at: 0, silent_at: None, ..turn };
-        self.sent.as_ref().and_then(|sent| sent.turn).map(gist) != self.turn().map(gist)
+        let has_gone = |sent: &Sent| sent.content.way.is_some() && sent.content.way.as_ref() != self.terminal.way();
+        let sent = self.sent.as_ref();
+        sent.and_then(|sent| sent.turn).map(gist) != self.turn().map(gist) || sent.is_some_and(has_gone)
     }
 
     pub fn was_sent_live(&self, now: Millis) -> bool {

@@ -47,7 +47,7 @@ impl Station {
             }
             let offset = this.link.offset.unwrap_or(0);
             this.take_verdicts(now, version.step, receipt, |at| at.saturating_add_signed(-offset));
-            receipt.stops.iter().for_each(|stop| this.take_stop(stop));
+            receipt.orders.iter().for_each(|order| this.take_order(order));
         });
     }
 

@@ -44,7 +44,7 @@ impl Resolution {
     pub fn of(decision: &Decision) -> Self {
         match decision {
             Decision::Undecided => Self::Returned,
-            Decision::Stop | Decision::Adapted(Answer::Stop) => Self::Stopped,
+            Decision::Stop { .. } | Decision::Adapted(Answer::Stop { .. }) => Self::Stopped,
             Decision::Deny { .. } | Decision::Adapted(Answer::Deny { .. }) => Self::Denied,
             Decision::Allow { .. } | Decision::Adapted(_) => Self::Allowed,
         }

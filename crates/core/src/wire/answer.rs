@@ -27,7 +27,12 @@ pub enum Answer {
         message: Option<String>,
     },
     /// Refuse the call and stop the turn.
-    Stop,
+    Stop {
+        /// For the model to read when the conversation goes on.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        message: Option<String>,
+    },
     /// Leave it to the terminal.
     Ask,
     /// Answer every question.

@@ -30,6 +30,10 @@ pub struct SessionContent {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub stop: Option<String>,
+    /// Set while a deck can ask for its terminal to be brought to the front.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub way: Option<Way>,
     /// Why the turn failed, in Claude Code's word for it, such as `rate_limit`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
@@ -52,6 +56,29 @@ pub struct SessionContent {
     pub replied_with_question: bool,
 }
 
+/// What a deck needs in order to go to a session's terminal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Way {
+    /// What a deck must return. It works once, and is replaced when `went` tells what came of that.
+    pub token: String,
+    /// What came of the token before this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub went: Option<Went>,
+}
+
+/// What came of going to a session's terminal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Went {
+    /// It is in front.
+    There,
+    /// It is not. These words follow "NAME is", as in "in tmux work:2, not attached".
+    Nowhere(String),
+}
+
 /// A prompt, on one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -62,6 +89,10 @@ pub struct Asking {
     pub text: String,
     /// How risky it is.
     pub tier: Tier,
+    /// Why it is risky, unless it is routine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub reason: Option<String>,
     /// When it was asked, on the gateway's clock.
     pub since: Millis,
 }
@@ -112,10 +143,15 @@ pub struct Refusals {
     pub first: Asking,
 }
 
-/// What tells a session from others of its project.
+/// What tells a session from the others.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Who {
+    /// The Git repository of its folder, which for a worktree is the one that it was made from. A folder below the
+    /// repository's top follows it, as in `shop/api`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub repository: Option<String>,
     /// Its title.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]

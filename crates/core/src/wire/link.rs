@@ -214,9 +214,9 @@ pub struct Receipt {
     pub routine_gap: Millis,
     /// What has become of each card of the station's that it knows.
     pub cards: Vec<(CardId, Verdict)>,
-    /// Sealed requests to stop a turn. One is repeated for some seconds, and works once.
+    /// Sealed requests to stop a turn or to go to a terminal. One is repeated for some seconds, and works once.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub stops: Vec<Sealed>,
+    pub orders: Vec<Sealed>,
     /// Whether a sleep has cost it the content of some sessions.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub forgot: bool,
@@ -264,4 +264,12 @@ pub struct Closing {
 pub struct Stop {
     /// The `stop` token of the session's content. It names one turn, and works once.
     pub stop: String,
+}
+
+/// What a deck seals to bring a session's terminal to the front: the body of `POST /api/sessions/{id}/go`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Go {
+    /// The token of the session's `way`. It works once.
+    pub go: String,
 }

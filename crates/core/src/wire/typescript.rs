@@ -14,9 +14,9 @@ macro_rules! declarations {
 #[test]
 fn the_decks_types_are_current() {
     let types = declarations! {
-        SessionId, CardId, Sealed, SessionContent, Who, Work, Activity, Verb, Gauge, Limit, Tier, Risk, CardContent, Terminal, Field,
+        SessionId, CardId, Sealed, SessionContent, Way, Went, Who, Work, Activity, Verb, Gauge, Limit, Tier, Risk, CardContent, Terminal, Field,
         Change, Node, Tag, Body, Question, Choice, Answer, Mode, Response, Message, State, Session, Phase, CardRef, Lasting, Asking, Topic, Refusals, Card, Left, Leaving, Settlement, Decided, NotTaken, Ended, Handshake, Greeting, Bye,
-        Health, Transport, Minting, Stop
+        Health, Transport, Minting, Stop, Go
     };
     let wanted =
         format!("// Generated from crates/core/src/wire by `UPDATE_TYPES=1 cargo test -p slopdeck-core`.\n\n{types}");

@@ -14,11 +14,11 @@ use crate::{
 const LONGEST_VALIDITY: Millis = 300_000;
 /// How long its sessions are believed once its socket has closed: time enough to open another.
 const RELINK: Millis = 10_000;
-/// How long a request to stop is passed on for. After that the person has stopped expecting it to work.
-const STOP_LIFE: Millis = 10_000;
+/// How long a request to stop or to go is passed on for. After that the person has stopped expecting it to work.
+const ORDER_LIFE: Millis = 10_000;
 /// However many stations share a rate limit, a deck is told what a session does this often.
 const LONGEST_ROUTINE_GAP: Millis = 5000;
-const MOST_STOPS: usize = 8;
+const MOST_ORDERS: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LinkedStation {
@@ -31,11 +31,11 @@ pub struct LinkedStation {
     untold: bool,
     #[serde(skip)]
     forgot: bool,
-    /// The cards that the workspace has released or refused, until it stops listing them.
+    /// The cards that the workspace has released or refused, until it orders listing them.
     #[serde(skip)]
     verdicts: Vec<(CardId, Verdict)>,
     #[serde(skip)]
-    stops: Vec<(Sealed, Millis)>,
+    orders: Vec<(Sealed, Millis)>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -124,7 +124,7 @@ impl LinkedStation {
             untold: false,
             forgot: false,
             verdicts: Vec::new(),
-            stops: Vec::new(),
+            orders: Vec::new(),
         }
     }
 
@@ -160,14 +160,14 @@ impl Workspace {
         });
     }
 
-    /// Passes a deck's sealed request to stop a turn on to the session's station. Returns whether there is one in touch.
-    pub fn stop(&mut self, now: Millis, session: &SessionId, sealed: Sealed) -> bool {
+    /// Passes a deck's sealed request to stop or to go on to the session's station. Returns whether there is one in touch.
+    pub fn order(&mut self, now: Millis, session: &SessionId, sealed: Sealed) -> bool {
         let mark = self.sessions.get(session).and_then(KnownSession::linked_station);
         let is_its =
             |station: &&mut LinkedStation| Some(Mark::of(station.id.as_str())) == mark && now < station.valid_until;
         let Some(station) = self.stations.0.iter_mut().find(is_its) else { return false };
-        station.stops.insert(0, (sealed, now + STOP_LIFE));
-        station.stops.truncate(MOST_STOPS);
+        station.orders.insert(0, (sealed, now + ORDER_LIFE));
+        station.orders.truncate(MOST_ORDERS);
         station.tell();
         true
     }
@@ -183,14 +183,14 @@ impl Workspace {
             takes_cards: self.obstacle(now).is_none(),
             routine_gap: (self.timing.routine_gap * self.stations.linked(now)).min(LONGEST_ROUTINE_GAP),
             cards: Vec::new(),
-            stops: Vec::new(),
+            orders: Vec::new(),
             forgot: false,
         };
         let Some(station) = self.stations.get(id) else { return receipt };
         receipt.version = Some(station.version);
         receipt.news = station.news;
         receipt.forgot = station.forgot;
-        receipt.stops.extend(station.stops.iter().filter(|(_, until)| now < *until).map(|(stop, _)| stop.clone()));
+        receipt.orders.extend(station.orders.iter().filter(|(_, until)| now < *until).map(|(order, _)| order.clone()));
         receipt.cards.clone_from(&station.verdicts);
         // An answer that does not fit waits for the next receipt, which the ending of an earlier one brings.
         let mut room = LINK_BYTES / 2;

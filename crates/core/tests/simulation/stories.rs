@@ -9,7 +9,7 @@ use slopdeck_core::{
     wire::{
         Answer, CardRef,
         Phase::{self, Done, Failed, Interrupted, Running, Waiting},
-        Sealed, Stop,
+        Sealed, SessionContent, Stop, Way, Went,
     },
 };
 
@@ -267,9 +267,9 @@ fn stop_token(world: &World) -> Option<String> {
     world.keys.open_content(&world.shown(0)?.content.parse().ok()?).map(|Stop { stop }| stop)
 }
 
-fn send_stop(world: &mut World, sealed: &Sealed) -> usize {
+fn send_order(world: &mut World, sealed: &Sealed) -> usize {
     let session = world.agents[0].id.clone();
-    assert!(world.gateway(|workspace, now| workspace.stop(now, &session, sealed.clone())));
+    assert!(world.gateway(|workspace, now| workspace.order(now, &session, sealed.clone())));
     world.pass(0).pass(15_000).stopped.len()
 }
 
@@ -286,12 +286,46 @@ fn a_stop_works_once_and_only_for_its_own_turn() {
         world.keys.seal_stop("guess", [0; 24]),
         world.keys.seal_content(&Stop { stop: token.clone() }, [0; 24]),
     ];
-    assert_eq!(forged.map(|sealed| send_stop(&mut world, &sealed)), [0; 3]);
+    assert_eq!(forged.map(|sealed| send_order(&mut world, &sealed)), [0; 3]);
     let genuine = world.keys.seal_stop(&token, [0; 24]);
-    assert_eq!([(); 2].map(|()| send_stop(&mut world, &genuine)), [1, 1], "a replay does nothing");
+    assert_eq!([(); 2].map(|()| send_order(&mut world, &genuine)), [1, 1], "a replay does nothing");
 
     let unused = world.keys.seal_stop(&stop_token(&world).unwrap(), [1; 24]);
     world.end_turn(0, Done).pass(1000).prompt(0).pass(1000);
-    assert_eq!(send_stop(&mut world, &unused), 1, "it was for the turn before");
+    assert_eq!(send_order(&mut world, &unused), 1, "it was for the turn before");
     assert_eq!(world.stopped, [id]);
+}
+
+fn way(world: &World) -> Option<Way> {
+    world.keys.open_content::<SessionContent>(&world.shown(0)?.content.parse().ok()?)?.way
+}
+
+#[test]
+fn a_go_works_once_and_a_new_token_tells_what_came_of_it() {
+    let mut world = in_a_turn();
+    let id = world.agents[0].id.clone();
+    let first = way(world.pass(1000)).unwrap();
+    assert_eq!(first.went, None);
+
+    for forged in [
+        Secret::new([8; 32]).keys().seal_go(&first.token, [0; 24]),
+        world.keys.seal_go("guess", [0; 24]),
+        world.keys.seal_stop(&first.token, [0; 24]),
+    ] {
+        send_order(&mut world, &forged);
+    }
+    assert_eq!(world.gone_to, []);
+
+    let genuine = world.keys.seal_go(&first.token, [0; 24]);
+    send_order(&mut world, &genuine);
+    assert_eq!(way(&world), Some(first.clone()), "nothing is claimed before the workstation knows");
+    let went = Went::Nowhere("in tmux work:2, not attached".into());
+    let now = world.now;
+    world.start_station().went(now, &id, went.clone());
+    let second = way(world.pass(0).pass(200)).unwrap();
+    assert_eq!(second.went, Some(went));
+    assert_ne!(second.token, first.token);
+
+    send_order(&mut world, &genuine);
+    assert_eq!(world.gone_to, [id], "a replay does nothing");
 }

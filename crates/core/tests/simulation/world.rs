@@ -75,6 +75,7 @@ pub struct World {
     /// Whether another tool has a hook for requests too.
     pub has_rival: bool,
     pub stopped: Vec<SessionId>,
+    pub gone_to: Vec<SessionId>,
     pub updates: usize,
     /// When the station tried to connect.
     pub dials: Vec<Millis>,
@@ -136,6 +137,7 @@ impl World {
             hooks: Vec::new(),
             has_rival: false,
             stopped: Vec::new(),
+            gone_to: Vec::new(),
             updates: 0,
             dials: Vec::new(),
             refusal: None,
@@ -442,6 +444,7 @@ impl World {
                     self.end_hook(caller, &reply);
                 }
                 station::Output::Stop(session) => self.stopped.push(session),
+                station::Output::Go(session) => self.gone_to.push(session),
                 station::Output::Leave { why, keeps_notes } => self.see_station_off(why, keeps_notes),
                 station::Output::TimedOut | station::Output::Trouble(_) => {}
             }

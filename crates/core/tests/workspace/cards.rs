@@ -146,6 +146,6 @@ fn an_answer_that_is_sent_again_learns_whether_it_settled_its_card_even_after_a_
     let mut desk = desk.answer(&card, "allow").slept();
     let mut again = |answer| desk.hub.answer(desk.now, &card, &Opaque::new(&answer)).unwrap();
     assert!(matches!(again(Answer::Allow), Delivery::Done(_)));
-    let Delivery::Lost(left) = again(Answer::Stop) else { panic!("the second answer counted") };
+    let Delivery::Lost(left) = again(Answer::Stop { message: None }) else { panic!("the second answer counted") };
     assert_eq!(left.settlement.unwrap().as_str(), r#"{"decided":"allowed"}"#);
 }

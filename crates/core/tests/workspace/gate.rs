@@ -31,7 +31,7 @@ fn with_a_person_at_the_terminal_the_gate_only_asks() {
 #[test]
 fn with_no_dialog_everything_but_an_allow_is_a_refusal() {
     let deny = Decision::Deny { message: "no".into() };
-    let refusals = [Decision::Undecided, deny, Decision::Stop, Decision::Adapted(Answer::Allow)];
+    let refusals = [Decision::Undecided, deny, Decision::Stop { message: None }, Decision::Adapted(Answer::Allow)];
     for need in needs() {
         for person in refusals.clone().map(Person::Asked).into_iter().chain([Person::OnlyOnDeck]) {
             assert_eq!(permission_decision(&gate::rule(&need, &person)), "deny", "{need:?} {person:?}");

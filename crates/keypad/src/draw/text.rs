@@ -122,15 +122,20 @@ pub fn wrap(cells: &[Cell], room: i32) -> Vec<Line> {
     lines
 }
 
-/// A name on one line. If it is too long its middle goes, since names often differ only at the end.
+/// A name on one line. If it is too long its middle goes, since names often differ only at the end. Its first word,
+/// which for a session is the repository, stays whole if two letters of the end still fit.
 pub fn fit(text: &str, room: i32) -> Line {
     let whole = prose(text, None);
     if width(&whole) <= room {
         return whole;
     }
     let shortened =
-        |kept: usize| [&whole[..kept - kept / 3], &prose("…", None), &whole[whole.len() - kept / 3..]].concat();
-    (1..whole.len()).map(shortened).take_while(|line| width(line) <= room).last().unwrap_or_default()
+        |head: usize, tail: usize| [&whole[..head], &prose("…", None), &whole[whole.len() - tail..]].concat();
+    let fits = |line: &Line| width(line) <= room;
+    let first_word = whole.iter().position(|cell| cell.is_blank()).unwrap_or(whole.len());
+    let with_first_word = (2..whole.len() - first_word).map(|tail| shortened(first_word, tail)).take_while(fits).last();
+    let in_proportion = (1..whole.len()).map(|kept| shortened(kept - kept / 3, kept / 3)).take_while(fits).last();
+    with_first_word.or(in_proportion).unwrap_or_default()
 }
 
 /// The line from left to right. Hebrew and Arabic in prose run the other way, and a payload is never reordered.
@@ -207,6 +212,8 @@ mod tests {
     #[test]
     fn long_names_that_differ_at_the_end_stay_different() {
         assert_ne!(fit("storefront-checkout-api", 54), fit("storefront-checkout-web", 54));
+        let named = spell(&fit("api Move the orders, part 2", 54));
+        assert!(named.starts_with("api…") && named.ends_with("t 2"), "{named}");
     }
 
     proptest! {

@@ -46,8 +46,8 @@ impl Pad {
 
     /// The session's name in few letters. With no name from the station, part of the id tells two of a project apart.
     pub(super) fn name(&self, session: &Session) -> String {
-        if let [main, details @ ..] = session.name.as_slice() {
-            return super::workspace::brief(main, details, &session.project);
+        if !session.name.is_empty() {
+            return session.name.join(" ");
         }
         let shared =
             self.steering.sessions.iter().any(|other| other.project == session.project && other.id != session.id);
@@ -76,6 +76,10 @@ impl Pad {
             },
             (Action::Choice, ..) => self.choice_face(key.settings.option()),
             (Action::Next, ..) => self.next_face(resting),
+            (Action::Go, ..) => match self.destination() {
+                Some(session) => resting.caption(self.workspace.name_of(session)),
+                None => resting.finish(Finish::Dark),
+            },
             (Action::Pause, _, Ok(view)) if view.paused => {
                 Button::new("play", "RESUME", Colour::PURPLE).finish(Finish::Lit)
             }

@@ -119,6 +119,8 @@ pub enum Effect {
     Pause(bool),
     /// Stop a turn through the gateway.
     Stop(Box<slopdeck_client::deck::Session>),
+    /// Bring a session's terminal to the front.
+    Go(Box<slopdeck_client::deck::Session>),
     /// Connect again after being displaced.
     Rejoin,
     Steer {

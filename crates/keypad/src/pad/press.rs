@@ -54,6 +54,7 @@ impl Pad {
             Action::Deny => self.answerable().map(|review| Some(review.send(review.refusal()))),
             Action::Choice => self.choice(id, settings.option()),
             Action::Next => self.next_card(),
+            Action::Go => self.go(),
             Action::Stop => self.stop(),
             Action::Pause => self.online().map(|paused| Some(Effect::Pause(!paused))),
             Action::Sessions => self.next_session(),
@@ -100,11 +101,15 @@ impl Pad {
     }
 
     pub(super) fn finish(&mut self, id: &str, result: Pressed) {
+        let mut onward = None;
         if let Ok(Some(Effect::Answer(card, answer))) = &result {
+            if *answer == Answer::Ask {
+                onward = self.destination().map(|session| Effect::Go(Box::new(session.clone())));
+            }
             self.note_answer(card, answer);
         }
         match result {
-            Ok(effect) => self.effects.extend(effect.map(|effect| (id.into(), effect))),
+            Ok(effect) => self.effects.extend(effect.into_iter().chain(onward).map(|effect| (id.into(), effect))),
             Err(failure) => self.conclude(id, Outcome::Failed(failure)),
         }
     }
@@ -188,6 +193,17 @@ impl Pad {
         Ok(None)
     }
 
+    /// The session whose terminal Go brings to the front.
+    pub(super) fn destination(&self) -> Option<&slopdeck_client::deck::Session> {
+        self.workspace.view.as_ref().ok()?.destination(self.review.as_ref().map(|review| &review.card))
+    }
+
+    fn go(&self) -> Pressed {
+        self.online()?;
+        let session = self.destination().ok_or_else(|| plainly("Status shows no session that has a terminal."))?;
+        Ok(Some(Effect::Go(Box::new(session.clone()))))
+    }
+
     fn choice(&mut self, id: &str, option: usize) -> Pressed {
         let review = self.readable()?;
         if let Some(mode) = review.mode(option) {
@@ -216,7 +232,7 @@ impl Pad {
         self.settled()?;
         match &self.review {
             Some(review) if review.card.content.is_some() => {
-                self.answerable().map(|review| Some(review.send(Answer::Stop)))
+                self.answerable().map(|review| Some(review.send(Answer::Stop { message: None })))
             }
             _ => match self.stopped_from_afar() {
                 Some(session) => Ok(Some(Effect::Stop(Box::new(session.clone())))),

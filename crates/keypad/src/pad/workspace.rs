@@ -113,7 +113,7 @@ impl Workspace {
     /// A session's name in few letters.
     pub fn name(&self, id: &SessionId, project: &str) -> String {
         let name = self.view.as_ref().map(|view| view.name(id, project));
-        name.map_or_else(|_| project.into(), |name| brief(&name.main, &name.details, project))
+        name.map_or_else(|_| project.into(), |name| name.into_parts().join(" "))
     }
 
     pub fn name_of(&self, session: &Session) -> String {
@@ -124,10 +124,4 @@ impl Workspace {
     pub fn shown(&self) -> Option<&Session> {
         self.view.as_ref().ok()?.shown.as_ref()
     }
-}
-
-/// A key has no room for the project beside a title.
-pub fn brief(main: &str, details: &[String], project: &str) -> String {
-    let details = details.iter().map(String::as_str).filter(|detail| *detail != project);
-    [main].into_iter().chain(details).collect::<Vec<_>>().join(" ")
 }

@@ -9,7 +9,7 @@ use std::{
 
 use slopdeck_client::{
     Config, Workspace,
-    deck::{self, Card, Connectivity, Controls, Deck, Event, Undelivered, View},
+    deck::{self, Card, Connectivity, Controls, Deck, Event, Undelivered, Unreached, View},
     gateway::{Error, ErrorKind},
     local_gateway::Reviver,
 };
@@ -153,6 +153,29 @@ impl GatewayService {
                 failed => refusal(failed.and_then(Result::err).as_ref()),
             };
             reporter.inbox.outcome(key, outcome);
+        });
+    }
+
+    pub fn go(&self, key: String, session: Box<deck::Session>) {
+        let reporter = self.reporter.clone();
+        let orders = self.orders.clone();
+        thread::spawn(move || {
+            let workspace = reporter.shared().workspace.clone();
+            // A failure's message is logged, so it does not say where the session is.
+            let outcome = match workspace.map(|workspace| Controls::new(&workspace).go(&session)) {
+                Some(Ok(())) => Outcome::Done,
+                Some(Err(Unreached::Elsewhere(whereabouts))) => Outcome::Said(whereabouts),
+                Some(Err(Unreached::NoWay | Unreached::NoAnswer)) => {
+                    Outcome::Failed(Failure::new("NO ANSWER", "That session's workstation did not answer."))
+                }
+                Some(Err(Unreached::NotSent(error))) => refusal(Some(&error)),
+                None => refusal(None),
+            };
+            reporter.inbox.outcome(key, outcome);
+            // An onlooker would not have the next token until its next poll.
+            if reporter.shared().controls.is_none() {
+                _ = orders.send(None);
+            }
         });
     }
 

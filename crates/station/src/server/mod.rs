@@ -16,14 +16,15 @@ use slopdeck_core::{
     Millis,
     decision::Decision,
     station::{Caller, Departure, Output, Station},
+    wire::{SessionId, Went},
 };
 use tokio::sync::{Notify, oneshot};
 use tracing::info;
 
 pub use self::inputs::Taken;
 use crate::{
-    adapters::Adapters, bridges::Bridges, drawings::Drawings, link::Events, links::Links, names::Names,
-    notes::Notebook, setup::Setup, trace, watches::Watches,
+    adapters::Adapters, bridges::Bridges, drawings::Drawings, journeys::Journeys, link::Events, links::Links,
+    names::Names, notes::Notebook, setup::Setup, trace, watches::Watches,
 };
 
 /// No borrow of it lasts across an `await`.
@@ -39,6 +40,7 @@ pub struct Server {
     pub adapters: Adapters,
     pub drawings: Drawings,
     station: Station,
+    journeys: Journeys,
     names: Names,
     notebook: Notebook,
     /// How many connections there have been.
@@ -50,7 +52,7 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(folders: &Folders, place: &Place, events: Events) -> Self {
+    pub fn new(folders: &Folders, place: &Place, events: Events, journeys: Journeys) -> Self {
         let now = uptime();
         let Starter { build, trace } = Starter::this(folders);
         if let Some(path) = trace {
@@ -67,6 +69,7 @@ impl Server {
             adapters: Adapters::default(),
             drawings: Drawings::default(),
             station: Station::new(now, build, notes, random),
+            journeys,
             names: Names::default(),
             notebook,
             callers: 0,
@@ -77,6 +80,11 @@ impl Server {
         server.watches.look(now, &mut server.station);
         server.rekey();
         server
+    }
+
+    pub fn take_arrival(&mut self, session: &SessionId, went: Went) {
+        info!("went {session}, there: {}", went == Went::There);
+        self.input(|station, now| station.went(now, session, went));
     }
 
     fn input(&mut self, input: impl FnOnce(&mut Station, Millis)) {
@@ -117,6 +125,12 @@ impl Server {
                     info!("stop {session}");
                     self.bridges.stop(now, &session);
                     self.adapters.stop(&session);
+                }
+                Output::Go(session) => {
+                    info!("go {session}");
+                    let pid = self.watches.living_process(&session);
+                    let folder = self.names.folder(&session).map(Into::into);
+                    self.journeys.start(session, pid, folder);
                 }
                 Output::Trouble(why) => self.links.note_trouble(&why),
                 Output::Leave { why, keeps_notes } => {

@@ -32,7 +32,7 @@ impl Server {
     }
 
     fn take_receipt(&mut self, receipt: &Receipt) {
-        info!("receipt {:?} cards {} stops {}", receipt.version, receipt.cards.len(), receipt.stops.len());
+        info!("receipt {:?} cards {} orders {}", receipt.version, receipt.cards.len(), receipt.orders.len());
         if self.station.is_linked() {
             self.links.note_working();
         }

@@ -196,7 +196,7 @@ fn stop_reaches_the_session_on_status_through_the_gateway_unless_it_could_be_mis
     let mut desk = Desk::new(&["stop"]);
     desk.view(view(1));
     desk.wait(1000);
-    assert_eq!(desk.reads("stop"), "Tax|STOP");
+    assert_eq!(desk.reads("stop"), "shop Tax|STOP");
     desk.press("stop");
     assert_eq!(desk.deeds(), [Effect::Stop(Box::new(remote.clone()))]);
     desk.view(view(2));
