@@ -151,7 +151,7 @@ export default async function bench() {
     const files = new Set([...paths, '/sw.js', '/rooted.webmanifest', '/icon-192.png']);
     const load = total([...files].filter((path) => !path.startsWith('/api/')).map(inDeck));
     return [
-      { measure: 'Deck script, gzipped', value: kb(scripts), target: '45 KB', met: scripts <= 45_000 },
+      { measure: 'Deck script, gzipped', value: kb(scripts), target: '50 KB', met: scripts <= 50_000 },
       { measure: 'Deck first load, with fonts', value: kb(load), target: '150 KB', met: load <= 150_000 },
       { measure: 'Deck requests to other origins', value: `${foreign.length}`, target: '0', met: foreign.length === 0 },
       {

@@ -209,7 +209,11 @@ tier: Tier,
 /**
  * A few words.
  */
-reason: string, };
+reason: string, 
+/**
+ * What a look at the files has shown that the call would destroy, and the line of a task that does so.
+ */
+effects?: Array<string>, };
 
 /**
  * What a deck draws for a card. A deck may ignore the optional fields after `challenge`, so the fields before must
@@ -280,6 +284,10 @@ document?: Array<Node>,
  * The modes that a plan can be approved into.
  */
 modes?: Array<Mode>, 
+/**
+ * The rules with which the gate would let this call pass from now on.
+ */
+lessons?: Array<Lesson>, 
 /**
  * Whether Claude Code would ignore a hook's allow, so that only its own dialog can allow the call.
  */
@@ -450,7 +458,11 @@ export type Answer = { "action": "allow" } | { "action": "always",
 /**
  * The suggestion's index.
  */
-suggestion: number, } | { "action": "approve", 
+suggestion: number, } | { "action": "learn", 
+/**
+ * The lesson's scope.
+ */
+scope: LessonScope, } | { "action": "approve", 
 /**
  * The mode.
  */
@@ -467,6 +479,24 @@ message?: string, } | { "action": "ask" } | { "action": "choose",
  * For each question, the labels chosen. One entry may be free text instead.
  */
 answers: Array<Array<string>>, };
+
+/**
+ * A rule for the gate that a workstation offers to make.
+ */
+export type Lesson = { 
+/**
+ * Where it would hold.
+ */
+scope: LessonScope, 
+/**
+ * Its lines, exactly as `rules.txt` would have them.
+ */
+lines: Array<string>, };
+
+/**
+ * Where a rule that is made from a card holds.
+ */
+export type LessonScope = "session" | "repository";
 
 /**
  * The permission modes that a deck can put a session in. Bypass mode is left out on purpose.

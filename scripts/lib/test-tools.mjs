@@ -73,6 +73,7 @@ const SYSTEM_PACKAGES = {
   sway: () => onPath('sway'),
   foot: () => onPath('foot'),
   git: () => onPath('git'),
+  make: () => onPath('make'),
   'x11-utils': () => onPath('xev'),
   'pkg-config': () => onPath('pkg-config'),
   'libasound2-dev': () => existsSync('/usr/include/alsa/asoundlib.h'),

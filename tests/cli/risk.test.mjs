@@ -36,7 +36,7 @@ test('risk names the rule that decided, and none when the built-in grades did', 
 test('a malformed line is named, and the other rules apply', async () => {
   const { station, file, grade } = withRules('allow make deploy\nalow ls\n');
   const output = await station.ok(['risk', 'ls']);
-  assert.ok(output.includes(`${file}, line 2: a rule starts with \`gate\` or \`allow\``), output);
+  assert.ok(output.includes(`${file}, line 2: a rule starts with \`gate\`, \`allow\` or \`deny\``), output);
   assert.equal((await grade('make deploy')).tier, 'notable');
 });
 

@@ -208,9 +208,30 @@ const amid = (count, body, rest) => async (desk) => {
   await office(desk, count);
   await card(body, rest)(desk);
 };
+const LOSES = {
+  risk: {
+    tier: 'high',
+    reason: 'loses work',
+    effects: [
+      'discards your changes to 3 files (+120 −14), which are in no commit',
+      'deletes data/orders.sqlite3, which is in no commit',
+      'Makefile: rm -rf build data',
+    ],
+  },
+  lessons: [
+    { scope: 'session', lines: ['allow make clean', 'allow git reset --hard'] },
+    { scope: 'repository', lines: ['in ~/code/shop allow make clean', 'in ~/code/shop allow git reset --hard'] },
+  ],
+};
 const FORCE = { risk: { tier: 'high', reason: 'overwrites remote history' } };
 
 export const SCENES = {
+  effects: amid(5, command('make clean && git reset --hard'), { project: 's4', ...LOSES }),
+  async lessons(desk) {
+    await card(command('make clean && git reset --hard'), LOSES)(desk);
+    await desk.deck.tap('More');
+    await desk.deck.armed('For this session');
+  },
   one: (desk) => office(desk, 1),
   five: (desk) => office(desk, 5),
   twelve: (desk) => office(desk, 12),

@@ -84,7 +84,7 @@ describe('the folder survives', { concurrency: 2 }, () => {
     const station = await gatedWorkstation(t, await gateway.workspace());
     const rules = join(station.dataFolder, 'rules.txt');
     const tui = await station.open();
-    writeFileSync(join(station.cwd, 'Makefile'), 'ship:\n\trm -rf $(WHAT)\n');
+    writeFileSync(join(station.cwd, 'Makefile'), 'ship:\n\tmv $(WHAT) $(WHAT).shipped\n');
     const ship = (folder) => bash(`make ship WHAT=${folder}`);
     writeFileSync(rules, 'gate make ship\nalow ls\n');
     await station.refusesUnattended('typo-p', /your rule on line 1/, ship('typo-p'));

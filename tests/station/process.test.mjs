@@ -69,7 +69,7 @@ describe('the station', { concurrency: 2 }, () => {
     assert.deepEqual({ pid, sessions, link }, { pid: station.stations()[0], sessions: 20, link: 'socket' });
   });
 
-  test('keeps nothing of the session that started it', async (t) => {
+  test("keeps only the network's settings and the way to git from the session that started it", async (t) => {
     const { station } = await desk(t);
     const env = { ...station.env, MY_SECRET: 'hush', no_proxy: 'example.test' };
     const hook = spawn(program('slopdeck'), ['hook'], {
@@ -83,7 +83,8 @@ describe('the station', { concurrency: 2 }, () => {
     // Node says `close` only when no process holds any of those pipes.
     await once(hook, 'close');
     const [pid] = station.stations();
-    assert.equal(readFileSync(`/proc/${pid}/environ`, 'utf8'), 'no_proxy=example.test\0');
+    const variables = readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').filter(Boolean);
+    assert.deepEqual(variables.toSorted(), [`HOME=${env.HOME}`, `PATH=${env.PATH}`, 'no_proxy=example.test']);
     assert.deepEqual(
       ['cwd', 'fd/0', 'fd/1', 'fd/2'].map((name) => readlinkSync(`/proc/${pid}/${name}`)),
       ['/', '/dev/null', '/dev/null', '/dev/null'],

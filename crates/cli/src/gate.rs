@@ -49,7 +49,11 @@ fn show(folders: &Folders, config: &Config) -> Result<()> {
     }
     let path = rules::path(folders);
     println!("Your rules {} in {}", if path.exists() { "are" } else { "would go" }, path.display());
-    for fault in rules::load(folders).faults {
+    let rules::Loaded { grader, faults } = rules::load(folders);
+    for rule in grader.rules().all() {
+        println!("  {:>3}  {}", rule.line, visible_line(&rule.text));
+    }
+    for fault in faults {
         ui::warn(visible_line(&fault.to_string()));
     }
     agents::gate_warning(&config.agents).into_iter().for_each(ui::note);

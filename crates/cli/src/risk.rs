@@ -1,18 +1,26 @@
 //! `slopdeck risk`: the grade that a card would give a command.
 
-use std::{env, io};
+use std::{
+    env, io,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Context;
 use serde_json::json;
 use slopdeck_client::{Folders, rules, visible_line};
 use slopdeck_core::wire::Tier;
 use slopdeck_grader::{Grader, Rules, Subject};
+use slopdeck_lookout::{Authorship, Look};
 
 #[derive(clap::Args)]
+#[command(after_help = "To overrule a grade, write a rule. `slopdeck gate` names the file and lists your rules.")]
 pub struct Args {
-    /// Print {"tier", "reason"}, and "rule" if one of your own rules decided
+    /// Print {"tier", "reason"}, with "effects" after --in, and "rule" if one of your own rules decided
     #[arg(long)]
     json: bool,
+    /// Look at what the command would destroy in this folder, as the gate does. Without it, only the text counts
+    #[arg(long = "in", value_name = "DIR")]
+    folder: Option<PathBuf>,
     /// Read the command as PowerShell
     #[arg(long)]
     powershell: bool,
@@ -37,11 +45,23 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         [tool, ..] if tool.starts_with("mcp__") => args.command.join(" "),
         words => words.iter().map(|word| requote(word, args)).collect::<Vec<_>>().join(" "),
     };
-    let grader = grader.keeping(&env::current_dir().unwrap_or_default().to_string_lossy());
-    let verdict = grader.judge(subject(&command, args)?);
+    let folder = args.folder.as_deref().map(real_folder).transpose()?;
+    let project = folder.clone().unwrap_or_else(|| env::current_dir().unwrap_or_default());
+    let grader = grader.keeping(&project.to_string_lossy());
+    let nothing = Authorship::default();
+    let authorship = || &nothing;
+    let look = Look::new(&project, &authorship);
+    let subject = subject(&command, args)?;
+    let verdict = match &folder {
+        Some(folder) => grader.judge_in(subject, &look, &folder.to_string_lossy()),
+        None => grader.judge(subject),
+    };
     let rule = verdict.rule.zip(folders.as_ref().map(rules::path));
     if args.json {
         let mut printed = serde_json::to_value(&verdict.risk)?;
+        if folder.is_some() {
+            printed["effects"] = json!(verdict.risk.effects);
+        }
         if let Some((rule, file)) = rule {
             printed["rule"] = json!({ "file": file.to_string_lossy(), "line": rule.line, "text": rule.text });
         }
@@ -54,10 +74,19 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Tier::High => "high",
     };
     println!("{tier}: {}", verdict.risk.reason);
+    for effect in &verdict.risk.effects {
+        println!("  {}", visible_line(effect));
+    }
     if let Some((rule, file)) = rule {
         println!("{}:{}: {}", file.display(), rule.line, visible_line(&rule.text));
     }
     Ok(())
+}
+
+fn real_folder(folder: &Path) -> anyhow::Result<PathBuf> {
+    let real = dunce::canonicalize(folder).with_context(|| format!("cannot look in {}", folder.display()))?;
+    anyhow::ensure!(real.is_dir(), "cannot look in {}: it is not a folder", folder.display());
+    Ok(real)
 }
 
 fn subject<'a>(command: &'a str, args: &Args) -> anyhow::Result<Subject<'a>> {

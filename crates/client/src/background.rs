@@ -18,17 +18,18 @@ pub const LOG: &str = "SLOPDECK_LOG";
 
 /// The variables that say how to reach the network. Each proxy's is also read in capitals.
 const PROXIES: [&str; 4] = ["https_proxy", "http_proxy", "all_proxy", "no_proxy"];
+/// Windows' network library does not start without the first. The next four say where git and its settings are.
+const KEPT: [&str; 6] = ["SystemRoot", "PATH", "HOME", "USERPROFILE", "XDG_CONFIG_HOME", LOG];
 const CERTIFICATES: [&str; 2] = ["SSL_CERT_FILE", "SSL_CERT_DIR"];
 
-/// Runs `program`, which is a `slopdeck`, in the background. It keeps nothing of this process but the network's settings.
+/// Runs `program`, which is a `slopdeck`, in the background. It keeps only a few of this process's variables.
 ///
 /// # Errors
 /// If the program cannot be run.
 pub fn start(program: &Path, arguments: &[&OsStr]) -> io::Result<()> {
     let mut command = Command::new(program);
     command.arg(COMMAND).args(arguments).current_dir(program.ancestors().last().unwrap_or(program));
-    // Windows' network library does not start without `SystemRoot`.
-    command.env_clear().envs(network()).envs(["SystemRoot", LOG].into_iter().filter_map(variable));
+    command.env_clear().envs(network()).envs(KEPT.into_iter().filter_map(variable));
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let status =

@@ -13,7 +13,6 @@ use slopdeck_core::{
     hook::{File, Machine, Unread},
     limits::FILE_BYTES,
 };
-use slopdeck_grader::Grader;
 
 /// A network drive that has gone away blocks a read for minutes. The card then goes up without the file.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -31,20 +30,6 @@ impl Machine for Disk {
         let (sender, outcome) = mpsc::channel();
         thread::Builder::new().spawn(move || sender.send(read(&path))).map_err(|_| Unread::Failed)?;
         outcome.recv_timeout(PATIENCE).unwrap_or(Err(Unread::Failed))
-    }
-}
-
-/// This machine's files, and the person's own rules for grading calls.
-#[derive(Clone)]
-pub struct Workstation(pub Grader);
-
-impl Machine for Workstation {
-    fn read(&self, path: &str) -> Result<File, Unread> {
-        Disk.read(path)
-    }
-
-    fn grader(&self) -> Grader {
-        self.0.clone()
     }
 }
 

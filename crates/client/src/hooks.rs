@@ -90,6 +90,11 @@ impl Gate {
         self.words().into_iter().filter(|word| *word != HIGH).collect()
     }
 
+    /// Whether it holds every call of this tool.
+    pub fn names(&self, tool: &str) -> bool {
+        self.tools().iter().any(|name| name.strip_suffix('*').map_or(*name == tool, |start| tool.starts_with(start)))
+    }
+
     /// The words that `--gate` takes for it.
     pub fn words(&self) -> Vec<&str> {
         match self {

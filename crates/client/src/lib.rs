@@ -21,6 +21,7 @@ pub mod log;
 pub mod rules;
 pub mod station;
 mod visible;
+mod workstation;
 
 use std::time::{Duration, SystemTime};
 
@@ -30,12 +31,13 @@ pub use self::{
     address::Address,
     clock::uptime,
     config::{Config, Workspace},
-    disk::{Disk, Workstation},
+    disk::Disk,
     folders::{Folders, claude_folder, claude_managed_folder},
     gateway::Gateway,
     http::config as http_config,
     key::Key,
     visible::{marked_line, visible_line},
+    workstation::{Memory, Workstation},
 };
 
 /// Random bytes from the operating system.

@@ -1,13 +1,14 @@
 //! The file in which a person overrules grades. It is read from slopdeck's config folder, and from nowhere else.
 
 use std::{
-    env, fs, io,
+    env, fs,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use slopdeck_grader::{Grader, MalformedRule, Rules};
 
-use crate::Folders;
+use crate::{Folders, files};
 
 /// A file that is not rules at all has a fault on every line, and nobody wants them all listed.
 const MOST_FAULTS: usize = 20;
@@ -50,6 +51,27 @@ pub fn load(folders: &Folders) -> Loaded {
         grader = grader.guarding(&folder.to_string_lossy());
     }
     Loaded { grader, faults }
+}
+
+/// Adds lines to the end of the rules, in the encoding and with the line ends that the file has.
+///
+/// # Errors
+/// If the file system refuses.
+pub fn add(folders: &Folders, lines: &[String]) -> io::Result<()> {
+    let mut file = files::private().append(true).create(true).open(path(folders))?;
+    let bytes = fs::read(path(folders))?;
+    let (text, encoding, _) = encoding_rs::UTF_8.decode(&bytes);
+    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut added = String::from(if text.is_empty() || text.ends_with(['\n', '\r']) { "" } else { end });
+    for line in lines.iter().filter(|line| !text.lines().any(|known| known == *line)) {
+        added.extend([line, end]);
+    }
+    let added: Vec<u8> = match encoding.name() {
+        "UTF-16LE" => added.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        "UTF-16BE" => added.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => added.into(),
+    };
+    file.write_all(&added)
 }
 
 fn read(path: &Path) -> io::Result<Rules> {

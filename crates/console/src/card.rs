@@ -20,6 +20,9 @@ pub fn payload(content: &CardContent, reading: &Reading, width: u16) -> Vec<Line
     if let Some(risk) = &content.risk {
         let (name, colour) = theme::tier(risk.tier);
         out.add(&format!("{name}: {}", risk.reason), colour);
+        for effect in &risk.effects {
+            out.add_under(["  ", "  "], &[Run::strict(&visible_line(effect), Style::new().fg(colour).bold())]);
+        }
         out.gap();
     }
     body(&mut out, content, reading);
@@ -32,8 +35,12 @@ pub fn payload(content: &CardContent, reading: &Reading, width: u16) -> Vec<Line
         if index == 0 {
             out.gap();
         }
-        let verb = if matches!(grant.answer, Answer::Approve { .. }) { "Approve into" } else { "Always allow:" };
-        let line = visible_line(&format!("{}  {verb} {}", index + 1, grant.words));
+        let words = match grant.answer {
+            Answer::Approve { .. } => format!("Approve into {}", grant.words),
+            Answer::Learn { scope } => format!("{}: {}", scope.name(), grant.words),
+            _ => format!("Always allow: {}", visible_line(&grant.words)),
+        };
+        let line = format!("{}  {words}", index + 1);
         out.add_under(["", "  "], &[Run::strict(&line, QUIET)]);
     }
     out.lines

@@ -158,9 +158,12 @@ fn footer(app: &App, width: u16, now: Instant) -> Vec<Line<'static>> {
         Mode::Keys => keys(app),
         Mode::Confirm(answer) => {
             let question = match answer {
-                Answer::Always { suggestion } => {
-                    format!("Allow this, and add rule {} for later calls?", suggestion + 1)
+                Answer::Always { .. } => {
+                    let grants = app.card().and_then(|card| card.content.as_ref()).map(policy::grants);
+                    let place = grants.iter().flatten().position(|grant| grant.answer == *answer);
+                    format!("Allow this, and add rule {} for later calls?", place.unwrap_or_default() + 1)
                 }
+                Answer::Learn { scope } => format!("Allow this now, and from now on {}?", scope.name().to_lowercase()),
                 Answer::Approve { mode } => format!("Approve this plan into {}?", mode.name()),
                 _ => "This is high risk. Allow it?".into(),
             };

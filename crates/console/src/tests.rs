@@ -38,6 +38,7 @@ fn command(command: &str) -> CardContent {
         arguments: None,
         document: None,
         modes: Vec::new(),
+        lessons: Vec::new(),
         terminal_only: false,
         agent: None,
     }
@@ -182,7 +183,7 @@ fn a_burst_of_keys_scrolls_and_fills_a_message_but_does_not_send_it() {
 
 #[test]
 fn high_risk_and_always_ask_again_and_only_for_their_own_card() {
-    let risky = CardContent { risk: Some(Risk { tier: Tier::High, reason: "deletes".into() }), ..command("rm -rf x") };
+    let risky = CardContent { risk: Some(Risk::new(Tier::High, "deletes")), ..command("rm -rf x") };
     let mut console = Console::with(risky.clone());
     assert_eq!(console.press("aa"), None);
     assert_eq!(console.press("ay"), Some(Answer::Allow));

@@ -5,7 +5,7 @@ use serde_json::{json, value::RawValue};
 
 use crate::{
     policy::Bar,
-    wire::{Answer, Decided, Mode, Settlement},
+    wire::{Answer, Decided, LessonScope, Mode, Settlement},
 };
 
 /// What the model is told of a denial that came with no message.
@@ -26,6 +26,7 @@ pub struct Offer {
 pub(crate) enum Subject {
     Call {
         suggestions: Vec<Box<RawValue>>,
+        lessons: Vec<LessonScope>,
     },
     Plan {
         modes: Vec<Mode>,
@@ -145,10 +146,11 @@ impl Offer {
                 let entry = json!({ "type": "setMode", "mode": mode, "destination": "session" });
                 allow(plan_input(), Some(entry.to_string()))
             }
-            (Answer::Always { suggestion }, Subject::Call { suggestions }) => match suggestions.get(*suggestion) {
+            (Answer::Always { suggestion }, Subject::Call { suggestions, .. }) => match suggestions.get(*suggestion) {
                 Some(entry) => allow(None, Some(entry.to_string())),
                 None => misfit("this card has no such suggestion"),
             },
+            (Answer::Learn { scope }, Subject::Call { lessons, .. }) if lessons.contains(scope) => allow(None, None),
             (Answer::Choose { answers }, Subject::Questions { raw, asked }) => {
                 let answers = choose(asked, answers)?;
                 allow(Some(format!(r#"{{"questions":{raw},"answers":{{{answers}}}}}"#)), None)
@@ -156,6 +158,7 @@ impl Offer {
 
             (_, Subject::Questions { .. }) => misfit("this card is a question: answer it with \"choose\""),
             (Answer::Approve { .. }, _) => misfit("this card does not offer that mode"),
+            (Answer::Learn { .. }, _) => misfit("this card does not offer that rule"),
             (Answer::Always { .. }, _) => misfit("this card has no suggestions"),
             (Answer::Choose { .. }, _) => misfit("this card is not a question, so there is nothing to choose"),
         }

@@ -31,6 +31,8 @@ pub enum Need {
     Nobody,
     /// It is graded high, for this reason.
     HighRisk(String),
+    /// A rule of the person's has refused it in advance, as this says.
+    Denied(String),
     /// Its tool is gated by name.
     Named,
     /// Its payload is too large, or of a shape that slopdeck does not know.
@@ -73,6 +75,7 @@ pub enum Ruling {
 pub fn rule(need: &Need, person: &Person) -> Ruling {
     let Some(reason) = need.reason() else { return Ruling::Pass };
     match person {
+        _ if matches!(need, Need::Denied(_)) => Ruling::Refuse(format!("{reason} {NOT_APPROVED}")),
         Person::AtTerminal => Ruling::Ask(reason),
         Person::OnlyOnDeck if need.can_be_shown() => Ruling::Hold,
         Person::Asked(Decision::Allow { .. }) => Ruling::Allow,
@@ -90,6 +93,7 @@ impl Need {
         let reason = match self {
             Self::Nobody => return None,
             Self::HighRisk(why) => format!("slopdeck grades this as high risk ({why})."),
+            Self::Denied(by) => format!("slopdeck's gate refuses this call ({by})."),
             Self::Named => "slopdeck's gate covers every call of this tool.".into(),
             Self::Unreadable => format!(
                 "slopdeck's gate cannot read this call, which is too large or oddly formed. Does that keep happening? \

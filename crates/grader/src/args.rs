@@ -203,6 +203,12 @@ impl<'a> Args<'a> {
     }
 }
 
+/// Whether an option is known to take the next word as its value.
+pub fn takes_value(program: &str, subcommand: Option<&str>, option: &str) -> bool {
+    let applies = |when: &str| when.is_empty() || subcommand.is_some_and(|given| listed(when, given));
+    VALUED_BY_NAME.rows(program).iter().any(|(when, valued)| applies(when) && listed(valued, option))
+}
+
 /// If `word` has one of the `valued` options, all of it up to where the value starts: `-qb` of `-qbfeature`.
 fn up_to_value<'a>(valued: &str, word: &'a str) -> Option<&'a str> {
     if listed(valued, word) {

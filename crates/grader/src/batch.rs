@@ -2,8 +2,9 @@
 
 use super::args::values;
 use super::parse::Dialect;
+use super::site::Sight;
 use super::value::{DOWNLOADED, MANY, UNKNOWN, derived, is_known};
-use super::walk::Walk;
+use super::walk::{Context, Walk};
 use super::{disposable, listed, rules};
 
 const RUNS_COMMAND: &str = "-exec -execdir -ok -okdir -x -X --exec --exec-batch";
@@ -70,7 +71,12 @@ impl Walk<'_, '_> {
     }
 
     /// `find` and `fd`, which delete what they find or run a command on it.
-    pub fn search(&mut self, words: &[String], deletes: bool) {
+    pub fn search(&mut self, words: &[String], deletes: bool, sight: &Sight) {
+        // The look has followed all that it does to what it finds.
+        let seen = self.in_the_light_of(sight, words, Some(rules::DELETES_MANY));
+        if *sight != Sight::Unknown && seen != Some(rules::DELETES_MANY) {
+            return self.note_own(seen);
+        }
         let spared = self.spared_find(words);
         if deletes {
             self.note_own(Some(if spared.is_some() { rules::CLEANS } else { rules::DELETES_MANY }));
@@ -88,7 +94,7 @@ impl Walk<'_, '_> {
             if spared.is_none() {
                 line.extend(found.iter().map(|&word| word.to_owned()));
             }
-            self.program(&line, "");
+            self.within(Context { is_away: true, ..self.context }, |walk| walk.program(&line, ""));
         }
     }
 

@@ -99,6 +99,7 @@ pub fn may_be_project(folder: &str) -> bool {
     ask(folder, |place| matches!(place, Place::Project(_)))
 }
 
+/// Whether `folder` is the temp folder, or is inside it.
 pub fn is_temporary_folder(folder: &str) -> bool {
     ask(folder, |place| matches!(place, Place::Temporary(_)))
 }
@@ -115,6 +116,11 @@ pub fn is_made_by_tools(name: &str) -> bool {
     NAMES.has(&name) || name.starts_with("cmake-build-") || MADE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
+/// Whether a tool writes a file of this name again, as it does a lock file.
+pub fn is_rewritten(name: &str) -> bool {
+    listed(REWRITTEN, &name.to_ascii_lowercase())
+}
+
 fn is_built(names: &[&str]) -> bool {
     let is_output = |name: &&str| match name.split_once(['-', '_']) {
         Some((stem, variant)) => listed(BUILT, stem) && listed(VARIANTS, variant),
@@ -123,5 +129,5 @@ fn is_built(names: &[&str]) -> bool {
     names.iter().any(|name| is_made_by_tools(name))
         || names.iter().take_while(|name| !listed(KEPT, name)).any(is_output)
         || names.windows(2).any(|pair| NESTED_CACHES.iter().any(|cache| cache == pair))
-        || names.last().is_some_and(|name| listed(REWRITTEN, name))
+        || names.last().is_some_and(|name| is_rewritten(name))
 }

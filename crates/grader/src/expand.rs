@@ -45,7 +45,9 @@ fn join(shell: &mut impl Shell, word: &Word, input: &str) -> String {
             Part::Default(name, default) => {
                 let held = shell.variable(name);
                 let default = value(shell, default, input);
-                let is_set_here = shell.may_set(name) || !name.starts_with(char::is_alphabetic);
+                let is_missing_argument = held.is_empty() && name.starts_with(char::is_numeric);
+                let is_set_here =
+                    !is_missing_argument && (shell.may_set(name) || !name.starts_with(char::is_alphabetic));
                 // A guess at the value must not hide the default: `${CC:-rm -rf x}`.
                 let is_usual = is_known(&held) && held.starts_with('~');
                 splitting(

@@ -4,6 +4,7 @@ use super::args::Args;
 use super::parse::Dialect;
 use super::paths::{self, Access};
 use super::rules::{self, plain};
+use super::site::Sight;
 use super::value::MANY;
 use super::walk::Walk;
 use super::{Finding, high, listed, name_words, notable};
@@ -59,12 +60,13 @@ impl Walk<'_, '_> {
     }
 
     /// Grades `: > path`.
-    pub fn empty(&mut self, path: &str) {
+    pub fn empty(&mut self, path: &str, sight: &Sight) {
         let name = paths::file_name(path);
         let is_meant_empty = path.starts_with("/dev/") || listed(".gitkeep .keep __init__.py py.typed", name);
         if !is_meant_empty {
             let is_spared = paths::has_extension(name, "log") || self.can_spare(path);
-            self.note(if is_spared { rules::CLEANS } else { high("empties a file") });
+            let finding = if is_spared { rules::CLEANS } else { rules::EMPTIES };
+            self.note(self.in_the_light_of(sight, &[path.into()], Some(finding)));
         }
     }
 

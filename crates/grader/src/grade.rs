@@ -23,4 +23,20 @@ pub struct Risk {
     pub tier: Tier,
     /// A few words.
     pub reason: String,
+    /// What a look at the files has shown that the call would destroy, and the line of a task that does so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<Vec<String>>", optional))]
+    pub effects: Vec<String>,
+}
+
+impl Risk {
+    /// A grade with no effects.
+    pub fn new(tier: Tier, reason: impl Into<String>) -> Self {
+        Self { tier, reason: reason.into(), effects: Vec::new() }
+    }
+
+    /// The reason, or what would be lost if that is known.
+    pub fn gist(&self) -> &str {
+        self.effects.first().unwrap_or(&self.reason)
+    }
 }

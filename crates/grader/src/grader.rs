@@ -1,10 +1,12 @@
 //! The grader that the gateway and a workstation hold, with the bounds and the rules that each has.
 
-use super::overrules::{Rule, Rules};
+use super::looking::Looking;
+use super::overrules::{Rule, Rules, Verb};
 use super::parse::Dialect;
 use super::paths::Access;
+use super::site::Site;
 use super::walk::{Terms, Walk};
-use super::{ROUTINE, disposable, paths};
+use super::{ROUTINE, disposable, lesson, paths};
 use crate::{GATEWAY_BYTES, WORKSTATION_BYTES};
 use crate::{Risk, Tier};
 
@@ -12,6 +14,8 @@ use crate::{Risk, Tier};
 const WORKER_BUDGET: usize = 24 * GATEWAY_BYTES;
 /// The work allowed on a workstation, which has 50 ms.
 const WORKSTATION_BUDGET: usize = 26 * WORKSTATION_BYTES;
+
+const MOST_EFFECTS: usize = 2;
 
 /// Grades calls. It does no I/O and keeps nothing from one call to the next.
 #[derive(Clone, Debug)]
@@ -40,6 +44,10 @@ pub struct Verdict<'a> {
     pub risk: Risk,
     /// The person's rule that decided it, unless the built-in rules did.
     pub rule: Option<&'a Rule>,
+    /// Whether that rule refuses the call without asking.
+    pub is_denied: bool,
+    /// The commands that made it high, each with its wrappers. They are only known after a look.
+    culprits: Vec<Vec<String>>,
 }
 
 impl Grader {
@@ -81,6 +89,20 @@ impl Grader {
         self
     }
 
+    /// Also follows these rules, which a person has made for one session.
+    #[must_use]
+    pub fn for_session(mut self, rules: &[String]) -> Self {
+        for rule in rules {
+            self.0.rules.add_for_session(rule);
+        }
+        self
+    }
+
+    /// The person's rules.
+    pub fn rules(&self) -> &Rules {
+        &self.0.rules
+    }
+
     /// Grades a POSIX shell command.
     pub fn command(&self, command: &str) -> Risk {
         self.judge(Subject::Command(command)).risk
@@ -105,23 +127,56 @@ impl Grader {
         if walk.worst.tier > ROUTINE.tier { Some(walk.worst.into()) } else { None }
     }
 
-    /// Grades a call, and says which of the person's rules decided.
+    /// Grades a call by its text, and says which of the person's rules decided.
     pub fn judge(&self, subject: Subject<'_>) -> Verdict<'_> {
+        self.walk(subject, None)
+    }
+
+    /// Grades a call by what it would do in `folder`.
+    pub fn judge_in<'a>(&'a self, subject: Subject<'_>, site: &'a dyn Site, folder: &str) -> Verdict<'a> {
+        self.walk(subject, Some(Looking::new(site, folder)))
+    }
+
+    fn walk<'a>(&'a self, subject: Subject<'_>, looking: Option<Looking<'a>>) -> Verdict<'a> {
         let (Subject::Command(source) | Subject::PowerShell(source) | Subject::Mcp { tool: source, .. }) = subject;
         let mut walk = Walk::new(&self.0, source);
+        walk.looking = looking;
         match subject {
             Subject::Command(command) => walk.whole(Dialect::Posix, command),
             Subject::PowerShell(command) => walk.whole(Dialect::PowerShell, command),
             Subject::Mcp { tool, arguments } => walk.mcp(tool, arguments),
         }
-        let by_rule =
-            |tier, verb, rule: &Rule| Risk { tier, reason: format!("{verb} by your rule on line {}", rule.line) };
-        match (walk.gated_by, walk.allowed_by) {
-            (Some(rule), _) => Verdict { risk: by_rule(Tier::High, "gated", rule), rule: Some(rule) },
-            (None, Some(rule)) if walk.worst.tier < Tier::High => {
-                Verdict { risk: by_rule(Tier::Notable, "allowed", rule), rule: Some(rule) }
+        let rule = if walk.worst.tier < Tier::High { walk.gated_by.or(walk.allowed_by) } else { walk.gated_by };
+        let mut risk = rule.map_or_else(|| walk.worst.into(), by_rule);
+        let mut culprits = Vec::new();
+        if let Some(looking) = walk.looking {
+            let unsaid = looking.effects.len().saturating_sub(MOST_EFFECTS);
+            risk.effects.extend(looking.effects.into_iter().take(MOST_EFFECTS));
+            if let (1.., Some(last)) = (unsaid, risk.effects.last_mut()) {
+                last.push_str(", and loses more");
             }
-            _ => Verdict { risk: walk.worst.into(), rule: None },
+            risk.effects.extend(looking.recipes.into_iter().next());
+            culprits = looking.culprits;
         }
+        Verdict { risk, rule, is_denied: rule.is_some_and(|rule| rule.verb == Verb::Deny), culprits }
+    }
+}
+
+impl Verdict<'_> {
+    /// The `allow` lines that name what made the call high. They may not be enough: judge it again with them.
+    pub fn rules_to_allow(&self) -> Option<Vec<String>> {
+        lesson::rules_for(&self.culprits)
+    }
+}
+
+fn by_rule(rule: &Rule) -> Risk {
+    let (tier, verb) = match rule.verb {
+        Verb::Allow => (Tier::Notable, "allowed"),
+        Verb::Gate => (Tier::High, "gated"),
+        Verb::Deny => (Tier::High, "denied"),
+    };
+    match rule.line {
+        0 => Risk::new(tier, format!("{verb} by your rule for this session")),
+        line => Risk::new(tier, format!("{verb} by your rule on line {line}")),
     }
 }

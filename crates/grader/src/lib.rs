@@ -2,23 +2,29 @@
 //!
 //! A command is parsed (`parse`), followed as a shell would run it (`walk`, `program`), and each program that it
 //! reaches is looked up in tables (`rules`) and in a person's own rules (`overrules`). The worst finding is the grade.
+//! On a workstation, the walk also asks a `site` what each step would destroy (`looking`).
 //!
 //! The walk depends on `expand` and `paths`, and those on `value`, never the other way.
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
+mod allowance;
 mod args;
 mod arguments;
 mod batch;
 mod code;
 mod database;
 mod disposable;
+mod evidence;
 mod expand;
 mod files;
 mod folder;
 mod grade;
 mod grader;
+mod idioms;
 mod inline;
+mod lesson;
 mod literals;
+mod looking;
 mod mcp;
 mod overrules;
 mod parse;
@@ -26,6 +32,7 @@ mod paths;
 mod program;
 mod rules;
 mod script;
+mod site;
 mod sql;
 mod table;
 mod value;
@@ -33,9 +40,12 @@ mod variables;
 mod walk;
 mod wrappers;
 
+pub use self::disposable::{is as is_disposable, is_made_by_tools, is_rewritten, is_temporary_folder};
 pub use self::grade::{Risk, Tier};
 pub use self::grader::{Grader, Subject, Verdict};
+pub use self::lesson::quoted;
 pub use self::overrules::{MalformedRule, Rule, Rules};
+pub use self::site::{Sight, Site, Step, Task};
 use self::table::{Index, listed};
 
 /// Bytes of a command that the gateway grades. A longer command is high risk.
@@ -68,7 +78,7 @@ fn is_hidden(text: &str) -> bool {
 }
 
 /// One reason for a grade. Reasons are constants, so no part of a command can end up in one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Finding {
     tier: Tier,
     reason: &'static str,
@@ -78,7 +88,7 @@ struct Finding {
 
 impl From<Finding> for Risk {
     fn from(finding: Finding) -> Self {
-        Self { tier: finding.tier, reason: finding.reason.into() }
+        Self::new(finding.tier, finding.reason)
     }
 }
 

@@ -85,9 +85,11 @@ impl Walk<'_, '_> {
             Tool { all: name_words(whole), own: name_words(whole.split_once("__").map_or(whole, |(_, own)| own)) };
         let line = [name.to_owned()];
         self.check_gates(&line);
+        if let Some(looking) = &mut self.looking {
+            looking.line = Some(line.to_vec());
+        }
         // The tool may run anywhere, so its paths are not known to be a project's.
-        let context =
-            Context { is_indirect: true, allowed: self.rules().allowing(Dialect::Posix, &line), covered: None };
+        let context = Context { is_indirect: true, is_away: true, allowed: self.allowance(&line), covered: None };
         self.within(context, |walk| {
             walk.note_own(verbs::grade(&tool.own));
             walk.mcp_arguments(&tool, arguments);

@@ -1,9 +1,10 @@
-//! A person's own rules: commands and MCP tools to always gate, and ones not to.
+//! A person's own rules: commands and MCP tools to refuse, to always gate, and not to gate.
 
+use super::allowance;
 use super::args::Args;
 use super::parse::{self, Body, Dialect, Word};
-use super::paths::program_name;
-use super::value::{assignment, is_known};
+use super::paths::{is_absolute, program_name};
+use super::value::assignment;
 
 /// The rules of one file, in its order.
 #[derive(Clone, Debug, Default)]
@@ -15,14 +16,23 @@ pub struct Rules {
 /// One line of a rules file.
 #[derive(Clone, Debug)]
 pub struct Rule {
-    /// The line's number, from 1.
+    /// The line's number, from 1. A rule that holds for one session is in no file, and has 0.
     pub line: usize,
     /// The line as it was written.
     pub text: String,
-    gates: bool,
+    pub(super) verb: Verb,
+    /// The repository in which it holds, unless it holds everywhere.
+    pub(super) scope: Option<String>,
     /// The command's words as each shell reads them. A gate has the program's name without its folder.
     posix: Vec<String>,
     powershell: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verb {
+    Allow,
+    Gate,
+    Deny,
 }
 
 /// A line that is not a rule, a comment or blank.
@@ -33,7 +43,7 @@ pub struct MalformedRule {
     pub line: usize,
     /// What is wrong with the line, and how to put it right.
     pub problem: &'static str,
-    /// Whether it begins with `gate`, so that a call which the person meant to stop may run.
+    /// Whether it was to gate or to deny, so that a call which the person meant to stop may run.
     pub is_gate: bool,
 }
 
@@ -54,6 +64,16 @@ impl Rules {
         rules
     }
 
+    /// The rules that could be read, in their order.
+    pub fn all(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// Adds a rule that is in no file.
+    pub(super) fn add_for_session(&mut self, text: &str) {
+        self.rules.extend(Rule::parse(0, text).ok().flatten());
+    }
+
     /// The lines that could not be read, in their order.
     pub fn malformed(&self) -> &[MalformedRule] {
         &self.malformed
@@ -61,10 +81,14 @@ impl Rules {
 
     fn take_malformed(&mut self, line: usize, text: &str, problem: &'static str) {
         let visible = text.replace(|c: char| c.is_control() && c != '\t', "");
-        let gated = visible.split_at_checked("gate".len()).filter(|(keyword, _)| keyword.eq_ignore_ascii_case("gate"));
-        if let Some((_, command)) = gated {
-            self.rules.extend(Rule::salvage(line, text, command.trim_start_matches(':')));
-        }
+        let after = |keyword: &str| {
+            let (start, command) = visible.split_at_checked(keyword.len())?;
+            if start.eq_ignore_ascii_case(keyword) { Some(command.trim_start_matches(':')) } else { None }
+        };
+        // If its repository cannot be made out, it gates everywhere.
+        let scoped = after("in ").and_then(|rest| rest.split_once(" gate ").or_else(|| rest.split_once(" deny ")));
+        let gated = after("gate").or_else(|| after("deny")).or(scoped.map(|(_, command)| command));
+        self.rules.extend(gated.and_then(|command| Rule::salvage(line, text, command)));
         self.malformed.push(MalformedRule { line, problem, is_gate: gated.is_some() });
     }
 
@@ -73,17 +97,20 @@ impl Rules {
         self.rules.len() * (2 + words / 4)
     }
 
-    pub(super) fn gating(&self, dialect: Dialect, line: &[String]) -> Option<&Rule> {
+    /// The first rule that denies a line, or else the first that gates it.
+    pub(super) fn gating(&self, dialect: Dialect, line: &[String], holds: impl Fn(&Rule) -> bool) -> Option<&Rule> {
         if self.rules.is_empty() {
             return None;
         }
         let (path, args) = line.split_first()?;
         let name = program_name(path);
-        self.rules.iter().filter(|rule| rule.gates).find(|rule| rule.catches(dialect, &name, args))
+        let catches = |rule: &&Rule| rule.verb != Verb::Allow && rule.catches(dialect, &name, args) && holds(rule);
+        self.rules.iter().filter(catches).min_by_key(|rule| rule.verb != Verb::Deny)
     }
 
-    pub(super) fn allowing(&self, dialect: Dialect, line: &[String]) -> Option<&Rule> {
-        self.rules.iter().find(|rule| !rule.gates && rule.spells(dialect, line))
+    pub(super) fn allowing(&self, dialect: Dialect, line: &[String], holds: impl Fn(&Rule) -> bool) -> Option<&Rule> {
+        let allows = |rule: &&Rule| rule.verb == Verb::Allow && allowance::takes_in(rule.words(dialect), line);
+        self.rules.iter().filter(allows).find(|rule| holds(rule))
     }
 }
 
@@ -95,13 +122,18 @@ impl Rule {
         }
         // Text that is pasted from a web page or a word processor has other spaces and quotes.
         let plain = text.replace(char::is_whitespace, " ").replace(['‘', '’'], "'").replace(['“', '”'], "\"");
-        let (keyword, command) = plain.split_once(' ').unwrap_or((&plain, ""));
-        let gates = match (keyword.to_ascii_lowercase().as_str(), command.trim()) {
-            ("gate", _) => true,
-            ("allow", _) => false,
+        let (scope, plain) = split_scope(&plain)?;
+        let (keyword, command) = plain.split_once(' ').unwrap_or((plain, ""));
+        let verb = match (keyword.to_ascii_lowercase().as_str(), command.trim()) {
+            ("gate", _) => Verb::Gate,
+            ("allow", _) => Verb::Allow,
+            ("deny", _) => Verb::Deny,
             ("version", "1") => return Ok(None),
             ("version", _) => return Err("this slopdeck reads only `version 1`: update it"),
-            _ => return Err("a rule starts with `gate` or `allow`, then a space and a command"),
+            _ if scope.is_some() => {
+                return Err("`gate`, `allow` or `deny` follows the folder: quote one that has a space");
+            }
+            _ => return Err("a rule starts with `gate`, `allow` or `deny`, then a space and a command"),
         };
         let mut posix = words(Dialect::Posix, command)?;
         match posix.first() {
@@ -112,17 +144,17 @@ impl Rule {
             }
             _ => {
                 let mut powershell = words(Dialect::PowerShell, command).unwrap_or_else(|_| posix.clone());
-                if gates {
+                if verb != Verb::Allow {
                     for program in [posix.first_mut(), powershell.first_mut()].into_iter().flatten() {
                         *program = program_name(program);
                     }
                 }
-                Ok(Some(Self { line, text: text.into(), gates, posix, powershell }))
+                Ok(Some(Self { line, text: text.into(), verb, scope, posix, powershell }))
             }
         }
     }
 
-    /// What can be made out of a `gate` line that is malformed: its plain words, up to the first that is not plain.
+    /// What can be made out of a `gate` or `deny` line that is malformed: its plain words, up to the first that is not plain.
     /// It gates at least what the line meant to, so no `allow` line can lower a call that this line was to keep high.
     fn salvage(line: usize, text: &str, command: &str) -> Option<Self> {
         let unquoted = command.replace(['\'', '"', '‘', '’', '“', '”'], " ");
@@ -133,7 +165,7 @@ impl Rule {
         if !plain.trim_start().starts_with("mcp__") {
             wanted.extend(words.map(String::from));
         }
-        Some(Self { line, text: text.into(), gates: true, posix: wanted.clone(), powershell: wanted })
+        Some(Self { line, text: text.into(), verb: Verb::Gate, scope: None, posix: wanted.clone(), powershell: wanted })
     }
 
     fn words(&self, dialect: Dialect) -> &[String] {
@@ -168,19 +200,23 @@ impl Rule {
             }
         })
     }
+}
 
-    /// An allowance is read narrowly: word for word, but for a last `*` that stands for any further words.
-    fn spells(&self, dialect: Dialect, line: &[String]) -> bool {
-        let wanted = self.words(dialect);
-        let (wanted, is_open) = match wanted.split_last() {
-            Some((last, before)) if last == "*" => (before, true),
-            _ => (wanted, false),
-        };
-        let climbs = |word: &String| word.split(['/', '\\']).any(|name| name == "..");
-        (line.len() == wanted.len() || (is_open && line.len() > wanted.len()))
-            && wanted.iter().zip(line).all(|(wanted, word)| fits(wanted, word))
-            && line.iter().all(|word| is_known(word) && (!climbs(word) || wanted.contains(word)))
+/// Takes `in FOLDER` off the start of a rule. A backslash in the folder is itself, as on Windows.
+fn split_scope(rule: &str) -> Result<(Option<String>, &str), &'static str> {
+    let Some((_, rest)) = rule.split_at_checked(3).filter(|(start, _)| start.eq_ignore_ascii_case("in ")) else {
+        return Ok((None, rule));
+    };
+    let rest = rest.trim_start();
+    let parts = match rest.chars().next() {
+        Some(quote @ ('"' | '\'')) => rest.get(1..).and_then(|quoted| quoted.split_once(quote)),
+        _ => rest.split_once(' '),
+    };
+    let (folder, rule) = parts.ok_or("`in` takes a folder and then a rule: check its quotes")?;
+    if !is_absolute(folder) {
+        return Err("the folder after `in` is a full path, or starts with `~`");
     }
+    Ok((Some(folder.into()), rule.trim_start()))
 }
 
 /// The words of one plain command.
@@ -204,7 +240,7 @@ fn words(dialect: Dialect, command: &str) -> Result<Vec<String>, &'static str> {
 }
 
 /// Whether `word` is `pattern`, in which each `*` stands for any text.
-fn fits(pattern: &str, word: &str) -> bool {
+pub fn fits(pattern: &str, word: &str) -> bool {
     let word = word.strip_prefix("./").unwrap_or(word);
     let mut pieces = pattern.strip_prefix("./").unwrap_or(pattern).split('*');
     let Some(rest) = pieces.next().and_then(|first| word.strip_prefix(first)) else { return false };

@@ -1,15 +1,21 @@
 //! Grades one program with its arguments: what it is, what it runs in turn, and which files it is given.
 
 use super::args::{Args, values};
+use super::evidence;
+use super::looking::Followed;
 use super::parse::Dialect;
 use super::paths::{self, Access, program_name};
 use super::rules::{self, plain};
+use super::site::{Sight, Step};
 use super::value::{DOWNLOADED, MANY, UNKNOWN, assignment, derived, is_known, unread};
 use super::variables::{SETS_GATE, SETTERS, names_gate};
 use super::walk::{ARGUMENT_COST, Context, PROGRAM_COST, Walk};
 use super::wrappers::{self, COMMAND_OPERANDS, Style};
 use super::{RUNS_DOWNLOAD, RUNS_UNKNOWN, UNPARSED, listed, notable};
+use crate::Tier;
 
+/// How many words of its own a wrapper that no table lists may have before its command.
+const MOST_OWN_WORDS: usize = 8;
 /// What `env` writes, so that searching it for keys can be told from searching anything else.
 const ENVIRONMENT: &str = "\u{1}environment";
 /// A keyword in a program's place is one that the parser missed, such as one split by a line continuation.
@@ -18,7 +24,25 @@ const KEYWORDS: &str = "! { case coproc do elif else for function if select then
 impl Walk<'_, '_> {
     /// Grades a command that is already split into words, and returns what it writes.
     pub fn program(&mut self, line: &[String], input: &str) -> String {
+        let Some(looking) = self.looking.as_mut().filter(|looking| looking.line.is_none()) else {
+            return self.inner_program(line, input);
+        };
+        looking.line = Some(line.to_vec());
+        let output = self.inner_program(line, input);
+        self.looking.iter_mut().for_each(|looking| looking.line = None);
+        output
+    }
+
+    fn inner_program(&mut self, line: &[String], input: &str) -> String {
         let Some((path, args)) = line.split_first() else { return String::new() };
+        if let Some(output) = self.call_function(line, input) {
+            return output;
+        }
+        if let ("pwd", [folder]) = (path.as_str(), self.folders().as_slice())
+            && self.is_in_task()
+        {
+            return folder.clone();
+        }
         // Long scripts are mostly made of these, which no table has anything to say about.
         if matches!(path.as_str(), ":" | "echo" | "false" | "printf" | "pwd" | "true") {
             self.spend(2 * ARGUMENT_COST);
@@ -45,18 +69,29 @@ impl Walk<'_, '_> {
             self.made_here(path);
         }
         self.check_gates(line);
-        self.within(self.context_for(line, input), |walk| walk.nested(|walk| walk.named(&name, args, input)))
+        self.within(self.context_for(line, input), |walk| walk.nested(|walk| walk.named(&name, line, input)))
     }
 
-    fn named(&mut self, name: &str, args: &[String], input: &str) -> String {
+    fn named(&mut self, name: &str, line: &[String], input: &str) -> String {
+        let args = line.get(1..).unwrap_or_default();
         if listed(SETTERS, name) && args.iter().any(|arg| names_gate(arg)) {
             self.note(SETS_GATE);
         }
         self.indirectly(|walk| walk.embedded_commands(name, args));
+        if let Some(output) = self.enquiry(name, args).or_else(|| self.wrapper(name, args, input)) {
+            return output;
+        }
+        let sight = match self.follow_task(line) {
+            Followed::NoTask => self.look_at(Step::Program(line)),
+            Followed::Partly => Sight::Unknown,
+            Followed::Wholly => {
+                self.touch_all(args, Access::Use);
+                return derived([input]);
+            }
+        };
         self.shell_like(name, args, input)
-            .or_else(|| self.wrapper(name, args, input))
             .or_else(|| self.interpreter(name, args, input))
-            .unwrap_or_else(|| self.ordinary(name, args, input))
+            .unwrap_or_else(|| self.ordinary(name, args, input, &sight))
     }
 
     /// Grades running a file that an earlier part of the command wrote.
@@ -103,6 +138,20 @@ impl Walk<'_, '_> {
         }
     }
 
+    /// Commands that only tell about the shell, though some of them can also run a program.
+    fn enquiry(&mut self, name: &str, args: &[String]) -> Option<String> {
+        match (name, args) {
+            ("env" | "printenv" | "set" | "export", []) => {
+                self.note(notable("prints the environment"));
+                Some(ENVIRONMENT.into())
+            }
+            ("command", [option, program, ..]) if option.eq_ignore_ascii_case("-v") => Some(program.clone()),
+            ("which", [program]) => Some(program.clone()),
+            ("dirname", [path]) if self.is_in_task() => path.rsplit_once('/').map(|(folder, _)| folder.into()),
+            _ => None,
+        }
+    }
+
     /// Shells, and the built-ins that change what later commands mean.
     fn shell_like(&mut self, name: &str, args: &[String], input: &str) -> Option<String> {
         let operands = || args.iter().map(String::as_str).filter(|arg| !arg.starts_with('-'));
@@ -116,10 +165,6 @@ impl Walk<'_, '_> {
             ("invoke-expression" | "iex", _) => {
                 let code: Vec<_> = operands().chain([input]).collect();
                 self.run(Dialect::PowerShell, &code.join(" "), "")
-            }
-            ("env" | "printenv" | "set" | "export", []) => {
-                self.note(notable("prints the environment"));
-                ENVIRONMENT.into()
             }
             // It is nearly always in a loop, which gives the variable one line after another.
             ("read", [.., variable]) if !input.contains(DOWNLOADED) => {
@@ -141,10 +186,9 @@ impl Walk<'_, '_> {
                 self.touch(folder, Access::Look);
                 self.pay_for_path(&self.folder.resolve(folder));
                 self.folder.enter(folder);
+                self.change_folder(if goes_back { None } else { Some(folder) });
                 String::new()
             }
-            ("command", [option, program, ..]) if option.eq_ignore_ascii_case("-v") => program.clone(),
-            ("which", [program]) => program.clone(),
             _ => return None,
         })
     }
@@ -154,7 +198,9 @@ impl Walk<'_, '_> {
         for word in own {
             self.assign(word);
         }
-        let context = Context { is_indirect: self.context.is_indirect || wrapper.leaves(own), ..self.context };
+        let mut context = self.context;
+        context.is_indirect |= wrapper.leaves(own);
+        context.is_away |= wrapper.leaves(own);
         let output = self.within(context, |walk| match wrapper.style {
             Style::Arguments => walk.program(&wrappers::with_entry_point(own, command), input),
             Style::Shell if command.is_empty() => walk.run(Dialect::Posix, input, ""),
@@ -183,13 +229,15 @@ impl Walk<'_, '_> {
         output
     }
 
-    fn ordinary(&mut self, name: &str, words: &[String], input: &str) -> String {
+    fn ordinary(&mut self, name: &str, words: &[String], input: &str, sight: &Sight) -> String {
         let args = Args::new(name, words);
         let finding = self.weigh_deletion(name, &args, input, rules::grade(name, &args));
-        self.note_own(finding);
+        let finding = self.in_the_light_of(sight, words, finding);
+        let is_local = !self.context.is_indirect && !self.is_fed(input);
+        self.note_own(if is_local { evidence::weigh(name, words, &self.variables, finding) } else { finding });
         self.files(name, words, &args, input);
         match name {
-            "find" | "fd" => self.search(words, name == "find" && args.matches("-delete")),
+            "find" | "fd" => self.search(words, name == "find" && args.matches("-delete"), sight),
             "awk" | "gawk" => {
                 args.operands().filter(|code| code.contains("system")).for_each(|code| self.code(name, code, ""));
                 // `print … | "sh"` runs what is printed.
@@ -226,6 +274,9 @@ impl Walk<'_, '_> {
             _ => {
                 self.console(name, words, input);
                 self.stray_statements(words, input);
+                if !rules::knows(name) {
+                    self.unlisted_wrapper(words, input);
+                }
             }
         }
         if input == ENVIRONMENT && args.matches("~slopdeck*|~^slopdeck*|~*token|~*secret|~*key") {
@@ -235,6 +286,28 @@ impl Walk<'_, '_> {
             return self.download(words, &args);
         }
         self.output(name, words, &args, input)
+    }
+
+    /// A program that no table lists may run its arguments. They count only if they are a high command by themselves.
+    fn unlisted_wrapper(&mut self, words: &[String], input: &str) {
+        let starts_command = |word: &str| {
+            let name = program_name(word);
+            !word.starts_with('-') && (rules::knows(&name) || listed("bash find sh zsh", &name))
+        };
+        let before = self.worst;
+        let context = Context { is_indirect: true, ..self.context };
+        let leading = words.iter().take(MOST_OWN_WORDS).take_while(|word| !listed(rules::tasks::TAKES_NAMES, word));
+        let start = leading.take(words.len().saturating_sub(1)).position(|word| starts_command(word));
+        if let Some(command) = start.and_then(|start| words.get(start..)) {
+            self.within(context, |walk| walk.program(command, input));
+        } else if let Some(text) = words.iter().find(|word| *word != "-c" && *word != "--")
+            && text.split_once(' ').is_some_and(|(first, _)| starts_command(first))
+        {
+            self.within(context, |walk| walk.maybe_shell(text));
+        }
+        if self.worst.tier < Tier::High {
+            self.worst = before;
+        }
     }
 
     /// `go run ./cmd/migrate down` and `cargo run --bin admin -- wipe` are graded as the program that they build.

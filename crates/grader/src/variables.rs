@@ -46,17 +46,41 @@ pub fn names_gate(text: &str) -> bool {
 pub struct Variables<'a> {
     source: &'a str,
     values: BTreeMap<String, String>,
+    /// `$0`, `$1` and so on, in a task. Empty where they are not known.
+    arguments: Vec<String>,
     /// How often the command has each name as a word of its own, as every way of setting a variable does.
     settings: OnceCell<BTreeMap<&'a str, usize>>,
 }
 
 impl<'a> Variables<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, values: BTreeMap::new(), settings: OnceCell::new() }
+        Self { source, values: BTreeMap::new(), arguments: Vec::new(), settings: OnceCell::new() }
     }
 
     pub fn set(&mut self, name: &str, value: String) {
         self.values.insert(name.into(), value);
+    }
+
+    /// Returns the arguments that were set before.
+    pub fn set_arguments(&mut self, arguments: &[String]) -> Vec<String> {
+        std::mem::replace(&mut self.arguments, arguments.to_vec())
+    }
+
+    fn argument(&self, name: &str) -> Option<String> {
+        let (script, given) = self.arguments.split_first()?;
+        if name == "0" || name == "BASH_SOURCE" {
+            return Some(script.clone());
+        }
+        // These two give the arguments other numbers.
+        if self.settings("shift") > 0 || self.source.contains("set --") {
+            return None;
+        }
+        let place = name.parse::<usize>().ok()?.checked_sub(1)?;
+        Some(given.get(place).cloned().unwrap_or_default())
+    }
+
+    pub fn count(&self) -> usize {
+        self.values.len()
     }
 
     pub fn any_is_set(&self) -> bool {
@@ -65,7 +89,7 @@ impl<'a> Variables<'a> {
 
     pub fn get(&self, name: &str) -> Option<String> {
         let usual = || WELL_KNOWN.iter().find(|(known, _)| *known == name).map(|(_, value)| String::from(*value));
-        self.values.get(name).cloned().or_else(usual).or_else(|| self.tool(name))
+        self.values.get(name).cloned().or_else(|| self.argument(name)).or_else(usual).or_else(|| self.tool(name))
     }
 
     /// Whether the value is taken on trust, so that the variable may turn out to be empty.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::folder::Folder;
-use super::overrules::{Rule, Rules};
+use super::looking::Looking;
+use super::overrules::{Rule, Rules, Verb};
 use super::parse::{Dialect, NESTING};
 use super::paths::{self, Access};
 use super::value::{PIPE, is_known};
@@ -38,6 +39,8 @@ pub struct Terms {
 pub struct Context<'t> {
     /// Whether its words are computed, or it runs in another folder or on another machine. No grade is lowered then.
     pub is_indirect: bool,
+    /// Whether it runs in another folder or on another machine, so that the files here say nothing of it.
+    pub is_away: bool,
     /// The person's rule that allows the program's own findings.
     pub allowed: Option<&'t Rule>,
     /// The person's rule that spells out everything that the program runs and touches.
@@ -51,7 +54,7 @@ pub struct Walk<'t, 's> {
     pub dialect: Dialect,
     pub context: Context<'t>,
     pub worst: Finding,
-    /// The first of the person's rules that gates a part of the call, and the first that lowered a finding.
+    /// The first of the person's rules that denies or gates a part of the call, and the first that lowered a finding.
     pub gated_by: Option<&'t Rule>,
     pub allowed_by: Option<&'t Rule>,
     pub variables: Variables<'s>,
@@ -61,6 +64,8 @@ pub struct Walk<'t, 's> {
     pub has_downloaded: bool,
     /// Whether a POSIX command has named one of PowerShell's own, and so may have been meant for it.
     pub has_cmdlet: bool,
+    /// Set if the real files can be asked about.
+    pub looking: Option<Looking<'t>>,
 }
 
 impl<'t, 's> Walk<'t, 's> {
@@ -79,7 +84,13 @@ impl<'t, 's> Walk<'t, 's> {
             written: BTreeMap::new(),
             has_downloaded: false,
             has_cmdlet: false,
+            looking: None,
         }
+    }
+
+    /// A walk of its own for other text, on the same terms.
+    pub fn another<'o>(&self, source: &'o str) -> Walk<'t, 'o> {
+        Walk::new(self.terms, source)
     }
 
     pub fn note(&mut self, finding: impl Into<Option<Finding>>) {
@@ -91,13 +102,22 @@ impl<'t, 's> Walk<'t, 's> {
         self.note_unless(self.context.covered.or(self.context.allowed), finding.into());
     }
 
-    fn note_unless(&mut self, allowed: Option<&'t Rule>, finding: Option<Finding>) {
-        match (finding, allowed) {
-            (Some(finding), Some(rule)) if finding.tier == Tier::High && !finding.is_firm => {
-                self.allowed_by.get_or_insert(rule);
+    pub fn note_unless(&mut self, allowed: Option<&'t Rule>, finding: Option<Finding>) {
+        let Some(finding) = finding else { return };
+        if finding.tier == Tier::High {
+            if self.looking.as_mut().is_some_and(|looking| !looking.admits(finding)) {
+                return;
             }
-            (Some(finding), _) if finding.tier > self.worst.tier => self.worst = finding,
-            _ => {}
+            if let Some(rule) = allowed
+                && !finding.is_firm
+            {
+                self.allowed_by.get_or_insert(rule);
+                return;
+            }
+            self.looking.iter_mut().for_each(Looking::blame);
+        }
+        if finding.tier > self.worst.tier {
+            self.worst = finding;
         }
     }
 
@@ -106,9 +126,33 @@ impl<'t, 's> Walk<'t, 's> {
     }
 
     pub fn check_gates(&mut self, line: &[String]) {
-        if self.gated_by.is_none() && self.spend(self.rules().cost(line.len())) {
-            self.gated_by = self.rules().gating(self.dialect, line);
+        let is_denied = self.gated_by.is_some_and(|rule| rule.verb == Verb::Deny);
+        if !is_denied && self.spend(self.rules().cost(line.len())) {
+            let caught = self.rules().gating(self.dialect, line, |rule| self.may_be_in_scope(rule));
+            self.gated_by = Self::stricter(self.gated_by, caught);
         }
+    }
+
+    /// The earlier of two rules, unless only the later one denies.
+    pub fn stricter(earlier: Option<&'t Rule>, later: Option<&'t Rule>) -> Option<&'t Rule> {
+        earlier.into_iter().chain(later).min_by_key(|rule| rule.verb != Verb::Deny)
+    }
+
+    /// The rule that allows a line.
+    pub fn allowance(&self, line: &[String]) -> Option<&'t Rule> {
+        self.rules().allowing(self.dialect, line, |rule| self.is_surely_in_scope(rule))
+    }
+
+    fn is_surely_in_scope(&self, rule: &Rule) -> bool {
+        let Some(repository) = &rule.scope else { return true };
+        self.looking.as_ref().is_some_and(|Looking { site, folders, .. }| {
+            !folders.is_empty() && folders.iter().all(|folder| site.is_in(folder, repository))
+        })
+    }
+
+    fn may_be_in_scope(&self, rule: &Rule) -> bool {
+        let Some(repository) = &rule.scope else { return true };
+        self.looking.as_ref().is_some_and(|looking| looking.has_been_in(repository))
     }
 
     /// The context for a program, given the person's rules.
@@ -119,10 +163,14 @@ impl<'t, 's> Walk<'t, 's> {
         };
         // A variable can point the same words at something else: `DATABASE_URL=… npm run db:reset`.
         let is_plain = !outer.is_indirect && !self.variables.any_is_set();
-        let own = if is_plain { self.rules().allowing(self.dialect, line) } else { None };
-        let is_fed = !input.is_empty() || !self.written.is_empty();
-        let covered = outer.covered.or(own.filter(|rule| rule.is_exact() && !is_fed));
+        let own = if is_plain { self.allowance(line) } else { None };
+        let covered = outer.covered.or(own.filter(|rule| rule.is_exact() && !self.is_fed(input)));
         Context { allowed: own.or(outer.allowed.filter(is_named)), covered, ..outer }
+    }
+
+    /// Whether a program can read something that an earlier part of the command has supplied.
+    pub fn is_fed(&self, input: &str) -> bool {
+        !input.is_empty() || !self.written.is_empty()
     }
 
     pub fn within<T>(&mut self, context: Context<'t>, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -133,7 +181,7 @@ impl<'t, 's> Walk<'t, 's> {
     }
 
     pub fn indirectly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.within(Context { is_indirect: true, ..self.context }, work)
+        self.within(Context { is_indirect: true, is_away: true, ..self.context }, work)
     }
 
     /// Whether the text is short enough to grade. If it is not, the grade is high.

@@ -59,6 +59,8 @@ const WRAPPERS: &[Wrapper] = &[
     runs("sudo doas pkexec run0 gsudo", "", "-C -D -g -h -p -u -U --group --user", 0),
     runs("env cross-env", "", "-C -P -u --chdir --unset", 0),
     runs("builtin busybox chronic command noglob nohup setsid torsocks unbuffer valgrind winpty", "", "", 0),
+    runs("rtk", "proxy|err|test|summary", "", 0).by(Style::Shell),
+    runs("rtk", "", "", 0),
     runs("exec", "", "-a", 0),
     runs("time", "", "-f -o --format --output", 0),
     runs("nice ionice", "", "-c -n --adjustment --class", 0),

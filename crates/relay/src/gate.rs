@@ -3,12 +3,13 @@
 use std::{
     env,
     panic::{self, AssertUnwindSafe},
+    time::Duration,
 };
 
 use slopdeck_client::{
-    Config, Folders, config, last_error,
+    Config, Folders, Memory, Workstation, config, last_error,
     rules::{self, Fault},
-    station::HookCall,
+    station::{self, HookCall, Place, Reply, Request},
 };
 use slopdeck_core::{
     decision::Decision,
@@ -18,6 +19,8 @@ use slopdeck_core::{
 };
 
 use crate::{errand, flags::Flags};
+
+const RECALLING: Duration = Duration::from_millis(300);
 
 /// What the gate has found out about a call.
 struct Finding {
@@ -62,7 +65,8 @@ fn examine(folders: Option<&Folders>, flags: &Flags, call: &HookCall, payload: &
     }
     let rules = rules::load(folders);
     let scope = if flags.is_for_high_risk() { Scope::HighRisk } else { Scope::EveryCall };
-    let mut finding = Finding::from(hook::need(payload, call.project_dir.as_deref(), scope, rules.grader));
+    let machine = Workstation::new(rules.grader).remembering(recall(folders, call, payload));
+    let mut finding = Finding::from(hook::need(payload, call.project_dir.as_deref(), scope, &machine));
     for fault in &rules.faults {
         match fault {
             Fault::File(..) if finding.need == Need::Nobody => finding.need = Need::RulesUnknown(fault.to_string()),
@@ -73,6 +77,17 @@ fn examine(folders: Option<&Folders>, flags: &Flags, call: &HookCall, payload: &
         }
     }
     finding
+}
+
+/// What a station remembers can only lower a grade, so the gate does without it if no station answers at once.
+fn recall(folders: &Folders, call: &HookCall, payload: &[u8]) -> impl FnOnce() -> Memory + use<> {
+    let data = folders.data.clone();
+    let pid = call.process.as_ref().map(|process| process.pid);
+    let session = hook::session_of(payload);
+    move || match session.map(|session| station::ask(&Place::here(&data), &Request::Memory(session, pid), RECALLING)) {
+        Some(Ok(Reply::Memory(memory))) => memory,
+        _ => Memory::default(),
+    }
 }
 
 /// An open session keeps its hooks after an uninstall, and must then hear nothing from them.

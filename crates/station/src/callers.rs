@@ -53,6 +53,7 @@ pub async fn serve(server: &Shared, stream: Stream) -> io::Result<()> {
             let reply = server.borrow_mut().bridges.ask(&bridge, request);
             Reply::Steered(if let Some(reply) = reply { timeout(STEERING, reply).await?.ok() } else { None })
         }
+        Request::Memory(session, pid) => Reply::Memory(server.borrow().memory(&session, pid)),
         Request::Refusals => Reply::Refusals(server.borrow().refusals()),
         Request::Condition => Reply::Condition(server.borrow().condition()),
         Request::Leave => {
@@ -103,11 +104,12 @@ async fn adapter(server: &Shared, caller: Caller, source: &Source, mut reader: R
             let agent = source.agent.clone();
             let machine = server.borrow().setup.machine.clone();
             // Making a card reads files and grades a whole command, which must not hold up the other sessions.
-            let hook = tokio::task::spawn_blocking(move || news.hook(&agent, &*machine)).await?;
+            let hook = tokio::task::spawn_blocking(move || news.hook(&agent, &machine)).await?;
             let drawing = Drawing::of(&hook, {
                 let news = update.news.clone();
                 let agent = source.agent.clone();
-                move |machine| Some(news.clone().hook(&agent, machine))
+                let machine = server.borrow().setup.machine.clone();
+                move || Some(news.clone().hook(&agent, &machine))
             });
             let waiting = server.borrow_mut().take_news(caller, source, &update, hook);
             let Some(((waiter, reply), Holding { card, .. })) = waiting.zip(update.hold) else { continue };

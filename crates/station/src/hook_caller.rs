@@ -14,14 +14,14 @@ use slopdeck_core::{
     limits::HOOK_BYTES,
     station::{Caller, HookRun, Source, Waiter},
     tracker::Kind,
-    wire::Body,
+    wire::{Body, SessionId},
 };
 use tokio::{io::AsyncReadExt, sync::oneshot, time::timeout};
 
 use crate::{
     drawings::Drawing,
     lines::{PATIENCE, Reader, write},
-    rivals,
+    memories, rivals,
     server::{Shared, Taken},
 };
 
@@ -30,11 +30,15 @@ const QUICK_RIVAL: Millis = 5000;
 
 pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut reader: Reader<'_>) -> io::Result<Reply> {
     let payload = Arc::new(read_payload(&mut reader, call.bytes).await?);
-    let machine = server.borrow().setup.machine.clone();
+    let pid = call.process.as_ref().map(|process| process.pid);
+    let mut machine = server.borrow().setup.machine.clone();
     // Making a card reads files and grades a whole command, which must not hold up the other sessions.
     let understood = if call.hold.is_some() {
+        let memory = hook::session_of(&payload).map(|session| server.borrow().memory(&session, pid));
+        machine = machine.remembering(|| memory.unwrap_or_default());
         let call = call.clone();
         let payload = payload.clone();
+        let machine = machine.clone();
         tokio::task::spawn_blocking(move || understand(&call, &payload, &machine)).await?
     } else {
         understand(&call, &payload, &machine)
@@ -48,6 +52,11 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
         return Ok(Reply::Done);
     };
 
+    if hook.report.kind == Kind::Activity {
+        let session = server.borrow().id_here(&hook.report.session, pid);
+        tokio::task::spawn_local(note_files(server.clone(), session, payload.clone(), machine.clone()));
+    }
+
     let source = if call.from_plugin { Source::Plugin } else { Source::Settings };
     let run = HookRun::new(source, call.hold.is_some(), &payload);
     let waiter = call.hold.clone().map(|Holding { card, challenge, was_held, .. }| {
@@ -57,7 +66,7 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
     let overtaken = overtaken(&call, &hook, has_rival);
     let drawing = Drawing::of(&hook, {
         let call = call.clone();
-        move |machine| Some(understand(&call, &payload, machine).ok()??.hook)
+        move || Some(understand(&call, &payload, &machine).ok()??.hook)
     });
     let taken = server.borrow_mut().take_hook(&call, hook, Some(run), waiter);
     match taken {
@@ -72,6 +81,11 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
             outcome
         }
     }
+}
+
+async fn note_files(server: Shared, session: SessionId, payload: Arc<Vec<u8>>, machine: Workstation) {
+    let files = tokio::task::spawn_blocking(move || memories::authored(&payload, &machine)).await;
+    server.borrow_mut().memories.add_files(session, files.unwrap_or_default());
 }
 
 async fn read_payload(reader: &mut Reader<'_>, bytes: usize) -> io::Result<Vec<u8>> {

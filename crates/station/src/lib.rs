@@ -14,6 +14,7 @@ mod journeys;
 mod lines;
 mod link;
 mod links;
+mod memories;
 mod names;
 mod notes;
 mod repository;

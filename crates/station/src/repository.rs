@@ -1,8 +1,8 @@
-//! Reads a folder's repository and branch from Git's own files.
+//! Names a folder's repository and branch.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
-use crate::claude::read_small;
+use slopdeck_lookout::Repository;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Checkout {
@@ -15,54 +15,21 @@ pub struct Checkout {
 impl Checkout {
     /// `None` outside a repository. One that is the whole `home` folder holds dotfiles, and names no project.
     pub fn of(folder: &Path, home: Option<&Path>) -> Option<Self> {
-        let top = folder.ancestors().find(|folder| folder.join(".git").exists())?;
-        if Some(top) == home && folder != top {
+        let around = Repository::around(folder)?;
+        if Some(around.top.as_path()) == home && folder != around.top {
             return None;
         }
-        // In a worktree, `.git` is a file that names the folder which holds `HEAD`. That in turn names the shared one.
-        let link = text(&top.join(".git"));
-        let git = top.join(link.as_deref().and_then(|link| link.strip_prefix("gitdir:")).map_or(".git", str::trim));
-        let shared = text(&git.join("commondir")).map(|shared| plain(&git.join(shared)));
-
-        let mut repository = shared.as_deref().map_or_else(|| name(top), name_of_shared)?;
-        if folder != top {
+        let mut repository = name(&around.main())?.trim_end_matches(".git").to_owned();
+        if folder != around.top {
             repository = format!("{repository}/{}", name(folder)?);
         }
-        let head = text(&git.join("HEAD"))?;
-        let branch = match head.strip_prefix("ref: refs/heads/") {
-            Some(branch) => Some(branch.into()),
-            None if shared.is_some() => name(top),
-            None => None,
-        };
-        Some(Self { repository, branch })
+        let stand_in = if around.is_linked() { name(&around.top) } else { None };
+        Some(Self { repository, branch: around.branch().or(stand_in) })
     }
-}
-
-/// The shared folder is `shop/.git`, `shop/.bare` or `shop.git`.
-fn name_of_shared(shared: &Path) -> Option<String> {
-    let own = name(shared)?;
-    if own.starts_with('.') { name(shared.parent()?) } else { Some(own.trim_end_matches(".git").into()) }
 }
 
 fn name(folder: &Path) -> Option<String> {
     Some(folder.file_name()?.to_string_lossy().into_owned())
-}
-
-fn text(file: &Path) -> Option<String> {
-    Some(String::from_utf8(read_small(file)?).ok()?.trim().into())
-}
-
-/// The path without its `..` parts.
-fn plain(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    plain
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Notices changes to the config, the gate's rules, and the station's own program.
 
-use std::{env, path::Path, sync::Arc};
+use std::{env, io, path::Path};
 
 use slopdeck_client::{Config, Folders, Workspace, Workstation, config, rules};
 
@@ -15,7 +15,7 @@ pub struct Setup {
     /// Why it cannot be read.
     pub fault: Option<String>,
     /// Reads files for cards, and grades calls by the person's rules.
-    pub machine: Arc<Workstation>,
+    pub machine: Workstation,
 }
 
 impl Setup {
@@ -26,14 +26,20 @@ impl Setup {
             Err(config::Error::Missing(_)) => (None, None),
             Err(error) => (None, Some(error.to_string())),
         };
+        let installs = config.iter().flat_map(|config| &config.installs);
+        let gates = installs.map(|install| install.options.gate.clone()).collect();
         Self {
             folders: folders.clone(),
             files,
             program: Followed::new(env::current_exe().unwrap_or_default()),
             config,
             fault,
-            machine: Workstation(rules::load(folders).grader).into(),
+            machine: Workstation::new(rules::load(folders).grader).teaching(gates),
         }
+    }
+
+    pub fn add_rules(&self, lines: &[String]) -> io::Result<()> {
+        rules::add(&self.folders, lines)
     }
 
     pub fn workspace(&self) -> Option<&Workspace> {

@@ -69,6 +69,11 @@ export function Facts({ content, tagged }: { content: CardContent; tagged: boole
           <Text of={risk.reason} />
         </li>
       )}
+      {risk?.effects && (
+        <li class="effect" data-tier={risk.tier}>
+          <Text of={risk.effects[0] ?? ''} />
+        </li>
+      )}
       {bar && <li class="warn">{bar}</li>}
       {TERMINAL[terminal] && <li class="warn">{TERMINAL[terminal]}</li>}
       {subagent !== null && (

@@ -101,6 +101,12 @@ export function Payload({ content }: { content: CardContent }): JSX.Element {
       {payload}
       {cut && <p class="cut">The rest was cut.</p>}
       {last && rest}
+      {/* The first effect is in the heading. */}
+      {content.risk?.effects?.slice(1).map((effect) => (
+        <p class="effect" data-tier={content.risk?.tier}>
+          <Text of={effect} />
+        </p>
+      ))}
       {body.type === 'command' && body.description && (
         <p class="claim">
           <Text of={content.agent ?? 'Claude'} /> says: <Prose of={body.description} />

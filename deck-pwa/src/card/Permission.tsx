@@ -4,7 +4,7 @@ import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { type Draft, entryAt } from '../drafts.ts';
 import { rulesFor } from '../policy/rules.ts';
-import { HOLD_MS, MODES } from '../policy/tables.ts';
+import { HOLD_MS, LESSONS, MODES } from '../policy/tables.ts';
 import { GoKey, Key } from '../ui/Key.tsx';
 import { Text } from '../ui/Text.tsx';
 import type { Answer, CardContent } from '../wire.ts';
@@ -28,8 +28,12 @@ function messageHint(text: string): string | undefined {
 }
 
 /** What a grant changes, and the name of its key. */
-function describe({ suggestions }: CardContent, grant: Answer): [words: string, key: string] | null {
+function describe({ suggestions, lessons }: CardContent, grant: Answer): [words: string, key: string] | null {
   if (grant.action === 'always') return [suggestions[grant.suggestion] ?? '', 'Always allow'];
+  if (grant.action === 'learn') {
+    const lines = lessons?.find(({ scope }) => scope === grant.scope)?.lines ?? [];
+    return [lines.join('\n'), LESSONS[grant.scope]];
+  }
   const [name, meaning] = (grant.action === 'approve' && MODES[grant.mode]) || [];
   return name && meaning ? [meaning, name] : null;
 }

@@ -127,7 +127,10 @@ export const DAY: Beat[] = [
       'api',
       'Bash',
       { type: 'command', command: 'git push --force origin main', description: 'Publish the tidied history' },
-      { risk: { tier: 'high', reason: 'overwrites remote history' } },
+      {
+        risk: { tier: 'high', reason: 'loses commits', effects: ['drops 2 commits by the release bot'] },
+        lessons: [{ scope: 'session', lines: ['allow git push --force origin main'] }],
+      },
     ),
   ],
   [4, { who: 'api', phase: 'running', runs: ran('cargo test') }],

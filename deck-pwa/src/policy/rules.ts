@@ -13,11 +13,13 @@ export type Rules = {
   grants: Answer[];
 };
 
-export function rulesFor({ body, risk, cut, terminalOnly, modes = [], suggestions }: CardContent): Rules {
+export function rulesFor(card: CardContent): Rules {
+  const { body, risk, cut, terminalOnly, modes = [], lessons = [], suggestions } = card;
   const high = risk?.tier === 'high';
   const bar = cut ? BARS.cut : terminalOnly ? BARS.terminalOnly : null;
   const grants = [
     ...modes.map((mode): Answer => ({ action: 'approve', mode })),
+    ...lessons.map(({ scope }): Answer => ({ action: 'learn', scope })),
     ...suggestions.map((_, suggestion): Answer => ({ action: 'always', suggestion })),
   ];
   return {

@@ -164,7 +164,9 @@ impl Payload {
         let rest = || other_fields(input, &["command", "description"]);
         let (requested, fields) = match (self.tool_name.as_str(), input["command"].as_str()) {
             ("Bash", command) => {
-                (Requested::Command(command?.into(), input["description"].as_str().map(Into::into)), rest())
+                let description = input["description"].as_str().map(Into::into);
+                // The model can name another folder for a command, and the hook leaves that out.
+                (Requested::Command { command: command?.into(), description, folder: None }, rest())
             }
             ("apply_patch", text) => (Requested::Patch(patch::parse(text?, self.cwd.as_ref())?), rest()),
             (tool, _) if tool.starts_with("mcp__") => (Requested::Input(input.to_string(), None), Vec::new()),

@@ -61,8 +61,12 @@ fn ask(tool: &str, requested: Requested, fields: Vec<Field>, grants: Vec<(String
 /// Reads `item/commandExecution/requestApproval`, in a session whose project is `folder`.
 pub fn command(request: &Value, folder: &str) -> Option<(Ask, Replies)> {
     let offered = request["availableDecisions"].as_array().filter(|offered| offered.contains(&json!("accept")))?;
-    let requested =
-        Requested::Command(script(request["command"].as_str()?), request["reason"].as_str().map(Into::into));
+    let is_local = request["environmentId"].as_str().is_none_or(|environment| environment == "local");
+    let requested = Requested::Command {
+        command: script(request["command"].as_str()?),
+        description: request["reason"].as_str().map(Into::into),
+        folder: if is_local { request["cwd"].as_str().map(Into::into) } else { None },
+    };
     let mut fields = other_fields(request, &[&PLACE[..], &COMMAND].concat());
     for (member, name, usual) in [("cwd", "directory", folder), ("environmentId", "environment", "local")] {
         let unusual = request[member].as_str().filter(|value| *value != usual);

@@ -55,9 +55,11 @@ fn a_card_shows_a_strange_shell_another_folder_and_any_member_that_is_new() {
         let request = json!({ "command": command, "cwd": "/etc", "availableDecisions": ["accept"], "asRoot": true });
         requests::command(&request, "/shop").unwrap().0
     };
-    assert_eq!(ask(r#"/bin/bash -lc "touch 'a b'""#).requested, Requested::Command("touch 'a b'".into(), None));
+    let run =
+        |command: &str| Requested::Command { command: command.into(), description: None, folder: Some("/etc".into()) };
+    assert_eq!(ask(r#"/bin/bash -lc "touch 'a b'""#).requested, run("touch 'a b'"));
     for whole in ["/tmp/bash -lc ls", "/bin/bash -lc ls extra"] {
-        assert_eq!(ask(whole).requested, Requested::Command(whole.into(), None));
+        assert_eq!(ask(whole).requested, run(whole));
     }
     let fields: Vec<_> = ask("ls").fields.iter().map(|field| format!("{} {}", field.name, field.value)).collect();
     assert_eq!(fields, ["asRoot true", "directory /etc"]);

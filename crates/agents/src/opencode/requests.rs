@@ -52,7 +52,8 @@ pub fn permission(properties: &Value) -> Option<Ask> {
         ("bash" | "external_directory", Some(command)) => {
             let mut fields = other_fields(&metadata, &["command", "description", "patterns"]);
             fields.extend(call.text("workdir").map(|value| Field { name: "directory".into(), value }));
-            (Requested::Command(command.into(), call.text("description")), fields)
+            let folder = Some(call.text("workdir").unwrap_or_default());
+            (Requested::Command { command: command.into(), description: call.text("description"), folder }, fields)
         }
         ("edit", _) => (Requested::Patch(files(&metadata, &call)?), Vec::new()),
         _ => {

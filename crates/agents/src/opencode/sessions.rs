@@ -68,7 +68,7 @@ impl Adapter for OpenCode {
             Answer::Deny { message } => {
                 reply("permission", json!({ "reply": "reject", "message": message.as_deref().unwrap_or(DENIED) }))
             }
-            Answer::Approve { .. } | Answer::Stop { .. } | Answer::Ask => return,
+            Answer::Approve { .. } | Answer::Learn { .. } | Answer::Stop { .. } | Answer::Ask => return,
         }));
     }
 

@@ -53,6 +53,8 @@ pub enum Request {
     Posts,
     /// Pass a request on to the bridge of this name, and give its reply.
     Steer(String, Opaque),
+    /// Give what is remembered of this session, which this process runs.
+    Memory(SessionId, Option<u32>),
     /// Give the calls that the gate has refused.
     Refusals,
     /// Give a [`Condition`].
@@ -168,6 +170,8 @@ pub enum Reply {
     Steered(Option<Opaque>),
     /// Each call that the gate has refused with nobody to ask, with its project. Times are by [`crate::uptime`].
     Refusals(Vec<(String, Asking)>),
+    /// What is remembered of a session.
+    Memory(crate::Memory),
     /// How the station is.
     Condition(Condition),
 }

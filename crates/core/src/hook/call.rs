@@ -3,9 +3,13 @@
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Value, value::RawValue};
 use sha2::{Digest, Sha256};
-use slopdeck_grader::Grader;
+use slopdeck_grader::{Grader, Subject};
 
-use super::{cut, json::Object, place::file_name};
+use super::{
+    Judgement, Machine, cut,
+    json::Object,
+    place::{Place, file_name},
+};
 use crate::wire::{Activity, Fingerprint, Risk, Tier, Verb};
 
 /// Bytes of an input that are hashed, besides its length. Hashing megabytes would overrun the free plan's CPU
@@ -76,24 +80,29 @@ impl<'a> Call<'a> {
         }
     }
 
-    pub fn risk(&self, grader: &Grader) -> Option<Risk> {
+    pub fn judge(&self, machine: &dyn Machine, place: &Place) -> Option<Judgement> {
+        let judge = |subject: Subject<'_>| Some(machine.judge(subject, place.spot(&self.tool)));
         match (self.tool.as_str(), self.input.text("command")) {
-            ("PowerShell", Some(command)) => Some(grader.powershell(&command)),
-            ("Bash" | "Monitor", Some(command)) => Some(grader.command(&command)),
-            ("Bash" | "PowerShell", None) => Some(Risk { tier: Tier::High, reason: "has no readable command".into() }),
-            (tool, _) if tool.starts_with("mcp__") => Some(grader.mcp(tool, &self.input.written())),
-            _ => self.file().and_then(|(key, verb)| grader.file(&self.input.text(key)?, verb.is_some())),
+            ("PowerShell", Some(command)) => judge(Subject::PowerShell(&command)),
+            ("Bash" | "Monitor", Some(command)) => judge(Subject::Command(&command)),
+            ("Bash" | "PowerShell", None) => Some(Risk::new(Tier::High, "has no readable command").into()),
+            (tool, _) if tool.starts_with("mcp__") => judge(Subject::Mcp { tool, arguments: &self.input.written() }),
+            _ => {
+                let (key, verb) = self.file()?;
+                machine.grader().keeping(&place.root).file(&self.input.text(key)?, verb.is_some()).map(Into::into)
+            }
         }
     }
 
-    pub fn activity(&self, grader: &Grader) -> Option<Activity> {
+    /// Its grade comes from its text, since the call may have run by now.
+    pub fn activity(&self, grader: &Grader, place: &Place) -> Option<Activity> {
         let (verb, text) = if let Some(command) = self.command() {
             (Verb::Run, cut::line(command.trim(), ACTIVITY_CHARS))
         } else {
             let (key, verb) = self.file()?;
             (verb?, cut::line(file_name(&self.input.text(key)?), ACTIVITY_CHARS))
         };
-        Some(Activity { verb, text, tier: self.risk(grader).map_or(Tier::Routine, |risk| risk.tier) })
+        Some(Activity { verb, text, tier: self.judge(grader, place).map_or(Tier::Routine, |judged| judged.risk.tier) })
     }
 }
 

@@ -41,6 +41,9 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
     let mut fields = Vec::new();
     let mut modes = Vec::new();
     let mut change = None;
+    let judged = call.judge(asker.machine, asker.place);
+    let (risk, lessons) = judged.map_or((None, Vec::new()), |judged| (Some(judged.risk), judged.lessons));
+    let scopes = lessons.iter().map(|lesson| lesson.scope).collect();
     let (kind, body, subject) = match call.tool.as_str() {
         // Their PermissionRequest follows anyway, so gating would show them twice.
         "AskUserQuestion" | "ExitPlanMode" if asker.gated => return None,
@@ -66,11 +69,11 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
                 fields.push(Field { name: "directory".into(), value: directory.clone() });
             }
             if asker.gated {
-                (Kind::Gate, body, Subject::Call { suggestions: Vec::new() })
+                (Kind::Gate, body, Subject::Call { suggestions: Vec::new(), lessons: scopes })
             } else {
                 let entries;
                 (suggestions, entries) = suggestion::all(asker.payload).into_iter().unzip();
-                (Kind::Permission, body, Subject::Call { suggestions: entries })
+                (Kind::Permission, body, Subject::Call { suggestions: entries, lessons: scopes })
             }
         }
     };
@@ -83,7 +86,7 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
         cut: fields.len() > MOST_FIELDS,
         body,
         fields,
-        risk: call.risk(&asker.machine.grader().keeping(&asker.place.root)),
+        risk,
         suggestions,
         terminal: asker.terminal,
         challenge: None,
@@ -92,6 +95,7 @@ pub fn make(call: &Call<'_>, asker: &Asker<'_>) -> Option<(Kind, CardContent, Of
         arguments: None,
         document: None,
         modes,
+        lessons,
         terminal_only: suggestion::needs_the_terminal(&call.tool, asker.payload),
         agent: None,
     };

@@ -28,6 +28,6 @@ pub fn gist(card: &CardContent, since: Millis) -> Asking {
     };
     let tier = card.risk.as_ref().map_or(Tier::Routine, |risk| risk.tier);
     let risk = card.risk.as_ref().filter(|risk| risk.tier != Tier::Routine);
-    let reason = risk.map(|risk| cut::line(&risk.reason, REASON_CHARS));
+    let reason = risk.map(|risk| cut::line(risk.gist(), REASON_CHARS));
     Asking { topic, text: cut::line(text.trim(), GIST_CHARS), tier, reason, since }
 }

@@ -1,8 +1,9 @@
 //! The questions that only a workstation can answer, such as what a file holds. The gateway has no answers to them.
 
-use slopdeck_grader::Grader;
+use slopdeck_grader::{Grader, Subject, Verdict};
 
 use super::{cut, json::Object, place::SEPARATORS};
+use crate::wire::{Lesson, Risk};
 
 const TASK_CHARS: usize = 120;
 
@@ -17,6 +18,45 @@ pub trait Machine {
     /// What grades its calls.
     fn grader(&self) -> Grader {
         Grader::bounded()
+    }
+
+    /// Grades a call by what it would do, as far as this machine can see that. It must return within about a second.
+    fn judge(&self, subject: Subject<'_>, spot: Spot<'_>) -> Judgement {
+        self.grader().keeping(spot.project).judge(subject).into()
+    }
+}
+
+/// Where a call is made.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot<'a> {
+    /// Its session's project folder.
+    pub project: &'a str,
+    /// The folder in which it runs. Empty if that is not known.
+    pub folder: &'a str,
+    /// The tool's name.
+    pub tool: &'a str,
+}
+
+/// What a machine makes of a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Judgement {
+    /// Its grade.
+    pub risk: Risk,
+    /// Whether a person's rule refuses it without asking.
+    pub is_denied: bool,
+    /// The rules that a card may offer to make.
+    pub lessons: Vec<Lesson>,
+}
+
+impl From<Risk> for Judgement {
+    fn from(risk: Risk) -> Self {
+        Self { risk, is_denied: false, lessons: Vec::new() }
+    }
+}
+
+impl From<Verdict<'_>> for Judgement {
+    fn from(verdict: Verdict<'_>) -> Self {
+        Self { is_denied: verdict.is_denied, ..verdict.risk.into() }
     }
 }
 

@@ -18,15 +18,17 @@ mod place;
 mod reply;
 mod step;
 mod suggestion;
+mod written;
 
 use slopdeck_grader::Grader;
 
 use self::{call::Call, json::Object, place::Place};
 pub use self::{
     gist::gist,
-    machine::{File, Machine, Unread},
+    machine::{File, Judgement, Machine, Spot, Unread},
     need::{is_call, need},
     step::Step,
+    written::{Written, written},
 };
 use crate::{
     decision::Offer,
@@ -115,6 +117,11 @@ pub fn read_on(payload: &[u8], origin: Origin<'_>, machine: &dyn Machine) -> Res
     Ok(understand(&payload, Call::new(&payload, input), origin, machine))
 }
 
+/// The session whose hook a payload is.
+pub fn session_of(payload: &[u8]) -> Option<SessionId> {
+    Some(Object::with_inner(payload, call::INPUT).ok()?.0.name("session_id")?.into())
+}
+
 /// Whether a payload is of a subagent's hook.
 pub fn is_of_subagent(payload: &[u8]) -> bool {
     Object::with_inner(payload, call::INPUT).is_ok_and(|(payload, _)| payload.name("agent_id").is_some())
@@ -140,7 +147,7 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
     let mut card = None;
     // A gate's hook says that a call is asked for. Another hook says that it begins.
     let begun = if origin.holds { None } else { call.as_ref() };
-    let step = Step::of(&event, payload, begun, |call| call.activity(&machine.grader().keeping(&place.root)));
+    let step = Step::of(&event, payload, begun, |call| call.activity(&machine.grader(), &place));
 
     match (event.as_str(), call) {
         ("PermissionRequest" | "PreToolUse", Some(call)) if origin.holds => {
@@ -161,7 +168,7 @@ fn understand(payload: &Object<'_>, call: Option<Call<'_>>, origin: Origin<'_>, 
             report.calls = vec![call.fingerprint()];
             // A command that fails has still run; an edit that fails has changed nothing.
             let ran = event == "PostToolUse" || (event == "PostToolUseFailure" && call.command().is_some());
-            content.activity = if ran { call.activity(&machine.grader().keeping(&place.root)) } else { None };
+            content.activity = if ran { call.activity(&machine.grader(), &place) } else { None };
             if content.activity.is_some() && report.kind == Kind::Progress {
                 report.kind = Kind::Activity;
             }

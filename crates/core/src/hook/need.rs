@@ -3,9 +3,9 @@
 use std::io::Read;
 
 use serde::Deserialize;
-use slopdeck_grader::Grader;
 
 use super::{
+    Judgement, Machine,
     call::{self, Call},
     json::Object,
     place::Place,
@@ -29,7 +29,7 @@ pub fn is_call(payload: impl Read) -> bool {
 }
 
 /// Whether the call in a payload needs a person. `project_dir` is `CLAUDE_PROJECT_DIR`.
-pub fn need(payload: &[u8], project_dir: Option<&str>, scope: Scope, grader: Grader) -> Need {
+pub fn need(payload: &[u8], project_dir: Option<&str>, scope: Scope, machine: &dyn Machine) -> Need {
     if payload.len() > HOOK_BYTES {
         return Need::Unreadable;
     }
@@ -44,8 +44,11 @@ pub fn need(payload: &[u8], project_dir: Option<&str>, scope: Scope, grader: Gra
         return Need::Nobody;
     }
     let place = Place::of(&payload, project_dir);
-    match (call.risk(&grader.keeping(&place.root)), scope) {
-        (Some(risk), _) if risk.tier == Tier::High => Need::HighRisk(risk.reason),
+    match (call.judge(machine, &place), scope) {
+        (Some(Judgement { risk, is_denied: true, .. }), _) => Need::Denied(risk.reason),
+        (Some(Judgement { risk, .. }), _) if risk.tier == Tier::High => {
+            Need::HighRisk([vec![risk.reason], risk.effects].concat().join("; "))
+        }
         (_, Scope::EveryCall) => Need::Named,
         (_, Scope::HighRisk) => Need::Nobody,
     }

@@ -1,5 +1,7 @@
 //! What the adapter of an agent other than Claude Code can report, and how that becomes a [`Hook`].
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -7,7 +9,7 @@ pub use super::patch::{FileChange, FileEdit};
 use slopdeck_grader::Grader;
 
 use super::{
-    Hook, Machine, Step, arguments,
+    Hook, Machine, Spot, Step, arguments,
     call::ACTIVITY_CHARS,
     card::{MOST_CHOICES, MOST_FIELDS, MOST_QUESTIONS},
     cut,
@@ -104,8 +106,15 @@ pub struct Ask {
 /// What a request asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Requested {
-    /// To run a command, with what the model says of it.
-    Command(String, Option<String>),
+    /// To run a command.
+    Command {
+        /// The command.
+        command: String,
+        /// What the model says of it.
+        description: Option<String>,
+        /// Where it runs on this machine, from the session's folder. `None` if the agent does not say.
+        folder: Option<String>,
+    },
     /// To change files.
     Patch(Vec<FileChange>),
     /// To use another tool, with this JSON object as its input. The path is that of a file which it reads.
@@ -223,8 +232,10 @@ impl Ask {
         let mut change = None;
         let mut named = None;
         let (body, risk) = match requested {
-            Requested::Command(command, description) => {
-                let risk = grader.command(&command);
+            Requested::Command { command, description, folder } => {
+                let folder = folder.map(|folder| Path::new(&context.folder).join(folder)).unwrap_or_default();
+                let spot = Spot { project: &context.folder, folder: &folder.to_string_lossy(), tool: &tool };
+                let risk = machine.judge(slopdeck_grader::Subject::Command(&command), spot).risk;
                 (Body::Command { command, description }, Some(risk))
             }
             Requested::Patch(files) => {
@@ -271,6 +282,7 @@ impl Ask {
             arguments: named,
             document: None,
             modes: Vec::new(),
+            lessons: Vec::new(),
             terminal_only: false,
             agent: Some(agent.into()),
         };

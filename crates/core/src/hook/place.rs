@@ -1,6 +1,6 @@
 //! A session's project, and its working directory if that is another folder.
 
-use super::{cut, json::Object};
+use super::{Spot, cut, json::Object};
 
 pub const SEPARATORS: [char; 2] = ['/', '\\'];
 /// No system has longer paths.
@@ -23,6 +23,11 @@ impl Place {
         let project = cut::line(file_name(root), 64);
         let root = root.into();
         Self { project, root, elsewhere: if away { cwd } else { None } }
+    }
+
+    /// Where a call of this tool is made.
+    pub fn spot<'a>(&'a self, tool: &'a str) -> Spot<'a> {
+        Spot { project: &self.root, folder: self.elsewhere.as_ref().unwrap_or(&self.root), tool }
     }
 }
 

@@ -21,7 +21,7 @@ pub const GO_PATIENCE: Millis = 12_000;
 /// What a person calls an answer of theirs.
 pub fn name(answer: &Answer) -> &'static str {
     match answer {
-        Answer::Allow | Answer::Always { .. } | Answer::Approve { .. } => "Allow",
+        Answer::Allow | Answer::Always { .. } | Answer::Learn { .. } | Answer::Approve { .. } => "Allow",
         Answer::Deny { .. } | Answer::Stop { .. } => "Deny",
         Answer::Ask | Answer::Choose { .. } => "answer",
     }
@@ -35,7 +35,7 @@ pub fn reason(why: Leaving, has_terminal: bool) -> &'static str {
         (Leaving::Elsewhere, _) => "settled on the workstation",
         (Leaving::Closed, _) => "its session was closed",
         (Leaving::Withdrawn, _) => "no longer waits for a deck",
-        (Leaving::Changed, _) => "its file has changed, so it is shown again",
+        (Leaving::Changed, _) => "its files have changed, so it is shown again",
         (Leaving::Away, _) => "its workstation is offline",
 
         (Leaving::Asked, true) => "sent to the terminal by another deck",

@@ -12,7 +12,7 @@ mod typescript;
 pub use self::extension::Extension;
 use crate::{
     Millis,
-    wire::{Answer, Body, CardContent, Tier},
+    wire::{Answer, Body, CardContent, Lesson, Tier},
 };
 
 /// A card with less time left than this is about to expire.
@@ -126,5 +126,8 @@ pub fn grants(card: &CardContent) -> Vec<Grant> {
         .map(|&mode| Grant { words: format!("{}: {}", mode.name(), mode.meaning()), answer: Answer::Approve { mode } });
     let rules = card.suggestions.iter().enumerate();
     let rules = rules.map(|(suggestion, rule)| Grant { words: rule.clone(), answer: Answer::Always { suggestion } });
-    if Bar::of(card).is_some() { Vec::new() } else { modes.chain(rules).collect() }
+    let lessons = card.lessons.iter();
+    let lessons = lessons
+        .map(|Lesson { scope, lines }| Grant { words: lines.join("\n"), answer: Answer::Learn { scope: *scope } });
+    if Bar::of(card).is_some() { Vec::new() } else { modes.chain(lessons).chain(rules).collect() }
 }

@@ -6,7 +6,7 @@ use super::{
     Bar, Deck, Extension, Gesture, HURRY, delivery, extension, grants,
     marking::{self, Class, Marking},
 };
-use crate::wire::{Answer, CardContent, Decided, Leaving, Mode, typescript::assert_current};
+use crate::wire::{Answer, CardContent, Decided, Leaving, LessonScope, Mode, typescript::assert_current};
 
 fn card(body: &Value, more: &Value) -> CardContent {
     let mut card = json!({
@@ -53,6 +53,7 @@ fn the_phones_numbers_and_tables_are_current() {
     let answers = [
         Answer::Allow,
         Answer::Always { suggestion: 0 },
+        Answer::Learn { scope: LessonScope::Session },
         Answer::Approve { mode: Mode::Auto },
         Answer::Deny { message: None },
         Answer::Stop { message: None },
@@ -75,6 +76,7 @@ fn the_phones_numbers_and_tables_are_current() {
         ("QUIET_MS", json!(super::QUIET)),
         ("EXTENSION_MS", json!({ "plenty": extension::PLENTY, "delay": extension::DELAY, "gap": extension::GAP })),
         ("BARS", json!({ "cut": Bar::Cut.sentence(), "terminalOnly": Bar::TerminalOnly.sentence() })),
+        ("LESSONS", json!({ "session": LessonScope::Session.name(), "repository": LessonScope::Repository.name() })),
         ("MODES", modes.into_iter().collect()),
         ("REASONS", reasons.into_iter().collect()),
         ("CONSEQUENCES", consequences.into_iter().collect()),
@@ -103,7 +105,7 @@ fn card_examples() -> Vec<Value> {
         json!({ "type": "input", "input": "" }),
     ];
     let variations = [
-        json!({ "suggestions": ["one", "two"] }),
+        json!({ "suggestions": ["one", "two"], "lessons": [{ "scope": "repository", "lines": [] }] }),
         json!({ "modes": Mode::ALL }),
         risk("notable"),
         risk("high"),

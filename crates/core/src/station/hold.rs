@@ -9,7 +9,7 @@ use crate::{
     policy::FOLD,
     seal::{Keys, Nonce},
     tracker::{Kind, PromptId, Report},
-    wire::{Answer, Asking, CardContent, CardId, CardState, Leaving, Left, Opaque, SessionId, Terminal, Terms},
+    wire::{Answer, Asking, CardContent, CardId, CardState, Leaving, Left, Lesson, Opaque, SessionId, Terminal, Terms},
 };
 
 const NOT_OURS: &str = "an answer came that was not sealed for its card, and was ignored: \
@@ -144,6 +144,11 @@ impl Hold {
 
     pub fn is_gated(&self) -> bool {
         self.kind == Kind::Gate
+    }
+
+    /// The lesson that an answer picks, if it picks one.
+    pub fn lesson(&self, answer: &Answer) -> Option<&Lesson> {
+        self.content.lessons.iter().find(|lesson| *answer == Answer::Learn { scope: lesson.scope })
     }
 
     pub fn gist(&self) -> Asking {

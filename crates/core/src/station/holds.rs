@@ -60,9 +60,25 @@ impl Station {
                 this.note_ending(now, &hold, Leaving::Changed);
                 let id = hex::encode((this.random)()).chars().take(16).collect::<String>();
                 hold.redraw(now, id.into(), hex::encode((this.random)()), card);
+                if let Some(session) = this.session(now, &hold.session) {
+                    session.summary.note_prompt(hold.prompt, hold.gist());
+                }
             }
             this.holds.insert(index, hold);
         });
+    }
+
+    /// The hooks whose calls a receipt's answers would let run.
+    pub fn allowed_in(&self, receipt: &Receipt) -> Vec<Caller> {
+        let is_allowed = |hold: &&Hold| {
+            receipt.cards.iter().any(|(card, verdict)| match (verdict, &self.keys) {
+                (Verdict::Answered(sent), Some(keys)) if *card == hold.id => {
+                    hold.decide(keys, sent).is_ok_and(|(_, decision)| Resolution::of(&decision) == Resolution::Allowed)
+                }
+                _ => false,
+            })
+        };
+        self.holds.iter().filter(is_allowed).flat_map(|hold| &hold.waiters).map(|waiter| waiter.caller).collect()
     }
 
     /// How many cards wait for an answer.
@@ -199,6 +215,7 @@ impl Station {
                 return self.release(now, hold, Leaving::Rejected);
             }
         };
+        self.outputs.extend(hold.lesson(&answer).map(|lesson| Output::Learn(hold.session.clone(), lesson.clone())));
         self.conclude(now, hold, &decision);
         let mut left = hold.left(Leaving::by(&answer));
         if let Some(settlement) = hold.offer.settlement(&answer) {

@@ -44,7 +44,7 @@ use crate::{
     limits::SESSIONS,
     seal::{Keys, Nonce},
     tracker::{Status, Tracker},
-    wire::{Asking, Gauge, Phase, Sealed, SessionId, Turn, Update, Went, Who},
+    wire::{Asking, Gauge, Lesson, Phase, Sealed, SessionId, Turn, Update, Went, Who},
 };
 
 /// How many sessions that have closed are kept, for a person who has yet to see how they ended.
@@ -67,6 +67,8 @@ pub enum Output {
     Stop(SessionId),
     /// Bring this session's terminal to the front, and say what came of that with [`Station::went`].
     Go(SessionId),
+    /// Make this rule, which a person has picked on one of this session's cards.
+    Learn(SessionId, Lesson),
     /// Keep this for `slopdeck status`. It holds no content.
     Trouble(String),
     /// Exit, and send each hook that is still held on to the next station.

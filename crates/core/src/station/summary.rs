@@ -44,6 +44,7 @@ impl Summary {
     }
 
     pub fn note_prompt(&mut self, prompt: PromptId, asking: Asking) {
+        self.prompts.retain(|(noted, _)| *noted != prompt);
         self.prompts.push((prompt, asking));
     }
 

@@ -14,6 +14,11 @@ pub enum Answer {
         /// The suggestion's index.
         suggestion: usize,
     },
+    /// Run the call, and make the rule of one of the card's lessons.
+    Learn {
+        /// The lesson's scope.
+        scope: LessonScope,
+    },
     /// Approve the plan, and carry it out in one of the card's modes.
     Approve {
         /// The mode.
@@ -40,6 +45,37 @@ pub enum Answer {
         /// For each question, the labels chosen. One entry may be free text instead.
         answers: Vec<Vec<String>>,
     },
+}
+
+/// A rule for the gate that a workstation offers to make.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Lesson {
+    /// Where it would hold.
+    pub scope: LessonScope,
+    /// Its lines, exactly as `rules.txt` would have them.
+    pub lines: Vec<String>,
+}
+
+/// Where a rule that is made from a card holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum LessonScope {
+    /// In the card's session. Only its station's memory has it.
+    Session,
+    /// In the call's repository and its worktrees. It is added to `rules.txt`.
+    Repository,
+}
+
+impl LessonScope {
+    /// Its name for a person.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Session => "For this session",
+            Self::Repository => "In this repository",
+        }
+    }
 }
 
 /// The permission modes that a deck can put a session in. Bypass mode is left out on purpose.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 pub use slopdeck_grader::{Risk, Tier};
 
-use super::{Mode, Node};
+use super::{Lesson, Mode, Node};
 use crate::Millis;
 
 /// What a deck draws for a session.
@@ -285,6 +285,10 @@ pub struct CardContent {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(test, ts(as = "Option<Vec<Mode>>", optional))]
     pub modes: Vec<Mode>,
+    /// The rules with which the gate would let this call pass from now on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<Lesson>>", optional))]
+    pub lessons: Vec<Lesson>,
     /// Whether Claude Code would ignore a hook's allow, so that only its own dialog can allow the call.
     #[serde(default, rename = "terminalOnly", skip_serializing_if = "std::ops::Not::not")]
     #[cfg_attr(test, ts(as = "Option<bool>", rename = "terminalOnly", optional))]

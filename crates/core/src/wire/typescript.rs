@@ -15,7 +15,7 @@ macro_rules! declarations {
 fn the_decks_types_are_current() {
     let types = declarations! {
         SessionId, CardId, Sealed, SessionContent, Way, Went, Who, Work, Activity, Verb, Gauge, Limit, Tier, Risk, CardContent, Terminal, Field,
-        Change, Node, Tag, Body, Question, Choice, Answer, Mode, Response, Message, State, Session, Phase, CardRef, Lasting, Asking, Topic, Refusals, Card, Left, Leaving, Settlement, Decided, NotTaken, Ended, Handshake, Greeting, Bye,
+        Change, Node, Tag, Body, Question, Choice, Answer, Lesson, LessonScope, Mode, Response, Message, State, Session, Phase, CardRef, Lasting, Asking, Topic, Refusals, Card, Left, Leaving, Settlement, Decided, NotTaken, Ended, Handshake, Greeting, Bye,
         Health, Transport, Minting, Stop, Go
     };
     let wanted =

@@ -446,7 +446,7 @@ impl World {
                 station::Output::Stop(session) => self.stopped.push(session),
                 station::Output::Go(session) => self.gone_to.push(session),
                 station::Output::Leave { why, keeps_notes } => self.see_station_off(why, keeps_notes),
-                station::Output::TimedOut | station::Output::Trouble(_) => {}
+                station::Output::Learn(..) | station::Output::TimedOut | station::Output::Trouble(_) => {}
             }
         }
     }

@@ -46,7 +46,7 @@ fn with_no_dialog_everything_but_an_allow_is_a_refusal() {
 #[test]
 fn a_call_needs_a_person_by_its_grade_or_its_tool_and_so_does_one_that_cannot_be_read() {
     let call = |input: Value| with(payload("PreToolUse.Bash"), "tool_input", input).to_string();
-    let need = |payload: &str, scope| hook::need(payload.as_bytes(), None, scope, Grader::bounded());
+    let need = |payload: &str, scope| hook::need(payload.as_bytes(), None, scope, &Grader::bounded());
     assert_eq!(need(&call(json!({ "command": "ls" })), Scope::HighRisk), Need::Nobody);
     assert_eq!(need(&call(json!({ "command": "ls" })), Scope::EveryCall), Need::Named);
     assert!(matches!(need(&call(json!({ "command": "rm -rf src" })), Scope::HighRisk), Need::HighRisk(_)));
@@ -54,4 +54,16 @@ fn a_call_needs_a_person_by_its_grade_or_its_tool_and_so_does_one_that_cannot_be
         assert_eq!(need(unreadable, Scope::HighRisk), Need::Unreadable, "{unreadable}");
     }
     assert_eq!(need(r#"{"hook_event_name":"beforeShellExecution"}"#, Scope::EveryCall), Need::Nobody);
+}
+
+#[test]
+fn a_call_that_a_rule_denies_is_refused_whoever_could_be_asked() {
+    let call = with(payload("PreToolUse.Bash"), "tool_input", json!({ "command": "ls && git push" })).to_string();
+    let grader = Grader::with_rules(slopdeck_grader::Rules::parse("gate ls\nallow git push\ndeny git push"));
+    let need = hook::need(call.as_bytes(), None, Scope::HighRisk, &grader);
+    let allowed = Person::Asked(Decision::Allow { input: None, permission: None });
+    for person in [Person::AtTerminal, Person::OnlyOnDeck, allowed] {
+        let ruling = gate::rule(&need, &person);
+        assert!(matches!(&ruling, Ruling::Refuse(told) if told.contains("rule on line 3")), "{ruling:?}");
+    }
 }

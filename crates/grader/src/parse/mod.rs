@@ -47,14 +47,20 @@ pub enum Body {
     Simple(Vec<Word>),
     /// A block, loop, branch or test, with the words that it expands without running them.
     Group(Vec<Word>, Script),
+    /// `( script )`.
+    Subshell(Script),
+    /// `case`, with the word that it tests, and each branch's patterns and commands.
+    Case(Word, Vec<(Vec<Word>, Script)>),
     /// A loop that gives a variable each of the words in turn.
     For(String, Vec<Word>, Script),
-    Function(String, Box<Command>),
+    Function(String, Rc<Command>),
 }
 
 pub enum Redirect {
     Read(Word),
     Write(Word),
+    /// `>>` or `<>`, which keep what the file holds.
+    Append(Word),
     /// A here-string or here-document. The latter's text comes after the end of the line, and is filled in then.
     Text(Rc<OnceCell<Word>>),
 }

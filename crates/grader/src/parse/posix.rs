@@ -156,7 +156,7 @@ impl<'a> Parser<'a> {
         } else if self.at.eat("(") {
             let script = self.script()?;
             self.at.expect(")")?;
-            Body::Group(Vec::new(), script)
+            Body::Subshell(script)
         } else if self.keyword("{") {
             Body::Group(Vec::new(), self.script_until("}")?)
         } else if self.keyword("if") {
@@ -182,8 +182,12 @@ impl<'a> Parser<'a> {
 
     fn branches(&mut self) -> Parsed<Body> {
         let mut script = self.script_until("then")?;
+        let first_of_branch = script.len();
         loop {
             script.extend(self.script()?);
+            if let Some(first) = script.get_mut(first_of_branch).filter(|first| first.joint == Joint::Always) {
+                first.joint = Joint::OnSuccess;
+            }
             if self.keyword("elif") {
                 script.extend(self.script_until("then")?);
             } else if self.keyword("fi") {
@@ -213,23 +217,24 @@ impl<'a> Parser<'a> {
 
     fn case(&mut self) -> Parsed<Body> {
         self.skip_blanks();
-        let mut words = vec![self.word()?];
-        let mut script = Script::new();
+        let subject = self.word()?;
+        let mut branches = Vec::new();
         self.skip_lines()?;
         self.at.expect("in")?;
         loop {
             self.skip_lines()?;
             if self.keyword("esac") {
-                return Ok(Body::Group(words, script));
+                return Ok(Body::Case(subject, branches));
             }
             self.at.eat("(");
+            let mut words = Vec::new();
             while !self.at.eat(")") {
                 self.at.eat("|");
                 self.skip_blanks();
                 words.push(self.word()?);
                 self.skip_blanks();
             }
-            script.extend(self.script()?);
+            branches.push((words, self.script()?));
             let _ = self.at.eat(";;&") || self.at.eat(";;") || self.at.eat(";&");
         }
     }
@@ -257,7 +262,7 @@ impl<'a> Parser<'a> {
         self.at.descend()?;
         let body = self.command()?;
         self.at.ascend();
-        Ok(Body::Function(name.plain().ok_or(UNPARSED)?.into(), Box::new(body)))
+        Ok(Body::Function(name.plain().ok_or(UNPARSED)?.into(), Rc::new(body)))
     }
 
     fn simple(&mut self) -> Parsed<Command> {
@@ -303,6 +308,7 @@ impl<'a> Parser<'a> {
             "<<<" => Redirect::Text(Rc::new(target.into())),
             "<<" | "<<-" => self.heredoc(&target, operator == "<<-")?,
             "<" | "<&" => Redirect::Read(target),
+            ">>" | "&>>" | "<>" => Redirect::Append(target),
             _ => Redirect::Write(target),
         });
         Ok(true)

@@ -28,6 +28,7 @@ static BY_NAME: LazyLock<Index<Patterns>> = LazyLock::new(|| TABLES.into_iter().
 pub const DELETES_TREE: Finding = high("deletes files recursively");
 pub const CLEANS: Finding = notable("deletes build output or temporary files");
 pub const DELETES_MANY: Finding = high("deletes many files");
+pub const EMPTIES: Finding = high("empties a file");
 const DELETES_FILE: Finding = notable("deletes a file");
 pub const DESTROYS: Finding = high("destroys data");
 const ERASES_DISK: Finding = high("erases or repartitions a disk");
@@ -77,6 +78,11 @@ fn asks_for_help(name: &str, args: &Args) -> bool {
 
 fn only_asks(name: &str, args: &Args) -> bool {
     args.only_asks() && !(listed(NO_HELP, name) && args.matches("-h !--help"))
+}
+
+/// Whether the tables know what a program of this name can do.
+pub fn knows(name: &str) -> bool {
+    BY_NAME.has(name) || listed(tasks::RUNNERS, name)
 }
 
 /// Grades a program by the tables alone.

@@ -38,7 +38,7 @@ const PAIRS: &[(&str, &str, Finding)] = &[
 const HARMLESS: &str = "analyze assemble bench build bundle check compile create current diff dry gen generate history \
     info lint list make new notes package pending plan show spec status test tests validate verify";
 /// Words after which the remaining operands only name what to test or to generate.
-const TAKES_NAMES: &str =
+pub const TAKES_NAMES: &str =
     "add bench check create describe gen generate get help lint list make new search show spec test";
 /// What a script is asked when it is only to report.
 const REPORTS: &str = "check diff help history info list plan status validate";

@@ -94,7 +94,7 @@ fn an_empty_command_is_routine() {
 fn a_command_is_graded_up_to_the_limit_and_high_past_it() {
     let longest = format!("echo {}", "a".repeat(GATEWAY_BYTES - 5));
     assert_eq!(grade(&longest).tier, Tier::Routine);
-    assert_eq!(grade(&format!("{longest}a")), Risk { tier: Tier::High, reason: "too long to grade".into() });
+    assert_eq!(grade(&format!("{longest}a")), Risk::new(Tier::High, "too long to grade"));
 }
 
 #[test]

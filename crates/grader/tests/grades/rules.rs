@@ -67,6 +67,32 @@ fn an_allowance_lowers_nothing_that_its_command_is_fed_or_runs() {
 }
 
 #[test]
+fn an_allowance_does_not_depend_on_the_order_of_options() {
+    let pushes = ["git push -u --force-with-lease origin x", "git push origin x --force-with-lease"];
+    let others =
+        ["git push --force origin x", "git -C other push --force-with-lease", "git reset --hard --force-with-lease"];
+    check("allow git push --force-with-lease *", &pushes, &others);
+    check("allow rm -rf gen", &["rm -fr gen", "rm -r -f gen", "rm gen -rf"], &["rm -rf gen src", "rm -rfv gen"]);
+    // Each value stays with its own option.
+    let swapped = ["kubectl apply --context dev -f a.yaml"];
+    check("allow kubectl apply -f a.yaml --context dev", &swapped, &["kubectl apply -f dev --context a.yaml"]);
+}
+
+#[test]
+fn a_denial_wins_over_a_gate_and_an_allowance() {
+    let grader = grader("allow git push *\ngate git push\ndeny git push -f");
+    for command in ["git push -f", "git push; sudo git push origin -f", "rtk git push -f"] {
+        let verdict = grader.judge(Subject::Command(command));
+        assert_eq!(
+            (verdict.is_denied, verdict.risk.reason.as_str()),
+            (true, "denied by your rule on line 3"),
+            "{command}"
+        );
+    }
+    assert!(!grader.judge(Subject::Command("git push")).is_denied);
+}
+
+#[test]
 fn a_gate_wins_over_an_allowance() {
     check("gate make deploy prod\nallow make deploy *", &["make deploy prod", "make deploy a; make deploy prod"], &[]);
 }
@@ -116,7 +142,10 @@ fn a_file_as_editors_save_it_gives_the_same_rules() {
 #[test]
 fn a_malformed_line_is_named_with_its_cause() {
     let cases = [
-        ("deny git push", "starts with `gate` or `allow`"),
+        ("block git push", "starts with `gate`, `allow` or `deny`"),
+        ("in shop allow ls", "full path"),
+        ("in /my shop allow ls", "quote one that has a space"),
+        ("in \"/shop allow ls", "check its quotes"),
         ("allow", "names no command"),
         ("allow make && make deploy", "one command"),
         ("allow cat a > b", "one command"),

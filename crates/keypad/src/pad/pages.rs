@@ -36,6 +36,8 @@ impl Pages {
             Body::Questions { .. } => Vec::new(),
         };
         blocks.extend(card.fields.iter().map(field));
+        let effects = card.risk.iter().flat_map(|risk| &risk.effects);
+        blocks.extend(effects.map(|effect| text::prose(&effect.replace('−', "-"), Some(Colour::RED))));
         let task = card.task.as_ref().map(|task| format!(": {task}")).unwrap_or_default();
         let asker = card.subagent.as_ref().map(|kind| format!("Asked by subagent {kind}{task}"));
         let caveat = card.change.as_ref().and_then(|change| change.caveat.as_deref());

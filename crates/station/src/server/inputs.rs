@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use slopdeck_client::{
+    Memory,
     station::{Condition, HookCall, Post, Starter},
     uptime,
 };
@@ -155,6 +156,15 @@ impl Server {
             who.title = None;
         }
         self.station.name(now, session, who);
+    }
+
+    /// What is remembered of the session that its agent calls `own_id`.
+    pub fn memory(&self, own_id: &SessionId, pid: Option<u32>) -> Memory {
+        self.memories.of(&self.id_here(own_id, pid))
+    }
+
+    pub fn id_here(&self, own_id: &SessionId, pid: Option<u32>) -> SessionId {
+        pid.map_or_else(|| own_id.clone(), |pid| self.watches.id_for(own_id, pid))
     }
 
     pub fn refusals(&self) -> Vec<(String, Asking)> {

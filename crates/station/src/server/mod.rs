@@ -16,15 +16,25 @@ use slopdeck_core::{
     Millis,
     decision::Decision,
     station::{Caller, Departure, Output, Station},
-    wire::{SessionId, Went},
+    wire::{Lesson, LessonScope, SessionId, Went},
 };
 use tokio::sync::{Notify, oneshot};
 use tracing::info;
 
 pub use self::inputs::Taken;
 use crate::{
-    adapters::Adapters, bridges::Bridges, drawings::Drawings, journeys::Journeys, link::Events, links::Links,
-    names::Names, notes::Notebook, setup::Setup, trace, watches::Watches,
+    adapters::Adapters,
+    bridges::Bridges,
+    drawings::{Drawings, Occasion},
+    journeys::Journeys,
+    link::Events,
+    links::Links,
+    memories::Memories,
+    names::Names,
+    notes::Notebook,
+    setup::Setup,
+    trace,
+    watches::Watches,
 };
 
 /// No borrow of it lasts across an `await`.
@@ -39,6 +49,7 @@ pub struct Server {
     pub bridges: Bridges,
     pub adapters: Adapters,
     pub drawings: Drawings,
+    pub memories: Memories,
     station: Station,
     journeys: Journeys,
     names: Names,
@@ -69,6 +80,7 @@ impl Server {
             adapters: Adapters::default(),
             drawings: Drawings::default(),
             station: Station::new(now, build, notes, random),
+            memories: Memories::default(),
             journeys,
             names: Names::default(),
             notebook,
@@ -132,6 +144,7 @@ impl Server {
                     let folder = self.names.folder(&session).map(Into::into);
                     self.journeys.start(session, pid, folder);
                 }
+                Output::Learn(session, lesson) => self.learn(session, lesson),
                 Output::Trouble(why) => self.links.note_trouble(&why),
                 Output::Leave { why, keeps_notes } => {
                     info!("leave {why:?}");
@@ -149,10 +162,22 @@ impl Server {
         }
     }
 
-    /// Replaces each card whose file has changed. An answer to the old one then decides nothing.
-    fn redraw_cards(&mut self) {
+    fn learn(&mut self, session: SessionId, Lesson { scope, lines }: Lesson) {
+        info!("learn {session} {scope:?}");
+        match scope {
+            LessonScope::Session => self.memories.add_rules(session, lines),
+            LessonScope::Repository => {
+                if let Err(error) = self.setup.add_rules(&lines) {
+                    self.links.note_trouble(&format!("a deck's rule could not be added to rules.txt: {error}"));
+                }
+            }
+        }
+    }
+
+    /// Replaces each card whose files have changed. An answer to the old one then decides nothing.
+    fn redraw_cards(&mut self, occasion: Occasion) {
         self.drawings.0.retain(|caller, _| self.held.contains_key(caller));
-        for (caller, card) in self.drawings.redraw_changed(&self.setup.machine) {
+        for (caller, card) in self.drawings.redraw_changed(uptime(), occasion) {
             self.input(|station, now| station.redraw(now, caller, card));
         }
     }

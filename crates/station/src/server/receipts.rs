@@ -8,7 +8,7 @@ use slopdeck_core::{
 use tracing::info;
 
 use super::Server;
-use crate::link::Event;
+use crate::{drawings::Occasion, link::Event};
 
 impl Server {
     pub fn hear_link(&mut self, number: u64, event: Event) {
@@ -39,7 +39,7 @@ impl Server {
         // A dialog that the terminal has just answered takes no answer from a deck.
         if !receipt.cards.is_empty() {
             self.watches.look(uptime(), &mut self.station);
-            self.redraw_cards();
+            self.redraw_cards(Occasion::Answers(&self.station.allowed_in(receipt)));
         }
         self.input(|station, now| station.receive(now, receipt));
         if self.station.is_linked() {
