@@ -32,6 +32,18 @@ onDesk('gestures', (desk) => {
     assert.equal((await next.answer).action, 'choose', 'the same place answers after a pause');
   });
 
+  test('a press on the top edge of a key counts, although the key sinks under it', async (t) => {
+    const { station, deck } = await desk.dock(t);
+    const held = await station.hold(asking(2));
+    const key = await deck.armed('Option 1');
+    const { x, y } = await key.boundingBox();
+    await deck.page.mouse.move(x + 20, y + 1);
+    await deck.page.mouse.down();
+    assert.ok((await key.boundingBox()).y > y + 1, 'the key has sunk');
+    await deck.release();
+    assert.equal((await held.answer)?.action, 'choose');
+  });
+
   test("typing that was meant for one card neither enters nor sends another's half-written denial", async (t) => {
     const { station, deck } = await desk.dock(t);
     const { keyboard } = deck.page;
