@@ -37,11 +37,18 @@ test('their cards share one queue and their sessions the counts, and the gateway
     codex: () => codex.start(forCodex),
     opencode: () => opencode.start(opencode.setUp(station, others.url)),
   };
-  for (const [waiting, [name, start]] of Object.entries(starts).entries()) {
+  // All start before any asks. On a busy machine a start can take the minute after which a card folds.
+  const terminals = [];
+  for (const [name, start] of Object.entries(starts)) {
     const tui = await start();
     t.after(tui.close);
+    terminals.push({ name, tui });
+  }
+  for (const [waiting, { name, tui }] of terminals.entries()) {
     await tui.submit(`play:${name}`);
     await phone.card(waiting ? `+${waiting} waiting` : 'secret-claude');
+    // A touch gives the card in front another minute.
+    await phone.page.getByRole('region', { name: 'Payload' }).click();
   }
   const picture = (name) =>
     process.env.SLOPDECK_TEST_PICTURES &&
