@@ -3,7 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { buildEverything, NATIVE, PROGRAMS, WORKERS } from './lib/builds.mjs';
+import { beginWorker, buildEverything, NATIVE, PROGRAMS, WORKERS } from './lib/builds.mjs';
 import { main, root, run, Stop, step } from './lib/run.mjs';
 import { installTestTools } from './lib/test-tools.mjs';
 import { installPackages, node, useToolchain, WASM } from './lib/toolchain.mjs';
@@ -44,16 +44,17 @@ await main(() => {
   const unknown = wanted.find((part) => !all.includes(part));
   if (unknown) throw new Stop(`There are no tests called "${unknown}". Choose from: quick, ${all.join(', ')}.`);
 
-  useToolchain({ rust: true });
-  installPackages();
+  const files = areas.filter((area) => wanted.includes(area)).flatMap(testFiles);
   const linux = process.platform === 'linux';
+  useToolchain({ rust: true });
+  if (linux && files.length > 0) beginWorker();
+  installPackages();
   if (linux) installTestTools();
   if (wanted.includes('lint')) lint();
   if (wanted.includes('rust')) {
     step('Rust tests');
     run('cargo', ['test', '--locked', ...PROGRAMS, '--quiet']);
   }
-  const files = areas.filter((area) => wanted.includes(area)).flatMap(testFiles);
   if (files.length === 0) return;
   if (!linux) return step(`Left out, as they need Linux: the system tests (${areas.join(', ')})`);
   buildEverything();

@@ -55,6 +55,28 @@ function cargo(args, env) {
 }
 
 /**
+ * Begins `cargo build` in the background, where it uses the cores that other steps leave idle. It prints nothing, so run
+ * the same build afterwards, which waits for it and shows any error.
+ * @param {string[]} args
+ * @param {Record<string, string>} [env]
+ */
+function beginCargo(args, env) {
+  const child = spawn('cargo', [...CARGO_BUILD, ...args], {
+    cwd: root,
+    stdio: 'ignore',
+    env: { ...process.env, ...env },
+  });
+  child.on('error', () => {}).unref();
+  if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+  process.on('exit', () => child.kill());
+}
+
+/** @param {string} name */
+const workerFlags = (name) => ['--package', `slopdeck-${name}`, '--target', WASM, '--profile', 'worker'];
+/** The `worker` crate expects wasm-bindgen's macro to use the futures of `js_sys`. */
+const WORKER_ENV = { WASM_BINDGEN_USE_JS_SYS: '1' };
+
+/**
  * Builds the crate slopdeck-<name> as a Worker, into dist/<name>.
  * @param {string} name
  * @param {string[]} sources
@@ -65,8 +87,7 @@ export function buildRustWorker(name, sources, objects) {
     step(`Building dist/${name}: the tool that connects Rust to JavaScript`);
     cargo(['--package', BINDGEN]);
     step(`Building dist/${name}: compiling to WebAssembly`);
-    // The `worker` crate expects wasm-bindgen's macro to use the futures of `js_sys`.
-    cargo(['--package', `slopdeck-${name}`, '--target', WASM, '--profile', 'worker'], { WASM_BINDGEN_USE_JS_SYS: '1' });
+    cargo(workerFlags(name), WORKER_ENV);
     step(`Building dist/${name}: optimising and bundling`);
     bundleWorker(join(target, WASM, 'worker', `slopdeck_${name}.wasm`), objects, join(root, 'dist', name));
   });
@@ -76,6 +97,11 @@ export function buildWorker() {
   const crates = ['core', 'grader'].flatMap((name) => [`crates/${name}/src`, `crates/${name}/Cargo.toml`]);
   const sources = ['src', ...crates, 'migrations'];
   buildRustWorker('worker', sources, ['WorkspaceObject', 'MintObject']);
+}
+
+/** Begins to compile the Worker in the background. Call `buildWorker` afterwards. */
+export function beginWorker() {
+  beginCargo(workerFlags('worker'), WORKER_ENV);
 }
 
 export function buildDeck() {
@@ -106,15 +132,11 @@ export function buildPrograms(...packages) {
 }
 
 /**
- * Begins to build programs in the background, which uses the cores that other steps leave idle. It prints nothing, so
- * call `buildPrograms` afterwards, which waits for it and shows any error.
+ * Begins to build programs in the background. Call `buildPrograms` afterwards.
  * @param {string[]} packages
  */
 export function beginPrograms(...packages) {
-  const child = spawn('cargo', [...CARGO_BUILD, ...programFlags(packages)], { cwd: root, stdio: 'ignore' });
-  child.on('error', () => {}).unref();
-  if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_LOW);
-  process.on('exit', () => child.kill());
+  beginCargo(programFlags(packages));
 }
 
 export const WORKERS = ['slopdeck-worker', 'slopdeck-baseline'];
