@@ -71,13 +71,15 @@ impl Workstation {
         let authorship = || &self.memory.authorship;
         let look = Look::new(Path::new(spot.project), &authorship);
         let mut grader = self.grader().keeping(spot.project);
-        let first = grader.judge_in(subject, &look, spot.folder);
-        if first.risk.tier < Tier::High {
-            return first.into();
+        let mut verdict = grader.judge_in(subject, &look, spot.folder);
+        if verdict.risk.tier < Tier::High {
+            return verdict.into();
         }
-        grader = grader.for_session(&self.memory.rules);
-        look.start_over();
-        let verdict = grader.judge_in(subject, &look, spot.folder);
+        if !self.memory.rules.is_empty() {
+            grader = grader.for_session(&self.memory.rules);
+            look.start_over();
+            verdict = grader.judge_in(subject, &look, spot.folder);
+        }
 
         let is_taught =
             self.gates.iter().any(Gate::is_on_high_risk) && !self.gates.iter().any(|it| it.names(spot.tool));

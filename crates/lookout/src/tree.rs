@@ -27,13 +27,12 @@ impl Look<'_> {
         let mut found = Beneath::default();
         let mut pending = vec![(root.to_owned(), root.symlink_metadata()?.file_type(), 0)];
         while let Some((path, kind, depth)) = pending.pop() {
-            let name = name_of(&path);
             let is_special = !kind.is_dir() && !kind.is_symlink();
             if kind.is_file() {
                 found.files.push(path);
             } else if is_special || (kind.is_dir() && depth >= BUILD_DEPTH) {
                 harm.doubt();
-            } else if kind.is_dir() && !is_made_by_tools(&name) {
+            } else if kind.is_dir() && !is_made_by_tools(&name_of(&path)) {
                 self.has_time()?;
                 if found.files.len() + pending.len() > MOST_FILES {
                     return Err(Doubt);
@@ -44,7 +43,7 @@ impl Look<'_> {
                     continue;
                 }
                 // Only inside a build's folder does the depth count.
-                let is_build = depth > 0 || (path == root && is_disposable(&name));
+                let is_build = depth > 0 || (path == root && is_disposable(&name_of(&path)));
                 for entry in fs::read_dir(&path)? {
                     let entry = entry?;
                     pending.push((entry.path(), entry.file_type()?, depth + usize::from(is_build)));

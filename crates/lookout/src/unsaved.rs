@@ -15,6 +15,7 @@ use crate::{
     harm::Harm,
     made::{self, Standing},
     paths,
+    tree::Beneath,
 };
 
 const MOST_TARGETS: usize = 2000;
@@ -82,10 +83,13 @@ impl Look<'_> {
         if targets.iter().any(|target| target.path.components().any(|name| name.as_os_str() == ".git")) {
             return Err(Doubt);
         }
+        checkout.begin_changes(&specs)?;
         let index = checkout.index(&specs)?;
         if index.has_submodule {
             harm.doubt();
         }
+        // The folders are listed while git works. The changes are told even if a listing fails.
+        let listings: Vec<_> = targets.iter().map(|target| self.beneath(&target.path, harm)).collect();
         let mut changed = index.unwatched;
         if !index.files.is_empty() {
             changed.extend(checkout.changes(&specs)?.into_iter().map(|change| change.path));
@@ -93,10 +97,10 @@ impl Look<'_> {
         self.lose_changes(checkout, changed, targets, harm);
 
         let mut untracked = Vec::new();
-        for target in targets {
+        for (target, listing) in targets.iter().zip(listings) {
             let start = format!("{}/", relative(&target.path)?);
             let has_sources = index.files.iter().any(|file| file.starts_with(&start));
-            for file in self.destroy_beneath(&target.path, harm)? {
+            for file in self.destroy_beneath(listing?, harm)? {
                 let name = relative(&file)?;
                 if !index.files.contains(&name) {
                     untracked.push((name, if has_sources { Standing::AmongSources } else { Standing::Alone }));
@@ -106,9 +110,8 @@ impl Look<'_> {
         self.lose_untracked(checkout, untracked, targets, harm)
     }
 
-    /// Notes what the repositories at or beneath a path would lose, and returns the other files there.
-    fn destroy_beneath(&self, root: &Path, harm: &mut Harm) -> Seen<Vec<PathBuf>> {
-        let beneath = self.beneath(root, harm)?;
+    /// Notes what the repositories in a listing would lose, and returns its other files.
+    fn destroy_beneath(&self, beneath: Beneath, harm: &mut Harm) -> Seen<Vec<PathBuf>> {
         for repository in beneath.repositories {
             let checkout = self.git.open(repository)?;
             self.destroy_in(&checkout, &checkout.repository.contents()?, harm)?;
@@ -198,7 +201,8 @@ impl Look<'_> {
             if base.is_none() && (is_temporary_folder(&text) || is_disposable(&text)) {
                 continue;
             }
-            for file in self.destroy_beneath(&target.path, harm)? {
+            let listing = self.beneath(&target.path, harm)?;
+            for file in self.destroy_beneath(listing, harm)? {
                 self.has_time()?;
                 let name = base.and_then(|base| file.strip_prefix(base).ok()).unwrap_or(&file).to_string_lossy();
                 let is_cache = !is_temporary_folder(&text) && is_disposable(&text) && !made::is_database(&name);

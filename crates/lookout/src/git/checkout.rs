@@ -10,6 +10,9 @@ use crate::{Doubt, Seen};
 
 /// Past this many files, their lines are not counted.
 const MOST_COUNTED: usize = 200;
+/// It leaves out submodules, which have settings of their own, with filters that are not switched off.
+const STATUS: [&str; 6] =
+    ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all"];
 
 pub struct Checkout<'a> {
     pub repository: Repository,
@@ -41,6 +44,11 @@ pub fn literal(path: &str) -> String {
     format!(":(top,literal){path}")
 }
 
+fn with_specs<'a>(arguments: &[&'a str], specs: &'a [String]) -> Vec<&'a str> {
+    let specs = specs.iter().map(String::as_str);
+    arguments.iter().copied().chain(["--"]).chain(specs).collect()
+}
+
 impl<'a> Checkout<'a> {
     pub(super) fn new(git: &'a Git, repository: Repository) -> Seen<Self> {
         let mut checkout = Self { repository, git, settings: Vec::new() };
@@ -59,11 +67,14 @@ impl<'a> Checkout<'a> {
     }
 
     /// Git would pass each file that it compares through its filter, which is a program. So all of them are switched off.
-    fn run(&self, folder: &Path, arguments: &[impl AsRef<str>], input: &str) -> Seen<Rc<Output>> {
+    fn without_filters(&self, arguments: &[impl AsRef<str>]) -> Vec<String> {
         let off = |filter| ["clean=", "process=", "required=false"].map(|setting| format!("filter.{filter}.{setting}"));
         let settings = self.filters().flat_map(off).flat_map(|setting| ["-c".into(), setting]);
-        let arguments = settings.chain(arguments.iter().map(|argument| argument.as_ref().into())).collect();
-        self.git.run(folder, &self.repository.top, arguments, input)
+        settings.chain(arguments.iter().map(|argument| argument.as_ref().into())).collect()
+    }
+
+    fn run(&self, folder: &Path, arguments: &[impl AsRef<str>], input: &str) -> Seen<Rc<Output>> {
+        self.git.run(folder, &self.repository.top, self.without_filters(arguments), input)
     }
 
     /// What git prints in `folder`, if it succeeds.
@@ -78,9 +89,7 @@ impl<'a> Checkout<'a> {
 
     /// The records that a command prints for some pathspecs.
     pub fn records(&self, arguments: &[&str], specs: &[String]) -> Seen<Vec<String>> {
-        let specs = specs.iter().map(String::as_str);
-        let arguments: Vec<_> = arguments.iter().copied().chain(["--"]).chain(specs).collect();
-        Ok(self.text(&arguments, "")?.split_terminator('\0').map(Into::into).collect())
+        Ok(self.text(&with_specs(arguments, specs), "")?.split_terminator('\0').map(Into::into).collect())
     }
 
     /// The commit that a name stands for, if any.
@@ -107,9 +116,19 @@ impl<'a> Checkout<'a> {
         Ok(index)
     }
 
+    /// Sets git to work on `changes`, which is its slowest answer.
+    pub fn begin_changes(&self, specs: &[String]) -> Seen<()> {
+        self.git.begin(&self.repository.top, self.without_filters(&with_specs(&STATUS, specs)))
+    }
+
+    /// The files that the commit named `source` has and the index has not.
+    pub fn missing_from_index(&self, source: &str, specs: &[String]) -> Seen<Vec<String>> {
+        let commit = self.commit(source)?.ok_or(Doubt)?;
+        let diff = ["diff-index", "--cached", "-z", "--name-only", "--diff-filter=D", "--ignore-submodules", &commit];
+        self.records(&diff, specs)
+    }
+
     pub fn changes(&self, specs: &[String]) -> Seen<Vec<Change>> {
-        // A submodule has settings of its own, with filters that are not switched off.
-        let status = ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all"];
         let change = |record: &String| match record.as_bytes() {
             [staged, unstaged, b' ', ..] => Ok(Change {
                 path: record[3..].into(),
@@ -118,7 +137,7 @@ impl<'a> Checkout<'a> {
             }),
             _ => Err(Doubt),
         };
-        self.records(&status, specs)?.iter().map(change).collect()
+        self.records(&STATUS, specs)?.iter().map(change).collect()
     }
 
     pub fn ignored(&self, paths: &[String]) -> Seen<HashSet<String>> {

@@ -4,9 +4,9 @@ use std::{
     cell::RefCell,
     collections::HashMap,
     env,
-    io::{Read, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
     rc::Rc,
     sync::mpsc,
     thread,
@@ -34,12 +34,14 @@ type Question = (PathBuf, Vec<String>, String);
 
 pub struct Git {
     deadline: Instant,
+    /// What was asked ahead of need.
+    begun: RefCell<HashMap<Question, Running>>,
     answers: RefCell<HashMap<Question, Rc<Output>>>,
 }
 
 impl Git {
     pub fn new(deadline: Instant) -> Self {
-        Self { deadline, answers: RefCell::default() }
+        Self { deadline, begun: RefCell::default(), answers: RefCell::default() }
     }
 
     pub fn open(&self, repository: Repository) -> Seen<Checkout<'_>> {
@@ -49,41 +51,81 @@ impl Git {
         Checkout::new(self, repository)
     }
 
+    /// Starts git on a question that `run` will be asked later, so that other work can go on meanwhile.
+    pub fn begin(&self, top: &Path, arguments: Vec<String>) -> Seen<()> {
+        let question = (top.to_owned(), arguments, String::new());
+        if !self.answers.borrow().contains_key(&question) {
+            let running = self.start(top, &question)?;
+            self.begun.borrow_mut().insert(question, running);
+        }
+        Ok(())
+    }
+
     pub fn run(&self, folder: &Path, top: &Path, arguments: Vec<String>, input: &str) -> Seen<Rc<Output>> {
         let question = (folder.to_owned(), arguments, input.to_owned());
         if let Some(known) = self.answers.borrow().get(&question) {
             return Ok(known.clone());
         }
+        let begun = self.begun.borrow_mut().remove(&question);
+        let running = match begun {
+            Some(running) => running,
+            None => self.start(top, &question)?,
+        };
+        let output = Rc::new(running.finish(self.deadline)?);
+        self.answers.borrow_mut().insert(question, output.clone());
+        Ok(output)
+    }
+
+    fn start(&self, top: &Path, (folder, arguments, input): &Question) -> Seen<Running> {
+        if Instant::now() >= self.deadline {
+            return Err(Doubt);
+        }
         let mut command = Command::new(program(top).ok_or(Doubt)?);
         command.current_dir(folder).envs(VARIABLES);
-        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(&question.1);
+        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
         #[cfg(windows)]
         {
             const CREATE_NO_WINDOW: u32 = 0x0800_0000;
             std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
         }
-        let output = Rc::new(self.finish(&mut command, input.into())?);
-        self.answers.borrow_mut().insert(question, output.clone());
-        Ok(output)
+        Running::start(&mut command, input.clone())
     }
+}
 
-    fn finish(&self, command: &mut Command, input: String) -> Seen<Output> {
-        let time_left = self.deadline.checked_duration_since(Instant::now()).ok_or(Doubt)?;
+/// A git process, which is ended when this is dropped.
+struct Running {
+    child: Child,
+    printed: mpsc::Receiver<io::Result<Vec<u8>>>,
+}
+
+impl Running {
+    fn start(command: &mut Command, input: String) -> Seen<Self> {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let mut stdin = child.stdin.take().ok_or(Doubt)?;
         let mut stdout = child.stdout.take().ok_or(Doubt)?;
         let (sender, printed) = mpsc::channel();
-        thread::spawn(move || stdin.write_all(input.as_bytes()));
+        if !input.is_empty() {
+            thread::spawn(move || stdin.write_all(input.as_bytes()));
+        }
         thread::spawn(move || {
             let mut bytes = Vec::new();
             _ = sender.send(stdout.read_to_end(&mut bytes).map(|_| bytes));
         });
-        let printed = printed.recv_timeout(time_left);
-        if printed.is_err() {
-            child.kill()?;
-        }
-        let code = child.wait()?.code().ok_or(Doubt)?;
-        Ok(Output { code, bytes: printed.map_err(|_| Doubt)?? })
+        Ok(Self { child, printed })
+    }
+
+    fn finish(mut self, deadline: Instant) -> Seen<Output> {
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        let bytes = self.printed.recv_timeout(time_left).map_err(|_| Doubt)??;
+        let code = self.child.wait()?.code().ok_or(Doubt)?;
+        Ok(Output { code, bytes })
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
     }
 }
 

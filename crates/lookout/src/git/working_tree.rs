@@ -188,6 +188,9 @@ impl Look<'_> {
             harm.doubt();
         }
 
+        checkout.begin_changes(&specs)?;
+        // This is asked while git works on the changes, which are told even if it fails.
+        let missing = how.source.map(|source| checkout.missing_from_index(source, &specs));
         let mut changed = checkout.index(&specs)?.unwatched;
         for change in checkout.changes(&specs)? {
             let is_saved = self.earlier.borrow().has_saved(&top.join(&change.path), Extent::Tracked);
@@ -200,12 +203,9 @@ impl Look<'_> {
         }
         self.lose_changes(checkout, changed, &targets, harm);
 
-        let Some(source) = how.source else { return Ok(()) };
-        let commit = checkout.commit(source)?.ok_or(Doubt)?;
-        let missing =
-            ["diff-index", "--cached", "-z", "--name-only", "--diff-filter=D", "--ignore-submodules", &commit];
+        let (Some(source), Some(missing)) = (how.source, missing) else { return Ok(()) };
         let mut in_the_way = Vec::new();
-        for name in checkout.records(&missing, &specs)? {
+        for name in missing? {
             if top.join(&name).is_dir() {
                 harm.doubt();
             }
