@@ -116,7 +116,16 @@ async function crowd() {
 }
 
 /** The simulator's busy day, in crates/core/tests/simulation/day.rs, takes no more `updates` than this. */
-const DAY = { updates: 6000, cards: 50, cardSeconds: 20, longWaits: 1, pings: 8640, reconnects: 10, leaseWrites: 4 };
+const DAY = {
+  updates: 6000,
+  cards: 40,
+  subagentCards: 10,
+  cardSeconds: 20,
+  longWaits: 1,
+  pings: 8640,
+  reconnects: 10,
+  leaseWrites: 4,
+};
 /** Cloudflare bills this many incoming socket messages as one request. */
 const MESSAGES_A_REQUEST = 20;
 const FREE = { 'Worker requests': 100_000, 'object requests': 100_000, 'GB-s': 13_000, 'rows written': 100_000 };
@@ -182,10 +191,10 @@ async function day() {
     await answered;
     await sleep(1500);
   };
-  // These are counted as if each had a time-out, as a subagent's has, which keeps the object awake.
-  await count(DAY.cards, () => card(false), DAY.cardSeconds + 0.5);
-  // The object sleeps through the hour itself, whose heartbeats are among the day's updates.
-  await count(DAY.longWaits, () => card(true));
+  // A subagent's card has a time-out, which keeps the object awake.
+  await count(DAY.subagentCards, () => card(false), DAY.cardSeconds + 0.5);
+  // Any other card lets it sleep, for a few seconds or for an hour. The heartbeats are among the day's updates.
+  await count(DAY.cards + DAY.longWaits, () => card(true));
   station.socket.close();
   deck.close();
   await server.stop();

@@ -99,6 +99,7 @@ async function hooks(station, gated, recorder) {
   const sent = recorder.up.length;
   const [{ command }] = gated.plugin().hooks.PreToolUse[0].hooks;
   const gate = await repeat(gated, ['sh', '-c', command], payload('PreToolUse.Bash'));
+  const shell = await repeat(gated, ['sh', '-c', 'reply=$("$0")', idler], result);
   const gateSent = recorder.up.length - sent;
 
   const edit = payload('PostToolUse.Edit');
@@ -115,7 +116,13 @@ async function hooks(station, gated, recorder) {
       `a Rust program that does nothing: ${bare.cpu.toFixed(2)} ms`,
     ),
     { measure: "  and the station's share", value: `${share.toFixed(2)} ms` },
-    atMost('A routine call passes --gate high, shell included', gate.took, 3, 'ms'),
+    atMost(
+      'A routine call passes --gate high, shell included',
+      gate.took,
+      3,
+      'ms',
+      `a shell that runs the program that does nothing: ${shell.took.toFixed(2)} ms`,
+    ),
     atMost('  bytes sent for 500 of them', gateSent, 0, 'bytes'),
     atMost('Sent for an edit to a 2 MB file', recorder.up.length - sent - gateSent, 2000, 'bytes', direct),
   ];
@@ -229,7 +236,7 @@ async function noticing(workspace, url) {
     return [
       atMost('A Yes in the terminal removes the card', median(yes), 500, 'ms'),
       atMost('Esc stops the clock', median(escaped), 500, 'ms'),
-      atMost('A killed Claude Code stops the clock', killed, 2500, 'ms'),
+      atMost('A killed Claude Code stops the clock', killed, 2000, 'ms'),
       atMost('Station whose session waits at a card', waiting, 0.1, '% of a core'),
     ];
   } finally {
