@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as codex from '../tests/agents/codex.mjs';
 import { startMockModel } from '../tests/agents/mock-model.mjs';
 import * as opencode from '../tests/agents/opencode.mjs';
+import * as opencode2 from '../tests/agents/opencode2.mjs';
 import { MINT_TOKEN } from '../tests/support/gateway.mjs';
 import { startRecorder } from '../tests/support/proxy.mjs';
 import { until } from '../tests/support/until.mjs';
@@ -45,12 +46,23 @@ const AGENTS = [
   codexAgent(true),
   codexAgent(false),
   {
-    name: 'OpenCode',
+    name: 'OpenCode 1',
     id: 'opencode',
     call: opencode.run,
     start: (station, modelUrl) => opencode.start(opencode.setUp(station, modelUrl, { permission: { bash: 'allow' } })),
     escapes: 2,
     diesWithItsTerminal: true,
+  },
+  {
+    name: 'OpenCode 2',
+    id: 'opencode',
+    call: opencode2.run,
+    async start(station, modelUrl) {
+      const tui = await opencode2.start(await opencode2.setUp(station, modelUrl, { permission: { bash: 'allow' } }));
+      return { ...tui, close: () => void [tui.close(), opencode2.stopService(station)] };
+    },
+    escapes: 2,
+    diesWithItsTerminal: false,
   },
 ];
 
@@ -68,7 +80,7 @@ async function measureAgent(agent, workspace, url) {
     think: [{ text: 'Too late.', delayMs: 600_000 }],
   };
   const model = await startMockModel(scripts, { onRequest: () => asked.push(performance.now()) });
-  const station = await install(workspace, { url, flags: ['--agent', agent.id] });
+  const station = await install(workspace, { url, flags: ['--agent', agent.id, '--gate', 'high'] });
   const [bare, connected] = [await agent.start(createWorkstation(), model.url), await agent.start(station, model.url)];
   const deck = await workspace.connect();
   const shows = (/** @type {string} */ phase) => () => deck.state.active?.phase === phase;
@@ -94,7 +106,7 @@ async function measureAgent(agent, workspace, url) {
     await think();
     for (let press = 1; press < agent.escapes; press += 1) await sleep(500, connected.press('Escape'));
     const rows = [
-      atMost(`${agent.name}: added to a tool call`, median(beside) - median(without), 10, 'ms', baseline),
+      atMost(`${agent.name}: added to a routine call, gate on`, median(beside) - median(without), 10, 'ms', baseline),
       atMost('  a finish shows', median(finishes), 2000, 'ms'),
       atMost('  Esc shows', await time(() => connected.press('Escape'), shows('interrupted')), 2000, 'ms'),
       atMost('  the station afterwards', megabytes(station.stations()[0]), 20, 'MB'),

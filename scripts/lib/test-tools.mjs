@@ -25,6 +25,11 @@ const AGENTS = {
     variable: 'OPENCODE_BIN',
     path: `opencode-linux-${process.arch}/bin/opencode`,
   },
+  opencode2: {
+    spec: '@opencode/cli@2.2.5',
+    variable: 'OPENCODE2_BIN',
+    path: `@opencode/cli-linux-${process.arch}/bin/opencode`,
+  },
 };
 const agentFolder = (/** @type {keyof typeof AGENTS} */ name) =>
   join(cache, `${name}-${AGENTS[name].spec.split('@').at(-1)}`);
@@ -72,6 +77,7 @@ const SYSTEM_PACKAGES = {
   'libgl1-mesa-dri': () => existsSync('/usr/share/doc/libgl1-mesa-dri'),
   sway: () => onPath('sway'),
   foot: () => onPath('foot'),
+  fish: () => onPath('fish'),
   git: () => onPath('git'),
   make: () => onPath('make'),
   'x11-utils': () => onPath('xev'),
@@ -124,7 +130,8 @@ function unpackNginx() {
 export function installTestTools() {
   installSystemPackages(SYSTEM_PACKAGES);
   if (!findNginx()) unpackNginx();
-  for (const name of /** @type {const} */ (['codex', 'opencode']).filter((name) => !existsSync(agentBin(name)))) {
+  for (const name of /** @type {const} */ (['codex', 'opencode', 'opencode2'])) {
+    if (existsSync(agentBin(name))) continue;
     step(`Fetching ${AGENTS[name].spec} into ${agentFolder(name)}`);
     npm(['install', '--ignore-scripts', '--prefix', agentFolder(name), AGENTS[name].spec]);
   }

@@ -1,7 +1,7 @@
 // What every agent must do on a deck. `agent` has its `name`, its `DIALOG`, its steps, and the keys of its terminal.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { until } from '../support/until.mjs';
 import { TITLE } from './mock-model.mjs';
@@ -30,8 +30,8 @@ export function basicCases(desk, agent) {
     await desk.play(agent.run(command), { text: 'Done.', delayMs: 500 });
     const card = await desk.card();
     assert.deepEqual(
-      [card.body, card.risk.tier, card.agent],
-      [{ type: 'command', command, description: 'May I?' }, 'high', agent.name],
+      [card.body.command, card.body.description ?? undefined, card.risk.tier, card.agent],
+      [command, agent.description, 'high', agent.name],
     );
     assert.ok(!desk.station.has('allowed file'));
     await card.answer({ action: 'allow' });
@@ -40,6 +40,9 @@ export function basicCases(desk, agent) {
     assert.ok(desk.station.has('allowed file'));
     const { stderr } = await desk.station.run(['go', agent.name]);
     assert.match(stderr, /is in tmux 0:0, not attached/, 'its terminal is found');
+    const PATH = `${dirname(desk.sandbox.bin)}:${desk.sandbox.env.PATH}`;
+    const { level, detail } = (await desk.station.status({ env: { ...desk.sandbox.env, PATH } })).check(desk.agent);
+    assert.match(`${level}: ${detail}`, RegExp(`^ok: .*heard from ${agent.name} \\d`));
   });
 
   test('a denied command does not run, and the model reads the message', async () => {
@@ -82,7 +85,7 @@ export function basicCases(desk, agent) {
   test('Esc interrupts a turn', async () => {
     await desk.play(FOR_EVER);
     await Promise.all([desk.phase('running'), desk.thinking()]);
-    await agent.escape(desk.tui);
+    await agent.interrupt(desk.tui);
     await desk.phase('interrupted');
   });
 

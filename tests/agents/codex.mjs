@@ -20,8 +20,12 @@ export const run = (cmd) => ({
 
 export const patch = (input) => ({ tool: 'apply_patch', input });
 
+export const delegate = (message) => ({ tool: 'spawn_agent', namespace: 'multi_agent_v1', input: { message } });
+
+export const interrupt = (tui) => tui.press('Escape');
+
 /** Sets Codex up in a sandbox's HOME, and gives the sandbox that runs it. */
-export function setUp({ home, cwd, env }, modelUrl, { access = 'read-only' } = {}) {
+export function setUp({ home, cwd, env }, modelUrl, { access = 'read-only', config = '' } = {}) {
   const configDir = join(home, '.codex');
   write(
     join(configDir, 'config.toml'),
@@ -35,6 +39,7 @@ features.plugins = false
 features.apps = false
 features.daemon_updates = false
 notice.model_migrations."gpt-5.5" = "gpt-6-sol" # As if the offer of a newer model had been declined.
+${config}
 
 [model_providers.mock]
 name = "Mock"

@@ -4,17 +4,17 @@ import { describe, test } from 'node:test';
 import { run } from '../support/claude.mjs';
 import { processes } from '../support/processes.mjs';
 import { until } from '../support/until.mjs';
-import { answerQuestion, basicCases, killMidTurn, mirroredCases } from './cases.mjs';
+import { answerQuestion, basicCases, FOR_EVER, killMidTurn, mirroredCases } from './cases.mjs';
 import * as codex from './codex.mjs';
 import { useDesk } from './desk.mjs';
+import { isReview } from './mock-model.mjs';
 
 const agent = {
   ...codex,
   name: 'Codex',
   yes: 'y',
   grant: 'Commands that start with mkdir -p always run unasked and outside the sandbox, in all your projects',
-  escape: (tui) => tui.press('Escape'),
-  delegate: (message) => ({ tool: 'spawn_agent', namespace: 'multi_agent_v1', input: { message } }),
+  description: 'May I?',
 };
 
 function useCodex(daemon) {
@@ -55,6 +55,27 @@ describe('Codex with its daemon', () => {
   });
 });
 
+describe("Codex's automatic reviewer, without the daemon", () => {
+  const desk = useDesk('codex', async (station, modelUrl) => {
+    desk.sandbox = codex.setUp(station, modelUrl);
+    await codex.trustHooks(desk.sandbox);
+    return codex.start(desk.sandbox, { daemon: false, args: ['--approve-for-me'] });
+  });
+
+  test("settles a call, and a subagent's, with no card and no waiting", async () => {
+    desk.scripts.helper = [codex.run('touch helped')];
+    await desk.play(codex.run('touch reviewed'), codex.delegate('play:helper'));
+    await until(() => desk.station.has('reviewed') && desk.station.has('helped'));
+    await desk.phase('done');
+    assert.equal(desk.model.requests.filter(isReview).length, 2);
+    assert.deepEqual(
+      [desk.deck.of('card'), desk.deck.of('state').filter((state) => state.active?.phase === 'waiting')],
+      [[], []],
+    );
+    assert.doesNotMatch(desk.station.trace(), /hook Permission/);
+  });
+});
+
 describe('Codex without its daemon', () => {
   const desk = useCodex(false);
 
@@ -81,6 +102,14 @@ describe('Codex without its daemon', () => {
   test('a killed Codex ends its turn, and leaves no hook running', async (t) => {
     await killMidTurn(desk, t, () => codex.start(desk.sandbox, { daemon: false }));
     await until(() => desk.station.hooks().length === 0);
+  });
+
+  test('a command in another folder does not rename the project', async () => {
+    await desk.play({ tool: 'exec_command', input: { cmd: 'ls', workdir: '/etc' } }, FOR_EVER);
+    const { active } = await desk.untilState(({ active }) => desk.open(active.content).activity?.text === 'ls');
+    assert.equal(desk.open(active.content).project, 'demo');
+    codex.interrupt(desk.tui);
+    await desk.phase('interrupted');
   });
 
   test('`codex exec` is done, and counts as a script', async () => {

@@ -9,10 +9,11 @@ import { startMockModel } from './mock-model.mjs';
 const FILES = { 'a.txt': 'one\ntwo\nthree\n', 'b.txt': 'bye\n', 'm.txt': 'x\n' };
 
 /** Call it in a suite. `start(station, modelUrl)` resolves to the session's terminal. */
-export function useDesk(agent, start) {
+export function useDesk(agent, start, flags = []) {
   const scripts = {};
   let turns = 0;
   const desk = {
+    agent,
     scripts,
     open: (sealed) => desk.station.sealer.open(sealed),
     lastResult: () => desk.model.toolResults().at(-1).content,
@@ -66,7 +67,7 @@ export function useDesk(agent, start) {
     [desk.gateway, desk.model] = await Promise.all([startGateway(), startMockModel(scripts)]);
     desk.workspace = await desk.gateway.workspace();
     desk.station = await install(desk.workspace, {
-      flags: ['--agent', agent],
+      flags: ['--agent', agent, ...flags],
       files: FILES,
       env: { SLOPDECK_LOG: '1' },
     });

@@ -1,14 +1,16 @@
 // Connecting and disconnecting Codex and OpenCode, and what happens when they or we are not as expected.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { WebSocketServer } from 'ws';
-import { write } from '../support/claude.mjs';
+import { CLAUDE_VERSION } from '../../scripts/lib/test-tools.mjs';
+import { runHeadless, write } from '../support/claude.mjs';
 import { hooksIn } from '../support/files.mjs';
 import { startGateway } from '../support/gateway.mjs';
+import { scratch } from '../support/paths.mjs';
 import { until } from '../support/until.mjs';
 import { createWorkstation, nowhere, OPTIONS } from '../support/workstation.mjs';
 import * as codex from './codex.mjs';
@@ -52,9 +54,8 @@ test("others' hooks and plugins stay, repair puts ours back, and uninstall resto
   write(join(dirname(plugin), 'theirs.js'), '');
   assert.match(
     await install('--agent', 'claude', ...BOTH, '--gate', 'high'),
-    /gate covers Claude Code only.* Codex and OpenCode/,
+    /gate is on for Codex: high-risk calls[\s\S]*gate is on for OpenCode: high-risk calls/,
   );
-  assert.match((await station.run(['status'])).output, /gate covers Claude Code only/);
   const written = [hooks, plugin].map((file) => readFileSync(file, 'utf8'));
   assert.equal(hooksIn(JSON.parse(written[0])).find(({ event }) => event === 'Stop').command, 'true');
 
@@ -106,7 +107,70 @@ test('trust is left to the person, `status` asks Codex about it, and an upgrade 
   assert.doesNotMatch(tui.screen(), /warning/);
   appendFileSync(station.copy, 'an older build');
   await station.ok(['repair']);
-  assert.equal((await check()).level, 'ok');
+  assert.match((await check()).detail, /^not yet heard from Codex \d/);
+
+  assert.match(await station.ok(['gate', 'on']), /Codex is not gated until you trust the gate's hook/);
+  assert.match((await check()).detail, /gate's hook is untrusted/);
+  assert.match((await station.run(['gate'], { env })).output, /gate's hook is untrusted[\s\S]*gate is not working/);
+  await codex.trustHooks(sandbox);
+  for (const gate of ['off', 'high,WebFetch']) {
+    await station.ok(['gate', gate]);
+    assert.match((await check()).detail, /^not yet heard/, 'trust lasts through a change of the gate');
+  }
+});
+
+test('`status` says "connected" only of a version that has run our code', async () => {
+  const { station, install } = await machine({ runsCopy: true });
+  await install('--agent', 'claude', '--agent', 'opencode');
+  const bin = scratch('bin');
+  async function says(name, version) {
+    writeFileSync(join(bin, name), `#!/bin/sh\necho '${version}'\n`, { mode: 0o755 });
+    const { level, detail } = (await station.status({ env: { PATH: `${bin}:/usr/bin:/bin` } })).check(name);
+    return `${level}: ${detail}`;
+  }
+  assert.equal(await says('opencode', 'opencode v2.2.5'), 'warn: not yet heard from OpenCode 2.2.5');
+  const loaded = { type: 'slopdeck.loaded', properties: { version: '2.2.5' } };
+  await station.hook(`${JSON.stringify(loaded)}\n`, ['--agent', 'opencode', `${process.pid}`]);
+  assert.equal(await says('opencode', 'opencode v2.2.5'), 'ok: connected: heard from OpenCode 2.2.5');
+  assert.match(await says('opencode', 'opencode v3.0.0'), /^warn: not yet heard from OpenCode 3.0.0, which is newer/);
+
+  assert.match(await says('claude', `${CLAUDE_VERSION} (Claude Code)`), /^warn: not yet heard/);
+  await runHeadless(station, 'Hello', { timeoutMs: 5000 });
+  assert.match(await says('claude', `${CLAUDE_VERSION} (Claude Code)`), /^ok: connected/);
+  assert.match(await says('claude', '9.0.0 (Claude Code)'), /^warn: not yet heard .* newer than any/);
+});
+
+test("Claude Code's gate covers the others, also after an upgrade or a lost config, and `gate off` ends it", async () => {
+  const { station, hooks, install } = await machine();
+  await install('--agent', 'codex');
+  await install('--gate', 'high');
+  const gate = () => hooksIn(JSON.parse(readFileSync(hooks, 'utf8'))).find(({ command }) => /--gate/.test(command));
+  const { command } = gate();
+  const call = { ...CALL, hook_event_name: 'PreToolUse', tool_input: { command: 'git push --force' } };
+  async function decide(input = JSON.stringify(call), shell = 'sh') {
+    const reply = JSON.parse((await station.run(['-c', command], { bin: shell, input })).stdout);
+    return reply.hookSpecificOutput?.permissionDecision ?? 'runs';
+  }
+  const { agents, ...config } = JSON.parse(readFileSync(station.configFile, 'utf8'));
+  write(station.configFile, { ...config, agents: agents.map(({ gate: _, ...asReleased }) => asReleased) });
+  for (const shell of ['sh', 'bash', 'fish']) assert.equal(await decide(undefined, shell), 'deny');
+  for (const input of ['', '7', '{"tool_name":', `"${'x'.repeat(9 << 20)}"`]) assert.equal(await decide(input), 'deny');
+
+  rmSync(station.configFile);
+  assert.equal(await decide(), 'deny');
+  await install();
+  assert.match(await station.run(['gate']).then(({ stdout }) => stdout), /gate is on for Codex/);
+  rmSync(station.copy);
+  writeFileSync(station.copy, '#!/bin/sh\nkill -SEGV $$\n', { mode: 0o755 });
+  assert.equal(await decide(), 'deny');
+
+  await station.ok(['gate', 'off']);
+  assert.deepEqual([gate(), await decide()], [undefined, 'runs']);
+  await station.ok(['gate', 'on']);
+  await station.ok(['uninstall', '--agent', 'codex']);
+  assert.equal(await decide(), 'runs', 'an open session keeps the hook');
+  await station.ok(['uninstall']);
+  assert.equal(await decide(), 'runs');
 });
 
 test('the guided install offers the agents that it finds', async (t) => {

@@ -14,11 +14,21 @@ export const run = (command) => ({ tool: 'bash', input: { command, description: 
 /** OpenCode offers `apply_patch` only to a model whose name begins with `gpt-`, and `edit` and `write` to the others. */
 export const patch = (patchText) => ({ tool: 'apply_patch', input: { patchText } });
 
+export const delegate = (prompt) => ({
+  tool: 'task',
+  input: { description: 'Help', prompt, subagent_type: 'general' },
+});
+
+export async function interrupt(tui) {
+  await tui.pressUntil('Escape', () => /again to interrupt/.test(tui.screen()));
+  tui.press('Escape');
+}
+
 /** Sets OpenCode up in a sandbox's HOME, and gives the sandbox that runs it. */
 export function setUp(
   { home, cwd, env },
   modelUrl,
-  { model = 'gpt-5', permission = { bash: 'ask', edit: 'ask' } } = {},
+  { model = 'gpt-5', permission = { bash: 'ask', edit: 'ask' }, mcp = {} } = {},
 ) {
   const configDir = join(home, '.config/opencode');
   const options = { baseURL: `${modelUrl}/v1`, apiKey: 'dummy' };
@@ -27,6 +37,7 @@ export function setUp(
     enabled_providers: ['mock'],
     provider: { mock: { npm: '@ai-sdk/openai-compatible', options, models: { [model]: {} } } },
     permission,
+    mcp,
   });
   // Unless these two say that it is there already, OpenCode downloads its plugin package before it loads a plugin.
   mkdirSync(join(configDir, 'node_modules'), { recursive: true });
@@ -38,5 +49,5 @@ export function setUp(
   return { bin: agentBin('opencode'), home, cwd, configDir, env: { ...env, ...OFFLINE, ...Object.fromEntries(off) } };
 }
 
-export const start = (sandbox) =>
-  startTui({ ...sandbox, home: scratch('tmux') }, { ready: /Ask anything/, scrollback: 0, knowsTmux: true });
+export const start = (sandbox, args = []) =>
+  startTui({ ...sandbox, home: scratch('tmux') }, { ready: /Ask anything/, scrollback: 0, knowsTmux: true, args });

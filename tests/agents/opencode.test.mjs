@@ -13,11 +13,7 @@ const agent = {
   name: 'OpenCode',
   yes: 'Enter',
   grant: 'bash(mkdir *) until OpenCode restarts',
-  async escape(tui) {
-    await tui.pressUntil('Escape', () => /again to interrupt/.test(tui.screen()));
-    tui.press('Escape');
-  },
-  delegate: (prompt) => ({ tool: 'task', input: { description: 'Help', prompt, subagent_type: 'general' } }),
+  description: 'May I?',
 };
 
 describe('OpenCode', () => {
@@ -29,7 +25,7 @@ describe('OpenCode', () => {
   // OpenCode is slow to begin its first turn, so when this comes first, Esc is pressed before the model is asked.
   test('Esc at once interrupts a turn', async () => {
     await desk.play(FOR_EVER);
-    await agent.escape(desk.tui);
+    await agent.interrupt(desk.tui);
     await desk.phase('interrupted');
   });
 

@@ -172,6 +172,28 @@ test('status names a managed setting that turns hooks off, and where plugins are
   assert.equal(await cardsOfATurn(station, { ...station, bin: withMounts(mounts, station.bin) }), 1);
 });
 
+test('status names the policies that refuse the mod and drop direct hooks, as the real Claude Code does', async () => {
+  const station = await installed();
+  await station.ok(['mod', 'install']);
+  const options = { allowManagedModsOnly: true };
+  const bin = withMounts(managed({ pluginConfigs: { 'cc-plugin-sec-default@builtin': { options } } }), station.copy);
+  assert.match((await station.status({ bin })).check('steering').detail, /refuse the mod, with "allowManagedModsOnly"/);
+
+  await station.ok([...INSTALL, '--direct']);
+  const { gateway } = station.config();
+  for (const [urls, level] of [
+    [[], 'fail'],
+    [['https://hooks.example.com/*'], 'fail'],
+    [['https://hooks.example.com/*', `${gateway}/*`], 'ok'],
+  ]) {
+    const mounts = managed({ allowedHttpHookUrls: urls });
+    assert.equal((await station.status({ bin: withMounts(mounts, station.copy) })).check('hooks').level, level);
+    const before = (await station.workspace().state()).active?.startedAt;
+    await runHeadless({ ...station, bin: withMounts(mounts, station.bin) }, 'play:hello');
+    assert.equal((await station.workspace().state()).active?.startedAt !== before, level === 'ok');
+  }
+});
+
 test('installs that run at once all keep their record, and share one workspace', async () => {
   const station = workstation();
   const projects = Array.from({ length: 6 }, () => scratch('project'));

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { CLAUDE_VERSION } from '../../scripts/lib/test-tools.mjs';
 import { MINT_TOKEN, startGateway } from '../support/gateway.mjs';
 import { claudeBin } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
@@ -29,6 +30,8 @@ test('status shows a working chain, without a key', async () => {
   symlinkSync(claudeBin, join(station.bin, 'claude'));
   writeFileSync(join(station.dataFolder, 'keypad.log'), '');
   const deck = await station.workspace().connect();
+  assert.match((await station.status()).check('claude').detail, /not yet heard/);
+  await station.hook({}, [], { AI_AGENT: `claude-code_${CLAUDE_VERSION.replaceAll('.', '-')}_harness` });
   const status = await station.status();
   assert.deepEqual(
     status.checks.map(({ name, level }) => `${name} ${level}`),

@@ -131,7 +131,7 @@ const suite = (desk, transport) => {
     const held = await station.hold(command('echo 你好'), { terminal: 'never' });
     await deck.card('echo 你好');
     assert.doesNotMatch(await deck.text(), /Unsealed/);
-    assert.match(await deck.text(), /no terminal will ask/);
+    assert.match(await deck.text(), /No terminal will ask/);
     await deck.allow();
     assert.deepEqual(await held.answer, { action: 'allow' });
   });

@@ -2,9 +2,12 @@
 
 use serde_json::Value;
 use slopdeck_core::{
-    hook::news::News,
+    gate::Ruling,
+    hook::news::{News, Requested},
     wire::{Answer, Field},
 };
+
+use crate::gate::GatedCall;
 
 /// What an adapter wants done.
 #[derive(Debug, PartialEq)]
@@ -13,6 +16,10 @@ pub enum Output {
     Tell(News),
     /// Send this to the agent.
     Send(Value),
+    /// Put this call through the gate, and give [`Adapter::take_ruling`] the outcome under this ticket.
+    Gate(u64, Box<GatedCall>),
+    /// The agent has this version.
+    Version(String),
     /// The agent's interface is not the one that we know. The words are for `slopdeck status`, and quote no payload.
     Fault(String),
     /// Stop following the agent: because nothing is left to follow, or for this fault.
@@ -33,6 +40,9 @@ pub trait Adapter {
     /// Whether [`Self::stop`] works.
     fn can_stop(&self) -> bool;
 
+    /// Takes the outcome of an [`Output::Gate`].
+    fn take_ruling(&mut self, _ticket: u64, _ruling: &Ruling) {}
+
     /// Called a few times a second.
     fn tick(&mut self) {}
 
@@ -46,6 +56,11 @@ pub fn other_fields(request: &Value, shown: &[&str]) -> Vec<Field> {
     let unseen = members.filter(|(name, value)| !shown.contains(&name.as_str()) && !value.is_null());
     let text = |value: &Value| value.as_str().map_or_else(|| format!("{value:#}"), Into::into);
     unseen.map(|(name, value)| Field { name: name.clone(), value: text(value) }).collect()
+}
+
+/// A call of another tool, which touches no file that we know of.
+pub fn plain_input(input: &Value) -> Requested {
+    Requested::Input { input: input.to_string(), reads: None, writes: Vec::new() }
 }
 
 /// The word that decks know for a failure with this HTTP status.

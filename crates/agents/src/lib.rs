@@ -2,11 +2,14 @@
 //!
 //! An adapter turns its agent's events into [`News`](slopdeck_core::hook::news::News) for the station, and a person's
 //! answers into its agent's decisions. What it does not understand gets no decision, and it never prints an error.
+//! Only the gate refuses what it does not understand.
 
 mod adapter;
 #[cfg(unix)]
 mod codex;
+mod gate;
 mod opencode;
+mod patch;
 mod pump;
 mod station;
 
@@ -14,6 +17,8 @@ use std::{ffi::OsString, io};
 
 use slopdeck_client::{Folders, agents::Agent, last_error};
 
+#[cfg(unix)]
+pub use self::codex::{DaemonSocket, connect_to_daemon};
 pub use self::opencode::plugin as opencode_plugin;
 
 /// Runs an agent's adapter, with the arguments that follow `--agent`.
@@ -22,6 +27,9 @@ pub fn run(arguments: &[OsString]) {
     let Some((agent, folders)) = agent.zip(Folders::noted().or_else(|| Folders::find().ok())) else { return };
     last_error::record_panics(&folders, "an agent's adapter");
     let work = || match agent {
+        // It must answer even if the config is lost.
+        #[cfg(unix)]
+        Agent::Codex if codex::is_gate(&arguments[1..]) => codex::run_gate(&folders, &arguments[2..]),
         // Hooks and plugins that outlive an uninstall must not bring its folders back.
         _ if station::install(&folders, agent).is_none() => Ok(()),
         #[cfg(unix)]

@@ -14,18 +14,20 @@ use serde_json::Value;
 use slopdeck_client::{
     Folders,
     agents::Agent,
+    heard,
     station::{AdapterUpdate, Attachment, Client, Holding, Request, ToAdapter, Writer},
     uptime,
 };
 use slopdeck_core::{
     Millis,
+    gate::Ruling,
     hook::news::{Event, News, Requested},
     wire::{Answer, CardId},
 };
 
 use crate::{
     adapter::{Adapter, Output},
-    station,
+    gate, station,
 };
 
 const TICK: Millis = 250;
@@ -38,6 +40,7 @@ enum Input {
     AgentGone,
     Station(ToAdapter),
     StationGone,
+    Ruled(u64, Ruling),
 }
 
 struct Pump<'a> {
@@ -61,7 +64,8 @@ pub fn run(
     thread::spawn(move || {
         messages.map(Input::Agent).chain([Input::AgentGone]).try_for_each(|it| from_agent.send(it).ok())
     });
-    let attachment = Attachment::new(Client::new(folders)?, Request::Adapter(station::source(agent, pid)));
+    let source = station::source(agent, pid);
+    let attachment = Attachment::new(Client::new(folders)?, Request::Adapter(source.clone()));
     let mut pump = Pump { folders, inputs, station: attachment, remembered: Vec::new() };
     let mut tick_at = 0;
     let mut round_at = 0;
@@ -83,6 +87,17 @@ pub fn run(
                 Output::Tell(news) => pump.tell(news, takes_questions, adapter.can_stop()),
                 // If the agent has gone, the end of its messages says so.
                 Output::Send(message) => _ = send(&message),
+                Output::Gate(ticket, call) => {
+                    let folders = folders.clone();
+                    let source = source.clone();
+                    let inputs = pump.inputs.clone();
+                    let at = uptime();
+                    thread::spawn(move || {
+                        let verdict = gate::decide(&folders, agent, &source, at, *call);
+                        _ = inputs.send(Input::Ruled(ticket, verdict.ruling));
+                    });
+                }
+                Output::Version(version) => heard::note(folders, agent.id(), &version),
                 Output::Fault(fault) => agent.note_fault(folders, Some(&fault)),
                 Output::Leave(fault) => return Ok(fault),
             }
@@ -106,6 +121,7 @@ pub fn run(
                     _ => {}
                 }
             }
+            Ok(Input::Ruled(ticket, ruling)) => adapter.take_ruling(ticket, &ruling),
             Ok(Input::StationGone) => pump.station.detach(),
             Err(_) => {}
         }

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use slopdeck_client::{Config, Folders, config::Install, hooks::Gate, rules, uptime, visible_line};
+use slopdeck_client::{
+    Config, Folders, agents::AgentInstall, config::Install, hooks::Gate, rules, uptime, visible_line,
+};
 
 use crate::{
     agents,
     claude::project_folder,
     installed::{gate, plan},
-    station, status, store, ui,
+    program, station, status, store, ui,
 };
 
 #[derive(clap::Args)]
@@ -26,11 +28,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let folders = Folders::find()?;
     let config = Config::load(&folders)?;
-    ensure!(
-        !config.installs.is_empty(),
-        "the gate is for Claude Code, which is not connected: run `{}`",
-        ui::command("install")
-    );
+    ensure!(config.has_installs(), "no agent is connected: run `{}`", ui::command("install"));
     match &args.gate {
         Some(gate) => change(&folders, gate, args.project.as_deref().map(project_folder).transpose()?.as_ref()),
         None => show(&folders, &config),
@@ -47,6 +45,12 @@ fn show(folders: &Folders, config: &Config) -> Result<()> {
             fault.into_iter().for_each(ui::warn);
         }
     }
+    for install in &config.agents {
+        println!("{}", describe_agent(config, install));
+        let fault = if config.gates(install) { status::agent_gate_fault(folders, config, install) } else { None };
+        is_broken |= fault.is_some();
+        fault.into_iter().for_each(ui::warn);
+    }
     let path = rules::path(folders);
     println!("Your rules {} in {}", if path.exists() { "are" } else { "would go" }, path.display());
     let rules::Loaded { grader, faults } = rules::load(folders);
@@ -56,7 +60,6 @@ fn show(folders: &Folders, config: &Config) -> Result<()> {
     for fault in faults {
         ui::warn(visible_line(&fault.to_string()));
     }
-    agents::gate_warning(&config.agents).into_iter().for_each(ui::note);
     show_refusals(folders);
     ensure!(!is_broken, "the gate is not working as it should");
     Ok(())
@@ -94,14 +97,30 @@ fn change(folders: &Folders, gate: &Gate, project: Option<&PathBuf>) -> Result<(
         ui::done(describe(&changed));
         gate::warn_of_loss(gate, &install.options.gate);
     }
-    gate::promise(gate).into_iter().for_each(ui::note);
+    if project.is_none() {
+        config.agents.iter_mut().for_each(|install| install.gate = gate.clone());
+    }
+    if !config.agents.is_empty() {
+        program::copy(folders)?;
+    }
+    agents::follow_gate(&store, &mut config)?;
+    for install in &config.agents {
+        ui::done(describe_agent(&config, install));
+    }
+    if !installs.is_empty() {
+        gate::promise(gate).into_iter().for_each(ui::note);
+    }
     Ok(())
+}
+
+fn describe_agent(config: &Config, install: &AgentInstall) -> String {
+    agents::gate_promise(config, install).unwrap_or_else(|| format!("The gate is off for {}", agents::name(install)))
 }
 
 fn describe(install: &Install) -> String {
     let place = match (&install.project, install.claude_folder()) {
         (Some(project), _) => format!("in {}", project.display()),
-        (None, Some(folder)) => format!("for the sessions of {}", folder.display()),
+        (None, Some(folder)) => format!("for Claude Code's sessions of {}", folder.display()),
         (None, None) => "for every session".into(),
     };
     match gate::coverage(&install.options.gate) {

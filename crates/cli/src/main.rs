@@ -74,7 +74,7 @@ enum Command {
     Console,
     /// Bring a session's terminal to the front
     Go(go::Args),
-    /// Check that your Claude Code obeys a deck, against a mock model and at no cost
+    /// Check that an agent obeys a deck, against a mock model and at no cost
     Canary(canary::Args),
     /// Grade a shell command as a card would, without running it
     Risk(risk::Args),

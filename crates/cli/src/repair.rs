@@ -6,7 +6,7 @@ use slopdeck_steer::plugin;
 
 use crate::{
     agents, claude, companions,
-    installed::{hooks_plugin, plan},
+    installed::{gate_record, hooks_plugin, plan},
     program, store, ui, versions,
 };
 
@@ -46,8 +46,9 @@ pub fn run() -> Result<()> {
         outcomes.push(plan::apply(&store, &mut config, &install).map(|changed| plan::report(&install, changed)));
     }
     for install in config.agents.clone() {
-        outcomes.push(agents::connect(&store, &mut config, install));
+        outcomes.push(agents::connect(&store, &mut config, &install));
     }
+    outcomes.push(gate_record::write(&folders, &config.installs, &config.agents));
     outcomes.push(steering(&folders, &config.installs));
     outcomes.push(companions::repair_keypad());
     let failures = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());

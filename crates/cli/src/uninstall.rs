@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<()> {
     });
     let is_damaged = saved.is_err();
     let mut config = saved.unwrap_or_default();
-    let mut installs = gate_record::earlier_installs(&folders, config.as_ref());
+    let mut installs = gate_record::earlier(&folders, config.as_ref()).installs;
 
     // A file that cannot be cleared keeps its record and the program, and holds up nothing else.
     let mut found = false;
@@ -91,7 +91,7 @@ pub fn run(args: &Args) -> Result<()> {
             "{claude} still has our hooks, so the program stays. Uninstall with CLAUDE_CONFIG_DIR set to it."
         ));
     }
-    gate_record::write(&folders, &installs)?;
+    gate_record::write(&folders, &installs, config.as_ref().map_or(&[], |config| &config.agents))?;
     // Without a config to go by, other hooks may still run the program.
     let is_unused = installs.is_empty() && config.as_ref().is_none_or(|config| config.agents.is_empty());
     if is_unused && !is_damaged && (config.is_some() || (args.project.is_none() && args.agent.is_empty())) {
@@ -100,6 +100,12 @@ pub fn run(args: &Args) -> Result<()> {
 
     if let Some(config) = &mut config {
         config.installs = installs;
+        // Codex needs no hook for a gate that has gone with its project's install.
+        if let Some(store) = &store
+            && failures.is_empty()
+        {
+            failures.extend(agents::follow_gate(store, config).err().map(|error| format!("\n  {error:#}")));
+        }
     }
     if let Some(store) = store {
         leave_keys(args, store, config.as_ref(), is_unused)?;
@@ -146,8 +152,9 @@ fn disconnect_others(
             installs.push(agents::record(agent, None)?);
         }
         for mut install in installs {
-            match agents::carry_out(Job::Disconnect, folders, &mut install) {
+            match agents::carry_out(Job::Disconnect, folders, &mut install, false) {
                 Ok(true) => {
+                    slopdeck_client::heard::forget(folders, agent.id());
                     found = true;
                     ui::done(format!("Disconnected {} in {}", agent.name(), agents::file(&install).display()));
                 }

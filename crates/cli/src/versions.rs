@@ -1,6 +1,12 @@
 //! Compares versions, and says which side to upgrade when a gateway and this command cannot work together.
 
-use std::cmp::Ordering;
+use std::{
+    cmp::Ordering,
+    process::{Command, Stdio},
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
 
 use anyhow::{Result, bail};
 use semver::Version;
@@ -13,6 +19,19 @@ pub const OURS: &str = env!("CARGO_PKG_VERSION");
 /// The version that a program has printed, as in `2.1.0` or `v24.1.0`.
 pub fn parse(printed: &str) -> Option<Version> {
     printed.trim().trim_start_matches('v').parse().ok()
+}
+
+/// The version among the words that a program has printed for `--version`.
+pub fn among(printed: &[u8]) -> Option<Version> {
+    String::from_utf8_lossy(printed).split_whitespace().find_map(parse)
+}
+
+/// The version of a program on the PATH, if it tells one soon.
+pub fn on_path(name: &str) -> Option<Version> {
+    let program = which::which(name).ok()?;
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(Command::new(program).arg("--version").stdin(Stdio::null()).output().ok()));
+    among(&receiver.recv_timeout(Duration::from_secs(15)).ok()??.stdout)
 }
 
 /// Whether a printed version is before `other`. One that cannot be read is.

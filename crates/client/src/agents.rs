@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Folders, files};
+use crate::{Folders, files, hooks::Gate};
 
 /// The relay's flag that names the agent which runs it.
 pub const FLAG: &str = "--agent";
@@ -35,9 +35,19 @@ pub struct AgentInstall {
     /// Whether sessions' titles stay on the workstation.
     #[serde(default)]
     pub no_titles: bool,
+    /// Its own gate. Those of Claude Code cover it too.
+    #[serde(default)]
+    pub gate: Gate,
     /// Any other member, kept as it is.
     #[serde(flatten)]
     pub other: Map<String, Value>,
+}
+
+impl AgentInstall {
+    /// Whether both are of one agent's config folder.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.agent == other.agent && self.folder == other.folder
+    }
 }
 
 impl Agent {
@@ -62,6 +72,14 @@ impl Agent {
         match self {
             Self::Codex => "Codex",
             Self::OpenCode => "OpenCode",
+        }
+    }
+
+    /// The newest version that slopdeck was tested with.
+    pub fn tested(self) -> &'static str {
+        match self {
+            Self::Codex => "0.177.3",
+            Self::OpenCode => "2.2.5",
         }
     }
 

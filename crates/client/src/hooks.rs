@@ -80,6 +80,18 @@ impl Gate {
         }
     }
 
+    /// The gate that holds whatever one of these holds.
+    pub fn of_all<'a>(gates: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut high = false;
+        let mut tools = Vec::new();
+        for gate in gates {
+            high |= gate.is_on_high_risk();
+            let more: Vec<_> = gate.tools().into_iter().filter(|tool| !tools.contains(tool)).collect();
+            tools.extend(more);
+        }
+        Self::new(high, &tools)
+    }
+
     /// Whether it holds high-risk calls.
     pub fn is_on_high_risk(&self) -> bool {
         self.words().contains(&HIGH)
@@ -182,5 +194,6 @@ pub fn is_ours(hook: &Value) -> bool {
     let is_plain =
         matches!(command.rsplit(['/', '\\']).next(), Some("slopdeck" | "slopdeck.exe")) && hook["args"][0] == COMMAND;
     let is_guarded = command.starts_with("[ -x '") && command.contains("/slopdeck' hook");
-    is_plain || is_guarded || hook["headers"][DIRECT_HEADER].is_string()
+    let is_codex_gate = command.starts_with("exec /bin/sh -c '") && command.contains(" hook --agent codex --gate ");
+    is_plain || is_guarded || is_codex_gate || hook["headers"][DIRECT_HEADER].is_string()
 }

@@ -133,7 +133,7 @@ fn heading(app: &App, card: &Card, width: u16) -> Vec<Line<'static>> {
     match content.terminal {
         Terminal::Mirrors => {}
         Terminal::Later => out.add("Not in the terminal until you send it there.", ATTENTION),
-        Terminal::Never => out.add("No terminal will ask: this run is unattended.", ATTENTION),
+        Terminal::Never => out.add("No terminal will ask about this.", ATTENTION),
     }
     if !card.sealed {
         out.add("Unsealed: the gateway can read and answer this card.", ATTENTION);

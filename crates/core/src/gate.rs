@@ -14,6 +14,9 @@ pub const OFF: &str = "off";
 const REPAIR: &str = "Run `slopdeck repair` in a terminal.";
 const NOT_APPROVED: &str = "A person has not approved this call, so it did not run. Do not try to reach the same end \
     another way. Go on with work that does not depend on it, and say in your final message what still needs approval.";
+const STOP_NOW: &str = "The user wants you to stop. End your turn now.";
+const HOW_TO_ALLOW: &str = "No deck allowed it. To allow it, the user opens a deck or runs `slopdeck console` in another \
+    terminal, resumes the deck if it is paused, and then asks for the call again.";
 
 /// Which calls one of the gate's hooks stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,9 +84,10 @@ pub fn rule(need: &Need, person: &Person) -> Ruling {
         Person::Asked(Decision::Allow { .. }) => Ruling::Allow,
         Person::Asked(Decision::Deny { message }) => Ruling::Refuse(format!("{message}\n\n{NOT_APPROVED}")),
         Person::Asked(Decision::Stop { message }) => Ruling::Stop(message.as_deref().unwrap_or(DENIED).into()),
-        Person::OnlyOnDeck | Person::Asked(Decision::Undecided | Decision::Adapted(_)) => {
-            Ruling::Refuse(format!("{reason} {NOT_APPROVED}"))
+        Person::Asked(Decision::Undecided | Decision::Adapted(_)) => {
+            Ruling::Refuse(format!("{reason} {HOW_TO_ALLOW} {NOT_APPROVED}"))
         }
+        Person::OnlyOnDeck => Ruling::Refuse(format!("{reason} {NOT_APPROVED}")),
     }
 }
 
@@ -114,6 +118,16 @@ impl Need {
 }
 
 impl Ruling {
+    /// For an agent that can only run a call or refuse it: what the model is told, unless the call may run.
+    pub fn refusal(&self) -> Option<String> {
+        match self {
+            Self::Pass | Self::Allow => None,
+            Self::Refuse(message) => Some(message.clone()),
+            Self::Stop(message) => Some(format!("{message}\n\n{STOP_NOW}")),
+            Self::Ask(_) | Self::Hold => Some(NOT_APPROVED.into()),
+        }
+    }
+
     /// The reply to Claude Code's `PreToolUse` hook. Claude Code shows a `warning` to the person, whatever the ruling.
     pub fn json(&self, warning: Option<&str>) -> String {
         let decision = match self {

@@ -26,7 +26,14 @@ pub fn call(at: Millis, hold: Option<Holding>, from_plugin: bool) -> HookCall {
         process,
         pane: variable("TMUX_PANE"),
         from_plugin,
+        agent: None,
     }
+}
+
+/// The version of the Claude Code that runs this hook, from a value such as `claude-code_2-1-358_harness`.
+pub fn version() -> Option<String> {
+    let name = env::var("AI_AGENT").ok()?;
+    Some(name.strip_prefix("claude-code_")?.split('_').next()?.replace('-', "."))
 }
 
 /// Whether no dialog will ever ask, as under `claude -p`. A `--bg` session and an editor's also say that they are not

@@ -1,7 +1,6 @@
 //! The relay, `slopdeck hook`. Claude Code runs it for each hook. It is the gate, and a messenger to the station.
 
 mod claude;
-mod errand;
 mod flags;
 mod gate;
 
@@ -12,8 +11,8 @@ use std::{
 };
 
 use slopdeck_client::{
-    Folders, last_error,
-    station::{Holding, HookCall},
+    Folders, heard, last_error,
+    station::{Holding, HookCall, errand},
     uptime,
 };
 use slopdeck_core::{
@@ -36,6 +35,7 @@ pub fn run(arguments: impl Iterator<Item = OsString>) {
     let folders = Folders::noted().or_else(|| Folders::find().ok());
     if let Some(folders) = &folders {
         last_error::record_panics(folders, "a hook");
+        claude::version().inspect(|version| heard::note(folders, heard::CLAUDE, version));
     }
     let flags = Flags::new(arguments);
     let hold = if flags.holds() { Some(Holding::fresh()) } else { None };

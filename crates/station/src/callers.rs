@@ -19,6 +19,7 @@ use crate::{
     hook_caller::take_hook,
     lines::{PATIENCE, Reader, read, write},
     server::Shared,
+    writings,
 };
 
 /// Longer than a bridge waits for its session, so that the bridge's own verdict arrives.
@@ -54,6 +55,10 @@ pub async fn serve(server: &Shared, stream: Stream) -> io::Result<()> {
             Reply::Steered(if let Some(reply) = reply { timeout(STEERING, reply).await?.ok() } else { None })
         }
         Request::Memory(session, pid) => Reply::Memory(server.borrow().memory(&session, pid)),
+        Request::Writing(session, call, paths) => {
+            writings::note_files(server, (session, call), paths).await;
+            Reply::Done
+        }
         Request::Refusals => Reply::Refusals(server.borrow().refusals()),
         Request::Condition => Reply::Condition(server.borrow().condition()),
         Request::Leave => {
@@ -100,6 +105,7 @@ async fn adapter(server: &Shared, caller: Caller, source: &Source, mut reader: R
     let hearing = async {
         loop {
             let update: AdapterUpdate = read(&mut reader).await?;
+            writings::follow(server, &update).await;
             let news = update.news.clone();
             let agent = source.agent.clone();
             let machine = server.borrow().setup.machine.clone();

@@ -1,4 +1,4 @@
-//! A connection from one of Claude Code's hooks, from its payload to its reply.
+//! A connection from one of Claude Code's hooks, or from another agent's gate, from its payload to its reply.
 
 use std::{io, sync::Arc};
 
@@ -10,7 +10,7 @@ use slopdeck_client::{
 use slopdeck_core::{
     Millis,
     decision::Decision,
-    hook::{self, BadHook, Hook, Origin},
+    hook::{self, BadHook, Hook, Origin, news::News},
     limits::HOOK_BYTES,
     station::{Caller, HookRun, Source, Waiter},
     tracker::Kind,
@@ -34,7 +34,7 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
     let mut machine = server.borrow().setup.machine.clone();
     // Making a card reads files and grades a whole command, which must not hold up the other sessions.
     let understood = if call.hold.is_some() {
-        let memory = hook::session_of(&payload).map(|session| server.borrow().memory(&session, pid));
+        let memory = session_of(&call, &payload).map(|session| server.borrow().memory(&session, pid));
         machine = machine.remembering(|| memory.unwrap_or_default());
         let call = call.clone();
         let payload = payload.clone();
@@ -68,6 +68,7 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
         let call = call.clone();
         move || Some(understand(&call, &payload, &machine).ok()??.hook)
     });
+    let session = hook.report.session.clone();
     let taken = server.borrow_mut().take_hook(&call, hook, Some(run), waiter);
     match taken {
         Taken::Done => Ok(Reply::Ready),
@@ -75,8 +76,11 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
         Taken::Held(decision) => {
             server.borrow_mut().drawings.0.extend(drawing.map(|drawing| (caller, drawing)));
             let outcome = hold(server, caller, decision, overtaken, reader).await;
-            if outcome.is_err() {
-                server.borrow_mut().hang_up(caller);
+            match &outcome {
+                Err(_) => server.borrow_mut().hang_up(caller),
+                // Another agent's gate can only refuse its call, so that agent's adapter ends the turn.
+                Ok(Reply::Decided(Decision::Stop { .. })) => server.borrow().adapters.stop(&session),
+                Ok(_) => {}
             }
             outcome
         }
@@ -125,7 +129,18 @@ struct Understood {
     has_rival: bool,
 }
 
+fn session_of(call: &HookCall, payload: &[u8]) -> Option<SessionId> {
+    match call.agent {
+        Some(_) => Some(serde_json::from_slice::<News>(payload).ok()?.context.session.into()),
+        None => hook::session_of(payload),
+    }
+}
+
 fn understand(call: &HookCall, payload: &[u8], machine: &Workstation) -> Result<Option<Understood>, BadHook> {
+    if let Some(agent) = &call.agent {
+        let news: News = serde_json::from_slice(payload)?;
+        return Ok(Some(Understood { hook: news.hook(agent, machine), has_rival: false }));
+    }
     let origin =
         Origin { holds: call.hold.is_some(), project_dir: call.project_dir.as_deref(), unattended: call.unattended };
     let Some(hook) = hook::read_on(payload, origin, machine)? else { return Ok(None) };

@@ -24,6 +24,7 @@ mod setup;
 mod trace;
 mod watch;
 mod watches;
+mod writings;
 
 use std::{cell::RefCell, fs::File, io, rc::Rc, thread, time::Duration};
 

@@ -27,7 +27,8 @@ impl Setup {
             Err(error) => (None, Some(error.to_string())),
         };
         let installs = config.iter().flat_map(|config| &config.installs);
-        let gates = installs.map(|install| install.options.gate.clone()).collect();
+        let mut gates: Vec<_> = installs.map(|install| install.options.gate.clone()).collect();
+        gates.extend(config.iter().flat_map(|config| &config.agents).map(|install| install.gate.clone()));
         Self {
             folders: folders.clone(),
             files,

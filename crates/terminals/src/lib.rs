@@ -17,8 +17,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use self::whereabouts::Whereabouts;
 use self::{processes::Processes, seat::Seat, table::Reach, window::Desktop};
+pub use self::{
+    processes::is_running,
+    viewer::{Client, clients},
+    whereabouts::Whereabouts,
+};
 
 /// The time that all commands together may take.
 const PATIENCE: Duration = Duration::from_secs(8);

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 /// Windows gives a dead parent's id to later processes, so a line of ancestors can run in a circle.
 const MOST_ANCESTORS: usize = 64;
@@ -76,6 +76,13 @@ impl Process {
             folder: process.cwd().map(Path::to_path_buf),
         }
     }
+}
+
+/// Whether a process runs. One that has ended and is yet to be collected by its parent does not.
+pub fn is_running(pid: u32) -> bool {
+    let pid = Pid::from_u32(pid);
+    let system = read(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing());
+    system.process(pid).is_some_and(|process| process.status() != ProcessStatus::Zombie)
 }
 
 fn read(which: ProcessesToUpdate<'_>, kind: ProcessRefreshKind) -> System {

@@ -14,7 +14,7 @@ import type { CardContent, Terminal } from '../wire.ts';
 const TERMINAL: Record<Terminal, string> = {
   mirrors: '',
   later: 'Not in the terminal',
-  never: 'Unattended: no terminal will ask',
+  never: 'No terminal will ask about this',
 };
 
 type WhoProps = { name: Name; agent?: string; unsealed?: boolean; children: ComponentChildren };

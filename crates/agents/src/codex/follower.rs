@@ -61,17 +61,35 @@ impl Daemon {
         let file = files::private().create(true).truncate(false).open(&self.lock)?;
         Ok(if file.try_lock().is_ok() { Some(file) } else { None })
     }
+}
 
-    /// The daemon speaks JSON-RPC in WebSocket frames. One end of the pair reads, and the other writes.
-    fn connect(&self) -> io::Result<[WebSocket<UnixStream>; 2]> {
-        // The link leads to a path that is short enough for a socket.
-        let stream = UnixStream::connect(self.home.join("app-server-control/app-server-control.sock").canonicalize()?)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.set_write_timeout(Some(PATIENCE))?;
-        let (reader, _) = tungstenite::client("ws://localhost/", stream.try_clone()?).map_err(io::Error::other)?;
-        stream.set_read_timeout(None)?;
-        Ok([reader, WebSocket::from_raw_socket(stream, Role::Client, None)])
+/// A connection to Codex's daemon, which speaks JSON-RPC in WebSocket frames.
+pub struct DaemonSocket(WebSocket<UnixStream>);
+
+impl DaemonSocket {
+    /// Sends one message.
+    ///
+    /// # Errors
+    /// If the daemon has gone, or does not read.
+    pub fn send(&mut self, message: &Value) -> io::Result<()> {
+        self.0.send(Message::text(message.to_string())).map_err(io::Error::other)
     }
+}
+
+/// Joins the daemon of the config folder `home`, and gives where to write and the messages that come.
+///
+/// # Errors
+/// If no daemon answers there.
+pub fn connect_to_daemon(home: &Path) -> io::Result<(DaemonSocket, impl Iterator<Item = Value> + Send + use<>)> {
+    // The link leads to a path that is short enough for a socket.
+    let stream = UnixStream::connect(home.join("app-server-control/app-server-control.sock").canonicalize()?)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    let (mut reader, _) = tungstenite::client("ws://localhost/", stream.try_clone()?).map_err(io::Error::other)?;
+    stream.set_read_timeout(None)?;
+    let frames = std::iter::from_fn(move || reader.read().ok());
+    let messages = frames.filter_map(|frame| serde_json::from_slice(&frame.into_data()).ok());
+    Ok((DaemonSocket(WebSocket::from_raw_socket(stream, Role::Client, None)), messages))
 }
 
 /// Follows the daemon of the config folder `home`, unless another process does.
@@ -79,12 +97,10 @@ pub fn run(folders: &Folders, home: &Path) -> io::Result<()> {
     background::leave_terminal();
     let Some(daemon) = Daemon::of(folders, home) else { return Ok(()) };
     let Some(mut lock) = daemon.take_lock()? else { return Ok(()) };
-    let fault = match daemon.connect() {
+    let fault = match connect_to_daemon(home) {
         Err(error) => Some(format!("its daemon cannot be joined ({error})")),
-        Ok([mut reader, mut writer]) => {
-            let frames = std::iter::from_fn(move || reader.read().ok());
-            let messages = frames.filter_map(|frame| serde_json::from_slice(&frame.into_data()).ok());
-            let send = |message: &Value| writer.send(Message::text(message.to_string())).map_err(io::Error::other);
+        Ok((mut socket, messages)) => {
+            let send = |message: &Value| socket.send(message);
             pump::run(folders, (Agent::Codex, daemon.pid), Codex::new(slopdeck_client::now), messages, send)?
         }
     };

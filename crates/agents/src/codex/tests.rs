@@ -6,8 +6,9 @@ use slopdeck_core::{
     wire::Outcome,
 };
 
-use super::{patch, requests, threads::Codex};
+use super::{requests, threads::Codex};
 use crate::adapter::{Adapter, Output};
+use crate::patch;
 
 fn hear(codex: &mut Codex, method: &str, params: &Value) {
     codex.hear(json!({ "method": method, "params": params }));

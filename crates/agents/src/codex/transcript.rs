@@ -1,9 +1,9 @@
-//! Reads what no hook tells from Codex's own files. They are undocumented, so if they have a new shape, the adapter
-//! goes by hooks alone.
+//! Follows a turn in Codex's own files, for what no hook tells. They are undocumented, so if they have a new shape, the
+//! adapter goes by hooks alone.
 
 use std::{
     fs::{self, File},
-    io::{BufRead, BufReader, Read, Seek, SeekFrom},
+    io::{BufRead, BufReader, Seek, SeekFrom},
     path::Path,
     thread,
     time::Duration,
@@ -20,13 +20,6 @@ use super::requests;
 const LOOK: Duration = Duration::from_millis(200);
 /// A short turn may have ended before its hook starts to read, so reading starts this far from the end.
 const OVERLAP_BYTES: u64 = 256 * 1024;
-
-/// Whether `codex exec` runs the session, as the start of its transcript says.
-pub fn is_unattended(transcript: &Path) -> bool {
-    let mut start = Vec::new();
-    _ = File::open(transcript).and_then(|file| file.take(4096).read_to_end(&mut start));
-    String::from_utf8_lossy(&start).contains(r#""source":"exec""#)
-}
 
 /// Gives the session's title whenever it changes, and last the end of the turn. It waits for as long as Codex `runs`.
 pub fn follow(home: &Path, path: &Path, context: &Context, runs: impl Fn() -> bool) -> impl Iterator<Item = Event> {

@@ -1,92 +1,116 @@
-//! Reads OpenCode's calls, requests for permission and questions.
+//! Reads OpenCode's requests for permission and its questions.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use slopdeck_core::{
-    hook::news::{Ask, CallSummary, FileChange, FileEdit, Requested},
+    hook::news::{Ask, FileChange, FileEdit, Requested},
     wire::{Choice, Field, Question, Terminal},
 };
 
+use super::{calls::Call, orders::Api};
 use crate::adapter::other_fields;
 
-/// A call, as the plugin saw it begin.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Call {
-    pub id: String,
-    tool: String,
-    args: Map<String, Value>,
+/// The properties of `permission.asked`, with version 1's names as aliases.
+#[derive(Deserialize)]
+pub struct Permission {
+    #[serde(alias = "permission")]
+    action: String,
+    #[serde(alias = "patterns")]
+    resources: Vec<String>,
+    /// What "always" grants.
+    #[serde(alias = "always", default)]
+    save: Vec<String>,
+    #[serde(default)]
+    metadata: Value,
+    #[serde(default)]
+    pub call: Call,
 }
 
-impl Call {
-    pub fn summary(&self) -> CallSummary {
-        match (self.tool.as_str(), self.text("command"), self.text("filePath"), self.text("patchText")) {
-            ("bash", Some(command), ..) => CallSummary::Run(command),
-            ("edit" | "multiedit" | "write", _, Some(path), _) => CallSummary::Edit(vec![path]),
-            ("apply_patch", .., Some(patch)) => CallSummary::of_patch(&patch),
-            _ => CallSummary::Use(self.tool.clone()),
-        }
+impl Permission {
+    /// Whether it asks for the call itself, and not for something more, such as to leave the project.
+    pub fn is_for_call(&self) -> bool {
+        self.action == self.call.tool || (self.action == "edit" && matches!(&*self.call.name(), "Edit" | "Write"))
     }
 
-    fn text(&self, name: &str) -> Option<String> {
-        self.args.get(name)?.as_str().map(Into::into)
-    }
-}
-
-/// Reads the properties of `permission.asked`.
-pub fn permission(properties: &Value) -> Option<Ask> {
-    #[derive(Deserialize)]
-    struct Asked {
-        permission: String,
-        patterns: Vec<String>,
-        always: Vec<String>,
-        metadata: Value,
-        #[serde(default)]
-        call: Call,
-    }
-
-    let Asked { permission, patterns, always, metadata, call } = Asked::deserialize(properties).ok()?;
-    let (requested, fields) = match (permission.as_str(), metadata["command"].as_str()) {
-        ("bash", None) => return None,
-        // If commands need no permission, this is the only request that a command outside the project makes.
-        ("bash" | "external_directory", Some(command)) => {
-            let mut fields = other_fields(&metadata, &["command", "description", "patterns"]);
-            fields.extend(call.text("workdir").map(|value| Field { name: "directory".into(), value }));
-            let folder = Some(call.text("workdir").unwrap_or_default());
-            (Requested::Command { command: command.into(), description: call.text("description"), folder }, fields)
-        }
-        ("edit", _) => (Requested::Patch(files(&metadata, &call)?), Vec::new()),
-        _ => {
-            let read = if call.tool == "read" { call.text("filePath") } else { None };
-            let mut input = call.args;
-            input.extend(metadata.as_object()?.clone());
-            if patterns != ["*"] {
-                input.insert("patterns".into(), patterns.into());
+    /// In a session whose project is `folder`.
+    pub fn ask(&self, api: Api, folder: &str) -> Option<Ask> {
+        let Self { action, resources, metadata, call, .. } = self;
+        // Version 2's `resources` are only pieces of the command.
+        let of_call = if call.name() == "Bash" { call.text("command") } else { None };
+        let command = metadata["command"].as_str().map(Into::into).or(of_call);
+        let (requested, fields) = match (action.as_str(), command) {
+            ("bash" | "shell", None) => return None,
+            // If commands need no permission, this is the only request that a command outside the project makes.
+            ("bash" | "shell" | "external_directory", Some(command)) => {
+                let (requested, mut fields) = call.command(command);
+                fields.extend(other_fields(metadata, &["command", "description", "patterns"]));
+                if action == "external_directory" && api == Api::Two {
+                    fields.push(Field { name: "outside the project".into(), value: resources.join("\n") });
+                }
+                (requested, fields)
             }
-            (Requested::Input(Value::from(input).to_string(), read), Vec::new())
+            ("edit", _) if api == Api::One => (Requested::Patch(listed_files(metadata, call)?), Vec::new()),
+            ("edit", _) if self.is_for_call() => self.change(folder)?,
+            _ => (call.input(&self.input().into(), folder), Vec::new()),
+        };
+        let is_mcp = self.is_for_call() && call.name().starts_with("mcp__");
+        Some(mirrored(if is_mcp { call.name() } else { action.clone() }, requested, fields, self.grant(api)))
+    }
+
+    /// In version 2 only the call says what becomes of each file, and the request has the diffs with their line numbers.
+    fn change(&self, folder: &str) -> Option<(Requested, Vec<Field>)> {
+        let (mut requested, fields) = self.call.change(folder)?;
+        let diffs = self.metadata["files"].as_array()?;
+        if let Requested::Patch(files) = &mut requested
+            && files.len() == diffs.len()
+        {
+            for (file, diff) in files.iter_mut().zip(diffs) {
+                file.hunks = hunks(&diff["patch"])?;
+            }
         }
-    };
-    let grants = grant(&permission, &always).into_iter().collect();
-    Some(Ask { tool: permission, requested, fields, grants, terminal: Terminal::Mirrors, can_stop: true })
+        Some((requested, fields))
+    }
+
+    fn input(&self) -> Map<String, Value> {
+        let mut input = self.call.args.as_object().cloned().unwrap_or_default();
+        input.extend(self.metadata.as_object().cloned().unwrap_or_default());
+        if self.resources != ["*"] {
+            input.insert("patterns".into(), self.resources.clone().into());
+        }
+        input
+    }
+
+    /// What "always" allows, in words.
+    fn grant(&self, api: Api) -> Option<String> {
+        let Self { action, save, .. } = self;
+        if save.is_empty() {
+            return None;
+        }
+        let rules = if save.iter().any(|pattern| pattern == "*") {
+            format!("Every {action} request")
+        } else {
+            save.iter().map(|pattern| format!("{action}({pattern})")).collect::<Vec<_>>().join(", ")
+        };
+        Some(match api {
+            Api::One => format!("{rules} until OpenCode restarts"),
+            Api::Two => format!("{rules} in this project from now on, even after OpenCode restarts"),
+        })
+    }
 }
 
-/// What "always" allows, in words.
-fn grant(permission: &str, patterns: &[String]) -> Option<String> {
-    let rules = if patterns.iter().any(|pattern| pattern == "*") {
-        format!("Every {permission} request")
-    } else {
-        patterns.iter().map(|pattern| format!("{permission}({pattern})")).collect::<Vec<_>>().join(", ")
-    };
-    if patterns.is_empty() { None } else { Some(format!("{rules} until OpenCode restarts")) }
+fn mirrored(tool: String, requested: Requested, fields: Vec<Field>, grant: Option<String>) -> Ask {
+    Ask { tool, requested, fields, grants: grant.into_iter().collect(), terminal: Terminal::Mirrors, can_stop: true }
 }
 
-/// A patch lists its files. An edit or a write has only the one.
-fn files(metadata: &Value, call: &Call) -> Option<Vec<FileChange>> {
-    let change = |path: &Value, edit, diff: &Value| {
-        // What comes before the first hunk only names the file again.
-        let hunks = diff.as_str()?.split_once("\n@@").map(|(_, hunks)| format!("@@{hunks}")).unwrap_or_default();
-        Some(FileChange { path: path.as_str()?.into(), edit, hunks })
-    };
+/// What comes before a diff's first hunk only names the file again.
+fn hunks(diff: &Value) -> Option<String> {
+    Some(diff.as_str()?.split_once("\n@@").map(|(_, hunks)| format!("@@{hunks}")).unwrap_or_default())
+}
+
+/// In version 1, a patch lists its files. An edit or a write has only the one.
+fn listed_files(metadata: &Value, call: &Call) -> Option<Vec<FileChange>> {
+    let change =
+        |path: &Value, edit, diff: &Value| Some(FileChange { path: path.as_str()?.into(), edit, hunks: hunks(diff)? });
     let Some(files) = metadata.get("files") else {
         let edit = if call.tool == "write" { FileEdit::Write } else { FileEdit::Update };
         return Some(vec![change(&metadata["filepath"], edit, &metadata["diff"])?]);
@@ -104,7 +128,7 @@ fn files(metadata: &Value, call: &Call) -> Option<Vec<FileChange>> {
     files.as_array()?.iter().map(listed).collect()
 }
 
-/// Reads the properties of `question.asked`.
+/// Reads the properties of version 1's `question.asked`.
 pub fn questions(properties: &Value) -> Option<Ask> {
     #[derive(Deserialize)]
     struct Asked {
@@ -126,7 +150,61 @@ pub fn questions(properties: &Value) -> Option<Ask> {
         multi_select: multiple,
     };
     let requested = Requested::Questions(asked.into_iter().map(question).collect(), takes_free_text);
-    let fields = Vec::new();
-    let grants = Vec::new();
-    Some(Ask { tool: "question".into(), requested, fields, grants, terminal: Terminal::Mirrors, can_stop: true })
+    Some(mirrored("question".into(), requested, Vec::new(), None))
+}
+
+/// One question of version 2's form.
+#[derive(Deserialize)]
+pub struct FormField {
+    key: String,
+    #[serde(default)]
+    title: String,
+    description: String,
+    #[serde(rename = "type")]
+    kind: FieldKind,
+    options: Vec<FormOption>,
+    #[serde(default)]
+    custom: bool,
+}
+
+#[derive(Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+enum FieldKind {
+    String,
+    Multiselect,
+}
+
+#[derive(Deserialize)]
+struct FormOption {
+    value: String,
+    #[serde(flatten)]
+    choice: Choice,
+}
+
+pub fn form(fields: &[FormField]) -> Ask {
+    let question = |field: &FormField| Question {
+        question: field.description.clone(),
+        header: field.title.clone(),
+        options: field.options.iter().map(|option| option.choice.clone()).collect(),
+        multi_select: field.kind == FieldKind::Multiselect,
+    };
+    let requested =
+        Requested::Questions(fields.iter().map(question).collect(), fields.iter().all(|field| field.custom));
+    mirrored("question".into(), requested, Vec::new(), None)
+}
+
+/// A form's answer, from the labels or the free text that a person has picked for each question.
+pub fn filled(fields: &[FormField], answers: &[Vec<String>]) -> Map<String, Value> {
+    let fill = |(field, picks): (&FormField, &Vec<String>)| {
+        let value = |pick: &String| {
+            let option = field.options.iter().find(|option| option.choice.label == *pick);
+            Value::from(option.map_or(pick, |option| &option.value).as_str())
+        };
+        let answer = match field.kind {
+            FieldKind::Multiselect => picks.iter().map(value).collect(),
+            FieldKind::String => picks.first().map(value).unwrap_or_default(),
+        };
+        (field.key.clone(), answer)
+    };
+    fields.iter().zip(answers).map(fill).collect()
 }

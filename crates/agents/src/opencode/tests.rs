@@ -6,7 +6,7 @@ use slopdeck_core::{
     wire::Answer,
 };
 
-use super::OpenCode;
+use super::{OpenCode, Processes};
 use crate::adapter::{Adapter, Output};
 
 fn hear(adapter: &mut OpenCode, kind: &str, properties: &Value) -> Vec<Output> {
@@ -15,7 +15,7 @@ fn hear(adapter: &mut OpenCode, kind: &str, properties: &Value) -> Vec<Output> {
 }
 
 fn busy() -> OpenCode {
-    let mut adapter = OpenCode::default();
+    let mut adapter = OpenCode::new(Processes { agent: 1, clients: |_, _| Vec::new(), is_running: |_| true });
     hear(&mut adapter, "slopdeck.started", &json!({ "directory": "/code/shop", "canCall": true }));
     hear(&mut adapter, "session.created", &json!({ "info": { "id": "helper", "parentID": "s", "title": "Help" } }));
     for id in ["s", "helper"] {

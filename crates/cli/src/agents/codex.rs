@@ -1,29 +1,25 @@
 //! Our entries in Codex's `hooks.json`, and whether a person has trusted them.
 
 use std::{
-    io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
-    process::{Command, Stdio},
-    sync::mpsc,
-    thread,
-    time::Duration,
+    process::Command,
 };
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use slopdeck_client::{
+    Folders,
     agents::{Agent, AgentInstall, FLAG},
-    hooks::{COMMAND, TIMED_HOLD_SECONDS},
+    hooks::{COMMAND, GATE, HOLD_SECONDS, TIMED_HOLD_SECONDS},
 };
 
-use super::Job;
+use super::{Job, app_server::AppServer};
 use crate::settings::{
     Settings,
     hooks::{self, Entry},
 };
 
 pub const HOW_TO_TRUST: &str = "start `codex`, and choose to trust the hooks when it asks, or type /hooks in it";
-const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Each event, whether Codex goes on without waiting for its hook, and the seconds that the hook may take.
 ///
@@ -42,11 +38,43 @@ const EVENTS: [(&str, bool, u64); 9] = [
     ("SessionEnd", false, 3),
 ];
 
+/// The gate's reply when its program gives none. It is spelled out here, since other words would need new trust.
+const WITHOUT_PROGRAM: &str = concat!(
+    r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"#,
+    r#""The gate of slopdeck cannot judge this call, because its program is missing or does not run. The user must run "#,
+    r#"`slopdeck repair` in a terminal. This call did not run. Do not try to reach the same end another way."}}"#,
+);
+
 pub fn file(folder: &Path) -> PathBuf {
     folder.join("hooks.json")
 }
 
-fn entries(program: &str) -> Vec<Entry> {
+/// The gate's entry. It covers every tool, so that a change of what is gated needs no new trust.
+///
+/// Codex runs a call whose hook fails, so the script refuses it unless the program has replied, if one of the gate's records
+/// shows that this machine has a gate. Codex runs the command in the user's own shell, which may be fish.
+fn gate_entry(program: &str, folders: &Folders) -> Entry {
+    let script = [
+        &format!(r#"reply=$("$0" {COMMAND} {FLAG} {} {GATE} $PPID 2>/dev/null) || reply="#, Agent::Codex.id()),
+        r#"case $reply in "{"*"}") ;; *) cat >/dev/null 2>&1; reply={}; if [ -e "$1" ] || [ -e "$2" ]; then reply=$3; fi;; esac"#,
+        r#"printf %s "$reply""#,
+    ];
+    let [first, second] = folders.gate_records().map(|record| record.to_string_lossy().into_owned());
+    let words = [&script.join("; "), program, &first, &second, WITHOUT_PROGRAM];
+    let command = format!("exec /bin/sh -c {}", words.map(hooks::quote).join(" "));
+    ("PreToolUse", json!({ "hooks": [{ "type": "command", "command": command, "timeout": HOLD_SECONDS }] }))
+}
+
+/// Every entry of an install.
+pub fn entries(program: &str, folders: &Folders, has_gate: bool) -> Vec<Entry> {
+    let mut entries = reporting_entries(program);
+    if has_gate {
+        entries.push(gate_entry(program, folders));
+    }
+    entries
+}
+
+fn reporting_entries(program: &str) -> Vec<Entry> {
     let entry = |(event, is_async, timeout)| {
         let hook =
             json!({ "type": "command", "command": program, "args": [COMMAND], "async": is_async, "timeout": timeout });
@@ -55,9 +83,9 @@ fn entries(program: &str) -> Vec<Entry> {
     hooks::guarded(&EVENTS.map(entry), &[FLAG, Agent::Codex.id()])
 }
 
-pub fn carry_out(job: Job, program: &str, install: &mut AgentInstall) -> Result<bool> {
+pub fn carry_out(job: Job, entries: Vec<Entry>, install: &mut AgentInstall) -> Result<bool> {
     ensure!(cfg!(unix) || job == Job::Disconnect, "slopdeck cannot connect Codex on Windows, except inside WSL");
-    let wanted = if job == Job::Disconnect { Vec::new() } else { entries(program) };
+    let wanted = if job == Job::Disconnect { Vec::new() } else { entries };
     let mut settings = Settings::with_record(&file(&install.folder), Some(&install.other))?;
     settings.change(|edit| hooks::replace(edit, hooks::is_ours, &wanted))?;
     if job != Job::Compare {
@@ -70,33 +98,30 @@ pub fn carry_out(job: Job, program: &str, install: &mut AgentInstall) -> Result<
     Ok(settings.is_changed())
 }
 
-/// Whether Codex will run all of our hooks in this config folder. `None` if Codex cannot be asked.
-pub fn trusts_us(folder: &Path) -> Option<bool> {
+/// Which of our hooks Codex will run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    All,
+    /// All but the gate's.
+    WithoutGate,
+    Lacking,
+}
+
+/// How far our hooks in this config folder are trusted. `None` if Codex cannot be asked.
+pub fn trust(folder: &Path) -> Option<Trust> {
     let mut codex = Command::new(which::which(Agent::Codex.id()).ok()?);
-    codex
-        .arg("app-server")
-        .env("CODEX_HOME", folder)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null());
-    let mut codex = codex.spawn().ok()?;
-    let (mut input, output) = codex.stdin.take().zip(codex.stdout.take())?;
-    let (sender, replies) = mpsc::channel();
-    let lines = BufReader::new(output).lines().map_while(Result::ok);
-    thread::spawn(move || {
-        lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok()).try_for_each(|reply| sender.send(reply))
-    });
-    let mut call = |method: &str, params: Value| {
-        writeln!(input, "{}", json!({ "id": method, "method": method, "params": params })).ok()?;
-        std::iter::from_fn(|| replies.recv_timeout(PATIENCE).ok()).find(|reply| reply["id"] == method)
-    };
-    let client = json!({ "clientInfo": { "name": "slopdeck", "version": env!("CARGO_PKG_VERSION") } });
-    let listed = call("initialize", client).and_then(|_| call("hooks/list", json!({ "cwds": [folder] })));
-    // It leaves when its input closes. A launcher such as npm's would not pass a kill on.
-    drop(input);
-    let listed = listed?;
-    let ours = listed["result"]["data"][0]["hooks"].as_array()?.iter().filter(|hook| hooks::is_ours(hook));
-    Some(ours.filter(|hook| hook["trustStatus"] == "trusted" && hook["enabled"] == true).count() >= EVENTS.len())
+    codex.env("CODEX_HOME", folder);
+    let listed = AppServer::start(&mut codex)?.hooks(folder)?;
+    let ours = listed.iter().filter(|hook| hooks::is_ours(hook));
+    let (gates, reporting): (Vec<_>, Vec<_>) = ours.partition(|hook| hook["timeoutSec"] == HOLD_SECONDS);
+    let runs = |hook: &&Value| hook["trustStatus"] == "trusted" && hook["enabled"] == true;
+    if reporting.into_iter().filter(runs).count() < EVENTS.len() {
+        Some(Trust::Lacking)
+    } else if gates.iter().all(runs) {
+        Some(Trust::All)
+    } else {
+        Some(Trust::WithoutGate)
+    }
 }
 
 #[cfg(all(test, unix))]
@@ -107,7 +132,10 @@ mod tests {
 
     #[test]
     fn the_entries_are_the_ones_that_users_have_trusted() {
-        let written = hooks::document(&entries("/bin/slopdeck")).to_string();
-        assert_eq!(&Key::new(&written).hash().as_str()[..16], "2a7e8d7e5cb30663", "{written}");
+        let folders = Folders { config: "/config".into(), data: "/data".into() };
+        for (has_gate, hash) in [(false, "2a7e8d7e5cb30663"), (true, "276d9454ebdaafb3")] {
+            let written = hooks::document(&entries("/bin/slopdeck", &folders, has_gate)).to_string();
+            assert_eq!(&Key::new(&written).hash().as_str()[..16], hash, "{written}");
+        }
     }
 }

@@ -1,9 +1,13 @@
 //! Connects and disconnects the agents besides Claude Code.
 
+pub mod app_server;
 pub mod codex;
 mod opencode;
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail};
 use serde_json::Map;
@@ -11,9 +15,14 @@ use slopdeck_client::{
     Config, Folders,
     agents::{Agent, AgentInstall},
     config::Store,
+    heard,
+    hooks::Gate,
 };
 
-use crate::{program, ui};
+use crate::{
+    installed::{gate, gate_record},
+    program, ui,
+};
 
 /// A word of `--agent`.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -23,6 +32,26 @@ pub enum Named {
     Opencode,
 }
 
+impl Named {
+    /// `None` for Claude Code.
+    fn other(self) -> Option<Agent> {
+        match self {
+            Self::Claude => None,
+            Self::Codex => Some(Agent::Codex),
+            Self::Opencode => Some(Agent::OpenCode),
+        }
+    }
+
+    /// The word itself, which is also the name of its program.
+    pub fn id(self) -> &'static str {
+        self.other().map_or(heard::CLAUDE, Agent::id)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.other().map_or("Claude Code", Agent::name)
+    }
+}
+
 /// Whether `--agent` means Claude Code, as it does when it is left out.
 pub fn means_claude(named: &[Named]) -> bool {
     named.is_empty() || named.contains(&Named::Claude)
@@ -30,8 +59,7 @@ pub fn means_claude(named: &[Named]) -> bool {
 
 /// The other agents that `--agent` names.
 pub fn others(named: &[Named]) -> Vec<Agent> {
-    let all = [(Named::Codex, Agent::Codex), (Named::Opencode, Agent::OpenCode)];
-    all.into_iter().filter(|(word, _)| named.contains(word)).map(|(_, agent)| agent).collect()
+    Agent::ALL.into_iter().filter(|agent| named.iter().any(|word| word.other() == Some(*agent))).collect()
 }
 
 /// What is done to one config folder of one agent.
@@ -46,10 +74,11 @@ pub enum Job {
 }
 
 /// Does a job, and tells whether the agent's files differed from what it calls for. It may update the record.
-pub fn carry_out(job: Job, folders: &Folders, install: &mut AgentInstall) -> Result<bool> {
+pub fn carry_out(job: Job, folders: &Folders, install: &mut AgentInstall, has_gate: bool) -> Result<bool> {
+    let program = program::text(folders)?;
     match Agent::with_id(&install.agent) {
-        Some(Agent::Codex) => codex::carry_out(job, &program::text(folders)?, install),
-        Some(Agent::OpenCode) => opencode::carry_out(job, &program::text(folders)?, install),
+        Some(Agent::Codex) => codex::carry_out(job, codex::entries(&program, folders, has_gate), install),
+        Some(Agent::OpenCode) => opencode::carry_out(job, &program, folders, install),
         None => bail!("a newer slopdeck connected {}: use that one", install.agent),
     }
 }
@@ -76,6 +105,7 @@ pub fn record(agent: Agent, config: Option<&Config>) -> Result<AgentInstall> {
         folder,
         questions: options.questions,
         no_titles: options.no_titles,
+        gate: Gate::Off,
         other: Map::new(),
     }))
 }
@@ -96,22 +126,59 @@ pub fn offer(config: Option<&Config>) -> Result<Vec<Agent>> {
 }
 
 /// Writes an agent's files and its record, and says what the person has to do next.
-pub fn connect(store: &Store, config: &mut Config, mut install: AgentInstall) -> Result<()> {
+pub fn connect(store: &Store, config: &mut Config, install: &AgentInstall) -> Result<()> {
     let folders = store.folders();
-    let changed = carry_out(Job::Connect, folders, &mut install)?;
-    config.agents.retain(|other| (&other.agent, &other.folder) != (&install.agent, &install.folder));
-    config.agents.push(install.clone());
-    store.save(config)?;
+    let is_new = config.agents.iter().all(|other| !other.is_same(install));
+    let changed = write(store, config, install.clone())?;
     forget_faults(folders);
-    let name = name(&install);
-    let state = if changed { "now" } else { "already" };
-    ui::done(format!("{name} is {state} connected through {}", file(&install).display()));
-    if changed && install.agent == Agent::Codex.id() {
+    let name = name(install);
+    let is_codex = install.agent == Agent::Codex.id();
+    let what = if is_codex { "hooks" } else { "plugin" };
+    ui::done(format!(
+        "{name}'s {what} {} {}",
+        if changed { "written to" } else { "already in" },
+        file(install).display()
+    ));
+    if changed && (is_new || !is_codex) {
+        heard::forget(folders, &install.agent);
+    }
+    if changed && is_codex {
         ui::warn(format!("Codex runs a hook only once you trust it: {}.", codex::HOW_TO_TRUST));
     } else if changed {
-        ui::note(format!("Restart {name} if it is open."));
+        ui::note("Restart OpenCode 1 if it is open. OpenCode 2 loads the plugin by itself.");
     }
     Ok(())
+}
+
+/// Brings every agent's files in line with the gate, after that has changed.
+pub fn follow_gate(store: &Store, config: &mut Config) -> Result<()> {
+    for install in config.agents.clone() {
+        if !install.folder.exists() || Agent::with_id(&install.agent).is_none() {
+            continue;
+        }
+        let changed = write(store, config, install.clone())?;
+        if changed && install.agent == Agent::Codex.id() && config.gates(&install) {
+            ui::warn(format!("Codex is not gated until you trust the gate's hook: {}.", codex::HOW_TO_TRUST));
+        } else if changed && install.agent == Agent::OpenCode.id() {
+            heard::forget(store.folders(), &install.agent);
+            ui::warn("OpenCode's plugin was out of date. Restart OpenCode 1 if it is open.");
+        }
+    }
+    gate_record::write(store.folders(), &config.installs, &config.agents)
+}
+
+/// Tells whether the agent's files changed.
+fn write(store: &Store, config: &mut Config, mut install: AgentInstall) -> Result<bool> {
+    // It keeps this gate even if Claude Code is disconnected later.
+    install.gate = config.gate_of(&install, Path::new(""));
+    let has_gate = config.gates(&install);
+    let changed = carry_out(Job::Connect, store.folders(), &mut install, has_gate)?;
+    match config.agents.iter_mut().find(|other| other.is_same(&install)) {
+        Some(before) => *before = install,
+        None => config.agents.push(install),
+    }
+    store.save(config)?;
+    Ok(changed)
 }
 
 /// Lets a follower that gave up try again. Its lock must stay, so the file is only emptied.
@@ -124,13 +191,12 @@ fn forget_faults(folders: &Folders) {
     }
 }
 
-/// Says that a gate does not reach these agents.
-pub fn gate_warning(installs: &[AgentInstall]) -> Option<String> {
-    let mut names: Vec<_> = installs.iter().map(name).collect();
-    names.sort_unstable();
-    names.dedup();
-    let names = Some(names.join(" and ")).filter(|names| !names.is_empty())?;
-    Some(format!(
-        "A gate covers Claude Code only. It holds nothing in {names}, which cannot be made to ask in the terminal."
-    ))
+/// What the gate does in this agent. `None` if it holds nothing there.
+pub fn gate_promise(config: &Config, install: &AgentInstall) -> Option<String> {
+    let calls = match gate::coverage(&config.gate_of(install, Path::new(""))) {
+        Some(calls) => calls,
+        None if config.gates(install) => "the same calls as Claude Code's, in the projects that have a gate".into(),
+        None => return None,
+    };
+    Some(format!("The gate is on for {}: {calls}. Only a deck or `slopdeck console` can allow one.", name(install)))
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use slopdeck_client::agents::AgentInstall;
+use slopdeck_client::{Folders, agents::AgentInstall};
 
 use super::Job;
 use crate::files;
@@ -18,9 +18,9 @@ pub fn file(folder: &Path) -> PathBuf {
     folder.join("plugins").join("slopdeck.js")
 }
 
-pub fn carry_out(job: Job, program: &str, install: &mut AgentInstall) -> Result<bool> {
+pub fn carry_out(job: Job, program: &str, folders: &Folders, install: &mut AgentInstall) -> Result<bool> {
     let path = file(&install.folder);
-    let wanted = slopdeck_agents::opencode_plugin(program);
+    let wanted = slopdeck_agents::opencode_plugin(program, &path, folders);
     let present = files::read(&path)?;
     let is_ours = present.as_ref().is_some_and(|text| text.contains("`slopdeck install` writes this file"));
     if job == Job::Disconnect {

@@ -23,6 +23,8 @@ use slopdeck_core::{
 };
 use tokio::{net::TcpListener, sync::watch};
 
+use super::models::Api;
+
 /// The call that the model makes, and the deck's answer to it.
 pub struct Script {
     pub tool: &'static str,
@@ -33,8 +35,8 @@ pub struct Script {
 #[derive(Default)]
 pub struct Seen {
     pub asked_model: bool,
-    /// What the model was told of its call.
-    pub tool_result: Option<String>,
+    /// What the model was told after its call.
+    pub told_model: String,
     pub had_card: bool,
     pub finished: bool,
 }
@@ -70,10 +72,11 @@ impl StandIn {
         let (head, body) = request.into_parts();
         let body = Limited::new(body, HOOK_BYTES).collect().await.map_err(anyhow::Error::from_boxed)?.to_bytes();
         let reply = Response::builder();
+        if let Some(api) = Api::at(head.uri.path()) {
+            let stream = self.model(api, &serde_json::from_slice(&body)?);
+            return Ok(reply.header("content-type", "text/event-stream").body(stream.into())?);
+        }
         let (reply, text) = match head.uri.path() {
-            "/v1/messages" => {
-                (reply.header("content-type", "text/event-stream"), self.model(&serde_json::from_slice(&body)?))
-            }
             "/api/link/update" => (reply, json!(self.gateway(Some(&serde_json::from_slice(&body)?))?).to_string()),
             "/api/link/wait" => (reply, json!(self.gateway(None)?).to_string()),
             _ => (reply.status(StatusCode::NOT_FOUND), "{}".into()),
@@ -103,34 +106,17 @@ impl StandIn {
         Ok(workspace.receipt(now, &station))
     }
 
-    /// The Messages API's stream: the call until it has a result, and a last word after.
-    fn model(&self, request: &Value) -> String {
-        let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
-        let mut blocks = list(&request["messages"]).into_iter().flat_map(|message| list(&message["content"]));
-        let result = blocks.find(|block| block["type"] == "tool_result").map(|block| block["content"].to_string());
-        // A request with no tools is one of Claude Code's own, such as for a title.
-        let calls = result.is_none() && !list(&request["tools"]).is_empty();
-        self.seen.send_modify(|seen| (seen.asked_model, seen.tool_result) = (true, result.or(seen.tool_result.take())));
-
-        let (block, delta, reason) = if calls {
-            let block = json!({ "type": "tool_use", "id": "toolu_canary", "name": self.script.tool, "input": {} });
-            (block, json!({ "type": "input_json_delta", "partial_json": self.script.input.to_string() }), "tool_use")
-        } else {
-            (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": "Done." }), "end_turn")
-        };
-        let usage = json!({ "input_tokens": 1, "output_tokens": 1 });
-        let message = json!({
-            "id": format!("msg_{}", random_id()), "type": "message", "role": "assistant", "model": request["model"],
-            "content": [], "stop_reason": null, "usage": usage,
+    /// Makes the call until it has a result, and says a last word after.
+    fn model(&self, api: Api, request: &Value) -> String {
+        let told = api.after_call(request);
+        let has_result = told.is_some();
+        self.seen.send_modify(|seen| {
+            seen.asked_model = true;
+            seen.told_model.extend(told);
         });
-        let events = [
-            json!({ "type": "message_start", "message": message }),
-            json!({ "type": "content_block_start", "index": 0, "content_block": block }),
-            json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
-            json!({ "type": "content_block_stop", "index": 0 }),
-            json!({ "type": "message_delta", "delta": { "stop_reason": reason }, "usage": usage }),
-            json!({ "type": "message_stop" }),
-        ];
-        events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default())).concat()
+        // A request with no tools is one of the agent's own, such as for a title.
+        let has_tools = request["tools"].as_array().is_some_and(|tools| !tools.is_empty());
+        let call = if has_tools && !has_result { Some((self.script.tool, &self.script.input)) } else { None };
+        api.stream(request, call)
     }
 }

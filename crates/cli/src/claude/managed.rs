@@ -2,7 +2,10 @@
 //!
 //! Only the files are read. Policy that comes from a server, a device profile or the registry is not seen.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
 
@@ -10,6 +13,9 @@ use crate::settings;
 
 /// A setting's name, and whether a value of it is in our way.
 type Rule = (&'static str, fn(&Value) -> bool);
+
+/// The built-in plugin that decides which mods load.
+const GUARD: &str = "cc-plugin-sec-default@builtin";
 
 const AGAINST_HOOKS: [Rule; 3] = [
     ("disableAllHooks", |value| value == true),
@@ -30,6 +36,36 @@ pub fn against_hooks() -> Option<String> {
 /// The setting, and its file, that keeps a plugin in the `skills` folder from loading.
 pub fn against_plugin() -> Option<String> {
     first_broken(&AGAINST_PLUGIN)
+}
+
+/// The setting, and its file, that refuses every mod which is not the organisation's own.
+pub fn against_mod() -> Option<String> {
+    const NAME: &str = "allowManagedModsOnly";
+    let option = |path: &Path| settings::read(path)["pluginConfigs"][GUARD]["options"][NAME].as_bool();
+    let (path, is_on) = files().into_iter().rev().find_map(|path| Some((path.clone(), option(&path)?)))?;
+    if is_on { Some(format!("\"{NAME}\" in {}", path.display())) } else { None }
+}
+
+/// The setting, and its file, that keeps Claude Code from sending an http hook to `url`. The lists of the managed files and
+/// of the user's `own` are merged.
+pub fn against_url(url: &str, own: &[PathBuf]) -> Option<String> {
+    const NAME: &str = "allowedHttpHookUrls";
+    let mut limiting = None;
+    for path in files().iter().chain(own) {
+        let Value::Array(patterns) = &settings::read(path)[NAME] else { continue };
+        if patterns.iter().filter_map(Value::as_str).any(|pattern| fits(pattern, url)) {
+            return None;
+        }
+        limiting.get_or_insert_with(|| format!("\"{NAME}\" in {}", path.display()));
+    }
+    limiting
+}
+
+/// Whether a pattern, in which `*` stands for any text, matches the whole of `text`.
+fn fits(pattern: &str, text: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
+    let Some(text) = text.strip_prefix(start) else { return false };
+    (0..=text.len()).filter_map(|at| text.get(at..)).any(|end| fits(rest, end))
 }
 
 fn first_broken(rules: &[Rule]) -> Option<String> {

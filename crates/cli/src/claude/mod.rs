@@ -5,10 +5,6 @@ pub mod managed;
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
-    sync::mpsc,
-    thread,
-    time::Duration,
 };
 
 use anyhow::{Context, Result};
@@ -39,12 +35,7 @@ pub fn open_sessions(folder: &Path) -> usize {
 
 /// The version of the `claude` on the PATH, if it tells one soon.
 pub fn version() -> Option<String> {
-    let program = which::which("claude").ok()?;
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || sender.send(Command::new(program).arg("--version").stdin(Stdio::null()).output().ok()));
-    let output = receiver.recv_timeout(Duration::from_secs(15)).ok()??;
-    let text = String::from_utf8_lossy(&output.stdout);
-    text.split_whitespace().next().filter(|word| crate::versions::parse(word).is_some()).map(str::to_owned)
+    crate::versions::on_path("claude").map(|version| version.to_string())
 }
 
 /// A project's folder, spelled the same however it was named.

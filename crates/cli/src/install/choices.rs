@@ -8,7 +8,7 @@ use crate::installed::gate;
 #[derive(clap::Args, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub struct Choices {
-    /// Make Claude Code ask about calls that it would have run: `high` for high-risk ones, tools by name, or both, as in
+    /// Ask you about calls that an agent would have run: `high` for high-risk ones, tools by name, or both, as in
     /// `high,mcp__db__*,WebFetch`. `off` removes the gate
     #[arg(long, value_name = "WHAT", value_parser = gate::parse)]
     pub gate: Option<Gate>,

@@ -12,7 +12,7 @@ use slopdeck_steer::plugin;
 use super::{args::Args, old_token};
 use crate::{
     claude::{self, project_folder},
-    installed::{gate, gate_record::earlier_installs, hooks_plugin, plan},
+    installed::{gate, gate_record, hooks_plugin, plan},
     program,
     settings::{self, hooks},
     ui,
@@ -30,7 +30,7 @@ pub struct Wanted {
 impl Wanted {
     /// What the flags ask for. It fails now if a file would not take that later.
     pub fn new(args: &Args, folders: &Folders, saved: Option<&Config>) -> Result<Self> {
-        let installs = earlier_installs(folders, saved);
+        let installs = gate_record::earlier(folders, saved).installs;
         let first = first_install(args)?;
         let before = installs.iter().find(|before| before.settings == first.settings).cloned();
         let mut install = before.clone().unwrap_or(first);
@@ -51,7 +51,7 @@ impl Wanted {
             options.questions = ui::confirm("Answer Claude's questions and plans on the deck too?", options.questions)?;
         }
         if !args.yes && args.choices.gate.is_none() {
-            options.gate = gate::offer(self.before.as_ref())?;
+            options.gate = gate::offer(self.before.as_ref().map(|before| &before.options.gate))?;
         }
         self.steers = wants_steering(args, folders, self.is_first)?;
         Ok(())

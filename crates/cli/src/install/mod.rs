@@ -15,7 +15,7 @@ use anyhow::{Result, anyhow, ensure};
 use slopdeck_client::{
     Config, Folders, Workspace,
     agents::{Agent, AgentInstall},
-    hooks::Gate,
+    hooks::{Gate, Options},
 };
 
 pub use self::args::Args;
@@ -23,7 +23,7 @@ use self::{claude_code::Wanted, progress::Progress};
 use crate::{
     agents::{self, Job},
     companions,
-    installed::{gate_record, plan},
+    installed::{gate, gate_record, plan},
     keys, pairing, program, rotate, store, ui, versions,
 };
 
@@ -62,15 +62,14 @@ fn steps(args: &Args, progress: &mut Progress) -> Result<()> {
         }
         args.choices.apply_to_agent(other);
     }
-    let has_gate =
-        options.map(|options| &options.gate).or(args.choices.gate.as_ref()).is_some_and(|gate| *gate != Gate::Off);
-    let has_news = has_gate || !others.is_empty();
+    let gate = shared_gate(args, saved.as_ref(), options, &others)?;
+    let has_news = gate.is_some() || !others.is_empty();
 
-    let (config, left) = write(args, &folders, in_use, chosen, claude.as_ref(), others)?;
+    let (config, left) = write(args, &folders, in_use, chosen, claude.as_ref(), others, gate.as_ref())?;
     progress.written();
     claude.iter().try_for_each(|claude| claude.finish(args, &folders, &config))?;
-    if let Some(warning) = agents::gate_warning(&config.agents).filter(|_| has_news) {
-        ui::note(warning);
+    if has_news {
+        config.agents.iter().filter_map(|install| agents::gate_promise(&config, install)).for_each(ui::note);
     }
     let workspace = &config.workspace;
     if !workspace.gateway.is_secure() && !workspace.gateway.is_loopback() {
@@ -90,11 +89,28 @@ fn steps(args: &Args, progress: &mut Progress) -> Result<()> {
     greet::phone(&folders, workspace, claude.is_some_and(|claude| claude.install.direct), asks)
 }
 
+/// The gate that this run chooses for Codex and OpenCode, if it chooses one. `options` are Claude Code's.
+fn shared_gate(
+    args: &Args,
+    saved: Option<&Config>,
+    options: Option<&Options>,
+    others: &[AgentInstall],
+) -> Result<Option<Gate>> {
+    let is_gated = |install| saved.is_some_and(|saved| saved.gates(install));
+    Ok(match options {
+        _ if args.project.is_some() => None,
+        _ if args.yes || args.choices.gate.is_some() => args.choices.gate.clone(),
+        Some(options) => Some(options.gate.clone()),
+        None if others.iter().any(is_gated) => None,
+        None => Some(gate::offer(None)?),
+    })
+}
+
 /// The records of other agents that are to be connected. It fails now if a file would not take that later.
 fn rehearse(folders: &Folders, saved: Option<&Config>, others: &[Agent]) -> Result<Vec<AgentInstall>> {
     let rehearsed = |agent: &Agent| {
         let mut install = agents::record(*agent, saved)?;
-        agents::carry_out(Job::Rehearse, folders, &mut install).map(|_| install)
+        agents::carry_out(Job::Rehearse, folders, &mut install, true).map(|_| install)
     };
     others.iter().map(rehearsed).collect()
 }
@@ -107,16 +123,25 @@ fn write(
     seen: Option<&Workspace>,
     chosen: Workspace,
     claude: Option<&Wanted>,
-    others: Vec<AgentInstall>,
+    mut others: Vec<AgentInstall>,
+    gate: Option<&Gate>,
 ) -> Result<(Config, Option<Workspace>)> {
     let was_older = program::version(folders).as_deref() != Some(versions::OURS);
     let store = store::lock(folders)?;
     let saved = keys::saved(folders)?;
     let mut config = Config::new(chosen);
-    config.installs = gate_record::earlier_installs(folders, saved.as_ref());
+    let earlier = gate_record::earlier(folders, saved.as_ref());
+    config.installs = earlier.installs;
+    config.agents = earlier.agents;
+    for other in &mut others {
+        let before = config.agents.iter().find(|before| before.is_same(other));
+        other.gate = before.map(|before| before.gate.clone()).unwrap_or_default();
+    }
+    if let Some(gate) = gate {
+        config.agents.iter_mut().chain(&mut others).for_each(|install| install.gate = gate.clone());
+    }
     let mut left = None;
-    if let Some(Config { workspace: in_use, agents, other, .. }) = saved {
-        config.agents = agents;
+    if let Some(Config { workspace: in_use, other, .. }) = saved {
         config.other = other;
         // Another command has made a workspace on this gateway, or rotated its keys, and a phone may have that link by now.
         let is_newer = seen.is_none_or(|seen| seen.deck_key != in_use.deck_key);
@@ -132,10 +157,10 @@ fn write(
         claude.write(&store, &mut config)?;
     }
     for other in others {
-        agents::connect(&store, &mut config, other)?;
+        agents::connect(&store, &mut config, &other)?;
     }
     plan::refresh_direct(&store, &mut config)?;
-    gate_record::write(folders, &config.installs)?;
+    agents::follow_gate(&store, &mut config)?;
     // The keypad's plugin must be as new as the station that it steers through.
     if is_upgrade && let Err(error) = companions::repair_keypad() {
         ui::warn(error);

@@ -1,14 +1,11 @@
 //! Reads the value of `--gate`, offers the gate in the guided install, and describes each kind of gate.
 
 use anyhow::{Result, ensure};
-use slopdeck_client::{
-    config::Install,
-    hooks::{Gate, HIGH},
-};
+use slopdeck_client::hooks::{Gate, HIGH};
 
 use crate::ui;
 
-const OFFER: &str = "Add a gate that asks you before commands that cannot be undone, even when Claude Code would not?";
+const OFFER: &str = "Add a gate that asks you before commands that cannot be undone, even when your agent would not?";
 
 pub fn parse(text: &str) -> Result<Gate> {
     let words: Vec<_> = text.split([',', '|', ' ']).filter(|word| !word.is_empty()).collect();
@@ -34,8 +31,7 @@ pub fn parse(text: &str) -> Result<Gate> {
 }
 
 /// Offers the gate on high risk, starting from the earlier answer. Tools that were gated by name stay so.
-pub fn offer(before: Option<&Install>) -> Result<Gate> {
-    let before = before.map(|before| &before.options.gate);
+pub fn offer(before: Option<&Gate>) -> Result<Gate> {
     let high = ui::confirm(OFFER, before.is_none_or(Gate::is_on_high_risk))?;
     Ok(Gate::new(high, &before.map(Gate::tools).unwrap_or_default()))
 }
@@ -54,7 +50,7 @@ pub fn coverage(gate: &Gate) -> Option<String> {
 /// What a gate does, unless it is off.
 pub fn promise(gate: &Gate) -> Option<String> {
     Some(format!(
-        "The gate asks you about {}, in the terminal and on the deck. In a run with no terminal, such as `claude -p`, \
+        "In Claude Code the gate asks you about {}, in the terminal and on the deck. In a run with no terminal, such as `claude -p`, \
          such a call runs only if you allow it on a deck.",
         coverage(gate)?
     ))

@@ -86,7 +86,7 @@ pub fn apply(store: &Store, config: &mut Config, install: &Install) -> Result<bo
         None => config.installs.push(install.clone()),
     }
     store.save(config)?;
-    gate_record::write(folders, &config.installs)?;
+    gate_record::write(folders, &config.installs, &config.agents)?;
     if let Some(claude) = install.claude_folder().filter(|_| plugin_changed) {
         ask_for_reload(claude);
     }

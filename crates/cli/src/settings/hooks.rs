@@ -78,7 +78,7 @@ fn in_shell(entries: &[Entry], flags: &[&str], command: impl Fn(&str, &str) -> S
     entries
 }
 
-fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 

@@ -54,6 +54,14 @@ pub fn check(status: &mut Status, folders: &Folders, config: &Config, claude_ver
         let fix = format!("remove \"disableAllHooks\" from {}", path.display());
         status.fail("hooks", "Claude Code runs no hooks", fix);
     }
+    let urls = ["permission", "events"].map(|route| format!("{}/api/{route}", config.workspace.gateway));
+    if installs.iter().any(|install| install.direct)
+        && let Some(setting) = urls.iter().find_map(|url| managed::against_url(url, &files))
+    {
+        let fix =
+            format!("add {}/* to that list, or run {}", config.workspace.gateway, ui::command("install --no-direct"));
+        status.fail("hooks", format!("Claude Code drops our direct hooks, because of {setting}"), fix);
+    }
     for path in files.iter().filter(|path| installs.iter().all(|install| install.settings != **path)) {
         if hooks::count(&read(path), hooks::is_old) > 0 {
             status.warn("hooks", "the Node slopdeck's hooks run too", format!("remove them from {}", path.display()));

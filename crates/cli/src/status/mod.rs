@@ -1,6 +1,7 @@
 //! `slopdeck status`: checks every step from a hook to the deck, and gives the fix for each failure.
 
 mod agents;
+mod evidence;
 mod gateway;
 mod hooks;
 mod station;
@@ -9,7 +10,7 @@ mod workstation;
 use anyhow::{Result, ensure};
 use console::style;
 use serde::Serialize;
-use slopdeck_client::{Address, Config, Folders, config, visible_line};
+use slopdeck_client::{Address, Config, Folders, agents::AgentInstall, config, visible_line};
 
 use crate::{claude, ui, versions};
 
@@ -62,6 +63,11 @@ impl Status {
         self.checks.push(Check { name, level: Level::Fail, detail: detail.into(), fix: Some(fix.into()) });
     }
 
+    fn first_failure(self) -> Option<String> {
+        let failed = self.checks.into_iter().find(|check| check.level == Level::Fail)?;
+        Some(format!("Its hooks do not work ({}). To mend that: {}", failed.detail, failed.fix?))
+    }
+
     fn print(&self) {
         println!("slopdeck {}\n", self.version);
         for Check { name, level, detail, fix } in &self.checks {
@@ -82,8 +88,14 @@ impl Status {
 pub fn gate_fault(folders: &Folders, config: &Config, install: &config::Install) -> Option<String> {
     let mut status = Status::default();
     hooks::one_install(&mut status, folders, config, install, None);
-    let failed = status.checks.into_iter().find(|check| check.level == Level::Fail)?;
-    Some(format!("Its hooks do not work ({}). To mend that: {}", failed.detail, failed.fix?))
+    status.first_failure()
+}
+
+/// The same for another agent.
+pub fn agent_gate_fault(folders: &Folders, config: &Config, install: &AgentInstall) -> Option<String> {
+    let mut status = Status::default();
+    agents::check_files(&mut status, folders, config, install);
+    status.first_failure()
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -112,7 +124,7 @@ pub fn run(args: &Args) -> Result<()> {
         workstation::rules(&mut status, &folders);
     }
     if uses_claude {
-        workstation::claude(&mut status, claude_version.as_deref());
+        workstation::claude(&mut status, &folders, config.as_ref(), claude_version.as_deref());
     }
     if let Some(config) = &config {
         gateway::check(&mut status, config);

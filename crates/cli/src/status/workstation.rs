@@ -2,12 +2,15 @@
 
 use anyhow::Result;
 use slopdeck_client::{
-    Folders,
+    Config, Folders, heard,
     rules::{self, Fault},
 };
 use slopdeck_steer::{Steer, plugin};
 
-use super::Status;
+use super::{
+    Status,
+    evidence::{self, Installed},
+};
 use crate::{claude, settings::read, ui, versions};
 
 pub fn config(status: &mut Status, folders: &Folders) {
@@ -31,23 +34,42 @@ pub fn rules(status: &mut Status, folders: &Folders) {
     }
 }
 
-pub fn claude(status: &mut Status, version: Option<&str>) {
-    match version {
-        None => {
-            status.warn("claude", "no `claude` on the PATH", "install Claude Code, unless you use its app or an IDE");
-        }
-        Some(version) if versions::is_before(version, claude::TESTED) => {
-            let detail =
-                format!("Claude Code {version}, older than the {} that slopdeck was tested with", claude::TESTED);
-            status.warn("claude", detail, format!("claude update, or test this one: {}", ui::command("canary")));
-        }
-        Some(version) => status.pass("claude", format!("Claude Code {version}")),
+pub fn claude(status: &mut Status, folders: &Folders, config: Option<&Config>, version: Option<&str>) {
+    let Some(version) = version.and_then(versions::parse) else {
+        return status.warn(
+            "claude",
+            "no `claude` on the PATH",
+            "install Claude Code, unless you use its app or an IDE",
+        );
+    };
+    let tested = claude::TESTED;
+    let has_relay = config.is_some_and(|config| config.installs.iter().any(|install| !install.direct));
+    if versions::is_before(&version.to_string(), tested) {
+        let detail = format!("Claude Code {version}, older than the {tested} that slopdeck was tested with");
+        status.warn("claude", detail, format!("claude update, or test this one: {}", ui::command("canary")));
+    } else if has_relay {
+        evidence::check(
+            status,
+            folders,
+            &Installed { id: heard::CLAUDE, name: "Claude Code", version: &version, tested },
+        );
+    } else if config.is_some_and(|config| !config.installs.is_empty()) {
+        status.pass("claude", format!("Claude Code {version}; only the deck can show whether its direct hooks run"));
+    } else {
+        status.pass("claude", format!("Claude Code {version}"));
     }
 }
 
 pub fn steering(status: &mut Status, folders: &Folders, claude_version: Option<&str>) -> Result<()> {
     if !plugin::is_installed(&folders.data) {
         status.pass("steering", "left out; `slopdeck mod install` adds it");
+    } else if let Some(setting) = claude::managed::against_mod() {
+        let detail = format!("your organisation's managed settings refuse the mod, with {setting}; all else works");
+        status.warn(
+            "steering",
+            detail,
+            format!("ask whoever manages Claude Code, or run {}", ui::command("mod remove")),
+        );
     } else if let Some(obstacle) = plugin::obstacle(claude_version, &read(&claude::user_settings()?)) {
         status.warn("steering", "the mod cannot load, though all else works", obstacle);
     } else {

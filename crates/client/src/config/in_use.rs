@@ -11,7 +11,11 @@ use super::{
     workspace::Workspace,
     workspaces::workspaces,
 };
-use crate::{Folders, agents::AgentInstall, hooks::Options};
+use crate::{
+    Folders,
+    agents::AgentInstall,
+    hooks::{Gate, Options},
+};
 
 const VERSION: u32 = 2;
 
@@ -111,6 +115,18 @@ impl Config {
     /// Whether any agent is connected.
     pub fn has_installs(&self) -> bool {
         !self.installs.is_empty() || !self.agents.is_empty()
+    }
+
+    /// The gate on another agent's calls in a folder. Whatever is gated for Claude Code there is gated for it too.
+    pub fn gate_of(&self, agent: &AgentInstall, folder: &Path) -> Gate {
+        let applies = |install: &&Install| install.project.as_ref().is_none_or(|project| folder.starts_with(project));
+        let of_claude = self.installs.iter().filter(applies).map(|install| &install.options.gate);
+        Gate::of_all(of_claude.chain([&agent.gate]))
+    }
+
+    /// Whether any of another agent's calls are gated, in whichever folder.
+    pub fn gates(&self, agent: &AgentInstall) -> bool {
+        agent.gate != Gate::Off || self.installs.iter().any(|install| install.options.gate != Gate::Off)
     }
 
     pub(super) fn write(&self, folders: &Folders) -> Result<(), Error> {

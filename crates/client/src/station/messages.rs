@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use slopdeck_core::{
     Millis,
     decision::Decision,
-    hook::news::News,
+    hook::news::{Context, News},
     station::Build,
     wire::{Answer, Asking, CardId, Gauge, Opaque, SessionId, Who},
 };
@@ -55,6 +55,8 @@ pub enum Request {
     Steer(String, Opaque),
     /// Give what is remembered of this session, which this process runs.
     Memory(SessionId, Option<u32>),
+    /// Note what these files hold, as the call with this id, in this session of another agent, is about to write them.
+    Writing(SessionId, String, Vec<PathBuf>),
     /// Give the calls that the gate has refused.
     Refusals,
     /// Give a [`Condition`].
@@ -83,6 +85,25 @@ pub struct HookCall {
     pub pane: Option<String>,
     /// Whether our plugin carries it, and not a settings file.
     pub from_plugin: bool,
+    /// The name of its agent, unless that is Claude Code. The payload is then [`News`].
+    pub agent: Option<String>,
+}
+
+impl HookCall {
+    /// For news of another agent. It waits for nothing.
+    pub fn adapted(at: Millis, source: &Source, context: &Context) -> Self {
+        Self {
+            at,
+            bytes: 0,
+            hold: None,
+            project_dir: Some(context.folder.clone()),
+            unattended: context.unattended,
+            process: source.process.clone(),
+            pane: source.pane.clone(),
+            from_plugin: false,
+            agent: Some(source.agent.clone()),
+        }
+    }
 }
 
 /// The part of a hook that waits.

@@ -3,6 +3,7 @@
 mod attachment;
 mod client;
 mod connection;
+pub mod errand;
 mod messages;
 mod pipe;
 mod place;

@@ -2,6 +2,7 @@
 //! The adapters of other agents make the same types through [`news`].
 
 mod arguments;
+mod ask;
 mod call;
 mod card;
 mod change;

@@ -44,12 +44,18 @@ pub fn need(payload: &[u8], project_dir: Option<&str>, scope: Scope, machine: &d
         return Need::Nobody;
     }
     let place = Place::of(&payload, project_dir);
-    match (call.judge(machine, &place), scope) {
-        (Some(Judgement { risk, is_denied: true, .. }), _) => Need::Denied(risk.reason),
-        (Some(Judgement { risk, .. }), _) if risk.tier == Tier::High => {
-            Need::HighRisk([vec![risk.reason], risk.effects].concat().join("; "))
+    Need::of(call.judge(machine, &place), scope)
+}
+
+impl Need {
+    pub(super) fn of(judged: Option<Judgement>, scope: Scope) -> Self {
+        match (judged, scope) {
+            (Some(Judgement { risk, is_denied: true, .. }), _) => Self::Denied(risk.reason),
+            (Some(Judgement { risk, .. }), _) if risk.tier == Tier::High => {
+                Self::HighRisk([vec![risk.reason], risk.effects].concat().join("; "))
+            }
+            (_, Scope::EveryCall) => Self::Named,
+            (_, Scope::HighRisk) => Self::Nobody,
         }
-        (_, Scope::EveryCall) => Need::Named,
-        (_, Scope::HighRisk) => Need::Nobody,
     }
 }

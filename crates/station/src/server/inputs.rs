@@ -69,6 +69,12 @@ impl Server {
         let session = &hook.report.session;
         let caller = waiter.as_ref().map(|waiter| waiter.caller);
         info!("hook {kind:?} {session} at {at} {:?} {:?} {caller:?}", hook.report.turn, hook.report.subagent);
+        if let Some(agent) = &call.agent
+            && kind != Kind::End
+        {
+            self.names.mark(session, agent);
+            self.station.vouch(now, session);
+        }
         match &self.setup.fault {
             Some(fault) => self.links.note_trouble(fault),
             None => self.links.note_hook(),

@@ -35,6 +35,7 @@ use crate::{
     setup::Setup,
     trace,
     watches::Watches,
+    writings::Writings,
 };
 
 /// No borrow of it lasts across an `await`.
@@ -50,6 +51,7 @@ pub struct Server {
     pub adapters: Adapters,
     pub drawings: Drawings,
     pub memories: Memories,
+    pub writings: Writings,
     station: Station,
     journeys: Journeys,
     names: Names,
@@ -81,6 +83,7 @@ impl Server {
             drawings: Drawings::default(),
             station: Station::new(now, build, notes, random),
             memories: Memories::default(),
+            writings: Writings::default(),
             journeys,
             names: Names::default(),
             notebook,

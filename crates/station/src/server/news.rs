@@ -1,10 +1,7 @@
 //! Handles what the adapters of other agents send to a running station. From here on, their news is treated as Claude
 //! Code's hooks are.
 
-use slopdeck_client::{
-    station::{AdapterUpdate, HookCall, Source},
-    uptime,
-};
+use slopdeck_client::station::{AdapterUpdate, HookCall, Source};
 use slopdeck_core::{
     decision::Decision,
     hook::Hook,
@@ -27,20 +24,9 @@ impl Server {
         let session = hook.report.session.clone();
         if hook.report.kind != Kind::End {
             let stoppable = self.adapters.hear(adapter, &session, update);
-            self.names.mark(&session, &source.agent);
-            self.station.vouch(uptime(), &session);
             self.input(|station, now| station.steer(now, &session, stoppable, None));
         }
-        let call = HookCall {
-            at: update.at,
-            bytes: 0,
-            hold: None,
-            project_dir: Some(update.news.context.folder.clone()),
-            unattended: hook.report.unattended,
-            process: source.process.clone(),
-            pane: source.pane.clone(),
-            from_plugin: false,
-        };
+        let call = HookCall::adapted(update.at, source, &update.news.context);
         let Some(hold) = update.hold.clone() else {
             self.take_hook(&call, hook, None, None);
             return None;

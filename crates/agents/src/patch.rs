@@ -1,8 +1,27 @@
-//! Reads the text of an `apply_patch` call.
+//! Reads a patch in the format that both Codex and OpenCode offer their models.
 
 use std::path::Path;
 
-use slopdeck_core::hook::news::{FileChange, FileEdit};
+use serde_json::Value;
+use slopdeck_core::hook::news::{FileChange, FileEdit, Requested};
+
+/// Every path that it may write or delete, even if it is malformed.
+pub fn paths(text: &str) -> Vec<String> {
+    let path = |line: &str| {
+        let (kind, path) = line.trim().strip_prefix("*** ")?.split_once(':')?;
+        if kind.ends_with(" File") || kind == "Move to" { Some(path.trim().to_owned()) } else { None }
+    };
+    text.lines().filter_map(path).collect()
+}
+
+/// What a call with this patch and this `input` asks for. One that is not understood is shown as it is.
+pub fn requested(text: &str, cwd: &Path, input: &Value) -> Requested {
+    if let Some(files) = parse(text, cwd).filter(|files| !files.is_empty()) {
+        return Requested::Patch(files);
+    }
+    let writes = paths(text).iter().map(|path| cwd.join(path).to_string_lossy().into_owned()).collect();
+    Requested::Input { input: input.to_string(), reads: None, writes }
+}
 
 /// `None` unless every line is understood, since Codex might find a file in it that the card would not name.
 pub fn parse(text: &str, cwd: &Path) -> Option<Vec<FileChange>> {

@@ -2,12 +2,10 @@
 
 use std::{io, thread, time::Duration};
 
-use slopdeck_client::{
-    Folders,
-    station::{Client, HookCall, MAKING_WAY, Reply, Request},
-    uptime,
-};
 use slopdeck_core::{Millis, decision::Decision};
+
+use super::{Client, HookCall, MAKING_WAY, Reply, Request};
+use crate::{Folders, uptime};
 
 /// How much longer than its station a hook waits, in case that is suspended.
 const SPARE: Millis = 30_000;
