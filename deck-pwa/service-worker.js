@@ -2,10 +2,14 @@
 
 const CACHE = `shell ${ASSETS}`;
 const PATIENCE_MS = 4000;
+/** Only the deck's own page has this. */
+const MARK = '<meta name="application-name" content="slopdeck"';
+/** A proxy or a captive portal asks for a sign-in with this status. Any other from 500 says that the gateway is away. */
+const SIGN_IN = 511;
 
 self.addEventListener('install', (event) => {
   self.skipWaiting();
-  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(['/', ...ASSETS])));
+  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(ASSETS).then(() => whole(new Request('/')))));
 });
 
 self.addEventListener('activate', (event) => {
@@ -20,9 +24,10 @@ self.addEventListener('activate', (event) => {
  */
 async function whole(request) {
   const response = await fetch(request);
-  const named = (await response.clone().text()).match(/\/assets\/[\w.-]+/g) ?? [];
-  // An error, or a login page in front of the gateway, names none.
-  if (named.length === 0) return response;
+  const text = await response.clone().text();
+  // An error is not the deck, and neither is a proxy's sign-in page, whatever files it names.
+  if (!response.ok || !text.includes(MARK)) return response;
+  const named = text.match(/\/assets\/[\w.-]+/g) ?? [];
   const cache = await caches.open(CACHE);
   await cache.addAll([...new Set(named)].filter((file) => !ASSETS.includes(file)));
   await cache.put('/', response.clone());
@@ -38,7 +43,7 @@ async function page(request) {
   const fetched = whole(request);
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   const response = await Promise.race([fetched.catch(() => null), late]);
-  if (response && response.status < 500) return response;
+  if (response && (response.status < 500 || response.status === SIGN_IN)) return response;
   return (await caches.match('/', { cacheName: CACHE, ignoreVary: true })) ?? fetched;
 }
 

@@ -1,4 +1,4 @@
-// `npm start`: sets up, builds, and hands over to `slopdeck serve`.
+// `npm start`: sets up, builds, and hands over to the guided install or to `slopdeck serve`.
 import { existsSync } from 'node:fs';
 import { beginPrograms, buildDeck, buildPrograms, buildWorker, program } from './lib/builds.mjs';
 import { handOver, inStages, main, root, step } from './lib/run.mjs';
@@ -22,7 +22,8 @@ await main(() => {
     },
   ]);
 
-  return handOver(program('slopdeck'), ['serve', ...process.argv.slice(2)], {
+  const flags = process.argv.slice(2);
+  return handOver(program('slopdeck'), flags.length > 0 ? ['serve', ...flags] : ['start'], {
     // npm has moved to the package's folder, but a relative --state is meant from where the user stands.
     cwd: process.env.INIT_CWD,
     env: { ...process.env, SLOPDECK_PACKAGE_DIR: root, SLOPDECK_NODE: node },

@@ -13,7 +13,7 @@ import { ANSWER_NAMES, DELIVERY_MS } from './policy/tables.ts';
 import { isSealed, opensHandshake, type Seal } from './seal.ts';
 import { Seats } from './seats.ts';
 import { known, Stage } from './stage.ts';
-import { remember, take } from './storage.ts';
+import { recall, remember, take } from './storage.ts';
 import type {
   Answer,
   Card,
@@ -104,6 +104,7 @@ export class Deck {
   readonly listeners = new Set<() => void>();
   private gateway: Gateway | null = null;
   private seal: Seal | null = null;
+  private keeps = false;
   private readonly cards = new Map<CardId, Opened>();
   /** The latest cards whose end has not been heard of. The reason may come after an outage, when they are long unlisted. */
   private unended = new Map<CardId, Asker>();
@@ -125,12 +126,14 @@ export class Deck {
     if (this.gateway) this.outbox.clear();
     this.gateway = gateway;
     this.seal = seal;
+    this.keeps = keeps;
     this.state = null;
     this.stage = new Stage(keeps);
     this.seats = new Seats(keeps);
     this.opened = new WeakMap();
     this.cards.clear();
     this.unended.clear();
+    this.forgetNotices();
     this.setConnectivity('connecting');
   }
 
@@ -169,6 +172,11 @@ export class Deck {
     if (!isSealed(value)) return value;
     if (!this.opened.has(value)) this.opened.set(value, this.seal?.open<T>(value) ?? null);
     return this.opened.get(value) as T | null;
+  }
+
+  /** Whether its link ended before the secret, and no session has yet shown that direct hooks make that harmless. */
+  lacksSecret(): boolean {
+    return this.keeps && !this.seal && !recall('direct');
   }
 
   /** A session's name. `project` is what the caller knows of it, as from a card. */
@@ -276,6 +284,11 @@ export class Deck {
     for (const listener of this.listeners) listener();
   }
 
+  /** What went wrong with an earlier link or pairing says nothing about this one. */
+  private forgetNotices(): void {
+    this.moments.notice = undefined;
+  }
+
   private everyone(): Known[] {
     return (this.state ? known(this.state) : []).flatMap(({ session, content }) => {
       const opened = this.open(content);
@@ -286,8 +299,9 @@ export class Deck {
   private onHandshake({ session }: Handshake): void {
     const opened = opensHandshake(this.seal, session);
     // If the reply is lost, the installer says that no deck confirmed.
-    this.gateway?.greet?.({ session, opened }).catch(() => {});
+    this.gateway?.greet?.({ session, opened, origin: location.origin }).catch(() => {});
     if (opened) {
+      this.forgetNotices();
       this.flag('hello', true);
       this.flag('wave', true);
     } else this.notify('This deck cannot read your workstation. Pair it again.');
@@ -310,6 +324,7 @@ export class Deck {
     this.connectivity = 'online';
     this.state = state;
     this.reloaded = null;
+    if (this.lacksSecret() && state.active && !isSealed(state.active.content)) remember('direct', true);
     this.stage.onState(state);
     for (const session of state.sessions) this.orders.follow(session);
     for (const [id, card] of this.cards) {

@@ -34,6 +34,8 @@ export class Pairer {
   problem = '';
   private readonly deck: Deck;
   private connection: Connection | null = null;
+  /** The link that a Home Screen app starts from. */
+  private launch: Pairing | null = null;
   private timer = 0;
 
   constructor(deck: Deck) {
@@ -70,10 +72,12 @@ export class Pairer {
     this.connection?.restart();
   }
 
-  /** Forgets the keys. Any link pairs the deck again, the old one too. */
+  /** Forgets the keys and all that the deck has been told. A link that is scanned or pasted pairs it again. */
   unpair(): void {
-    for (const name of ['pairing', 'seen']) remember(name, null);
+    for (const pairing of [this.current, this.launch]) if (pairing) this.retire(pairing);
     this.connect(null);
+    for (const name of ['pairing', 'seen', 'seats', 'direct']) remember(name, null);
+    for (const name of ['drafts', 'outbox']) remember(name, null, 'sessionStorage');
   }
 
   /** A Home Screen app starts from its first link for ever, so nobody chose the address that it is `launched` with. */
@@ -83,8 +87,10 @@ export class Pairer {
     try {
       const { key, seal } = readLink(address);
       const offered = this.completed({ key, seal });
-      const known = this.current ? [mark(this.current), ...(launched ? this.former() : [])] : [];
-      if (!known.includes(mark(offered))) this.consider(offered);
+      if (launched) this.launch = { key, seal };
+      const isInUse = this.current && mark(this.current) === mark(offered);
+      const isRetired = launched && this.former().includes(mark(offered));
+      if (!isInUse && !isRetired) this.consider(offered);
     } catch (error) {
       this.refuse((error as Error).message);
     }
@@ -131,16 +137,23 @@ export class Pairer {
     this.deck.changed();
   }
 
+  private retire(pairing: Pairing): void {
+    const others = this.former().filter((other) => other !== mark(pairing));
+    remember('former', [...others, mark(pairing)].slice(-FORMER_KEPT));
+  }
+
   private use(pairing: Pairing): void {
-    if (this.current) remember('former', [...this.former(), mark(this.current)].slice(-FORMER_KEPT));
-    if (!remember('pairing', pairing)) this.deck.notify('This browser stores nothing, so pairing ends with the page.');
-    else if (!pairing.seal) this.deck.notify('That link ends before its secret. If it was cut, open all of it.');
+    if (this.current) this.retire(this.current);
+    const isStored = remember('pairing', pairing);
+    remember('direct', null);
     this.connect(pairing);
+    if (!isStored) this.deck.notify('This browser stores nothing, so pairing ends with the page.');
   }
 
   private connect(pairing: Pairing | null): void {
     this.connection?.dispose();
-    [this.current, this.problem] = [pairing, ''];
+    this.current = pairing;
+    this.problem = '';
     this.connection = pairing && new Connection(pairing.key, this.deck);
     this.setOffer(null);
     this.setAddress();

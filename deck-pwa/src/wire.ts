@@ -817,7 +817,11 @@ session: SessionId,
 /**
  * False if the id was sealed with a secret that the deck lacks.
  */
-opened: boolean, };
+opened: boolean, 
+/**
+ * The address from which a browser loaded the deck. Other decks have none.
+ */
+origin?: string, };
 
 /**
  * Why a connection ends for good.

@@ -173,7 +173,11 @@ impl Object {
         }
         let settings = runtime::settings(&self.env)?;
         let paused = self.with_upkeep(|upkeep| upkeep.is_paused()).await?;
-        let (sockets, kept) = Sockets::recall(&self.state, closing);
+        let (mut sockets, mut kept) = Sockets::recall(&self.state, closing);
+        // Sockets outlive a change of the gateway's secrets, and then still hold the keys that they were opened with.
+        if kept.take_if(|kept| kept.access.is_outdated(&settings)).is_some() {
+            sockets.close_all();
+        }
         let access = match (&kept, key) {
             (Some(kept), _) => Some(kept.access.clone()),
             (None, Some(key)) => self.lock_for(key, &settings).await?.map(Access::new),

@@ -35,7 +35,7 @@ extern "C" {
 /// What every socket of a workspace holds for it.
 #[derive(Serialize, Deserialize)]
 pub struct Attachment {
-    /// Spares a query on waking. A rotation closes every socket, so it cannot be out of date.
+    /// Spares a query on waking. A rotation closes every socket, so only the standing workspace's can be out of date.
     pub access: Access,
     pub snapshot: Opaque,
 }
@@ -105,6 +105,12 @@ impl Sockets {
 
     pub fn close(&mut self, peer: &Peer) {
         if let Some(socket) = self.open.remove(peer) {
+            close(&socket.wire);
+        }
+    }
+
+    pub fn close_all(&mut self) {
+        for socket in std::mem::take(self).open.into_values() {
             close(&socket.wire);
         }
     }

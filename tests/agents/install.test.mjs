@@ -176,8 +176,8 @@ test("Claude Code's gate covers the others, also after an upgrade or a lost conf
 test('the guided install offers the agents that it finds', async (t) => {
   const { station, hooks, plugin } = await machine();
   mkdirSync(dirname(plugin), { recursive: true });
-  const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /Where will the deck be/);
-  await terminal.accept(/Where will the deck be/, ...OPTIONS, /OpenCode is on this computer too/);
+  const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /Where will the screen be/);
+  await terminal.accept(/Where will the screen be/, ...OPTIONS, /OpenCode is on this computer too/);
   await terminal.waitFor(/Waiting for the deck/);
   assert.deepEqual([hooks, plugin, station.pluginFile()].map(existsSync), [false, true, true]);
 });

@@ -128,7 +128,7 @@ test('one account, from its first deploy to its later ones', async (t) => {
 test('a guided install whose deck will be anywhere deploys the gateway, and keeps its own flags', async (t) => {
   const guided = createWorkstation({ env: (await account(t)).env });
   const install = ['install', '--no-titles', '--gateway', `http://127.0.0.1:${await freePort()}`];
-  const terminal = await guided.terminal(t, install, /Where will the deck be/);
+  const terminal = await guided.terminal(t, install, /Where will the screen be/);
   terminal.press('Down', 'Down', 'Enter');
   await terminal.accept(...OPTIONS);
   await terminal.waitFor(/Waiting for the deck/);

@@ -1,7 +1,10 @@
 // From `slopdeck install` to an approval, with a real terminal, browser and Claude Code.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { after, test } from 'node:test';
 import { openDeck } from '../deck/page.mjs';
 import { launchChromium } from '../support/browser.mjs';
@@ -28,12 +31,12 @@ test('the guided install pairs a phone, which then approves a command', async (t
   const station = createWorkstation({ modelUrl: model.url });
   const zshrc = join(station.home, '.zshrc');
   writeFileSync(zshrc, 'a\n# >>> slopdeck hook token >>>\nexport X=1\n# <<< slopdeck hook token <<<\n');
-  const terminal = await station.terminal(t, ['install'], /Local[\s\S]*My own[\s\S]*Hosted/);
-  terminal.press('Down', 'Enter');
+  const terminal = await station.terminal(t, [], /Where will the screen be[\s\S]*I have the address/);
+  terminal.press('Down', 'Down', 'Down', 'Down', 'Enter');
   for (const [question, ...keys] of [
-    [/Your gateway's address/, 'nonsense', 'Enter'],
+    [/The gateway's address/, 'nonsense', 'Enter'],
     [/must start with http/, ...Array(8).fill('BSpace'), gateway.url, 'Enter'],
-    [/Where will the deck be/, 'Enter'],
+    [/Where will the screen be[\s\S]*Where will the screen be/, 'Enter'],
     [/standing workspace\?/, 'Enter'],
     [/SLOPDECK_HOOK_TOKEN/, HOOK_TOKEN, 'Enter'],
     [/SLOPDECK_DECK_TOKEN/, DECK_TOKEN, 'Enter'],
@@ -62,6 +65,7 @@ test('the guided install pairs a phone, which then approves a command', async (t
   assert.doesNotMatch(terminal.screen(), /You are set|Exit code/);
   await deck.page.goto(link);
   await deck.waitForText('Your workstation is connected');
+  assert.doesNotMatch(await deck.text(), /cannot read/);
   await terminal.waitFor(/You are set[\s\S]*Exit code 0/);
 
   const claude = await startTui(station, { args: ['--permission-mode', 'manual'] });
@@ -75,7 +79,7 @@ test('the guided install pairs a phone, which then approves a command', async (t
 
 test('leaving the guided install changes nothing', async (t) => {
   const station = createWorkstation({ env: MINTING.env });
-  const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /Where will the deck be/);
+  const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /Where will the screen be/);
   terminal.press('Escape');
   await terminal.waitFor(/you left the install.\s+Nothing was changed[\s\S]*Exit code 1\b/);
   assert.deepEqual([station.configFile, station.settingsFile].filter(existsSync), []);
@@ -85,14 +89,14 @@ test('with no gateway running, the guided install starts one, speaks plainly, an
   const station = createWorkstation({ env: { ...PACKAGE, SLOPDECK_HOOK_TOKEN: 'left-by-the-node-slopdeck' } });
   t.after(() => station.ok(['serve', '--stop']));
   const install = ['install', '--gateway', `http://127.0.0.1:${await freePort()}`];
-  const left = await station.terminal(t, install, /this computer's browser[\s\S]*this network[\s\S]*Anywhere/);
+  const left = await station.terminal(t, install, /on this computer[\s\S]*same Wi-Fi[\s\S]*anywhere/);
   left.press('Enter');
   await left.waitFor(/questions and plans/);
   left.press('Escape');
   await left.waitFor(/you left the install.\s+The gateway was started[\s\S]*Nothing in Claude Code was changed/);
   assert.deepEqual([station.configFile, station.settingsFile].filter(existsSync), []);
 
-  const terminal = await station.terminal(t, install, /Where will the deck be/);
+  const terminal = await station.terminal(t, install, /Where will the screen be/);
   await terminal.accept(/Where will/, ...OPTIONS);
   await terminal.waitFor(/Waiting for the deck/);
   assert.doesNotMatch(terminal.screen(), /█|\b(keys?|mod|mint\w*|relay|sealed|station)\b/i);
@@ -105,7 +109,7 @@ test('for a deck that is elsewhere, the guided install takes over the gateway th
   const station = createWorkstation({ env: PACKAGE });
   const served = await station.serve(t, ['--port', '0']);
   t.after(() => station.ok(['serve', '--stop']));
-  const terminal = await station.terminal(t, ['install', '--gateway', served.url], /Where will the deck be/);
+  const terminal = await station.terminal(t, ['install', '--gateway', served.url], /Where will the screen be/);
   terminal.press('Down', 'Down', 'Down', 'Enter');
   await terminal.waitFor(/address of your tunnel/);
   terminal.press('https://deck.example', 'Enter');
@@ -115,6 +119,32 @@ test('for a deck that is elsewhere, the guided install takes over the gateway th
   assert.equal((await served.ended).code, 0);
   assert.equal(await station.pairingLink(), served.link.replace(served.url, 'https://deck.example'));
   assert.equal((await station.status()).check('keys').level, 'ok');
+});
+
+test('a tab at the old address does not vouch for a tunnel, and `status` checks the tunnel', async (t) => {
+  const station = createWorkstation();
+  await station.ok(INSTALL, MINTING);
+  const old = await openDeck(browser, await station.pairingLink());
+  t.after(() => old.close());
+  const port = await freePort();
+  const terminal = await station.terminal(t, ['install', '--gateway', gateway.url], /Where will the screen be/);
+  terminal.press('Down', 'Down', 'Down', 'Enter');
+  await terminal.waitFor(/address of your tunnel/);
+  terminal.press(`http://localhost:${port}/deck`, 'Enter');
+  await terminal.waitFor(/must have no path/);
+  terminal.press(...Array(5).fill('BSpace'), 'Enter');
+  await terminal.accept(...OPTIONS);
+  await terminal.waitFor(RegExp(`Still waiting: a deck is connected, but none at http://localhost:${port}`));
+  assert.doesNotMatch(terminal.screen(), /You are set/);
+  assert.equal((await station.status()).check('address').level, 'warn');
+
+  const tunnel = createServer((near) => pipeline(near, connect(gateway.port, '127.0.0.1'), near, () => {}));
+  t.after(() => tunnel.close());
+  await once(tunnel.listen(port, '127.0.0.1'), 'listening');
+  const phone = await openDeck(browser, await station.pairingLink());
+  t.after(() => phone.close());
+  await terminal.waitFor(/You are set/);
+  assert.equal((await station.status()).check('address').level, 'ok');
 });
 
 test('install --yes fails for a deck with another secret, and succeeds once the console can read', async (t) => {

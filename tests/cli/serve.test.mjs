@@ -40,7 +40,8 @@ test('a local gateway, from its first start to its second', async (t) => {
     assert.equal(await station.pairingLink(), served.link);
     await station.ok(['-c', `${served.next} --yes`], { bin: 'sh' });
     assert.equal(await station.pairingLink(), served.link);
-    assert.match(served.output, /--lan.*\n.*--public-url/);
+    assert.match(served.output, /in a browser on this computer/);
+    assert.doesNotMatch(served.output, /[█▀▄]/, 'no phone could use a QR code of this link');
   });
 
   await t.test('it serves the deck on 127.0.0.1 alone, and mints for nobody else', async () => {

@@ -5,8 +5,15 @@ import { useDesk } from './desk.mjs';
 import { DeckPage } from './page.mjs';
 import { Reporter } from './reporter.mjs';
 
-/** Makes the page look like Safari on iOS: in a tab, or from the Home Screen. */
-const ios = (standalone) => (page) => page.addInitScript((value) => (navigator.standalone = value), standalone);
+/** Makes the page look like Safari: in a tab or from the Home Screen, and on iOS if it has a touch screen. */
+const safari = (standalone, maxTouchPoints) => (page) =>
+  page.addInitScript(
+    (values) => {
+      for (const [name, value] of Object.entries(values)) Object.defineProperty(navigator, name, { value });
+    },
+    { standalone, maxTouchPoints },
+  );
+const ios = (standalone) => safari(standalone, 5);
 
 describe('pairing', { concurrency: 2 }, () => {
   const desk = useDesk({ HOOK_TOKEN: 'standing-hook-token-for-tests', DECK_TOKEN: 'standing+deck/token=for&tests' });
@@ -59,7 +66,8 @@ describe('pairing', { concurrency: 2 }, () => {
       assert.doesNotMatch(await deck.text(), /expired/);
     }
     await deck.page.goto(station.link.slice(0, secret));
-    await deck.waitForText('ends before its secret');
+    await deck.page.reload();
+    await deck.waitForText('Its link was cut short');
     await deck.page.goto(`${station.link}">).`);
     await shows(deck, station, 'whole');
     await workspace.asDeck('POST', '/api/rotate', { hookKey: workspace.hookKey });
@@ -150,6 +158,43 @@ describe('pairing', { concurrency: 2 }, () => {
     await launch(app, station.link);
     await app.waitForText('moved');
     assert.deepEqual(checks, []);
+  });
+
+  test('in a Home Screen app, Unpair lasts through a launch, and a pasted link pairs it again', async (t) => {
+    const { station, deck: app } = await desk.dock(t, { before: ios(true) });
+    await app.tap('Settings');
+    await app.armed('Unpair');
+    await app.press('Unpair');
+    await app.waitForState('unpaired');
+    await app.release();
+    await launch(app, station.link);
+    await app.waitForText('Pair this deck');
+    assert.doesNotMatch(await app.page.evaluate(() => JSON.stringify(localStorage)), /sdd_/);
+    await app.type(station.link);
+    await app.connected();
+    await launch(app, station.link);
+    await shows(app, station, 'paired-again');
+  });
+
+  test('Safari on a Mac keeps no secret in its address bar', async (t) => {
+    const { deck } = await desk.dock(t, { before: safari(false, 0) });
+    assert.equal(deck.page.url(), `${desk.gateway.url}/`);
+  });
+
+  test('a link with no secret is whole for direct hooks, once one has been seen', async (t) => {
+    const workspace = await desk.gateway.workspace();
+    const deck = await desk.open(t, workspace.link);
+    await deck.waitForText('Its link was cut short');
+    await workspace.asHook('POST', '/api/events', {
+      hook_event_name: 'UserPromptSubmit',
+      session_id: 's',
+      cwd: '/a/direct',
+    });
+    await deck.waitForText('direct');
+    await workspace.asHook('POST', '/api/events', { hook_event_name: 'SessionEnd', session_id: 's' });
+    await deck.page.reload();
+    await deck.connected();
+    assert.doesNotMatch(await deck.text(), /cut short/);
   });
 
   test('a browser that stores nothing still pairs, and says that it will not last', async (t) => {

@@ -79,13 +79,14 @@ test("the inspector shows a Keycap's settings, and saves ones that the plugin dr
 
   const host = await startHost({ env: { HOME: scratch('home') }, keys: { keycap: {} } });
   t.after(host.close);
-  host.send('didReceiveSettings', 'keycap', { settings });
+  await host.addConfirmed('keycap', settings);
   await host.shows('keycap', /LOOK/);
 });
 
 test("the inspector saves a Choice's option as a number, and a dial's function", async (t) => {
   const choice = await inspect(t, 'choice', {});
   await choice.page.getByLabel('Option').fill('3');
+  await choice.page.keyboard.press('Tab');
   assert.deepEqual(await choice.saved('option', 3), { option: 3 });
   const dial = await inspect(t, 'dial', {});
   await dial.page.getByLabel('Function').selectOption('effort');
@@ -103,12 +104,33 @@ test('the inspector names a field whose value cannot work, and does not save it'
     const fault = page.getByRole('alert').filter({ hasText: RegExp(`^${label} .* not saved`) });
     for (const value of bad) {
       await page.getByLabel(label).fill(value);
+      await page.getByLabel(label).blur();
       assert.equal(await fault.count(), 1, value);
     }
     await page.getByLabel(label).fill(`${good}`);
+    await page.getByLabel(label).blur();
     await saved(name, good);
     assert.deepEqual([await fault.count(), messages.length], [0, 2]);
   }
+});
+
+test('the inspector never saves the start of a value, and says when the host has gone', async (t) => {
+  const { page, saved, messages, socket } = await inspect(t, 'dispatch', {});
+  for (const [label, typed] of [
+    ['Allowed tools', 'Bash (npm test)'],
+    ['Folder', '~code/shop'],
+    ['Label', 'Go'],
+  ]) {
+    await page.getByLabel(label).pressSequentially(typed);
+    await page.getByLabel(label).blur();
+  }
+  assert.deepEqual([await saved('label', 'Go'), messages.length], [{ label: 'Go' }, 2]);
+
+  socket.terminate();
+  await page.getByLabel('Prompt').fill('Test it');
+  await page.getByLabel('Prompt').blur();
+  await page.getByRole('status').filter({ hasText: 'host has gone' }).waitFor();
+  assert.equal(await page.getByLabel('Prompt').inputValue(), 'Test it');
 });
 
 test("all of a knob's picture is inside the circle to which OpenDeck cuts it", async (t) => {

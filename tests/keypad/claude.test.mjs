@@ -100,7 +100,7 @@ test('with no card Stop ends the running turn, and with no turn it alerts', asyn
 });
 
 test('a Keycap prompts the session that it names', async () => {
-  host.add('keycap', { prompt: 'play:hello', label: 'Hi' });
+  await host.addConfirmed('keycap', { prompt: 'play:hello', label: 'Hi' });
   await host.shows('keycap', /^shop\|HI$/);
   assert.equal(await host.verdict('keycap'), 'showOk');
   await shop.waitFor(/Hello from the keycap/);
@@ -149,7 +149,7 @@ test('Fork branches the conversation', async () => {
 test('Dispatch runs headless with only its tools and no hooks, and saves the output', async () => {
   const folder = scratch('job');
   const dispatch = async (settings, ending) => {
-    host.add('dispatch', { folder: `"${folder}" `, ...settings });
+    await host.addConfirmed('dispatch', { folder: `"${folder}" `, ...settings });
     host.press('dispatch');
     await host.shows('dispatch', /RUNNING/);
     await host.shows('dispatch', ending);
@@ -172,7 +172,7 @@ test('Dispatch runs headless with only its tools and no hooks, and saves the out
   host.send('keyDown', 'dispatch');
   await host.shows('dispatch', /STOPPED/);
 
-  host.add('dispatch', { prompt: 'play:run', folder: '~/missing' });
+  await host.addConfirmed('dispatch', { prompt: 'play:run', folder: '~/missing' });
   assert.equal(await host.verdict('dispatch'), 'showAlert');
   assert.ok(host.log().includes(`${join(home, 'missing')} is not`));
 });

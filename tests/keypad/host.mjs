@@ -2,8 +2,8 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocketServer } from 'ws';
 import { root, scratch } from '../support/paths.mjs';
@@ -34,6 +34,16 @@ export function pair(home, { url, hookKey, deckKey }) {
   writeConfig(join(home, '.config/slopdeck'), { gateway: url, hookKey, deckKey, secret });
 }
 
+/** Writes that the person trusts the host, and has confirmed what these keys run. */
+function consent(file, keys) {
+  const deeds = Object.entries(keys).flatMap(([key, { prompt, folder = '', tools = '' }]) => {
+    const deed = { prompt: prompt?.trim(), folder: folder.trim(), tools: tools.trim() };
+    return prompt ? [[key, { [key.split('.')[0]]: deed }]] : [];
+  });
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, JSON.stringify({ trustsHost: true, confirmed: Object.fromEntries(deeds) }));
+}
+
 /** The text on a face, its lines joined by `|`. */
 function words(svg) {
   const title = /<title>(.*)<\/title>/s.exec(svg)[1];
@@ -49,8 +59,18 @@ function launcher(folder = unpack(), env = {}) {
 /**
  * Starts the plugin with `keys`, each named `action` or `action.anything` and mapped to its settings.
  * `onMessage` sees all that the plugin sends, and `launch(args)` starts another build of it.
+ * The person has agreed to all that these keys do, in slopdeck's `config` folder, unless that is null.
  */
-export async function startHost({ env, keys = {}, folder, launch = launcher(folder, env), onMessage }) {
+export async function startHost({
+  env,
+  keys = {},
+  folder,
+  launch = launcher(folder, env),
+  onMessage,
+  config = env.SLOPDECK_DIR ?? join(env.HOME, '.config/slopdeck'),
+}) {
+  const agree = (keys) => config && consent(join(config, 'keypad-consent-v1.json'), keys);
+  agree(keys);
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
   await once(server, 'listening');
   const args = ['-port', server.address().port, '-pluginUUID', `${ID}.sdPlugin`, '-registerEvent', 'registerPlugin'];
@@ -81,6 +101,14 @@ export async function startHost({ env, keys = {}, folder, launch = launcher(fold
       socket.send(JSON.stringify({ event, action, context: key, device: 'pad', payload }));
     },
     add: (key, settings = {}) => host.send('willAppear', key, { settings }),
+    /** Adds a Keycap or Dispatch key, and confirms it. */
+    async addConfirmed(key, settings) {
+      host.add(key, { prompt: 'Not this one', folder: '/' });
+      await host.shows(key, /CONFIRM/);
+      agree({ [key]: settings });
+      host.add(key, settings);
+      await host.shows(key, /^(?!.*CONFIRM)/);
+    },
     press(key) {
       host.send('keyDown', key);
       host.send('keyUp', key);

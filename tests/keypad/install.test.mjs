@@ -71,13 +71,7 @@ test('--detect-only warns of the missing driver and the competing software, and 
   const before = pc.listing();
   const { status, said } = pc.run(['install', '--detect-only']);
   assert.equal(status, 0, said);
-  for (const pattern of [
-    /n3-355: fits the AKP03/,
-    /opendeck-akp03 driver/,
-    /Stream Dock/,
-    /every network interface/,
-    /UNPAIRED/,
-  ]) {
+  for (const pattern of [/n3-355: fits the AKP03/, /opendeck-akp03 driver/, /Stream Dock/, /UNPAIRED/]) {
     assert.match(said, pattern);
   }
   assert.deepEqual(pc.listing(), before);

@@ -23,6 +23,7 @@ test('a paste into the console decides nothing, and a key does', async (t) => {
 });
 
 test('the QR code has no raw escapes, in a console or in a pipe', async (t) => {
+  await pc.slopdeck(['qr', '--address', 'https://deck.example']);
   const terminal = await pc.wine.terminal(SLOPDECK, ['qr'], { ready: /deck-token/ });
   t.after(terminal.close);
   for (const text of [terminal.screen(), await pc.slopdeck(['qr'])]) {
@@ -33,7 +34,7 @@ test('the QR code has no raw escapes, in a console or in a pipe', async (t) => {
 
 test('the keypad plugin shows a sealed card, approves it, and exits with its host', async (t) => {
   const launch = (args) => pc.wine.spawn(windowsProgram('slopdeck-keypad'), args);
-  const host = await startHost({ launch, keys: { status: {}, approve: {}, deny: {} } });
+  const host = await startHost({ launch, config: pc.data, keys: { status: {}, approve: {}, deny: {} } });
   t.after(host.close);
   await host.shows('deny', /^DENY$/, { describe: () => host.reads('deny') });
   await pc.workspace.untilState(({ decks }) => decks > 0);

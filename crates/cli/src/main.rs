@@ -78,6 +78,9 @@ enum Command {
     Canary(canary::Args),
     /// Grade a shell command as a card would, without running it
     Risk(risk::Args),
+    /// What `npm start` runs with no arguments
+    #[command(hide = true)]
+    Start,
     /// What hooks start when no station runs
     #[command(hide = true)]
     Station(station::Args),
@@ -122,6 +125,8 @@ impl Command {
             Self::Go(args) => go::run(&args),
             Self::Canary(args) => canary::run(&args),
             Self::Risk(args) => risk::run(&args),
+            Self::Start if install::is_due() => install::run(&install::Args::default()),
+            Self::Start => Cli::parse_from(["slopdeck", "serve"]).command.run(),
             Self::Station(args) => station::run(args),
             Self::Detach { arguments } => Ok(slopdeck_client::background::detach(&arguments)?),
             Self::Gateway(args) => serve::background::run(args),
@@ -131,6 +136,14 @@ impl Command {
             Self::Companions(command) => companions::run(&command),
         }
     }
+}
+
+/// With no arguments, a newcomer at a terminal gets the guided install.
+fn command() -> Command {
+    if std::env::args_os().len() == 1 && install::is_due() {
+        return Command::Install(install::Args::default());
+    }
+    Cli::parse().command
 }
 
 fn main() -> ExitCode {
@@ -148,7 +161,7 @@ fn main() -> ExitCode {
         slopdeck_relay::ignore_payload();
         return ExitCode::SUCCESS;
     }
-    match Cli::parse().command.run() {
+    match command().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("slopdeck: {error:#}");

@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
     adopt(&store, &mut config)?;
 
     ui::done("New keys and a new sealing secret. The old ones have stopped working.");
-    pairing::show(&config.workspace);
+    pairing::show(&folders, &config.workspace);
     ui::note("Every phone must scan the new link, and every other workstation join again (`slopdeck invite`).");
     ui::note("This workstation's hooks already use the new keys. Restart a console that is open here.");
     Ok(())

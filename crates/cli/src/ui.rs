@@ -38,7 +38,7 @@ pub fn secret(question: &str) -> Result<String> {
 
 /// Asks for a web address. Enter alone takes the `earlier` one.
 pub fn address(question: &str, earlier: Option<&Address>) -> Result<Address> {
-    let input = cliclack::input(question).validate(|text: &String| text.parse::<Address>().map(drop));
+    let input = cliclack::input(question).validate(|text: &String| Address::for_deck(text).map(drop));
     let mut input = match earlier {
         Some(earlier) => input.default_input(&earlier.to_string()),
         None => input.placeholder("https://"),
@@ -66,8 +66,8 @@ pub fn warn(text: impl Display) {
     eprintln!("{}  {text}", console::style("!").yellow().for_stderr());
 }
 
-/// Prints a pairing link as a QR code and as text.
-pub fn show_link(link: &str) {
+/// Prints a link as a QR code and as text.
+pub fn show_code(link: &str) {
     println!();
     // A link too long for a QR code still works as text.
     if let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) {

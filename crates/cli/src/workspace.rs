@@ -5,7 +5,11 @@ use slopdeck_client::{Address, Config, Folders, Workspace, config::workspaces};
 
 use crate::{
     keys, pairing, rotate,
-    serve::{local::Local, network},
+    serve::{
+        Reach,
+        lan::{self, Lan},
+        local::Local,
+    },
     store, ui,
 };
 
@@ -15,7 +19,7 @@ pub struct QrArgs {
     #[arg(long)]
     url: bool,
     /// Where phones now reach the gateway. It is remembered
-    #[arg(long, value_name = "URL", visible_alias = "public-url")]
+    #[arg(long, value_name = "URL", visible_alias = "public-url", value_parser = Address::for_deck)]
     address: Option<Address>,
     /// Like --address, with this machine's present address on its network
     #[arg(long, conflicts_with = "address")]
@@ -26,8 +30,7 @@ pub fn qr(args: &QrArgs) -> Result<()> {
     let folders = Folders::find()?;
     rotate::finish_interrupted(&folders)?;
     let mut workspace = shown(&folders)?;
-    let address = if args.lan { Some(lan_address(&folders, &workspace)?) } else { args.address.clone() };
-    if let Some(address) = address {
+    if let Some(address) = new_address(args, &folders, &workspace)? {
         let store = store::lock(&folders)?;
         workspace = shown(&folders)?;
         workspace.public_url = if address == workspace.gateway { None } else { Some(address) };
@@ -36,7 +39,7 @@ pub fn qr(args: &QrArgs) -> Result<()> {
     if args.url {
         println!("{}", workspace.pairing_link());
     } else {
-        pairing::show(&workspace);
+        pairing::show(&folders, &workspace);
     }
     keys::warn_if_refused(&workspace, "link");
     Ok(())
@@ -52,10 +55,23 @@ fn shown(folders: &Folders) -> Result<Workspace> {
     served.with_context(|| format!("there is no workspace yet: run `{}`", ui::command("install")))
 }
 
-fn lan_address(folders: &Folders, workspace: &Workspace) -> Result<Address> {
-    let local = Local::of(folders, workspace)?.filter(|local| local.lan);
-    let local = local.context("the gateway is not open to this network: start it with `slopdeck serve --lan`")?;
-    network::addresses(local.port).into_iter().next().context("this machine is on no network")
+/// Where phones reach the gateway from now on, if that may have changed.
+fn new_address(args: &QrArgs, folders: &Folders, workspace: &Workspace) -> Result<Option<Address>> {
+    let local = Local::of(folders, workspace)?;
+    let lan = local.as_ref().map(|local| Lan::of(folders, local)).transpose()?.flatten();
+    if let Some(address) = &args.address {
+        let Some(lan) = lan else { return Ok(Some(address.clone())) };
+        lan.note_reached(address);
+        return Ok(Some(lan.own(address).unwrap_or_else(|| address.clone())));
+    }
+    if args.lan {
+        let local = local.filter(|local| local.reach() != Reach::Loopback);
+        let local = local.context("the gateway is not open to this network: start it with `slopdeck serve --lan`")?;
+        return lan::addresses(folders, &local)?.into_iter().next().context("this machine is on no network").map(Some);
+    }
+    // A link to the local network follows this machine's address.
+    let follows = workspace.phone_address().root().is_some() || workspace.public_url.is_none();
+    Ok(if follows { lan.and_then(|lan| lan.addresses().into_iter().next()) } else { None })
 }
 
 pub fn pause(paused: bool) -> Result<()> {

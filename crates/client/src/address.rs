@@ -1,7 +1,8 @@
 //! A gateway's address, and the link that pairs a deck with it.
 
-use std::{fmt, net::IpAddr, str::FromStr};
+use std::{fmt, net::IpAddr, str::FromStr, sync::Arc};
 
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use slopdeck_core::seal::Secret;
@@ -11,11 +12,26 @@ use crate::Key;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const CLOSERS: &str = "\"'`”’»>)]}.,;!";
+/// What comes between an address and its root certificate, where both are stored.
+const ROOT: &str = "#root=";
+const NO_PATH: &str = "must have no path, since every other page of that host could read the deck's key";
 
 /// An http or https address with no credentials, query or fragment. It prints with no slash at the end.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Address(Uri);
+pub struct Address {
+    uri: Box<Uri>,
+    /// The one root certificate to trust there, in DER, for a gateway that makes its own. It is stored, but not printed.
+    root: Option<Arc<[u8]>>,
+}
+
+impl PartialEq for Address {
+    fn eq(&self, other: &Self) -> bool {
+        self.uri == other.uri
+    }
+}
+
+impl Eq for Address {}
 
 /// Why some text is no gateway's address.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,7 +52,7 @@ impl FromStr for Address {
         if authority.host().is_empty() || (authority.port().is_none() && authority.as_str() != authority.host()) {
             return Err(BadAddress("has no valid host and port"));
         }
-        Ok(Self(uri))
+        Ok(Self { uri: uri.into(), root: None })
     }
 }
 
@@ -53,36 +69,74 @@ impl TryFrom<String> for Address {
     type Error = BadAddress;
 
     fn try_from(text: String) -> Result<Self, BadAddress> {
-        text.parse()
+        let Some((address, root)) = text.split_once(ROOT) else { return text.parse() };
+        let root = URL_SAFE_NO_PAD.decode(root).map_err(|_| BadAddress("has a damaged certificate"))?;
+        Ok(address.parse::<Self>()?.trusting(&root))
     }
 }
 
 impl From<Address> for String {
     fn from(address: Address) -> Self {
-        address.to_string()
+        match address.root() {
+            Some(root) => format!("{address}{ROOT}{}", URL_SAFE_NO_PAD.encode(root)),
+            None => address.to_string(),
+        }
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.0.to_string().trim_end_matches('/'))
+        formatter.write_str(self.uri.to_string().trim_end_matches('/'))
     }
 }
 
 impl Address {
+    /// Reads an address at which a browser is to open the deck.
+    ///
+    /// # Errors
+    /// If it is no address, or has a path.
+    pub fn for_deck(text: &str) -> Result<Self, BadAddress> {
+        let address: Self = text.parse()?;
+        if address.has_path() { Err(BadAddress(NO_PATH)) } else { Ok(address) }
+    }
+
+    /// The same address, where only this root certificate is trusted.
+    #[must_use]
+    pub fn trusting(self, root: &[u8]) -> Self {
+        Self { root: Some(root.into()), ..self }
+    }
+
+    /// The root certificate that is trusted there in place of the system's.
+    pub fn root(&self) -> Option<&[u8]> {
+        self.root.as_deref()
+    }
+
+    /// Whether anything follows its host and port. A browser cannot open the deck there.
+    pub fn has_path(&self) -> bool {
+        !matches!(self.uri.path(), "" | "/")
+    }
+
+    /// Whether a page with this `location.origin` was loaded from here.
+    pub fn is_origin(&self, origin: &str) -> bool {
+        origin.parse().is_ok_and(|origin: Self| {
+            let is_same_host = origin.host().eq_ignore_ascii_case(self.host());
+            is_same_host && origin.port() == self.port() && origin.is_secure() == self.is_secure()
+        })
+    }
+
     /// Whether it is https.
     pub fn is_secure(&self) -> bool {
-        self.0.scheme_str() == Some("https")
+        self.uri.scheme_str() == Some("https")
     }
 
     /// The host's name or address.
     pub fn host(&self) -> &str {
-        self.0.host().unwrap_or_default()
+        self.uri.host().unwrap_or_default()
     }
 
     /// The port, stated or implied.
     pub fn port(&self) -> u16 {
-        self.0.port_u16().unwrap_or(if self.is_secure() { 443 } else { 80 })
+        self.uri.port_u16().unwrap_or(if self.is_secure() { 443 } else { 80 })
     }
 
     /// Whether only this machine can reach it.
@@ -92,7 +146,7 @@ impl Address {
     }
 
     pub(crate) fn uri(&self) -> &Uri {
-        &self.0
+        &self.uri
     }
 }
 

@@ -1,7 +1,8 @@
 //! Sets up HTTP: the proxy that the environment names, the system's certificates, and no redirects.
 
-use std::{env, time::Duration};
+use std::{env, sync::Arc, time::Duration};
 
+use rustls::crypto::CryptoProvider;
 use ureq::{
     Proxy,
     config::Config,
@@ -26,6 +27,9 @@ pub fn config(address: &Address) -> Config {
         .input_buffer_size(32 * 1024)
         .output_buffer_size(32 * 1024)
         .max_response_header_size(16 * 1024);
+    if let Some(root) = address.root() {
+        return builder.tls_config(trusting([root])).build();
+    }
     // Reading the system's certificates takes several milliseconds.
     if address.is_secure() || secure_proxy { builder.tls_config(tls()).build() } else { builder.build() }
 }
@@ -37,7 +41,8 @@ pub(crate) fn is_secure(proxy: &Proxy) -> bool {
 
 /// ureq's own choice ignores the address's scheme, and would send loopback to a proxy.
 pub(crate) fn proxy(address: &Address) -> Option<Proxy> {
-    if address.is_loopback() || Proxy::try_from_env()?.is_no_proxy(address.uri()) {
+    // A gateway with a root of its own is on the local network.
+    if address.is_loopback() || address.root().is_some() || Proxy::try_from_env()?.is_no_proxy(address.uri()) {
         return None;
     }
     let own = if address.is_secure() { ["https_proxy", "HTTPS_PROXY"] } else { ["http_proxy", "HTTP_PROXY"] };
@@ -53,12 +58,17 @@ fn tls() -> TlsConfig {
 }
 
 #[cfg(not(any(windows, target_os = "macos")))]
-#[expect(deprecated, reason = "the other provider is minutes of C to build, on a user's first start")]
 fn tls() -> TlsConfig {
-    let found = rustls_native_certs::load_native_certs().certs;
-    let roots = found.iter().map(|root| ureq::tls::Certificate::from_der(root).to_owned());
-    TlsConfig::builder()
-        .root_certs(RootCerts::from(roots))
-        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
-        .build()
+    trusting(rustls_native_certs::load_native_certs().certs)
+}
+
+/// The cryptography of every TLS connection that the system does not make.
+#[expect(deprecated, reason = "the other provider is minutes of C to build, on a user's first start")]
+pub fn cryptography() -> Arc<CryptoProvider> {
+    rustls::crypto::ring::default_provider().into()
+}
+
+fn trusting(roots: impl IntoIterator<Item = impl AsRef<[u8]>>) -> TlsConfig {
+    let roots = roots.into_iter().map(|root| ureq::tls::Certificate::from_der(root.as_ref()).to_owned());
+    TlsConfig::builder().root_certs(RootCerts::from(roots)).unversioned_rustls_crypto_provider(cryptography()).build()
 }

@@ -36,7 +36,7 @@ pub use self::{
     disk::Disk,
     folders::{Folders, claude_folder, claude_managed_folder},
     gateway::Gateway,
-    http::config as http_config,
+    http::{config as http_config, cryptography},
     key::Key,
     visible::{marked_line, visible_line},
     workstation::{Memory, Workstation},

@@ -1,9 +1,17 @@
-// Shows one key's settings, and saves each change as it is made, unless it cannot work.
+// Shows one key's settings, and saves each value once it is finished, unless it cannot work.
 
 const form = /** @type {HTMLFormElement} */ (document.querySelector('form'));
 const note = /** @type {HTMLOutputElement} */ (document.querySelector('output'));
+const saving = /** @type {HTMLElement} */ (document.getElementById('saving'));
 /** @type {{ colours: Record<string, string>, icons: string[] }} */
 const looks = Reflect.get(globalThis, 'LOOKS');
+
+const STANDINGS = {
+  saved: '',
+  typing: 'Click outside the field to save it.',
+  waiting: 'Not saved yet. Waiting for the host.',
+  lost: 'The host has gone, so changes here are not saved. Copy them, start the host, and open this key again.',
+};
 
 /** The most that a session takes in one prompt. */
 const PROMPT_BYTES = 256 * 1024;
@@ -30,7 +38,7 @@ function check(field) {
   const name = label?.querySelector('span')?.textContent;
   const fault = FAULTS[field.name]?.(field.value);
   const lack = NEEDED.includes(field.name) && !field.value.trim() && `${name} is needed before the key can work.`;
-  const said = fault ? `${name} ${fault}. This value is not saved.` : lack || '';
+  const said = fault ? `${name} ${fault}. This value is not saved, so the key keeps its last one.` : lack || '';
   field.setAttribute('aria-invalid', `${Boolean(said)}`);
   const message = label?.nextElementSibling;
   if (message?.matches('.fault')) message.textContent = said;
@@ -70,19 +78,38 @@ function connectElgatoStreamDeckSocket(port, uuid, registerEvent, _info, actionI
     check(/** @type {HTMLInputElement} */ (field));
 
   const socket = new WebSocket(`ws://127.0.0.1:${port}`);
-  const registered = new Promise((resolve) => {
-    socket.onopen = () => resolve(socket.send(JSON.stringify({ event: registerEvent, uuid })));
-  });
+  /** @type {'saved' | 'typing' | 'waiting' | 'lost'} */
+  let standing = 'saved';
+  function show(/** @type {typeof standing} */ next) {
+    if (standing !== 'lost') standing = next;
+    saving.textContent = STANDINGS[standing];
+    saving.classList.toggle('fault', standing === 'lost');
+  }
+  function save() {
+    if (socket.readyState !== WebSocket.OPEN) return show('waiting');
+    socket.send(JSON.stringify({ event: 'setSettings', context: uuid, payload: settings }));
+    show('saved');
+  }
+
+  socket.onopen = () => {
+    socket.send(JSON.stringify({ event: registerEvent, uuid }));
+    if (standing === 'waiting') save();
+  };
+  socket.onclose = () => show('lost');
   socket.onmessage = ({ data }) => {
     const { event, payload } = JSON.parse(data);
     if (event === 'sendToPropertyInspector') note.textContent = payload.note;
   };
-  form.oninput = async (event) => {
+  // The start of a value can be valid and mean more than the whole: `Bash` allows every command.
+  form.oninput = (event) => {
+    check(/** @type {HTMLInputElement} */ (event.target));
+    show('typing');
+  };
+  form.onchange = (event) => {
     const target = /** @type {HTMLInputElement} */ (event.target);
-    if (!check(target)) return;
+    if (!check(target)) return show('saved');
     settings[target.name] = target.type === 'number' ? target.valueAsNumber : target.value;
-    await registered;
-    socket.send(JSON.stringify({ event: 'setSettings', context: uuid, payload: settings }));
+    save();
   };
 }
 

@@ -2,6 +2,8 @@
 
 mod action;
 mod bundle;
+mod confirm;
+mod consent;
 mod dispatch;
 mod draw;
 mod flatpak;
@@ -23,6 +25,8 @@ use clap::Parser;
 enum Command {
     /// Install the plugin into OpenDeck or Stream Deck, and offer a layout
     Install(install::Args),
+    /// Show what each new or changed Keycap or Dispatch key would run, and ask whether it may
+    Confirm,
     /// Put this version of the plugin wherever it was installed
     Repair,
     /// Remove the plugin. Profiles stay
@@ -39,6 +43,7 @@ fn run() -> anyhow::Result<()> {
     }
     match Command::parse() {
         Command::Install(args) => install::install(&args),
+        Command::Confirm => confirm::run(),
         Command::Repair => install::repair(),
         Command::Uninstall => install::uninstall(),
         Command::Bundle { folder } => bundle::write(&folder.join(bundle::folder_name())),

@@ -1,7 +1,7 @@
 //! The plugin's loop: inputs go to the pad, its effects to the services, and changed faces to the host.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     sync::mpsc,
     thread,
     time::{Duration, Instant},
@@ -12,10 +12,11 @@ use serde_json::json;
 use slopdeck_core::Millis;
 
 use crate::{
+    consent::{self, Consent, Deed},
     dispatch,
     draw::{self, Face},
     host::{Event, Host, Kind, Launch},
-    log,
+    install, log,
     pad::{Effect, Input, Outcome, Pad, Presence},
     services::{DesktopService, GatewayService, Inbox, Letter, SteeringService, VoiceService},
     workstation::Workstation,
@@ -24,6 +25,7 @@ use crate::{
 /// The size at which hosts draw a key before scaling it to the device.
 const KEY_PIXELS: i32 = 144;
 const STRIP_PIXELS: i32 = 200;
+const CONSENT_LOOK: Duration = Duration::from_millis(500);
 
 struct Plugin {
     host: Host,
@@ -41,6 +43,11 @@ struct Plugin {
     drawn: HashMap<String, Face>,
     /// What each key's inspector should say.
     notes: HashMap<String, String>,
+    /// Whether the host lets only this machine's own programs in, so that it needs no consent.
+    has_closed_host: bool,
+    consent: Consent,
+    consent_read_at: Instant,
+    unconfirmed: BTreeMap<String, Deed>,
 }
 
 /// Runs until the host goes. Hosts do not end their plugins.
@@ -60,22 +67,30 @@ pub fn run(launch: &Launch) -> Result<()> {
         steering: SteeringService::start(&workstation.data, inbox.clone()),
         desktop: DesktopService::new(workstation.clone(), inbox.clone()),
         voice: VoiceService::new(workstation.clone(), inbox.clone()),
+        unconfirmed: consent::unconfirmed(&workstation.folders()),
         workstation,
         inbox: inbox.clone(),
         run: None,
         drawn: HashMap::new(),
         notes: HashMap::new(),
+        has_closed_host: install::is_in_stream_deck(),
+        consent: Consent::default(),
+        consent_read_at: Instant::now(),
     };
+    plugin.read_consent();
     thread::spawn(move || {
         events.for_each(|event| inbox.input(Input::Host(event)));
         inbox.post(Letter::HostGone);
     });
     loop {
         let first = letters.recv_timeout(Duration::from_millis(plugin.pad.patience())).ok();
+        if plugin.consent_read_at.elapsed() > CONSENT_LOOK {
+            plugin.read_consent();
+        }
         for letter in first.into_iter().chain(letters.try_iter()) {
             match letter {
                 Letter::Input(input, at) => plugin.take(*input, at),
-                Letter::Note { key, note } => plugin.note(key, note),
+                Letter::Note { key, note } => plugin.note(&key, note),
                 Letter::HostGone => {
                     log::line("the host has gone");
                     return Ok(());
@@ -96,6 +111,12 @@ impl Plugin {
     }
 
     fn take(&mut self, input: Input, at: Instant) {
+        let changed_key = match &input {
+            Input::Host(Event { kind: Kind::WillAppear | Kind::DidReceiveSettings, context, .. }) => {
+                Some(context.clone())
+            }
+            _ => None,
+        };
         match &input {
             // The host has just drawn the manifest's picture there.
             Input::Host(Event { kind: Kind::WillAppear | Kind::WillDisappear, context, .. }) => {
@@ -103,19 +124,54 @@ impl Plugin {
             }
             Input::Host(Event { kind: Kind::DeviceDidConnect, .. }) => self.drawn.clear(),
             Input::Host(Event { kind: Kind::PropertyInspectorDidAppear, context, .. }) => {
-                self.note(context.clone(), self.notes.get(context).cloned().unwrap_or_default());
+                self.show_note(context);
             }
             _ => {}
         }
         self.pad.handle(input, self.time(at));
+        if let Some(key) = changed_key {
+            self.note_unconfirmed();
+            self.show_note(&key);
+        }
     }
 
-    fn note(&mut self, key: String, note: String) {
-        if let Some(action) = self.pad.action(&key).filter(|action| action.has_settings()) {
-            let payload = json!({ "note": note });
+    fn read_consent(&mut self) {
+        self.consent_read_at = Instant::now();
+        let mut consent = Consent::load(&self.workstation.folders());
+        if self.has_closed_host {
+            consent.trusts_host = Some(true);
+        }
+        if consent != self.consent {
+            self.consent = consent.clone();
+            self.take(Input::Consent(consent), Instant::now());
+            self.note_unconfirmed();
+        }
+    }
+
+    /// Tells `slopdeck keypad confirm` which keys wait for it.
+    fn note_unconfirmed(&mut self) {
+        let before = self.unconfirmed.clone();
+        self.pad.update_unconfirmed(&mut self.unconfirmed);
+        if self.unconfirmed != before
+            && let Err(error) = consent::note_unconfirmed(&self.workstation.folders(), &self.unconfirmed)
+        {
+            log::line(format_args!("cannot note the keys that wait to be confirmed: {error}"));
+        }
+    }
+
+    fn note(&mut self, key: &str, note: String) {
+        if self.pad.lock_note(key).is_none() {
+            self.notes.insert(key.into(), note);
+        }
+        self.show_note(key);
+    }
+
+    fn show_note(&mut self, key: &str) {
+        if let Some(action) = self.pad.action(key).filter(|action| action.has_settings()) {
+            let note = self.pad.lock_note(key).or_else(|| self.notes.get(key).cloned());
+            let payload = json!({ "note": note.unwrap_or_default() });
             self.host.send(&json!({ "event": "sendToPropertyInspector", "action": action.uuid(), "context": key, "payload": payload }));
         }
-        self.notes.insert(key, note);
     }
 
     fn perform(&mut self, key: String, effect: Effect) {
@@ -142,7 +198,7 @@ impl Plugin {
                 self.host.send(&json!({ "event": "showAlert", "context": key }));
                 let name = self.pad.action(&key).map_or("A key", |action| action.entry().name);
                 log::line(format_args!("{name} did nothing. {}", failure.message));
-                self.note(key, failure.message);
+                self.note(&key, failure.message);
             }
         }
     }

@@ -1,11 +1,11 @@
 // How the deck sits on the phone: in a tab or installed, and fullscreen.
 
-/** Only iOS has this property. */
+/** Only Safari has this property. A Mac's has it too, but no touch screen. */
 const { standalone } = navigator as { standalone?: boolean };
 
-export const IOS = standalone !== undefined;
-export const IN_IOS_TAB = standalone === false;
-export const INSTALLED = standalone === true;
+export const IOS = standalone !== undefined && navigator.maxTouchPoints > 0;
+export const IN_IOS_TAB = IOS && standalone === false;
+export const INSTALLED = IOS && standalone === true;
 
 /**
  * Chrome installs only from a manifest with a start_url, which would cost iOS its pairing. The page's markup names

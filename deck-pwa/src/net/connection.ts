@@ -120,6 +120,7 @@ export class Connection implements Gateway {
           if (id) this.lastId = id;
           this.onMessage(message, transport);
         },
+        onRestart: () => this.deck.connections++,
         onSilence: () => {
           silent = true;
           abort.abort();

@@ -11,6 +11,8 @@ export type Listening = {
   lastId: string | null;
   abort: AbortController;
   onMessage(message: Message, id?: string): void;
+  /** The workspace has started again between two polls, as it does after a deploy. */
+  onRestart(): void;
   /** Nothing came for too long. The transport then ends. */
   onSilence(): void;
 };
@@ -66,9 +68,13 @@ async function events(path: string, body: object, listening: Listening): Promise
   }
 }
 
+/** The part of an event's id that is new each time the workspace starts. */
+const epoch = (id: string): string => id.slice(0, id.lastIndexOf('-'));
+
 async function polls(listening: Listening): Promise<void> {
   const own = { ...listening };
   own.onMessage = (message, id) => {
+    if (id && own.lastId && epoch(id) !== epoch(own.lastId)) listening.onRestart();
     own.lastId = id ?? own.lastId;
     listening.onMessage(message, id);
   };
@@ -83,7 +89,13 @@ async function polls(listening: Listening): Promise<void> {
 async function socket({ key, deckId, lastId, abort, onMessage, onSilence }: Listening): Promise<void> {
   const offers = ['slopdeck.v1', `key.${toBase64Url(new TextEncoder().encode(key))}`, `deck.${deckId}`];
   if (lastId) offers.push(`last.${lastId}`);
-  const line = new WebSocket(`${location.origin.replace('http', 'ws')}/api/socket`, offers);
+  let line: WebSocket;
+  try {
+    line = new WebSocket(`${location.origin.replace('http', 'ws')}/api/socket`, offers);
+  } catch {
+    // Early Safari 15 takes the page's own policy to forbid a socket. Nothing has been heard, so the deck polls.
+    return;
+  }
   let heard = false;
   let watchdog = setTimeout(onSilence, SILENCE_MS);
   const pings = setInterval(() => {

@@ -27,6 +27,7 @@ import { Text } from './Text.tsx';
 
 const GAUGE_CELLS = 8;
 const STOP_HOLD_MS = 500;
+const CUT_LINK = 'Its link was cut short, so this deck cannot read your sessions.';
 const AWAKE_HINT = IOS
   ? 'The screen may sleep. Set Auto-Lock to Never.'
   : 'The screen may sleep. Turn on Stay awake in Developer options.';
@@ -110,10 +111,10 @@ function Footnote({ deck, scene: { state, session }, now, pairer, pairAgain }: P
   if (state === 'offline') return null;
   const active = deck.state?.active;
   const content = (session ?? active)?.content;
-  if (content && !deck.open(content)) {
+  if (content ? !deck.open(content) : deck.lacksSecret()) {
     return (
       <div class="aside">
-        <p>This deck lacks the key to read your sessions.</p>
+        <p>{content ? 'This deck lacks the key to read your sessions.' : CUT_LINK}</p>
         <Key onPress={pairAgain}>Pair again</Key>
       </div>
     );

@@ -15,7 +15,10 @@ use slopdeck_client::{
     deck::{Connectivity, Deck, Event},
     hooks, last_error, random, random_id,
 };
-use slopdeck_core::{hook::HANDSHAKE_EVENT, wire::SessionId};
+use slopdeck_core::{
+    hook::HANDSHAKE_EVENT,
+    wire::{Greeting, SessionId},
+};
 
 use super::program;
 use crate::ui;
@@ -39,6 +42,8 @@ enum Outcome {
     Opened,
     /// Those that replied lack the secret.
     LockedOut,
+    /// Those that replied are at another address than the link's.
+    Elsewhere,
     /// None replied.
     Silence,
 }
@@ -47,7 +52,6 @@ enum Outcome {
 pub fn phone(folders: &Folders, workspace: &Workspace, is_direct: bool, waits: bool) -> Result<()> {
     let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
     let gateway = workspace.connect();
-    // Asked for, not streamed: a stream would count as a deck, and hold prompts that nobody sees.
     let is_there = || gateway.state(&workspace.deck_key).is_ok_and(|state| state.decks > 0);
     let mut found = is_there();
     if waits && !found {
@@ -82,11 +86,19 @@ fn test(folders: &Folders, workspace: &Workspace, is_direct: bool, deadline: Ins
         ));
         return Ok(());
     }
-    if outcome == Outcome::LockedOut && Instant::now() < deadline {
-        ui::warn(format!("Still waiting: {LOCKED_OUT}."));
-    }
+    let elsewhere = format!("a deck is connected, but none at {}", workspace.phone_address());
+    let mut told = Outcome::Opened;
     while outcome != Outcome::Opened {
-        ensure!(Instant::now() < deadline, LOCKED_OUT);
+        let obstacle = if outcome == Outcome::Elsewhere { &elsewhere } else { LOCKED_OUT };
+        if Instant::now() >= deadline {
+            ensure!(outcome == Outcome::Elsewhere, LOCKED_OUT);
+            ui::warn(format!("Installed, and {obstacle}. `{}` checks that address.", ui::command("status")));
+            return Ok(());
+        }
+        if outcome != told && outcome != Outcome::Silence {
+            ui::warn(format!("Still waiting: {obstacle}."));
+            told = outcome;
+        }
         thread::sleep(AGAIN);
         outcome = handshake(folders, workspace, is_direct, &events)?;
     }
@@ -102,20 +114,26 @@ fn handshake(folders: &Folders, workspace: &Workspace, is_direct: bool, events: 
         let error = last_error::read(folders).filter(|error| !error.over);
         bail!(error.map_or_else(|| "the handshake never reached the deck".into(), |error| error.message));
     }
-    // The installer's own stream counts as a deck.
-    let decks = workspace.connect().state(&workspace.deck_key)?.decks.saturating_sub(1);
+    let decks = workspace.connect().state(&workspace.deck_key)?.decks;
     let replies = within(REPLY, events).filter_map(|event| match event {
-        Event::Greeting(greeting) if greeting.session == session => Some(greeting.opened),
+        Event::Greeting(greeting) if greeting.session == session => Some(greeting),
         _ => None,
     });
     let mut outcome = Outcome::Silence;
-    for opened in replies.take(decks) {
-        if opened {
-            return Ok(Outcome::Opened);
+    for Greeting { opened, origin, .. } in replies.take(decks) {
+        match (opened, is_at_link(workspace, origin.as_deref())) {
+            (true, true) => return Ok(Outcome::Opened),
+            (false, true) => outcome = Outcome::LockedOut,
+            (_, false) if outcome == Outcome::Silence => outcome = Outcome::Elsewhere,
+            (_, false) => {}
         }
-        outcome = Outcome::LockedOut;
     }
     Ok(outcome)
+}
+
+/// Whether a deck at `origin` shows that the pairing link works. If the link has the gateway's own address, any deck does.
+fn is_at_link(workspace: &Workspace, origin: Option<&str>) -> bool {
+    workspace.public_url.as_ref().is_none_or(|public| origin.is_some_and(|origin| public.is_origin(origin)))
 }
 
 fn send(folders: &Folders, workspace: &Workspace, is_direct: bool, session: &SessionId) -> Result<()> {

@@ -4,6 +4,7 @@
 mod args;
 mod choices;
 mod claude_code;
+mod gateways;
 mod greet;
 mod old_token;
 mod place;
@@ -27,6 +28,12 @@ use crate::{
     keys, pairing, program, rotate, store, ui, versions,
 };
 
+/// Whether a person is at the terminal of a machine on which nothing is installed.
+pub fn is_due() -> bool {
+    let is_new = |folders: Folders| keys::saved(&folders).is_ok_and(|saved| !saved.is_some_and(|it| it.has_installs()));
+    ui::attended() && Folders::find().is_ok_and(is_new)
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let mut progress = Progress::default();
     steps(args, &mut progress).map_err(|error| if ui::is_left(&error) { anyhow!(progress.farewell()) } else { error })
@@ -42,7 +49,9 @@ fn steps(args: &Args, progress: &mut Progress) -> Result<()> {
         "--project, --direct and --in-settings are for Claude Code only: connect the other agents in a run of their own"
     );
     if asks && ui::attended() && saved.is_none() {
-        ui::note("This connects Claude Code to a deck: a screen that shows what Claude is doing, where you answer it.");
+        ui::note(
+            "This connects Claude Code to a deck: a screen that shows what Claude is doing, and where you answer it.",
+        );
     }
     let claude = agents::means_claude(&args.agent).then(|| Wanted::new(args, &folders, saved.as_ref()));
     let mut claude = claude.transpose()?;
@@ -81,11 +90,12 @@ fn steps(args: &Args, progress: &mut Progress) -> Result<()> {
             ui::note(format!("The old one is remembered: `install --gateway {}` goes back to it.", left.gateway));
         }
     }
-    if asks && workspace.phone_address().is_loopback() {
-        println!("\nOpen this link in a browser on this computer:\n\n  {}\n", workspace.pairing_link());
+    let workspace = &if asks {
+        pairing::guide(&folders, workspace)?
     } else {
-        pairing::show(workspace);
-    }
+        pairing::show(&folders, workspace);
+        workspace.clone()
+    };
     greet::phone(&folders, workspace, claude.is_some_and(|claude| claude.install.direct), asks)
 }
 

@@ -1,22 +1,26 @@
-//! Asks where the deck will be when the gateway is on this machine, and puts a gateway within the deck's reach.
+//! Asks where the deck will be, and puts a gateway within the deck's reach.
 
 use anyhow::{Context, Result, ensure};
 use slopdeck_client::{Address, Folders, Gateway, Key, Workspace, config::workspaces};
 
-use super::progress::Progress;
+use super::{gateways::Gateways, progress::Progress};
 use crate::{
     cloudflare,
     keys::{DECK_TOKEN, HOOK_TOKEN},
-    serve::{self, Options, local::Local, network},
+    serve::{self, Options, Reach, lan, local::Local},
     ui,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 enum Place {
     Browser,
     Network,
     Cloudflare,
     Tunnel,
+    /// It reaches this gateway, which runs already.
+    Gateway(Address),
+    /// The same, at an address that is yet to be typed.
+    Typed,
 }
 
 /// The gateway to install with.
@@ -28,10 +32,11 @@ pub struct Arranged {
     pub mint_token: Option<Key>,
 }
 
-/// `gateway` is a loopback address.
+/// `gateway` is a loopback address. The `others` are offered too.
 pub fn arrange(
     folders: &Folders,
     gateway: Address,
+    others: Option<&Gateways>,
     saved: Option<&Workspace>,
     progress: &mut Progress,
 ) -> Result<Arranged> {
@@ -41,21 +46,34 @@ pub fn arrange(
         Some(local) if local.is_at(&gateway, &workspaces(folders)?) => Some(local.options()),
         None if !is_running => Some(first_options(folders, gateway.port())),
         // Something other than `serve` runs it, such as `wrangler dev` or an SSH tunnel.
-        _ => health.map(|_| None)?,
+        _ => None,
     };
-    let (was_on_network, earlier) = match &options {
-        Some(options) => (options.lan, options.public_url.clone()),
-        None => (false, saved.filter(|saved| saved.gateway == gateway).and_then(|saved| saved.public_url.clone())),
+    let (earlier_reach, earlier) = match &options {
+        Some(options) => (options.reach, options.public_url.clone()),
+        None => {
+            (Reach::Loopback, saved.filter(|saved| saved.gateway == gateway).and_then(|saved| saved.public_url.clone()))
+        }
     };
 
-    let place = ask(if earlier.is_some() {
-        Place::Tunnel
-    } else if was_on_network {
-        Place::Network
-    } else {
-        Place::Browser
-    })?;
+    let usual = match others.map(Gateways::default) {
+        Some(other) if other != gateway => Place::Gateway(other),
+        _ if earlier.is_some() => Place::Tunnel,
+        _ if earlier_reach != Reach::Loopback => Place::Network,
+        _ => Place::Browser,
+    };
+    let place = match ask(usual, others)? {
+        Place::Typed => Place::Gateway(ui::address("The gateway's address", None)?),
+        place => place,
+    };
+    if options.is_none() && matches!(place, Place::Browser | Place::Network | Place::Tunnel) {
+        health?;
+    }
     let public_url = match place {
+        Place::Gateway(gateway) if gateway.is_loopback() => return arrange(folders, gateway, None, saved, progress),
+        Place::Gateway(gateway) => {
+            let public_url = saved.filter(|saved| saved.gateway == gateway).and_then(|saved| saved.public_url.clone());
+            return Ok(Arranged { gateway, public_url, mint_token: None });
+        }
         Place::Cloudflare => {
             let (gateway, mint_token) = cloudflare::put_up(folders, false)?;
             progress.changed(format!("A gateway is now on your Cloudflare account, at {gateway}."));
@@ -68,37 +86,45 @@ pub fn arrange(
             ui::note("slopdeck did not start this gateway, so it cannot open it to the network for you.");
             Some(ui::address("The address at which the phone reaches it", earlier.as_ref())?)
         }
-        Place::Network | Place::Browser => None,
+        Place::Network | Place::Browser | Place::Typed => None,
     };
     let Some(options) = options else { return Ok(Arranged { gateway, public_url, mint_token: None }) };
 
-    // A proxy on another machine needs the network too.
-    let lan = place == Place::Network || (place == Place::Tunnel && was_on_network && earlier.is_some());
-    let on_network = network::addresses(options.port).into_iter().next().filter(|_| lan);
+    let reach = match place {
+        Place::Network => Reach::Secure,
+        // A proxy on another machine needs the network too.
+        Place::Tunnel if earlier.is_some() => earlier_reach,
+        _ => Reach::Loopback,
+    };
     ensure!(
-        place != Place::Network || on_network.is_some(),
-        "this computer is on no network: join the phone's, and try again"
+        place != Place::Network || !lan::private_addresses().is_empty(),
+        "this computer is on no private network: join the phone's, and try again"
     );
-    if !is_running || lan != was_on_network || public_url != earlier {
-        start(folders, &Options { lan, public_url: public_url.clone(), ..options }, is_running, progress)?;
+    if !is_running || reach != earlier_reach || public_url != earlier {
+        start(folders, &Options { reach, public_url: public_url.clone(), ..options }, is_running, progress)?;
     }
-    if place == Place::Network {
-        ui::note("The phone will use plain http, so choose this only on a network that you trust.");
-    }
-    Ok(Arranged { gateway, public_url: public_url.or(on_network), mint_token: None })
+    let local = Local::all(folders)?.into_iter().find(|local| local.port == gateway.port());
+    let on_network = local.map(|local| lan::addresses(folders, &local)).transpose()?.unwrap_or_default();
+    Ok(Arranged { gateway, public_url: public_url.or(on_network.into_iter().next()), mint_token: None })
 }
 
-fn ask(earlier: Place) -> Result<Place> {
-    let menu = cliclack::select("Where will the deck be?")
-        .item(Place::Browser, "In this computer's browser", "no other device can reach it")
-        .item(Place::Network, "On a phone on this network", "opens the gateway to this network")
-        .item(
-            Place::Cloudflare,
-            "Anywhere, through Cloudflare",
-            "puts a gateway on your account; the free plan will do",
-        )
-        .item(Place::Tunnel, "Anywhere, through my own tunnel or proxy", "asks for its address");
-    Ok(menu.initial_value(earlier).interact()?)
+fn ask(usual: Place, others: Option<&Gateways>) -> Result<Place> {
+    let mut menu = cliclack::select("Where will the screen be?")
+        .item(Place::Browser, "In a browser on this computer", "the quickest; you can add a phone later")
+        .item(Place::Network, "On a phone on the same Wi-Fi", "you will have the phone trust this computer")
+        .item(Place::Cloudflare, "On a phone anywhere, through my Cloudflare account", "the free plan will do")
+        .item(Place::Tunnel, "On a phone anywhere, through my own tunnel or proxy", "asks for its address");
+    if let Some(Gateways { local, hosted, in_use, .. }) = others {
+        if let Some(hosted) = hosted {
+            let label = format!("On a phone anywhere, through {}", hosted.host());
+            menu = menu.item(Place::Gateway(hosted.clone()), label, "someone else runs it");
+        }
+        if let Some(in_use) = in_use.as_ref().filter(|in_use| *in_use != local && Some(*in_use) != hosted.as_ref()) {
+            menu = menu.item(Place::Gateway(in_use.clone()), "Where it is now", in_use);
+        }
+        menu = menu.item(Place::Typed, "I have the address of a slopdeck gateway", "one that you or someone else runs");
+    }
+    Ok(menu.initial_value(usual).interact()?)
 }
 
 fn first_options(folders: &Folders, port: u16) -> Options {
@@ -120,7 +146,7 @@ fn start(folders: &Folders, options: &Options, is_running: bool, progress: &mut 
     let change = format!(
         "The gateway was {} in the background{}. `{}` ends it.",
         if is_running { "restarted" } else { "started" },
-        if options.lan { ", open to this network" } else { "" },
+        if options.reach == Reach::Loopback { "" } else { ", open to this network" },
         ui::command("serve --stop")
     );
     ui::done(&change);

@@ -2,20 +2,17 @@
 
 use std::io;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use slopdeck_client::{Address, Folders, Gateway, Key, Workspace, config::workspaces};
 use slopdeck_core::wire::{Health, Minting};
 
-use super::{args::Args, place, progress::Progress};
+use super::{args::Args, gateways::Gateways, place, progress::Progress};
 use crate::{
     invite,
     keys::{self, DECK_TOKEN, HOOK_TOKEN, MINT_TOKEN},
-    serve::{self, local::Local},
+    serve::{lan::authority::is_private, local::Local},
     ui, versions,
 };
-
-/// The hosted gateway that this build offers, if whoever built it runs one.
-const HOSTED: Option<&str> = option_env!("SLOPDECK_DEFAULT_GATEWAY");
 
 /// A workspace whose keys have just worked. It is not yet stored.
 pub fn workspace(
@@ -25,18 +22,43 @@ pub fn workspace(
     progress: &mut Progress,
 ) -> Result<Workspace> {
     let invited = args.join.as_deref().map(invitation).transpose()?;
-    let address = match args.gateway.as_ref().or(invited.as_ref().map(|workspace| &workspace.gateway)) {
-        Some(address) => address.clone(),
-        None => choose(saved, Local::current(folders)?.as_ref(), !args.yes)?,
-    };
+    let named = args.gateway.clone().or(invited.as_ref().map(|workspace| workspace.gateway.clone()));
+    let named = named.map(|address| anyhow::Ok(with_known_root(address, invited.iter().chain(&workspaces(folders)?))));
+    let named = named.transpose()?;
+    let gateways = Gateways::known(folders, saved)?;
     // A deploy has chosen the place already, and so has the workstation that invites.
-    if args.yes || invited.is_some() || args.mint_token.is_some() || !address.is_loopback() {
+    let is_settled =
+        invited.is_some() || args.mint_token.is_some() || named.as_ref().is_some_and(|it| !it.is_loopback());
+    if args.yes || is_settled {
+        let address = named.unwrap_or_else(|| gateways.default());
         return admitted(args, folders, saved, address, invited, args.mint_token.clone(), progress);
     }
-    let arranged = place::arrange(folders, address, saved, progress)?;
+    let arranged = match named {
+        Some(local) => place::arrange(folders, local, None, saved, progress)?,
+        None => place::arrange(folders, gateways.local.clone(), Some(&gateways), saved, progress)?,
+    };
     let mut workspace = admitted(args, folders, saved, arranged.gateway, None, arranged.mint_token, progress)?;
     workspace.public_url = arranged.public_url;
     Ok(workspace)
+}
+
+/// An address that was typed lacks the root certificate of a gateway on the local network.
+fn with_known_root<'a>(address: Address, mut known: impl Iterator<Item = &'a Workspace>) -> Address {
+    let root = known.find_map(|workspace| {
+        let own = workspace.phone_address();
+        // An invitation's gateway may be named by another of its addresses.
+        let is_there = *own == address || (own.port() == address.port() && is_on_local_network(&address));
+        if is_there && address.is_secure() { own.root() } else { None }
+    });
+    match root {
+        Some(root) => address.trusting(root),
+        None => address,
+    }
+}
+
+fn is_on_local_network(address: &Address) -> bool {
+    address.host().to_ascii_lowercase().split('.').next_back() == Some("local")
+        || address.host().parse().is_ok_and(is_private)
 }
 
 /// Finds keys that the gateway at `address` takes.
@@ -89,38 +111,6 @@ fn invitation(code: &str) -> Result<Workspace> {
         "" => invite::read(&io::read_to_string(io::stdin())?),
         code => invite::read(code),
     }
-}
-
-#[derive(Clone, PartialEq, Eq)]
-enum Choice {
-    Known(Address),
-    Typed(&'static str),
-}
-
-/// Asks which gateway, or takes the first that would be offered.
-fn choose(saved: Option<&Workspace>, served: Option<&Local>, asks: bool) -> Result<Address> {
-    let local: Address = format!("http://127.0.0.1:{}", served.map_or(serve::PORT, |local| local.port)).parse()?;
-    let hosted = HOSTED.filter(|address| !address.is_empty()).map(str::parse::<Address>).transpose();
-    let hosted = hosted.context("this build's SLOPDECK_DEFAULT_GATEWAY is wrong")?;
-    let in_use = saved.map(|workspace| workspace.gateway.clone());
-    let default = in_use.clone().or(hosted.clone().filter(|_| served.is_none())).unwrap_or(local.clone());
-    if !asks {
-        return Ok(default);
-    }
-    let mut menu = cliclack::select("Which gateway? It passes messages between Claude Code and the deck");
-    if let Some(in_use) = in_use.filter(|in_use| *in_use != local && Some(in_use) != hosted.as_ref()) {
-        menu = menu.item(Choice::Known(in_use.clone()), "The one in use", in_use);
-    }
-    menu = menu.item(Choice::Known(local.clone()), "Local", format!("on this computer, at {local}"));
-    menu = menu.item(Choice::Typed("Your gateway's address"), "My own", "`slopdeck deploy` makes one on Cloudflare");
-    menu = match hosted {
-        Some(hosted) => menu.item(Choice::Known(hosted.clone()), "Hosted", hosted),
-        None => menu.item(Choice::Typed("The hosted gateway's address"), "Hosted", "one that someone else runs"),
-    };
-    Ok(match menu.initial_value(Choice::Known(default)).interact()? {
-        Choice::Known(address) => address,
-        Choice::Typed(question) => ui::address(question, None)?,
-    })
 }
 
 fn first_working<'a>(gateway: &Gateway, known: &[&'a Workspace]) -> Result<Option<&'a Workspace>> {

@@ -1,16 +1,16 @@
 //! Tells the person who started a gateway where it is, and what to do next.
 
-use slopdeck_client::Workspace;
+use slopdeck_client::{Folders, Workspace};
 
 use super::{
+    Reach, lan,
     local::Local,
-    network,
     state::Mode,
     workspace::{Outlook, Served},
 };
-use crate::ui;
+use crate::{pairing, ui};
 
-pub fn announce(Served { local, workspace, outlook }: &Served, mode: Mode) {
+pub fn announce(folders: &Folders, Served { local, workspace, outlook }: &Served, mode: Mode) {
     ui::done(format!("The gateway is running at {}", workspace.gateway));
     let (lead, command) = match outlook {
         Outlook::Connected => ("This computer is connected to it. To check", "status".into()),
@@ -29,7 +29,7 @@ pub fn announce(Served { local, workspace, outlook }: &Served, mode: Mode) {
         );
         ui::note("To start afresh and pair every phone again, add --new-workspace to this command.");
     } else {
-        show_pairing(local, workspace);
+        show_pairing(folders, local, workspace);
     }
     println!("\n{lead}:\n\n  {}\n", ui::command(&command));
     if mode == Mode::Background {
@@ -41,21 +41,14 @@ pub fn announce(Served { local, workspace, outlook }: &Served, mode: Mode) {
     }
 }
 
-fn show_pairing(local: &Local, workspace: &Workspace) {
-    ui::show_link(&workspace.pairing_link());
-    match (&local.public_url, &workspace.public_url) {
-        (Some(public), _) => ui::note(format!("Point {public} at {}, then scan the code.", workspace.gateway)),
-        (None, Some(_)) => {
-            ui::note("Scan the code with a phone on this network. Over plain http, others on the network could");
-            ui::note("read the deck key: --public-url takes an https address.");
-        }
-        (None, None) if local.lan => ui::warn("This machine is on no network, so that link works only here."),
-        (None, None) => {
-            ui::note("That link opens on this machine only. To let a phone in, start with --lan (same network)");
-            ui::note("or --public-url URL (a TLS proxy or tunnel).");
-        }
+fn show_pairing(folders: &Folders, local: &Local, workspace: &Workspace) {
+    pairing::show(folders, workspace);
+    if let Some(public) = &local.public_url {
+        ui::note(format!("The link works once {public} points at {}.", workspace.gateway));
+    } else if workspace.public_url.is_none() && local.reach() != Reach::Loopback {
+        ui::warn("This machine is on no private network, so no phone can reach it.");
     }
-    let networks = if local.lan { network::addresses(local.port) } else { Vec::new() };
+    let networks = lan::addresses(folders, local).unwrap_or_default();
     for address in networks.iter().filter(|address| workspace.public_url.as_ref() != Some(address)) {
         ui::note(format!("It also listens at {address}: `slopdeck qr --address` makes a link for that."));
     }

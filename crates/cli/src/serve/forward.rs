@@ -1,5 +1,5 @@
 //! Forwards the gateway's port to workerd. It keeps the port open while workerd restarts, and tells the Worker each
-//! client's address, as Cloudflare would.
+//! client's address, as Cloudflare would. With `--lan` it also ends TLS, and lets only this machine in over plain http.
 
 use std::{convert::Infallible, net::SocketAddr, time::Duration};
 
@@ -17,12 +17,21 @@ use hyper_util::{
 };
 use slopdeck_core::wire::Failure;
 use tokio::{
+    io::{AsyncRead, AsyncWrite},
     net::{TcpListener, TcpStream},
     sync::watch,
+    time::timeout,
 };
+use tokio_rustls::TlsAcceptor;
+
+use super::lan::{self, Lan, trust};
 
 /// workerd closes a connection that is idle for 5 s, and a request sent at that moment would be lost.
 const IDLE: Duration = Duration::from_secs(2);
+/// How long a client may take to send its first byte, and then to finish a TLS handshake.
+const OPENING: Duration = Duration::from_secs(30);
+/// Every TLS connection begins with this byte, and no HTTP request does.
+const TLS_HANDSHAKE: u8 = 0x16;
 
 type Reply = Response<Either<Incoming, Full<Bytes>>>;
 
@@ -32,26 +41,73 @@ struct Upstream {
     address: watch::Receiver<Option<SocketAddr>>,
 }
 
+/// What a connection may ask for.
+enum Access {
+    Gateway,
+    /// The gateway, and whether its trust works.
+    Secure(Lan),
+    /// Only how to trust the gateway.
+    TrustPage(Lan),
+}
+
 /// Forwards every connection of `listener` to wherever workerd listens, until dropped.
-pub async fn run(listener: TcpListener, address: watch::Receiver<Option<SocketAddr>>) -> Infallible {
+pub async fn run(
+    listener: TcpListener,
+    address: watch::Receiver<Option<SocketAddr>>,
+    lan: Option<Lan>,
+) -> Result<Infallible> {
     let mut connector = HttpConnector::new();
     connector.set_nodelay(true);
     let client =
         Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).pool_idle_timeout(IDLE).build(connector);
     let upstream = Upstream { client, address };
+    let acceptor = lan.as_ref().map(|lan| lan::tls::acceptor(lan.authority.clone())).transpose()?;
+    let secure = acceptor.zip(lan);
     loop {
         match listener.accept().await {
-            Ok((stream, peer)) => drop(tokio::spawn(serve(stream, peer, upstream.clone()))),
+            Ok((stream, peer)) => drop(tokio::spawn(admit(stream, peer, upstream.clone(), secure.clone()))),
             // Out of file descriptors, most likely: some will close.
             Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
         }
     }
 }
 
-async fn serve(stream: TcpStream, peer: SocketAddr, upstream: Upstream) -> Result<()> {
+/// One port takes both https and plain http, so that a phone which has the old address is told of the new.
+async fn admit(
+    stream: TcpStream,
+    peer: SocketAddr,
+    upstream: Upstream,
+    secure: Option<(TlsAcceptor, Lan)>,
+) -> Result<()> {
     stream.set_nodelay(true)?;
+    let Some((acceptor, lan)) = secure else { return serve(stream, peer, upstream, Access::Gateway).await };
+    let mut first = [0];
+    timeout(OPENING, stream.peek(&mut first)).await??;
+    if first == [TLS_HANDSHAKE] {
+        serve(timeout(OPENING, acceptor.accept(stream)).await??, peer, upstream, Access::Secure(lan)).await
+    } else if peer.ip().is_loopback() {
+        serve(stream, peer, upstream, Access::Gateway).await
+    } else {
+        serve(stream, peer, upstream, Access::TrustPage(lan)).await
+    }
+}
+
+async fn serve(
+    stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+    peer: SocketAddr,
+    upstream: Upstream,
+    access: Access,
+) -> Result<()> {
     let service = service_fn(|request| async {
-        Ok::<_, Infallible>(pass(request, peer, &upstream).await.unwrap_or_else(|_| unavailable()))
+        let page = match &access {
+            Access::Gateway => None,
+            Access::Secure(lan) => trust::over_https(lan, &request),
+            Access::TrustPage(lan) => Some(trust::over_http(lan, &request)),
+        };
+        Ok::<_, Infallible>(match page {
+            Some(page) => page.map(|body| Either::Right(body.into())),
+            None => pass(request, peer, &upstream).await.unwrap_or_else(|_| unavailable()),
+        })
     });
     let mut server = hyper::server::conn::http1::Builder::new();
     // The timer enables hyper's limit on how long a request's headers may take.

@@ -3,8 +3,9 @@
 use std::{
     collections::BTreeSet,
     io::ErrorKind,
-    net::{Ipv4Addr, TcpListener},
+    net::{Ipv4Addr, TcpListener, TcpStream},
     path::Path,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow};
@@ -14,14 +15,18 @@ use slopdeck_core::settings::Settings;
 use super::{
     forward,
     journal::{self, Journal},
+    lan::Lan,
     local::Local,
-    options::Options,
+    options::{Options, Reach},
     runtime::Stage,
     state::{Mode, State},
     supervisor::Supervisor,
     workspace::{self, Served},
 };
 use crate::{keys, package::Package};
+
+/// Windows takes seconds to refuse a connection to a free port.
+const KNOCK: Duration = Duration::from_millis(100);
 
 /// A gateway that has its port and its state folder, and is yet to run.
 pub struct Gateway {
@@ -81,6 +86,7 @@ impl Gateway {
         let Self { options, package, listener, mut state, mode } = self;
         let new_workspace = options.new_workspace;
         let local = Local::starting(state.id()?, listener.local_addr()?.port(), options, package);
+        let lan = Lan::of(folders, &local)?;
         let mint_token = local.settings.get(keys::MINT_TOKEN).cloned().unwrap_or_else(random_id);
         let mut variables = local.settings.clone();
         if !local.is_standing() {
@@ -96,7 +102,7 @@ impl Gateway {
             let open = move || workspace::open(&folders, local, upstream, &mint_token, new_workspace);
             ready(&tokio::task::spawn_blocking(open).await??);
             listener.set_nonblocking(true)?;
-            Ok(forward::run(tokio::net::TcpListener::from_std(listener)?, address).await)
+            forward::run(tokio::net::TcpListener::from_std(listener)?, address, lan).await
         };
         let outcome = tokio::select! {
             biased;
@@ -118,10 +124,15 @@ fn check(folders: &Folders, options: &Options) -> Result<Package> {
     Ok(package)
 }
 
-fn listen(&Options { port, lan, .. }: &Options) -> Result<TcpListener> {
-    let host = if lan { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST };
+fn listen(&Options { port, reach, .. }: &Options) -> Result<TcpListener> {
+    let in_use = || anyhow!("port {port} is already in use: stop what is on it, or pass --port");
+    // macOS lets one program listen on loopback and another on every interface, at the same port.
+    if port != 0 && TcpStream::connect_timeout(&(Ipv4Addr::LOCALHOST, port).into(), KNOCK).is_ok() {
+        return Err(in_use());
+    }
+    let host = if reach == Reach::Loopback { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED };
     TcpListener::bind((host, port)).map_err(|error| match error.kind() {
-        ErrorKind::AddrInUse => anyhow!("port {port} is already in use: stop what is on it, or pass --port"),
+        ErrorKind::AddrInUse => in_use(),
         _ => anyhow!("cannot listen on port {port}: {error}"),
     })
 }

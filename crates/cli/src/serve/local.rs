@@ -13,7 +13,7 @@ use slopdeck_client::{
 };
 use slopdeck_core::Millis;
 
-use super::options::Options;
+use super::options::{Options, Reach};
 use crate::{keys, package::Package};
 
 /// Version 1 also held the gateway's workspaces, which the store takes from it.
@@ -29,7 +29,10 @@ pub struct Local {
     pub started_at: Millis,
     pub state: PathBuf,
     pub port: u16,
-    pub lan: bool,
+    lan: bool,
+    /// A record from before https has none, so its network gets https.
+    #[serde(default)]
+    plain: bool,
     pub public_url: Option<Address>,
     pub package: Package,
     /// The `SLOPDECK_*` variables.
@@ -39,14 +42,15 @@ pub struct Local {
 impl Local {
     /// The gateway that is starting in the state folder with this `id`.
     pub fn starting(id: String, port: u16, options: Options, package: Package) -> Self {
-        let Options { state, lan, public_url, settings, .. } = options;
+        let Options { state, reach, public_url, settings, .. } = options;
         Self {
             version: VERSION,
             id,
             started_at: slopdeck_client::now(),
             state,
             port,
-            lan,
+            lan: reach != Reach::Loopback,
+            plain: reach == Reach::Plain,
             public_url,
             package,
             settings,
@@ -55,8 +59,13 @@ impl Local {
 
     /// The options that it last ran with.
     pub fn options(self) -> Options {
-        let Self { port, state, lan, public_url, settings, .. } = self;
-        Options { port, state, lan, public_url, settings, new_workspace: false }
+        let reach = self.reach();
+        let Self { port, state, public_url, settings, .. } = self;
+        Options { port, state, reach, public_url, settings, new_workspace: false }
+    }
+
+    pub fn reach(&self) -> Reach {
+        Reach::of(self.lan, self.plain)
     }
 
     /// The one that this machine is installed with, or else the last one started.

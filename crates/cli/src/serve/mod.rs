@@ -5,8 +5,8 @@ pub mod background;
 mod forward;
 mod gateway;
 mod journal;
+pub mod lan;
 pub mod local;
-pub mod network;
 mod options;
 mod runtime;
 mod state;
@@ -27,7 +27,7 @@ use self::{
 };
 pub use self::{
     background::start_in_background,
-    options::{Options, PORT},
+    options::{Options, PORT, Reach},
 };
 use crate::{keys, ui};
 
@@ -42,11 +42,14 @@ pub struct Args {
     /// Where the gateway keeps key hashes and the pause switch [default: in slopdeck's data folder]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
-    /// Let a phone on the same network in, over plain http
+    /// Let a phone on the same network in, over https with a certificate that this machine makes
     #[arg(long)]
     lan: bool,
+    /// With --lan, serve plain http instead, as for a proxy on another machine
+    #[arg(long, requires = "lan")]
+    plain: bool,
     /// The address of a TLS proxy or tunnel in front, for the pairing link
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", value_parser = Address::for_deck)]
     public_url: Option<Address>,
     /// Start the gateway that this machine is installed with, or else the last one, as it last ran
     #[arg(long, conflicts_with_all = ["port", "state", "lan", "public_url"])]
@@ -78,7 +81,8 @@ pub fn run(args: &Args) -> Result<()> {
     } else {
         let usual = Options::usual(&folders);
         let state = state.unwrap_or(usual.state);
-        Options { port: args.port, state, lan: args.lan, public_url: args.public_url.clone(), ..usual }
+        let reach = Reach::of(args.lan, args.plain);
+        Options { port: args.port, state, reach, public_url: args.public_url.clone(), ..usual }
     };
     options.new_workspace = args.new_workspace;
     ensure!(
@@ -88,10 +92,11 @@ pub fn run(args: &Args) -> Result<()> {
         keys::DECK_TOKEN
     );
     if args.background {
-        announce(&start_in_background(&folders, &options)?, Mode::Background);
+        announce(&folders, &start_in_background(&folders, &options)?, Mode::Background);
         return Ok(());
     }
-    Gateway::take_over(&folders, options, Mode::Foreground)?.run(&folders, |served| announce(served, Mode::Foreground))
+    let gateway = Gateway::take_over(&folders, options, Mode::Foreground)?;
+    gateway.run(&folders, |served| announce(&folders, served, Mode::Foreground))
 }
 
 /// Ends the gateway of one state folder, or else all of this user's, and returns whether there is any.

@@ -10,13 +10,35 @@ use crate::package;
 /// Where `serve` listens unless told otherwise.
 pub const PORT: u16 = 8484;
 
+/// Who can reach a gateway, and how.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    /// Only this machine.
+    Loopback,
+    /// The local network too, over https.
+    Secure,
+    /// The local network too, over plain http.
+    Plain,
+}
+
+impl Reach {
+    /// What `--lan` and `--plain` ask for.
+    pub fn of(lan: bool, plain: bool) -> Self {
+        match (lan, plain) {
+            (false, _) => Self::Loopback,
+            (true, false) => Self::Secure,
+            (true, true) => Self::Plain,
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Options {
     /// 0 takes any free one.
     pub port: u16,
     /// The state folder, as a full path.
     pub state: PathBuf,
-    pub lan: bool,
+    pub reach: Reach,
     pub public_url: Option<Address>,
     /// The `SLOPDECK_*` variables.
     pub settings: BTreeMap<String, String>,
@@ -34,6 +56,6 @@ impl Options {
         });
         let state = folders.data.join("gateway");
         let settings = settings.collect();
-        Self { port: PORT, state, lan: false, public_url: None, settings, new_workspace: false }
+        Self { port: PORT, state, reach: Reach::Loopback, public_url: None, settings, new_workspace: false }
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use slopdeck_client::{Address, Config, Folders, Gateway, Workspace, config::workspaces};
 
-use super::{local::Local, network};
+use super::{lan, local::Local};
 use crate::{keys, store, versions};
 
 /// The first request also starts the Worker and makes its database.
@@ -36,6 +36,8 @@ pub fn open(folders: &Folders, local: Local, upstream: SocketAddr, mint_token: &
     versions::check(gateway.address(), &gateway.health().context("the gateway cannot start")?)?;
     let address: Address = format!("http://127.0.0.1:{}", local.port).parse()?;
 
+    let on_network = lan::addresses(folders, &local)?.into_iter().next();
+
     let store = store::lock(folders)?;
     let known = workspaces(folders)?;
     let installed = Config::load(folders).ok();
@@ -63,7 +65,6 @@ pub fn open(folders: &Folders, local: Local, upstream: SocketAddr, mint_token: &
         outlook = Outlook::Connected;
     }
 
-    let on_network = if local.lan { network::addresses(local.port).into_iter().next() } else { None };
     workspace.gateway = address;
     workspace.public_url = local.public_url.clone().or(on_network);
     workspace.served_by = Some(local.served_by());

@@ -1,6 +1,6 @@
 //! The checks that ask the gateway: whether it answers and takes the keys, its decks, and the pause switch.
 
-use slopdeck_client::Config;
+use slopdeck_client::{Address, Config, Gateway};
 
 use super::Status;
 use crate::{installed::plan, keys, rotate, ui, versions};
@@ -9,7 +9,7 @@ pub fn check(status: &mut Status, config: &Config) {
     let workspace = &config.workspace;
     let address = &workspace.gateway;
     let gateway = workspace.connect();
-    status.gateway = Some(address.clone());
+    status.gateway = Some(address.to_string());
     let unreachable = if workspace.is_local() {
         format!("start it: {}", ui::command("serve --again"))
     } else {
@@ -27,6 +27,10 @@ pub fn check(status: &mut Status, config: &Config) {
         );
     }
     status.pass("gateway", format!("{address}, version {}", health.version));
+
+    if let Some(public) = &workspace.public_url {
+        check_public(status, public);
+    }
 
     match keys::refused(&gateway, workspace) {
         Ok(None) => status.pass("keys", "accepted"),
@@ -56,5 +60,18 @@ pub fn check(status: &mut Status, config: &Config) {
         status.warn("pause", "paused, so prompts go to the terminal", ui::command("on"));
     } else {
         status.pass("pause", "not paused");
+    }
+}
+
+/// Checks the address in the pairing link. It is only a warning, as a phone may reach what this machine cannot.
+fn check_public(status: &mut Status, address: &Address) {
+    let fix = if address.root().is_some() {
+        format!("if this machine's address has changed, scan the new code: {}", ui::command("qr"))
+    } else {
+        format!("start the tunnel or proxy, or name its new address: {}", ui::command("qr --address URL"))
+    };
+    match Gateway::new(address.clone()).health() {
+        Ok(_) => status.pass("address", format!("phones reach it at {address}")),
+        Err(error) => status.warn("address", format!("phones may not get through: {error}"), fix),
     }
 }

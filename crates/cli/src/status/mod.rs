@@ -10,7 +10,7 @@ mod workstation;
 use anyhow::{Result, ensure};
 use console::style;
 use serde::Serialize;
-use slopdeck_client::{Address, Config, Folders, agents::AgentInstall, config, visible_line};
+use slopdeck_client::{Config, Folders, agents::AgentInstall, config, visible_line};
 
 use crate::{claude, ui, versions};
 
@@ -43,7 +43,7 @@ struct Check {
 struct Status {
     ok: bool,
     version: &'static str,
-    gateway: Option<Address>,
+    gateway: Option<String>,
     decks: Option<usize>,
     paused: Option<bool>,
     station: Option<station::Summary>,

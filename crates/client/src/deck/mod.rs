@@ -39,9 +39,9 @@ impl Deck {
         Self::start(workspace, Role::Deck, Box::new(listener))
     }
 
-    /// Connects as an installer, which does not reply to a handshake as a deck does.
+    /// The same for an onlooker. It does not count as a deck, so no prompt waits for it, and it replies to no handshake.
     pub fn observe(workspace: &Workspace, listener: impl FnMut(Event) + Send + 'static) -> Self {
-        Self::start(workspace, Role::Installer, Box::new(listener))
+        Self::start(workspace, Role::Onlooker, Box::new(listener))
     }
 
     fn start(workspace: &Workspace, role: Role, listener: Box<dyn FnMut(Event) + Send>) -> Self {

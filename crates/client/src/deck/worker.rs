@@ -19,17 +19,18 @@ use super::{
     view::{Card, Connectivity, Opened, Session, View, open},
 };
 use crate::{gateway::ErrorKind, random, random_id};
+use slopdeck_core::wire::ONLOOKER;
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(15);
 /// A gateway on this machine costs nothing to try.
 const LONGEST_LOCAL_WAIT: Duration = Duration::from_secs(2);
 
-/// Which side of a handshake a connection is on.
+/// Whether a connection counts as a deck.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Deck,
-    Installer,
+    Onlooker,
 }
 
 pub(super) struct Worker {
@@ -47,7 +48,8 @@ impl Worker {
     pub fn new(controls: Controls, role: Role, dropped: Receiver<()>, listener: Box<dyn FnMut(Event) + Send>) -> Self {
         let gateway = controls.gateway.clone();
         let key = controls.key.clone();
-        let caller = Caller { gateway, key, deck: random_id(), last_event: None };
+        let deck = if role == Role::Onlooker { format!("{ONLOOKER}{}", random_id()) } else { random_id() };
+        let caller = Caller { gateway, key, deck, last_event: None };
         Self { controls, role, dropped, listener, caller, contents: HashMap::new(), unended: VecDeque::new() }
     }
 
@@ -114,7 +116,7 @@ impl Worker {
         let opened = keys.opens_handshake(&session);
         if alert && self.role == Role::Deck {
             // If the reply is lost, the installer says that no deck confirmed.
-            _ = gateway.greet(key, &Greeting { session: session.clone(), opened });
+            _ = gateway.greet(key, &Greeting { session: session.clone(), opened, origin: None });
         }
         if opened {
             (self.listener)(Event::Handshake(session));

@@ -8,7 +8,7 @@ use hyper_util::client::legacy::connect::{HttpConnector, proxy::Tunnel};
 use slopdeck_core::limits::LINK_BYTES;
 use tokio::{net::TcpStream, time::timeout};
 use tokio_tungstenite::{
-    MaybeTlsStream, WebSocketStream, client_async_tls_with_config,
+    Connector, MaybeTlsStream, WebSocketStream, client_async_tls_with_config,
     tungstenite::{self, ClientRequestBuilder, Message, protocol::WebSocketConfig},
 };
 use tower_service::Service;
@@ -53,10 +53,12 @@ impl Socket {
             Err(_) => return Err(Unopened::Unreached(ErrorKind::timed_out())),
         };
 
+        let tls = address.root().map(trusting).transpose();
+        let tls = tls.map_err(|error| Unopened::Unreached(ErrorKind::unreachable(&error)))?;
         let limit = Some(LINK_BYTES);
         let config =
             WebSocketConfig::default().read_buffer_size(16 * 1024).max_message_size(limit).max_frame_size(limit);
-        let upgrade = Box::pin(client_async_tls_with_config(request, stream, Some(config), None));
+        let upgrade = Box::pin(client_async_tls_with_config(request, stream, Some(config), tls));
         let refusal = match timeout(HANDSHAKE, upgrade).await {
             Ok(Ok((wire, _))) => return Ok(Self(wire)),
             Ok(Err(tungstenite::Error::Http(response))) => {
@@ -91,6 +93,14 @@ impl Socket {
     pub async fn close(&mut self) {
         _ = timeout(GOODBYE, self.0.close(None)).await;
     }
+}
+
+fn trusting(root: &[u8]) -> Result<Connector, rustls::Error> {
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add(root.into())?;
+    let config =
+        rustls::ClientConfig::builder_with_provider(http::cryptography()).with_safe_default_protocol_versions()?;
+    Ok(Connector::Rustls(config.with_root_certificates(roots).with_no_client_auth().into()))
 }
 
 async fn connect(address: &Address, proxy: Option<&Proxy>) -> Result<TcpStream, Box<dyn Error + Send + Sync>> {

@@ -35,6 +35,12 @@ impl Access {
         Self { lock, buckets: Default::default(), rotation: None }
     }
 
+    /// Whether it has the keys of a standing workspace whose tokens have since been changed or removed.
+    pub fn is_outdated(&self, settings: &Settings) -> bool {
+        WorkspaceKind::of(&self.lock.workspace) == WorkspaceKind::Standing
+            && settings.standing.as_ref() != Some(&self.lock)
+    }
+
     /// Admits one request to a route that needs the `needed` key, or either key if that is `None`.
     ///
     /// # Errors

@@ -8,6 +8,8 @@ use super::WorkspaceId;
 pub const PROTOCOL: u32 = 1;
 /// Request header of `GET /api/stream`: the deck's id. A new stream replaces an older one of the same id.
 pub const DECK_HEADER: &str = "slopdeck-deck";
+/// How the id of an onlooker begins. It is sent all that a deck is, but does not count as one, so no prompt waits for it.
+pub const ONLOOKER: &str = "onlooker-";
 /// Response header of a hold whose card is up: the card's id.
 pub const CARD_HEADER: &str = "slopdeck-card";
 /// The subprotocol of `GET /api/socket`. A deck also offers `key.<base64url of its key>`, `deck.<its id>`

@@ -196,6 +196,10 @@ pub struct Greeting {
     pub session: SessionId,
     /// False if the id was sealed with a secret that the deck lacks.
     pub opened: bool,
+    /// The address from which a browser loaded the deck. Other decks have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub origin: Option<String>,
 }
 
 /// Why a connection ends for good.

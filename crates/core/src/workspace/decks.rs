@@ -8,7 +8,7 @@ use super::Output;
 use crate::{
     Millis,
     limits::{DECKS, RING_EVENTS},
-    wire::{Bye, DeckId, Ended, Handshake, Message},
+    wire::{Bye, DeckId, Ended, Handshake, Message, ONLOOKER},
 };
 
 /// How long cards outlast the last deck: enough for a reload, or a blip of the network.
@@ -47,8 +47,10 @@ impl Decks {
         Self { epoch: epoch.into(), ..Self::default() }
     }
 
+    /// How many could allow a call, which leaves out onlookers.
     pub fn count(&self) -> usize {
-        self.connections.decks.len()
+        let is_onlooker = |id: &DeckId| id.as_str().starts_with(ONLOOKER);
+        self.connections.decks.iter().filter(|(_, id)| !id.as_ref().is_some_and(is_onlooker)).count()
     }
 
     pub fn connected(&self) -> Vec<ConnectionId> {
@@ -57,7 +59,7 @@ impl Decks {
 
     /// When to stop waiting for a deck, if none is connected.
     pub fn given_up_at(&self) -> Option<Millis> {
-        if self.connections.decks.is_empty() { Some(self.expected_until) } else { None }
+        if self.count() == 0 { Some(self.expected_until) } else { None }
     }
 
     pub fn expect_comeback(&mut self, now: Millis) {
@@ -80,7 +82,7 @@ impl Decks {
         if let Some((old, _)) = self.connections.decks.iter_mut().find(|(_, other)| id.is_some() && *other == id) {
             outputs.push(Output::Close(std::mem::replace(old, connection)));
         } else {
-            if self.count() >= DECKS {
+            if self.connections.decks.len() >= DECKS {
                 dismiss(self.connections.decks.remove(0).0, Bye::Displaced, outputs);
             }
             self.connections.decks.push((connection, id));
@@ -97,7 +99,9 @@ impl Decks {
     }
 
     pub fn remove(&mut self, now: Millis, connection: ConnectionId) {
-        if self.connections.decks.extract_if(.., |(other, _)| *other == connection).count() > 0 {
+        let before = self.count();
+        self.connections.decks.retain(|(other, _)| *other != connection);
+        if self.count() < before {
             self.expected_until = now + GRACE;
         }
     }
@@ -123,7 +127,7 @@ impl Decks {
             }
             self.ring.push_back((self.sent, replay));
         }
-        if self.count() > 0 {
+        if !self.connections.decks.is_empty() {
             outputs.push(Output::Send { to: self.connected(), id: Some(self.id(self.sent)), message: message.into() });
         }
     }

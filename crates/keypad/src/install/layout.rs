@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use slopdeck_client::files;
 
 use super::json::read_json;
+use crate::consent::{COMPACT, GO_ON};
 use crate::{action::Action, bundle, log};
 
 pub const PROFILE: &str = "slopdeck";
@@ -49,7 +50,7 @@ impl Layout {
             Self::Fifteen => {
                 let choices = (1..=4).map(|option| (Choice, json!({ "option": option }))).collect();
                 let keycap = |prompt, label, icon| (Keycap, json!({ "prompt": prompt, "label": label, "icon": icon }));
-                let keycaps = vec![keycap("Continue.", "Go on", "play"), keycap("/compact", "Compact", "compress")];
+                let keycaps = vec![keycap(GO_ON, "Go on", "play"), keycap(COMPACT, "Compact", "compress")];
                 let rows = [
                     plain(&[Sessions, Approve, Status, Deny, Stop]),
                     choices,

@@ -18,7 +18,10 @@ use self::{
     detect::{App, Device, Host, Running},
     layout::{Layout, PROFILE},
 };
-use crate::{bundle, flatpak, workstation::Workstation};
+use crate::{bundle, consent::Consent, flatpak, workstation::Workstation};
+
+const OPEN_HOST: &str = "OpenDeck takes key presses from any device on your network and from any web page on this computer.\n\
+    If the keys could approve commands and send prompts, so could they.";
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "they are flags")]
@@ -38,7 +41,13 @@ pub struct Args {
     /// Lay out only this keypad, by the id that --detect-only prints
     #[arg(long, value_name = "ID", conflicts_with = "no_layout")]
     device: Option<String>,
-    /// Take the defaults without asking
+    /// Let the keys approve and send under OpenDeck, although other devices and web pages can press them
+    #[arg(long)]
+    trust_host: bool,
+    /// Lock those keys again
+    #[arg(long, conflicts_with = "trust_host")]
+    no_trust_host: bool,
+    /// Take the defaults without asking. The keys stay locked under OpenDeck unless you have unlocked them
     #[arg(long, short)]
     yes: bool,
 }
@@ -75,6 +84,9 @@ pub fn install(args: &Args) -> Result<()> {
             "OpenDeck is running, and would overwrite the layout. Quit it from its tray icon and run this again, or pass --no-layout. Nothing was changed"
         );
     }
+    if hosts.iter().any(|host| host.app != App::StreamDeck) {
+        settle_trust(args, &workstation.folders())?;
+    }
     for host in &hosts {
         place_in(host, &workstation, args.dev)?;
     }
@@ -96,6 +108,38 @@ pub fn install(args: &Args) -> Result<()> {
     Ok(())
 }
 
+fn is_asking(args: &Args) -> bool {
+    !args.yes && io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Settles whether the keys may approve and send under OpenDeck. An earlier answer stands.
+fn settle_trust(args: &Args, folders: &Folders) -> Result<()> {
+    let mut consent = Consent::load(folders);
+    if args.trust_host || args.no_trust_host {
+        consent.trusts_host = Some(args.trust_host);
+    } else if consent.trusts_host != Some(true) {
+        println!("\n{OPEN_HOST}\n");
+        if is_asking(args) {
+            let question = "Let the keys approve commands and send prompts all the same?";
+            consent.trusts_host = Some(cliclack::confirm(question).initial_value(false).interact()?);
+        }
+    }
+    consent.save(folders)?;
+    if consent.trusts_host == Some(true) {
+        println!("✓  The keys can approve and send under OpenDeck. --no-trust-host locks them again.");
+    } else {
+        println!("·  The keys only show and refuse. To unlock the others: slopdeck keypad install --trust-host");
+    }
+    Ok(())
+}
+
+/// Whether this program is the plugin in the folder of Elgato's software. Any other host is taken to be open to all.
+pub fn is_in_stream_deck() -> bool {
+    // Not `current_exe`, which follows the link of a `--dev` install out of the plugin's folder.
+    let program = env::args_os().next().and_then(|program| std::path::absolute(program).ok()).unwrap_or_default();
+    detect::hosts().iter().any(|host| host.app == App::StreamDeck && program.starts_with(plugin_folder(host)))
+}
+
 pub fn repair() -> Result<()> {
     let workstation = Workstation::here()?;
     let recorded = fs::read(record(&workstation)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
@@ -107,6 +151,9 @@ pub fn repair() -> Result<()> {
         if let Some(dev) = recorded.get(&folder).copied().or_else(present) {
             place_in(&host, &workstation, dev)?;
             println!("·  If {} is running, restart it.", host.name());
+            if host.app != App::StreamDeck && Consent::load(&workstation.folders()).trusts_host.is_none() {
+                println!("·  Its keys only show and refuse until you unlock them: slopdeck keypad install");
+            }
         }
     }
     Ok(())
@@ -161,9 +208,6 @@ fn describe(host: &Host, running: &Running, wanted: Option<Layout>, folders: &Fo
     if host.app == App::Flatpak && !flatpak::is_let_in(folders) {
         warn(&flatpak::advice(folders));
     }
-    warn(
-        "OpenDeck listens for plugins on every network interface, with no password, and these keys show and approve commands. Block its ports (57116 and 57118 by default) in your firewall.",
-    );
 }
 
 fn choose_layouts<'a>(hosts: &'a [Host], args: &Args) -> Result<Vec<(&'a Host, String, Layout)>> {
@@ -177,7 +221,7 @@ fn choose_layouts<'a>(hosts: &'a [Host], args: &Args) -> Result<Vec<(&'a Host, S
         );
         ensure!(devices.len() == 1 || args.layout.is_none(), "OpenDeck knows several keypads. Name one with --device");
     }
-    let asking = !args.yes && args.layout.is_none() && io::stdin().is_terminal() && io::stderr().is_terminal();
+    let asking = is_asking(args) && args.layout.is_none();
     let mut chosen = Vec::new();
     for (host, Device { id, layout, .. }) in devices {
         let Some(layout) = args.layout.or(layout) else { continue };
@@ -244,7 +288,9 @@ fn remove(path: &Path) -> io::Result<bool> {
 }
 
 pub fn uninstall() -> Result<()> {
-    _ = fs::remove_file(record(&Workstation::here()?));
+    let workstation = Workstation::here()?;
+    _ = fs::remove_file(record(&workstation));
+    Consent::forget(&workstation.folders());
     let mut found = false;
     for host in detect::hosts() {
         let folder = plugin_folder(&host);

@@ -58,6 +58,9 @@ fn step(from: Option<usize>, ticks: i32, length: usize) -> usize {
 
 impl Pad {
     pub(super) fn turned(&mut self, id: &str, ticks: i32) {
+        if let Some(lock) = self.keys.get(id).and_then(|key| self.lock(id, key)) {
+            return self.finish(id, Err(lock.failure()));
+        }
         if let Some(key) = self.keys.get_mut(id).filter(|key| key.action == Action::Dial && ticks != 0) {
             key.notice = None;
             let function = key.settings.function;

@@ -59,6 +59,9 @@ impl Pad {
     }
 
     fn face(&self, id: &str, key: &Key) -> Face {
+        if let Some(lock) = self.lock(id, key) {
+            return if key.action == Action::Dial { Face::Knob(lock.face()) } else { lock.face().into() };
+        }
         let resting = key.action.button();
         let button = match (key.action, &key.notice, &self.workspace.view) {
             (Action::Status, _, _) if self.review.is_some() || key.notice.is_none() => return self.status_face(),

@@ -10,7 +10,7 @@ use slopdeck_core::{
 use slopdeck_steer::{self as steer, Session};
 
 use super::Feed;
-use crate::{action::Settings, host::Event};
+use crate::{action::Settings, consent::Consent, host::Event};
 
 /// Why something did not happen: a word or two for the key, and a sentence for the log.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -82,6 +82,8 @@ pub enum Outcome {
 #[derive(Debug)]
 pub enum Input {
     Host(Event),
+    /// What the person has agreed to has changed.
+    Consent(Consent),
     Gateway(Feed),
     Left(Departure),
     /// A turn has ended.
@@ -150,5 +152,7 @@ pub enum Presence {
     Absent,
     /// Reads the state without counting as a deck, since nothing here could approve a card.
     Watching,
+    /// Is sent the cards that are up for other decks, and can refuse them. It does not count as a deck.
+    Onlooker,
     Deck,
 }

@@ -3,6 +3,7 @@
 mod answers;
 mod dial;
 mod hold;
+mod lock;
 mod look;
 mod messages;
 mod pages;
@@ -33,6 +34,7 @@ pub use self::{
 };
 use crate::{
     action::{Action, Function, Settings},
+    consent::Consent,
     host::{Event, Kind},
 };
 
@@ -70,6 +72,7 @@ pub struct Pad {
     now: Millis,
     ticked_at: Millis,
     keys: BTreeMap<String, Key>,
+    consent: Consent,
     unplugged: HashSet<String>,
     workspace: Workspace,
     /// The card in front.
@@ -100,6 +103,7 @@ impl Default for Pad {
             now: 0,
             ticked_at: 0,
             keys: BTreeMap::new(),
+            consent: Consent::default(),
             unplugged: HashSet::new(),
             workspace: Workspace::default(),
             review: None,
@@ -126,6 +130,10 @@ impl Pad {
         self.now = self.now.max(now);
         match input {
             Input::Host(event) => self.host(event),
+            Input::Consent(consent) => {
+                self.consent = consent;
+                self.keys.values_mut().for_each(|key| key.hold = None);
+            }
             Input::Gateway(feed) => self.workspace.take(feed, self.now),
             Input::Ended { session, flashes } => self.workspace.take_end(*session, flashes, self.now),
             Input::Left(departure) => self.note_departure(&departure),
@@ -188,7 +196,8 @@ impl Pad {
     pub fn needs(&self) -> Needs {
         let any = |wanted: &dyn Fn(&Key) -> bool| self.showing().any(|(_, key)| wanted(key));
         let gateway = match (self.shows(Action::Approve), any(&|key| key.action.needs_gateway())) {
-            (true, _) => Presence::Deck,
+            (true, _) if self.is_trusted() => Presence::Deck,
+            (true, _) => Presence::Onlooker,
             (false, true) => Presence::Watching,
             (false, false) => Presence::Absent,
         };
@@ -198,7 +207,7 @@ impl Pad {
                 || key.settings.function.needs_desktop()
                 || (modless && key.action.falls_back_to_desktop())
         });
-        Needs { gateway, desktop, voice: self.shows(Action::Voice) }
+        Needs { gateway, desktop, voice: self.shows(Action::Voice) && self.is_trusted() }
     }
 
     fn host(&mut self, Event { kind, action, context: id, device, payload }: Event) {

@@ -10,7 +10,9 @@ use slopdeck_core::{
 };
 use slopdeck_steer as steer;
 
-use super::{AFTER_CARD, Effect, Failure, Hold, LONG_PRESS, Outage, Outcome, Pad, Route, Run, review::Review};
+use super::{
+    AFTER_CARD, Effect, Failure, Hold, LONG_PRESS, Outage, Outcome, Pad, Route, Run, lock::Lock, review::Review,
+};
 use crate::action::{Action, Settings};
 
 /// `Ok(None)` is a press that changed only what the keys show.
@@ -33,6 +35,9 @@ impl Pad {
         // A press of any key takes back a tap that waits for its confirmation.
         for (other, key) in &mut self.keys {
             key.hold.take_if(|hold| other == id || !hold.is_down());
+        }
+        if let Some(lock) = self.keys.get(id).and_then(|key| self.lock(id, key)) {
+            return self.finish(id, Err(lock.failure()));
         }
         if confirms {
             return self.held(id);
@@ -72,8 +77,9 @@ impl Pad {
     }
 
     pub(super) fn released(&mut self, id: &str) {
+        let can_dictate = self.voice.is_ok() && self.is_trusted();
         let Some(key) = self.keys.get_mut(id) else { return };
-        if key.action == Action::Voice && self.voice.is_ok() {
+        if key.action == Action::Voice && can_dictate {
             self.finish(id, Ok(Some(Effect::Voice(json!({ "do": "up" })))));
         } else if let Some(hold) = key.hold.take_if(|hold| hold.is_down()) {
             key.hold = hold.release(self.now).filter(|_| !key.hidden);
@@ -103,7 +109,7 @@ impl Pad {
     pub(super) fn finish(&mut self, id: &str, result: Pressed) {
         let mut onward = None;
         if let Ok(Some(Effect::Answer(card, answer))) = &result {
-            if *answer == Answer::Ask {
+            if *answer == Answer::Ask && self.is_trusted() {
                 onward = self.destination().map(|session| Effect::Go(Box::new(session.clone())));
             }
             self.note_answer(card, answer);
@@ -160,6 +166,7 @@ impl Pad {
         match &self.workspace.view {
             Err(Outage::Displaced) => Ok(Some(Effect::Rejoin)),
             _ if self.workspace.holds_cards(self.now, &self.outbox) => Err(plainly("A card waits on another deck.")),
+            _ if !self.is_trusted() => Err(Lock::Host.failure()),
             _ => self.steer(steer::Action::Submit, json!({ "do": "send" })),
         }
     }

@@ -58,7 +58,7 @@ impl Reporter {
             return;
         }
         let saying = why.unwrap_or_else(|| match &feed {
-            Feed::View { deck: true, .. } => "connected as a deck".into(),
+            Feed::View { deck: true, .. } => "connected".into(),
             Feed::View { deck: false, .. } => "watching: no Approve key is showing, so this is not a deck".into(),
             Feed::Lost(outage) => outage.failure().message,
         });
@@ -293,7 +293,11 @@ impl Keeper {
             Event::Ended { session, alert, .. } => reporter.inbox.input(Input::Ended { session, flashes: alert }),
             _ => {}
         };
-        let deck = (presence == Presence::Deck).then(|| Deck::connect(workspace, listener));
+        let deck = match presence {
+            Presence::Deck => Some(Deck::connect(workspace, listener)),
+            Presence::Onlooker => Some(Deck::observe(workspace, listener)),
+            Presence::Watching | Presence::Absent => None,
+        };
         self.reporter.shared().controls = deck.as_ref().map(|deck| deck.controls().clone());
         self.kept = Some(Kept { presence, pairing, _deck: deck });
         self.polled = None;

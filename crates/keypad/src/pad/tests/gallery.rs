@@ -159,6 +159,12 @@ fn no_two_states_look_alike() {
     gallery.turns();
     gallery.cards();
     gallery.steering();
+    let consent = gallery.desk.pad.consent.clone();
+    gallery.desk.event("willAppear", "keycap.new", &json!({ "settings": { "prompt": "Something new" } }));
+    gallery.snap("keycap.new");
+    gallery.desk.take(Input::Consent(Consent::default()));
+    gallery.snap("approve");
+    gallery.desk.take(Input::Consent(consent));
     gallery.publish("keypad-faces", 10);
     gallery.keycaps();
     gallery.publish("keypad-keycaps", 12);

@@ -2,8 +2,11 @@
 
 mod cards;
 mod gallery;
+mod locks;
 mod steering;
 mod taps;
+
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use slopdeck_client::deck::{self, Card, Connectivity, View};
@@ -14,7 +17,7 @@ use slopdeck_core::{
 use slopdeck_steer::{Limit, Session, Usage};
 
 use super::{Effect, Failure, Feed, Input, Pad, Steering};
-use crate::{action::PLUGIN, draw::Face};
+use crate::{action::PLUGIN, consent::Consent, draw::Face};
 
 /// The gateway's clock is far from ours.
 const EPOCH: Millis = 1_700_000_000_000;
@@ -29,6 +32,7 @@ struct Desk {
 impl Desk {
     fn new(keys: &[&str]) -> Self {
         let mut desk = Self { pad: Pad::default(), now: 0, effects: Vec::new() };
+        desk.take(Input::Consent(Consent { trusts_host: Some(true), ..Consent::default() }));
         for key in keys {
             let settings = match key.split_once('.') {
                 Some(("choice", option)) => json!({ "option": option.parse::<u8>().unwrap() }),
@@ -69,8 +73,16 @@ impl Desk {
         self.event(event, key, &json!({}));
     }
 
+    /// Adds a key, and confirms what it runs.
     fn add(&mut self, key: &str, settings: &Value) {
         self.event("willAppear", key, &json!({ "settings": settings }));
+        let mut consent = self.pad.consent.clone();
+        let mut waiting = BTreeMap::new();
+        self.pad.update_unconfirmed(&mut waiting);
+        if !waiting.is_empty() {
+            consent.confirmed.extend(waiting);
+            self.take(Input::Consent(consent));
+        }
     }
 
     fn press(&mut self, key: &str) {

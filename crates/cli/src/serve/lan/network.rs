@@ -1,8 +1,14 @@
-//! This machine's addresses on its local networks.
+//! This machine's addresses and its name on its local networks.
 
-use std::net::{IpAddr, Ipv4Addr};
+use std::{
+    net::{IpAddr, Ipv4Addr, ToSocketAddrs},
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
 
-use slopdeck_client::Address;
+/// A system with no multicast DNS takes seconds to say that it does not know a name.
+const LOOKUP: Duration = Duration::from_millis(700);
 
 /// How the interfaces of containers, virtual machines and tunnels begin. A phone is seldom behind one.
 const VIRTUAL_NAMES: [&str; 11] =
@@ -26,9 +32,42 @@ impl Interface {
     }
 }
 
-/// The gateway's address on each network, the likeliest for a phone first.
-pub fn addresses(port: u16) -> Vec<Address> {
-    ranked(interfaces()).iter().filter_map(|ip| format!("http://{ip}:{port}").parse().ok()).collect()
+/// Its address on each network, the likeliest for a phone first.
+pub fn addresses() -> Vec<Ipv4Addr> {
+    ranked(interfaces())
+}
+
+/// The name that it answers to by multicast DNS, if it does answer.
+pub fn local_name() -> Option<String> {
+    let name = host_name()?.split('.').next()?.trim().to_ascii_lowercase();
+    let is_label = name.chars().all(|character| character.is_ascii_alphanumeric() || character == '-');
+    if is_label && !name.is_empty() { Some(format!("{name}.local")) } else { None }
+}
+
+/// Whether this machine finds one of its own network addresses under `name`.
+pub fn resolves(name: &str) -> bool {
+    let name = name.to_owned();
+    let (sender, outcome) = mpsc::channel();
+    thread::spawn(move || sender.send((name, 0).to_socket_addrs()));
+    let Ok(Ok(mut found)) = outcome.recv_timeout(LOOKUP) else { return false };
+    let own = addresses();
+    found.any(|found| matches!(found.ip(), IpAddr::V4(ip) if own.contains(&ip)))
+}
+
+#[cfg(target_os = "macos")]
+fn host_name() -> Option<String> {
+    let told = std::process::Command::new("/usr/sbin/scutil").args(["--get", "LocalHostName"]).output().ok()?;
+    String::from_utf8(told.stdout).ok()
+}
+
+#[cfg(all(unix, not(target_os = "macos")))]
+fn host_name() -> Option<String> {
+    rustix::system::uname().nodename().to_str().ok().map(Into::into)
+}
+
+#[cfg(windows)]
+fn host_name() -> Option<String> {
+    std::env::var("COMPUTERNAME").ok()
 }
 
 #[cfg(unix)]
