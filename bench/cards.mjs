@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { profileFlags } from '../scripts/lib/builds.mjs';
 import { root, target } from '../scripts/lib/run.mjs';
 import { scratch } from '../tests/support/paths.mjs';
 import { payload } from '../tests/support/payloads.mjs';
@@ -29,7 +30,7 @@ function noise(count, kinds, end = '\n') {
 /** @returns {Row[]} */
 function workstation() {
   const file_path = join(scratch('bench'), 'file.txt');
-  const run = ['run', '--quiet', '--locked', '--release', '--target-dir', target];
+  const run = ['run', '--quiet', '--locked', ...profileFlags(), '--target-dir', target];
   /** @type {(text: string, tool: string, input: object) => { ms: number, card: { change: { caveat: string | null } } }} */
   const time = (text, tool, input) => {
     writeFileSync(file_path, text);

@@ -48,8 +48,8 @@ async function latency() {
     measure: '`serve`: hook, answer, decision, median',
     value,
     baseline,
-    target: '1.3x',
-    met: ours <= bare * 1.3,
+    target: '1.1x',
+    met: ours <= bare * 1.1,
   };
 }
 
@@ -75,7 +75,7 @@ async function memory() {
   await served.stop();
   const mb = (/** @type {number} */ size) => `${Math.round(size)} MB`;
   return [
-    { measure: '`serve`: most memory in 20,000 hooks', value: mb(first), target: '300 MB', met: first <= 300 },
+    { measure: '`serve`: most memory in 20,000 hooks', value: mb(first), target: '130 MB', met: first <= 130 },
     {
       measure: '`serve`: the same in the next 20,000',
       value: mb(second),

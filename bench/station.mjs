@@ -1,7 +1,7 @@
 // What hooks and the station cost a workstation, and how soon a deck hears. docs/performance.md has the methods.
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -60,7 +60,7 @@ async function addedToACall(workspace, url) {
   model.close();
   const [bare, relay, direct] = times.map(median);
   const baseline = `a call takes ${bare.toFixed(1)} ms with no hooks; direct hooks add ${(direct - bare).toFixed(0)} ms`;
-  return atMost('Added to a tool call, gateway 100 ms away', relay - bare, 5, 'ms', baseline);
+  return atMost('Added to a tool call, gateway 100 ms away', relay - bare, 4, 'ms', baseline);
 }
 
 /**
@@ -89,7 +89,7 @@ async function repeat(station, command, body) {
 async function hooks(station, gated, recorder) {
   const idler = join(scratch('idler'), 'idler');
   execFileSync('rustc', ['-O', '-C', 'strip=debuginfo', '-o', idler, '-'], { input: 'fn main() {}' });
-  const [hook, result] = [[program('slopdeck'), 'hook'], payload('PostToolUse.Bash')];
+  const [hook, result] = [[program('slopdeck-relay'), 'hook'], payload('PostToolUse.Bash')];
   await station.hook(payload('UserPromptSubmit'));
   const [pid] = station.stations();
   const [bare, before] = [await repeat(station, [idler], result), cpuMs(pid)];
@@ -109,11 +109,11 @@ async function hooks(station, gated, recorder) {
   const direct = `a direct hook sends ${(JSON.stringify(edit).length / 1e6).toFixed(1)} MB`;
   return [
     atMost(
-      'CPU of one hook, gateway on https',
-      cpu,
-      2,
-      'ms',
-      `a Rust program that does nothing: ${bare.cpu.toFixed(2)} ms`,
+      'CPU of one hook, over a Rust program that does nothing',
+      cpu / bare.cpu,
+      1.3,
+      'times',
+      `${cpu.toFixed(2)} ms against ${bare.cpu.toFixed(2)} ms`,
     ),
     { measure: "  and the station's share", value: `${share.toFixed(2)} ms` },
     atMost(
@@ -153,7 +153,7 @@ async function hookToCard(workspace, station) {
     await sleep(200);
   }
   for (const part of [deck, far]) part.close();
-  return atMost('Hook to card, both ends 100 ms from the gateway, https', median(samples), ROUND_TRIP_MS + 10, 'ms');
+  return atMost('Hook to card, both ends 100 ms from the gateway, https', median(samples), ROUND_TRIP_MS + 8, 'ms');
 }
 
 /**
@@ -262,6 +262,8 @@ export default async function measure() {
     const workspace = await mint();
     const station = overHttps(workspace);
     return [
+      atMost('The command on disk', statSync(program('slopdeck')).size / 1e6, 8, 'MB'),
+      { measure: 'The relay on disk', value: `${(statSync(program('slopdeck-relay')).size / 1e6).toFixed(2)} MB` },
       ...(await hooks(station, await install(workspace, { url: far.url, flags: ['--gate', 'high'] }), far)),
       await hookToCard(workspace, station),
       await addedToACall(await mint(), far.url),

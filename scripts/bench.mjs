@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { buildEverything, buildRustWorker } from './lib/builds.mjs';
+import { buildEverything, buildRustWorker, tuneForShipping } from './lib/builds.mjs';
 import { main, root, Stop, step } from './lib/run.mjs';
 import { installTestTools } from './lib/test-tools.mjs';
 import { installPackages, node, useToolchain } from './lib/toolchain.mjs';
@@ -53,6 +53,7 @@ await main(() => {
   useToolchain({ rust: true });
   installPackages();
   installTestTools();
+  tuneForShipping();
   buildEverything();
   buildRustWorker('baseline', ['bench/baseline'], ['WorkspaceObject']);
   const rows = areas.flatMap(measure);

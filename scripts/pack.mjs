@@ -1,7 +1,7 @@
 // Builds what the npm package holds. `npm pack` runs it first, and so does an install from a git URL.
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildDeck, buildPrograms, buildWorker, program } from './lib/builds.mjs';
+import { buildDeck, buildPrograms, buildWorker, program, tuneForShipping } from './lib/builds.mjs';
 import { exe, main, root, Stop } from './lib/run.mjs';
 import { installPackages, useToolchain } from './lib/toolchain.mjs';
 
@@ -14,11 +14,12 @@ await main(() => {
   for (const option of ['global', 'location', 'prefix', 'dry_run']) delete process.env[`npm_config_${option}`];
   useToolchain({ rust: true });
   installPackages();
+  tuneForShipping();
   buildWorker();
   buildDeck();
   buildPrograms('slopdeck');
 
   const folder = join(root, 'dist/bin', `${process.platform}-${process.arch}`);
   mkdirSync(folder, { recursive: true });
-  copyFileSync(program('slopdeck'), join(folder, `slopdeck${exe}`));
+  for (const name of ['slopdeck', 'slopdeck-relay']) copyFileSync(program(name), join(folder, name + exe));
 });

@@ -6,20 +6,16 @@ import { installPackages, node, useToolchain } from './lib/toolchain.mjs';
 
 await main(() => {
   if (!existsSync(program('slopdeck')))
-    step('The first start builds everything, which takes about five minutes on two cores.');
+    step('The first start builds everything, which takes about three minutes on two cores.');
   inStages([
     () => {
       useToolchain({ rust: true });
       beginPrograms('slopdeck');
     },
     installPackages,
-    buildWorker,
     buildDeck,
-    () => {
-      if (!existsSync(program('slopdeck')))
-        step('The command has been building meanwhile. It may need two more minutes.');
-      buildPrograms('slopdeck');
-    },
+    () => buildPrograms('slopdeck'),
+    () => buildWorker('quick'),
   ]);
 
   const flags = process.argv.slice(2);

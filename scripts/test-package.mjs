@@ -1,4 +1,4 @@
-// `npm run test:package`: installs the last commit in each of the ways that it ships. It builds everything three times.
+// `npm run test:package`: installs the last commit in each of the ways that it ships. It builds everything several times.
 import { main } from './lib/run.mjs';
 import { runWithGateway } from './lib/with-gateway.mjs';
 

@@ -6,9 +6,12 @@ import { join } from 'node:path';
 import { beginWorker, buildEverything, NATIVE, PROGRAMS, WORKERS } from './lib/builds.mjs';
 import { main, root, run, Stop, step } from './lib/run.mjs';
 import { installTestTools } from './lib/test-tools.mjs';
-import { installPackages, node, useToolchain, WASM } from './lib/toolchain.mjs';
+import { installPackages, node, OTHER_SYSTEMS, rustForOtherSystems, useToolchain, WASM } from './lib/toolchain.mjs';
 
 process.env.SLOPDECK_TEST_PROFILE ??= 'debug';
+
+/** By the names under which they link. */
+const LIBRARIES_IN_C = ['ring_core_0_17_14_'];
 
 function lint() {
   step('rustfmt, Biome and the type checker');
@@ -26,6 +29,18 @@ function lint() {
     ...WORKERS.flatMap((name) => ['--package', name]),
     ...strictly,
   ]);
+}
+
+/** Type-checks and lints the code for macOS and Windows. */
+function lintForOtherSystems() {
+  const env = rustForOtherSystems();
+  for (const system of OTHER_SYSTEMS) {
+    step(`clippy for ${system}`);
+    // These would compile C with that system's own compiler. A check links nothing, so their build scripts are left out.
+    const unbuilt = LIBRARIES_IN_C.flatMap((name) => ['--config', `target.${system}.${name}.rustc-cfg=[]`]);
+    const flags = ['--locked', '--target', system, ...PROGRAMS, '--all-targets', ...unbuilt];
+    run('cargo', ['clippy', ...flags, '--', '--deny', 'warnings'], env);
+  }
 }
 
 /** @param {string} area */
@@ -51,6 +66,7 @@ await main(() => {
   installPackages();
   if (linux) installTestTools();
   if (wanted.includes('lint')) lint();
+  if (linux && wanted.includes('lint')) lintForOtherSystems();
   if (wanted.includes('rust')) {
     step('Rust tests');
     run('cargo', ['test', '--locked', ...PROGRAMS, '--quiet']);

@@ -53,21 +53,21 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-unknown-unknown
       - run: npm ci
       - name: Build the programs and the keypad plugin
-        run: npm run build -- cli keypad voice desktop
+        run: npm run build -- --ship cli keypad voice desktop
       - name: Check that the tag, the package and the command agree on the version
         run: |
           version=$(node -p "require('./package.json').version")
-          test "$("target/release/slopdeck$EXE" --version)" = "slopdeck $version"
+          test "$("target/ship/slopdeck$EXE" --version)" = "slopdeck $version"
           test "$GITHUB_REF_TYPE" != tag || test "$GITHUB_REF_NAME" = "v$version"
       - if: runner.os == 'Windows'
         name: Check that no program needs the Visual C++ runtime, which a fresh Windows lacks
         run: |
-          if grep --files-with-matches --ignore-case 'vcruntime140\.dll' target/release/slopdeck*.exe; then exit 1; fi
+          if grep --files-with-matches --ignore-case 'vcruntime140\.dll' target/ship/slopdeck*.exe; then exit 1; fi
       - name: Make the archive
         run: |
           mkdir -p release "archive/slopdeck-$SYSTEM" "bin-for-npm/$SYSTEM"
-          cp target/release/slopdeck{,-keypad,-voice,-desktop}"$EXE" LICENSE "archive/slopdeck-$SYSTEM"
-          cp "target/release/slopdeck$EXE" "bin-for-npm/$SYSTEM"
+          cp target/ship/slopdeck{,-relay,-keypad,-voice,-desktop}"$EXE" LICENSE "archive/slopdeck-$SYSTEM"
+          cp target/ship/slopdeck{,-relay}"$EXE" "bin-for-npm/$SYSTEM"
           cp dist/dev.slopdeck.keypad.streamDeckPlugin "release/slopdeck-$SYSTEM.streamDeckPlugin"
           cd archive
           if [ "$RUNNER_OS" = Windows ]; then

@@ -11,8 +11,16 @@ import { bundleWorker } from './wasm.mjs';
 const BINDGEN = 'slopdeck-bindgen';
 const CARGO_BUILD = ['build', '--locked', '--target-dir', target];
 
-/** Whether the programs are built in cargo's `dev` profile, as `npm test` asks by default. */
-const debug = () => process.env.SLOPDECK_TEST_PROFILE === 'debug';
+/**
+ * How the programs are built. `npm test` asks for `debug`, a checkout's own are `release`, and `ship` is tuned.
+ * It is kept in a variable, so that the processes of the tests and the benchmark find the same programs.
+ */
+const profile = () => process.env.SLOPDECK_TEST_PROFILE ?? 'release';
+
+/** Has every later build made as for a package, which takes several times as long. */
+export function tuneForShipping() {
+  process.env.SLOPDECK_TEST_PROFILE = 'ship';
+}
 
 /**
  * A hash of the files at and under `paths`.
@@ -71,8 +79,17 @@ function beginCargo(args, env) {
   process.on('exit', () => child.kill());
 }
 
-/** @param {string} name */
-const workerFlags = (name) => ['--package', `slopdeck-${name}`, '--target', WASM, '--profile', 'worker'];
+/** @typedef {'quick' | 'tuned'} Finish A quick Worker serves one machine. Only a tuned one is packed or deployed. */
+const WORKER_PROFILES = { quick: 'release', tuned: 'worker' };
+
+/**
+ * @param {string} name
+ * @param {Finish} finish
+ */
+function workerFlags(name, finish) {
+  return ['--package', `slopdeck-${name}`, '--target', WASM, '--profile', WORKER_PROFILES[finish]];
+}
+
 /** The `worker` crate expects wasm-bindgen's macro to use the futures of `js_sys`. */
 const WORKER_ENV = { WASM_BINDGEN_USE_JS_SYS: '1' };
 
@@ -81,27 +98,35 @@ const WORKER_ENV = { WASM_BINDGEN_USE_JS_SYS: '1' };
  * @param {string} name
  * @param {string[]} sources
  * @param {string[]} objects the classes of its Durable Objects
+ * @param {Finish} finish
  */
-export function buildRustWorker(name, sources, objects) {
+export function buildRustWorker(name, sources, objects, finish = 'tuned') {
+  const folder = join(root, 'dist', name);
+  // `slopdeck deploy` looks for this file too. A tuned Worker that is up to date serves as a quick one.
+  const quickMark = join(folder, '.quick');
+  if (finish === 'tuned' && existsSync(quickMark)) rmSync(folder, { recursive: true });
   unlessCurrent(name, [...sources, 'Cargo.toml', 'Cargo.lock', 'crates/bindgen', 'scripts/lib/wasm.mjs'], () => {
-    step(`Building dist/${name}: the tool that connects Rust to JavaScript`);
-    cargo(['--package', BINDGEN]);
     step(`Building dist/${name}: compiling to WebAssembly`);
-    cargo(workerFlags(name), WORKER_ENV);
-    step(`Building dist/${name}: optimising and bundling`);
-    bundleWorker(join(target, WASM, 'worker', `slopdeck_${name}.wasm`), objects, join(root, 'dist', name));
+    cargo(workerFlags(name, finish), WORKER_ENV);
+    step(`Building dist/${name}: the tool that connects Rust to JavaScript`);
+    cargo(['--package', BINDGEN, '--release']);
+    step(`Building dist/${name}: bundling`);
+    const wasm = join(target, WASM, WORKER_PROFILES[finish], `slopdeck_${name}.wasm`);
+    bundleWorker(wasm, objects, folder, { optimise: finish === 'tuned' });
+    if (finish === 'quick') writeFileSync(quickMark, '');
   });
 }
 
-export function buildWorker() {
+/** @param {Finish} finish */
+export function buildWorker(finish = 'tuned') {
   const crates = ['core', 'grader'].flatMap((name) => [`crates/${name}/src`, `crates/${name}/Cargo.toml`]);
   const sources = ['src', ...crates, 'migrations'];
-  buildRustWorker('worker', sources, ['WorkspaceObject', 'MintObject']);
+  buildRustWorker('worker', sources, ['WorkspaceObject', 'MintObject'], finish);
 }
 
-/** Begins to compile the Worker in the background. Call `buildWorker` afterwards. */
+/** Begins to compile the tuned Worker in the background. Call `buildWorker` afterwards. */
 export function beginWorker() {
-  beginCargo(workerFlags('worker'), WORKER_ENV);
+  beginCargo(workerFlags('worker', 'tuned'), WORKER_ENV);
 }
 
 export function buildDeck() {
@@ -116,14 +141,13 @@ export function buildDeck() {
  * @param {string} name
  */
 export function program(name) {
-  return join(target, debug() ? 'debug' : 'release', name + exe);
+  return join(target, profile(), name + exe);
 }
 
+export const profileFlags = () => (profile() === 'debug' ? [] : ['--profile', profile()]);
+
 /** @param {string[]} packages */
-const programFlags = (packages) => [
-  ...(debug() ? [] : ['--release']),
-  ...packages.flatMap((name) => ['--package', name]),
-];
+const programFlags = (packages) => [...profileFlags(), ...packages.flatMap((name) => ['--package', name])];
 
 /** @param {string[]} packages */
 export function buildPrograms(...packages) {
@@ -150,7 +174,7 @@ export function buildEverything() {
   buildDeck();
   step('Building the programs');
   // `--all-targets` turns on the same features as `cargo test`, so the two share every dependency.
-  cargo([...PROGRAMS, debug() ? '--all-targets' : '--release']);
+  cargo([...PROGRAMS, ...(profile() === 'debug' ? ['--all-targets'] : profileFlags())]);
   packKeypad();
 }
 

@@ -26,6 +26,13 @@ const RUST_FOR_WINDOWS = {
   packages: [`rust=${PINNED_RUST}`, `rust-src=${PINNED_RUST}`],
   advice: `rustup (https://rustup.rs), then \`rustup target add ${WINDOWS}\``,
 };
+/** The systems whose code `npm test` checks, though it cannot run it. */
+export const OTHER_SYSTEMS = ['aarch64-apple-darwin', 'x86_64-pc-windows-msvc'];
+const RUST_FOR_OTHER_SYSTEMS = {
+  folder: join(cache, `rust-${PINNED_RUST}-other-systems`),
+  packages: [`rust=${PINNED_RUST}`, ...OTHER_SYSTEMS.map((system) => `rust-std-${system}=${PINNED_RUST}`)],
+  advice: `rustup (https://rustup.rs), then \`rustup target add ${OTHER_SYSTEMS.join(' ')}\``,
+};
 /** @typedef {typeof NODE} Pinned */
 
 /**
@@ -94,6 +101,15 @@ export function useRustForWindows() {
   if (hasTarget(WINDOWS, RUST_FOR_WINDOWS)) return undefined;
   usePinned([RUST_FOR_WINDOWS]);
   return { RUSTC_BOOTSTRAP: '1', CARGO_UNSTABLE_BUILD_STD: 'std' };
+}
+
+/** Gives the variables under which cargo has a standard library for each of the other systems. */
+export function rustForOtherSystems() {
+  const before = process.env.PATH ?? '';
+  if (!OTHER_SYSTEMS.every((system) => hasTarget(system, RUST_FOR_OTHER_SYSTEMS))) usePinned([RUST_FOR_OTHER_SYSTEMS]);
+  const env = { PATH: process.env.PATH ?? '' };
+  process.env.PATH = before;
+  return env;
 }
 
 /** Installs the npm packages, unless each is there at its version. */

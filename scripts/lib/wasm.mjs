@@ -1,5 +1,5 @@
 // Turns a Worker's compiled wasm into the two files that workerd and Cloudflare load.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { exe, root, run, target } from './run.mjs';
@@ -21,20 +21,26 @@ const FEATURES = [
  * @param {string} wasm
  * @param {string[]} objects the classes of its Durable Objects
  * @param {string} folder
+ * @param {{ optimise: boolean }} options
  */
-export function bundleWorker(wasm, objects, folder) {
+export function bundleWorker(wasm, objects, folder, { optimise }) {
   const draft = `${wasm}.glue`;
   rmSync(draft, { recursive: true, force: true });
-  run(join(target, 'debug', `slopdeck-bindgen${exe}`), [wasm, draft]);
+  run(join(target, 'release', `slopdeck-bindgen${exe}`), [wasm, draft]);
   // workerd gives a compiled module for a plain import, and does not know source phase imports.
   const glue = join(draft, 'index.js');
   writeFileSync(glue, readFileSync(glue, 'utf8').replace('import source ', 'import '));
 
   mkdirSync(folder, { recursive: true });
-  // `--debuginfo` keeps the names of functions, for the stack trace of a panic.
-  const flags = ['-O', '--debuginfo', ...FEATURES.map((feature) => `--enable-${feature}`)];
-  const files = [join(draft, 'index_bg.wasm'), '--output', join(folder, 'index_bg.wasm')];
-  run(node, ['node_modules/binaryen/bin/wasm-opt', ...flags, ...files]);
+  const bound = join(draft, 'index_bg.wasm');
+  const finished = join(folder, 'index_bg.wasm');
+  if (optimise) {
+    // This drops the names of functions. A panic still tells its file and line.
+    const flags = ['-O', ...FEATURES.map((feature) => `--enable-${feature}`)];
+    run(node, ['node_modules/binaryen/bin/wasm-opt', ...flags, bound, '--output', finished]);
+  } else {
+    copyFileSync(bound, finished);
+  }
 
   const main = [
     `import * as rust from 'slopdeck-glue';`,

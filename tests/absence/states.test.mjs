@@ -111,6 +111,18 @@ test('a finish tells of the command that still runs', async () => {
   await session(({ phase, background }) => phase === 'done' && !background);
 });
 
+test('a /compact shows as work, and prints nothing of ours in the terminal', async () => {
+  scripts.compaction = [{ text: '<summary>So far.</summary>', delayMs: 3000 }];
+  await tui.submit('/compact');
+  await session(({ work }) => work?.tool === null);
+  await tui.waitFor(/Compacted/);
+  await session(({ phase, work }) => phase === 'done' && !work);
+  assert.doesNotMatch(tui.screen(), /PreCompact|PostCompact/);
+  await tui.submit('play:asks');
+  await tui.waitFor(/Compacted[\s\S]*fixtures or the code/);
+  await session(({ repliedWithQuestion }) => repliedWithQuestion);
+});
+
 test('a /compact that fails says why, and offers no Stop meanwhile', async () => {
   scripts.compaction = [{ ...refusal, delayMs: 3000 }];
   await tui.submit('/compact');

@@ -52,7 +52,7 @@ test('hooks run a copy that outlives the program that installed them', async () 
   fs.copyFileSync(program('slopdeck'), bin);
   await station.ok(INSTALL, { ...MINTING, bin });
   fs.rmSync(bin);
-  const quoted = `exec '${station.copy.replaceAll("'", "'\\''")}' hook`;
+  const quoted = `exec '${station.relay.replaceAll("'", "'\\''")}' hook`;
   assert.deepEqual(new Set(hooksIn(station.plugin()).map(({ command }) => command.includes(quoted))), new Set([true]));
   const deck = await station.workspace().connect();
   assert.match(await station.ok(['install', '--yes'], { bin: station.copy }), /handshake went through/);
@@ -277,7 +277,7 @@ test('`slopdeck gate` shows the gate, and changes nothing else', async () => {
   }
   await station.refuses(['gate', 'of'], /no tool's name/, { code: 2 });
   await station.refuses(['gate', 'off', '--project'], /no install of its own/);
-  fs.rmSync(station.copy);
+  fs.rmSync(station.relay);
   await station.refuses(['gate'], /does not start.*repair/);
   await station.ok(['gate', 'off']);
   assert.deepEqual(Object.keys(snapshot(station.home)), Object.keys(before));

@@ -71,15 +71,16 @@ test('with no gate, a hook is silent for any payload, with its arguments dropped
       assert.deepEqual([status, output.join(''), error], [0, '', undefined], `${args} with ${input.slice(0, 20)}`);
     }
   };
-  isSilent(station.copy, []);
+  for (const bin of [station.copy, station.relay]) isSilent(bin, []);
   for (const command of commands) isSilent('sh', ['-c', command]);
-  fs.rmSync(station.copy);
+  fs.rmSync(station.relay);
   for (const command of commands) isSilent('sh', ['-c', command]);
 });
 
 test('a session shows no error when the program is missing, or is uninstalled under it', async (t) => {
   const station = await installed();
-  fs.rmSync(station.copy);
+  await station.ok(['mod', 'install']);
+  fs.rmSync(dirname(station.copy), { recursive: true });
   const tui = await startTui(station);
   t.after(tui.close);
   await tui.submit('play:hello');
@@ -87,7 +88,7 @@ test('a session shows no error when the program is missing, or is uninstalled un
   assert.match(await station.ok(['uninstall']), /\/reload-plugins/);
   await tui.submit('play:hello');
   await tui.waitFor(/Hello there[\s\S]*Hello there[\s\S]*done/);
-  assert.doesNotMatch(tui.screen(), /hook|error/i);
+  assert.doesNotMatch(tui.screen(), /hook|error|steering|slopdeck/i);
 });
 
 test("a switcher that rewrites settings.json loses no card, and an old copy of our hooks or a project's adds none", async () => {
@@ -264,4 +265,18 @@ test("repair puts back the keypad's plugin, until that is uninstalled", async ()
   await station.ok(['keypad', 'uninstall']);
   await station.ok(['repair']);
   assert.deepEqual(snapshot(plugins), {});
+});
+
+test('a reader that leaves early, as `head -1` does, stops no command halfway', async () => {
+  const station = await installed();
+  const unread = async (...args) => {
+    const { child, ended } = station.start(args);
+    child.stdout.destroy();
+    child.stderr.destroy();
+    assert.equal((await ended).code, 0, args.join(' '));
+  };
+  for (const command of ['status', 'qr', 'gate', 'console', 'invite', 'uninstall']) await unread(command);
+  assert.deepEqual([fs.existsSync(station.pluginFile()), fs.existsSync(station.copy)], [false, false]);
+  await unread('install', '--yes');
+  assert.equal((await station.status()).check('hooks').level, 'ok');
 });

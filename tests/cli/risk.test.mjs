@@ -92,3 +92,9 @@ test('risk grades an MCP call, and refuses arguments that are not JSON', async (
   assert.equal((await grade('mcp__github__delete_repository')).tier, 'high');
   await station.refuses(['risk', 'mcp__postgres__query', 'DROP TABLE orders'], /must be JSON/);
 });
+
+test("a misspelt flag is an error, while a command's own flags need no `--`", async () => {
+  const { station } = withRules();
+  await station.refuses(['risk', '--jsno', '--', 'rm -rf /'], /unexpected argument '--jsno'/, { code: 2 });
+  assert.match(await station.ok(['risk', 'rm', '-rf', '/', '--json']), /^high: /);
+});

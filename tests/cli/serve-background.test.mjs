@@ -5,6 +5,7 @@ import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { faultySystem } from '../support/faulty-system.mjs';
 import { hooksIn } from '../support/files.mjs';
 import { program, scratch } from '../support/paths.mjs';
 import { payload } from '../support/payloads.mjs';
@@ -171,4 +172,40 @@ test('`serve --background` returns, and what it started gives way or stops', asy
   await until(() => inBackground(station).length === 2);
   rmSync(join(station.cwd, 'another'), { recursive: true });
   await until(() => inBackground(station).length === 0, { describe: () => 'it to leave with its state folder' });
+});
+
+test('uninstall ends a gateway in the background, and names one that runs in a terminal', async (t) => {
+  const station = createWorkstation();
+  t.after(() => station.run(['serve', '--stop']));
+  await station.ok(['serve', '--background', '--port', '0'], { env: PACKAGE });
+  await station.ok(['install', '--yes']);
+  assert.match(await station.ok(['uninstall']), /Stopped the gateway on port \d+/);
+  await until(() => inBackground(station).length === 0);
+
+  const served = await station.serve(t, ['--again'], { env: PACKAGE });
+  await station.ok(['install', '--yes']);
+  assert.match(await station.ok(['uninstall']), /still runs in a terminal/);
+  await untilUp(served.url);
+});
+
+test('workerd is started afresh when the clock is set back, since its timers would stand still', async (t) => {
+  const station = createWorkstation();
+  const env = { ...PACKAGE, ...faultySystem(), CLOCK_SET_BACK: join(station.cwd, 'set-back') };
+  const served = await station.serve(t, ['--port', '0'], { env });
+  const before = descendants(served.child.pid);
+  station.touch('set-back');
+  await until(() => /clock was set back/.test(served.output) && !before.some(isAlive));
+  await untilUp(served.url);
+  assert.equal((await workspaceOf(served).state()).paused, false);
+});
+
+test("a tunnel's address can be given while the gateway runs in a terminal, and its workspace stays", async (t) => {
+  const station = createWorkstation();
+  t.after(() => station.run(['serve', '--stop']));
+  const port = `${await freePort()}`;
+  const served = await station.serve(t, ['--port', port], { env: PACKAGE });
+  const flags = ['--background', '--port', port, '--public-url', 'https://deck.example'];
+  const said = await station.ok(['serve', ...flags], { env: PACKAGE });
+  assert.ok(said.includes(served.link.replace(served.url, 'https://deck.example')), said);
+  assert.match((await served.ended).output, /taken it over/);
 });

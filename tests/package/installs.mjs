@@ -1,7 +1,7 @@
 // Each way of installing slopdeck, from the last commit, through to a real approval. `npm test` leaves it out.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -50,6 +50,26 @@ async function serveInstallAndApprove(t, station) {
   return served;
 }
 
+test('`npm start` in a clone builds a gateway on which a call is approved, and a deploy tunes it first', async (t) => {
+  const clone = scratch('clone');
+  await run(clone, ['git', 'clone', '--quiet', repository, '.']);
+  await run(clone, ['npm', 'start', '--', '--help']);
+  const station = workstation(join(building.CARGO_TARGET_DIR, 'release/slopdeck'));
+  station.env.SLOPDECK_PACKAGE_DIR = clone;
+  await serveInstallAndApprove(t, station);
+
+  const size = () => statSync(join(clone, 'dist/worker/index_bg.wasm')).size;
+  const quick = size();
+  const env = { SLOPDECK_PACKAGE_DIR: clone, SLOPDECK_DIR: scratch('deploy'), XDG_CONFIG_HOME: scratch('wrangler') };
+  const { stdout } = await run(
+    clone,
+    [join(building.CARGO_TARGET_DIR, 'release/slopdeck'), 'deploy', '--dry-run'],
+    env,
+  );
+  assert.match(stdout, /Total Upload/);
+  assert.ok(size() < quick / 2);
+});
+
 test('the packed package', async (t) => {
   const clone = scratch('clone');
   await run(clone, ['git', 'clone', '--quiet', repository, '.']);
@@ -67,6 +87,7 @@ test('the packed package', async (t) => {
     const paths = files.map(({ path }) => path).join('\n');
     for (const part of [
       /^dist\/bin\/.+\/slopdeck$/m,
+      /^dist\/bin\/.+\/slopdeck-relay$/m,
       /^dist\/worker\/.+\.wasm$/m,
       /^dist\/deck\/_headers$/m,
       /^migrations\//m,

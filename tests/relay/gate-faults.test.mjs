@@ -103,7 +103,7 @@ describe('the folder survives', { concurrency: 2 }, () => {
   for (const oneFolder of [false, true]) {
     test(`a broken install, in ${oneFolder ? 'one folder' : 'the usual folders'}`, async (t) => {
       const station = await gatedWorkstation(t, await gateway.workspace(), undefined, { oneFolder });
-      const { configFile, dataFolder, copy } = station;
+      const { configFile, dataFolder, relay: copy } = station;
       const folders = [...new Set([dirname(configFile), dataFolder])];
       const kept = folders.map((folder) => [folder, scratch('kept')]);
       for (const [folder, spare] of kept) cpSync(folder, spare, { recursive: true });

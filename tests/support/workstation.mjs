@@ -65,8 +65,9 @@ export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCo
     dataFolder,
     configFile: join(configFolder, 'config.json'),
     keysFile: join(configFolder, 'workspaces.json'),
-    /** The copy that hooks run. */
+    /** The installed copy of the command, and the relay that Claude Code's hooks run. */
     copy: join(dataFolder, 'bin/slopdeck'),
+    relay: join(dataFolder, 'bin/slopdeck-relay'),
     settings: (file = settingsFile) => JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')),
     /** The file of the plugin that carries the hooks, in Claude Code's config folder. */
     pluginFile: (folder = sandbox.configDir) => join(folder, 'skills/slopdeck-hooks/hooks/hooks.json'),
@@ -87,7 +88,7 @@ export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCo
     trace: () => textOf('station.log'),
 
     /** The command lines of the hooks that are running. */
-    hooks: () => processes().flatMap(({ command }) => (command.startsWith(`${station.copy} hook`) ? [command] : [])),
+    hooks: () => processes().flatMap(({ command }) => (command.startsWith(`${station.relay} hook`) ? [command] : [])),
     /** The process ids of its stations. */
     stations: () =>
       processes().flatMap(({ pid, command }) =>
@@ -142,7 +143,7 @@ export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCo
       const { code, stdout, stderr } = await station.run(['hook', ...flags], {
         input,
         env,
-        bin: runsCopy && station.copy,
+        bin: runsCopy ? station.relay : program('slopdeck-relay'),
       });
       assert.deepEqual({ code, stderr }, { code: 0, stderr: '' });
       return JSON.parse(stdout || '{}').hookSpecificOutput ?? null;

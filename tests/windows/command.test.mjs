@@ -50,6 +50,26 @@ test('Claude Code writes the file that a deck allows, and not the one that it de
   assert.match(JSON.stringify(pc.model.toolResults()), /Not that one/);
 });
 
+test('where the data folder is missing, hooks print no error', async (t) => {
+  await pc.slopdeck(['uninstall']);
+  const env = { SLOPDECK_DIR: 'C:\\elsewhere' };
+  await pc.slopdeck(['install', '--yes', '--join', '--no-steering'], {
+    env,
+    input: await pc.slopdeck(['invite', '--code']),
+  });
+  t.after(() => pc.slopdeck(['uninstall'], { env }));
+  await until(() => wine.run('cmd', ['/c', 'rmdir', '/s', '/q', env.SLOPDECK_DIR]).then(({ code }) => code === 0));
+  const file = join(pc.project, 'unasked.txt');
+  scripts.unasked = [{ tool: 'Write', input: { file_path: wine.path(file), content: 'hello' } }];
+  const flags = ['--permission-mode', 'manual', '--verbose', '--output-format', 'stream-json', '--include-hook-events'];
+  const { stdout } = await pc.claude(['-p', 'play:unasked', ...flags]);
+  const ends = stdout
+    .split('\n')
+    .filter((line) => line.includes('"hook_response"'))
+    .map((line) => JSON.parse(line));
+  assert.deepEqual(new Set(ends.map(({ outcome, output }) => `${outcome}${output}`)), new Set(['success']));
+});
+
 test("a project's paths are plain, and an install that version 0.1 recorded is the same one", async () => {
   const file = join(pc.data, 'config.json');
   const projects = () => JSON.parse(readFileSync(file, 'utf8')).installs.flatMap(({ project }) => project ?? []);
@@ -119,7 +139,7 @@ test('uninstall, run by the installed copy, ends the station and leaves no progr
 test('the programs load no library that a fresh Windows lacks', () => {
   const SYSTEM =
     /^(api-ms-win-core-.*|advapi32|bcrypt(primitives)?|combase|crypt32|iphlpapi|kernel32|msvcrt|ncrypt|ntdll|ole32|oleaut32|pdh|powrprof|psapi|rpcrt4|secur32|shell32|user32|userenv|ws2_32)$/;
-  for (const name of ['slopdeck', 'slopdeck-keypad']) {
+  for (const name of ['slopdeck', 'slopdeck-relay', 'slopdeck-keypad']) {
     const headers = execFileSync('x86_64-w64-mingw32-objdump', ['-p', windowsProgram(name)], { maxBuffer: 1 << 28 });
     const libraries = [...`${headers}`.matchAll(/DLL Name: (.+)\.dll/gi)].map(([, library]) => library.toLowerCase());
     assert.ok(libraries.includes('kernel32'));

@@ -39,6 +39,7 @@ pub struct GatedCall {
 pub struct Verdict {
     pub ruling: Ruling,
     /// Something to tell the person, whatever becomes of the call.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Codex can show it"))]
     pub warning: Option<String>,
 }
 

@@ -10,8 +10,9 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use slopdeck_client::{Address, Folders, Gateway, Key, files::write_private, random_id};
+use slopdeck_client::{Address, Folders, Key, files::write_private, random_id};
 use slopdeck_core::wire::Minting;
+use slopdeck_remote::Gateway;
 
 use crate::{
     files,

@@ -2,7 +2,7 @@
 //! and keeps every pairing.
 
 use anyhow::Result;
-use slopdeck_client::{Folders, agents::AgentInstall};
+use slopdeck_client::{Folders, agents::AgentInstall, say};
 
 use crate::{claude, cloudflare, install, keys, ui};
 
@@ -38,12 +38,12 @@ pub fn run(args: &Args) -> Result<()> {
         && in_use.gateway != address
     {
         let command = ui::command(&format!("install --gateway {address}"));
-        println!("\nThis machine stays with {}. To move it to a new workspace here:\n\n  {command}\n", in_use.gateway);
+        say!("\nThis machine stays with {}. To move it to a new workspace here:\n\n  {command}\n", in_use.gateway);
         return Ok(());
     }
     if args.no_install {
         let command = ui::command(if args.hosted { "deploy --hosted" } else { "deploy" });
-        println!("\nTo connect this machine:\n\n  {command}\n");
+        say!("\nTo connect this machine:\n\n  {command}\n");
         return Ok(());
     }
     let yes = args.yes || !ui::attended();

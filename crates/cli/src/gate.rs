@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use slopdeck_client::{
-    Config, Folders, agents::AgentInstall, config::Install, hooks::Gate, rules, uptime, visible_line,
+    Config, Folders, agents::AgentInstall, config::Install, hooks::Gate, rules, say, uptime, visible_line,
 };
 
 use crate::{
@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
 fn show(folders: &Folders, config: &Config) -> Result<()> {
     let mut is_broken = false;
     for install in &config.installs {
-        println!("{}", describe(install));
+        say!("{}", describe(install));
         if install.options.gate != Gate::Off && plan::lost_folder(install).is_none() {
             let fault = status::gate_fault(folders, config, install);
             is_broken |= fault.is_some();
@@ -46,16 +46,16 @@ fn show(folders: &Folders, config: &Config) -> Result<()> {
         }
     }
     for install in &config.agents {
-        println!("{}", describe_agent(config, install));
+        say!("{}", describe_agent(config, install));
         let fault = if config.gates(install) { status::agent_gate_fault(folders, config, install) } else { None };
         is_broken |= fault.is_some();
         fault.into_iter().for_each(ui::warn);
     }
     let path = rules::path(folders);
-    println!("Your rules {} in {}", if path.exists() { "are" } else { "would go" }, path.display());
+    say!("Your rules {} in {}", if path.exists() { "are" } else { "would go" }, path.display());
     let rules::Loaded { grader, faults } = rules::load(folders);
     for rule in grader.rules().all() {
-        println!("  {:>3}  {}", rule.line, visible_line(&rule.text));
+        say!("  {:>3}  {}", rule.line, visible_line(&rule.text));
     }
     for fault in faults {
         ui::warn(visible_line(&fault.to_string()));
@@ -68,13 +68,13 @@ fn show(folders: &Folders, config: &Config) -> Result<()> {
 fn show_refusals(folders: &Folders) {
     let refusals = station::refusals(folders);
     if !refusals.is_empty() {
-        println!("\nRefused, as nobody could be asked or nobody answered:");
+        say!("\nRefused, as nobody could be asked or nobody answered:");
     }
     for (project, asking) in refusals {
         let minutes = uptime().saturating_sub(asking.since) / 60_000;
         let ago =
             if minutes < 60 { format!("{minutes} min") } else { format!("{} h {} min", minutes / 60, minutes % 60) };
-        println!("  {}", visible_line(&format!("{ago} ago in {project}: {} {}", asking.topic.word(), asking.text)));
+        say!("  {}", visible_line(&format!("{ago} ago in {project}: {} {}", asking.topic.word(), asking.text)));
     }
 }
 

@@ -1,12 +1,9 @@
 //! `slopdeck go`: brings a session's terminal to the front, on whichever workstation it runs.
 
 use anyhow::{Context, Result, anyhow, bail};
-use slopdeck_client::{
-    Config, Folders,
-    deck::{self, Controls, Session, View},
-    visible_line,
-};
+use slopdeck_client::{Config, Folders, say, visible_line};
 use slopdeck_core::naming::{self, Handles, Name};
+use slopdeck_remote::deck::{self, Controls, Session, View};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +20,7 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let name = name(&view, session);
     Controls::new(&workspace).go(session).map_err(|unreached| anyhow!(visible_line(&unreached.sentence(&name))))?;
-    println!("Went to {name}.");
+    say!("Went to {name}.");
     Ok(())
 }
 

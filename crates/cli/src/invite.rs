@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use slopdeck_client::{Address, Config, Folders, Workspace};
+use slopdeck_client::{Address, Config, Folders, Workspace, say};
 use slopdeck_core::seal::Secret;
 
 use crate::{keys, rotate, ui};
@@ -24,9 +24,9 @@ pub fn run(args: &Args) -> Result<()> {
     let parts = (address, &workspace.hook_key, &workspace.deck_key, workspace.secret.reveal());
     let code = format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(serde_json::to_vec(&parts)?));
     if args.code {
-        println!("{code}");
+        say!("{code}");
     } else {
-        println!("On the other workstation, run `slopdeck install --join` and paste this code:\n\n  {code}\n");
+        say!("On the other workstation, run `slopdeck install --join` and paste this code:\n\n  {code}\n");
         ui::note("It holds all of this workspace's keys, so treat it as a password. `slopdeck rotate` cancels it.");
     }
     if address.is_loopback() {

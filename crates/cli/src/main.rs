@@ -9,6 +9,7 @@ mod deploy;
 mod files;
 mod gate;
 mod go;
+mod hook;
 mod install;
 mod installed;
 mod invite;
@@ -33,6 +34,7 @@ mod workspace;
 use std::{ffi::OsString, io::IsTerminal, process::ExitCode};
 
 use clap::{Parser, Subcommand};
+use slopdeck_client::say_aside;
 
 /// A Stream Deck for Claude Code: watch it work and answer its prompts from a docked phone.
 #[derive(Parser)]
@@ -147,13 +149,9 @@ fn command() -> Command {
 }
 
 fn main() -> ExitCode {
-    // Claude Code runs `hook` on every tool call and takes exit code 2 as a veto, so it never meets clap.
+    // An agent takes exit code 2 as a veto, so `hook` never meets clap.
     if std::env::args_os().nth(1).is_some_and(|first| first == "hook") {
-        let arguments: Vec<_> = std::env::args_os().skip(2).collect();
-        match arguments.split_first() {
-            Some((flag, rest)) if flag == slopdeck_client::agents::FLAG => slopdeck_agents::run(rest),
-            _ => slopdeck_relay::run(arguments.into_iter()),
-        }
+        hook::run(std::env::args_os().skip(2).collect());
         return ExitCode::SUCCESS;
     }
     // Cursor and older versions of Claude Code run a hook's command without its arguments.
@@ -164,7 +162,7 @@ fn main() -> ExitCode {
     match command().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("slopdeck: {error:#}");
+            say_aside!("slopdeck: {error:#}");
             ExitCode::FAILURE
         }
     }

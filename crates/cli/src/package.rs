@@ -6,7 +6,7 @@ use std::{
     process::Command,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -19,6 +19,8 @@ pub const NODE_VARIABLE: &str = "SLOPDECK_NODE";
 
 const OLDEST_NODE: &str = "22.19.0";
 const CONFIG: &str = "wrangler.toml";
+/// The build script leaves this file beside a Worker that is only for this machine.
+const QUICK_BUILD: &str = "dist/worker/.quick";
 const PARTS: [&str; 3] = ["dist/worker", "dist/deck", "migrations"];
 
 /// Where the gateway's files and a Node are.
@@ -68,10 +70,13 @@ impl Package {
     /// The workerd program that comes with wrangler.
     pub fn workerd(&self) -> Result<PathBuf> {
         let system = if cfg!(target_os = "macos") { "darwin" } else { env::consts::OS };
-        // Windows on Arm runs the x64 program.
-        let processor = if cfg!(all(target_arch = "aarch64", not(windows))) { "arm64" } else { "64" };
-        let chain = ["wrangler", "workerd", &format!("@cloudflare/workerd-{system}-{processor}")];
-        self.installed(&chain, &format!("bin/workerd{}", env::consts::EXE_SUFFIX))
+        let built_for = |processor| {
+            let chain = ["wrangler", "workerd", &format!("@cloudflare/workerd-{system}-{processor}")];
+            self.installed(&chain, &format!("bin/workerd{}", env::consts::EXE_SUFFIX))
+        };
+        // npm installs the one for Node's processor, which is not ours under Rosetta or on Windows on Arm.
+        let [ours, other] = if cfg!(target_arch = "aarch64") { ["arm64", "64"] } else { ["64", "arm64"] };
+        built_for(ours).or_else(|error| built_for(other).map_err(|_| error))
     }
 
     /// A file of the last npm package in `chain`. Each is looked up from the one before, as Node would.
@@ -104,10 +109,21 @@ impl Package {
     ///
     /// Wrangler writes beside its config, which a global install may not allow.
     pub fn stage(&self, stage: &Path) -> Result<()> {
+        self.tune()?;
         self.copy_to(stage)?;
         let mut config = self.config()?;
         config.remove("build");
         files::replace(&stage.join("wrangler.json"), format!("{:#}\n", Value::Object(config)))
+    }
+
+    /// `npm start` builds a Worker that is quick to compile, but too large and slow to upload. This builds the real one.
+    fn tune(&self) -> Result<()> {
+        if !self.folder.join(QUICK_BUILD).exists() {
+            return Ok(());
+        }
+        let build = Command::new(&self.node).arg(self.folder.join("scripts/build.mjs")).arg("gateway").status();
+        ensure!(build?.success(), "the gateway could not be built for Cloudflare");
+        Ok(())
     }
 
     /// Node, set up to run wrangler in `stage` without telemetry or chatter.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use slopdeck_client::{Folders, Workspace};
+use slopdeck_client::{Folders, Workspace, say};
 
 use crate::{
     serve::{lan::Lan, local::Local},
@@ -20,7 +20,7 @@ const POLL: Duration = Duration::from_millis(250);
 pub fn show(folders: &Folders, workspace: &Workspace) {
     if let Some(lan) = lan_of(folders, workspace) {
         show_trust(&lan);
-        println!("\nThen pair it:");
+        say!("\nThen pair it:");
     }
     show_link(workspace);
 }
@@ -57,7 +57,7 @@ pub fn show_link(workspace: &Workspace) {
             ui::command("qr --address URL")
         ));
     } else if address.is_loopback() {
-        println!("\nOpen this link in a browser on this computer:\n\n  {link}\n");
+        say!("\nOpen this link in a browser on this computer:\n\n  {link}\n");
         ui::note(format!("To use a phone instead, run `{}`.", ui::command("install")));
     } else {
         ui::show_code(&link);
@@ -72,11 +72,11 @@ fn lan_of(folders: &Folders, workspace: &Workspace) -> Option<Lan> {
 }
 
 fn show_trust(lan: &Lan) {
-    println!("\nFirst, once for each phone, scan this and follow its steps to trust this computer:");
+    say!("\nFirst, once for each phone, scan this and follow its steps to trust this computer:");
     ui::show_code(&lan.trust_page());
-    println!("The phone's settings must show this SHA-256 fingerprint for \"{}\":\n", lan.authority.title());
+    say!("The phone's settings must show this SHA-256 fingerprint for \"{}\":\n", lan.authority.title());
     for line in lan.authority.fingerprint() {
-        println!("  {line}");
+        say!("  {line}");
     }
-    println!();
+    say!();
 }

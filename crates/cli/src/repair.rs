@@ -1,6 +1,6 @@
 //! `slopdeck repair`: puts back this version's program, hooks, mod and keypad plugin, with the recorded choices.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use slopdeck_client::{Config, Folders, config::Install};
 use slopdeck_steer::plugin;
 
@@ -25,14 +25,15 @@ pub fn run() -> Result<()> {
     let mut config = Config::load(&folders)?;
     ensure!(config.has_installs(), "nothing is installed: run `{}`", ui::command("install"));
     program::copy(&folders)?;
-    ensure!(
-        program::version(&folders).is_some(),
-        "{} does not start. If its folder is mounted `noexec`, mount it without that option, or set {} to another \
-         folder and run `{}`",
-        program::path(&folders).display(),
-        Folders::VARIABLE,
-        ui::command("install")
-    );
+    if let Some(copy) = program::broken(&folders) {
+        bail!(
+            "{} does not start. If its folder is mounted `noexec`, mount it without that option, or set {} to another \
+             folder and run `{}`",
+            copy.display(),
+            Folders::VARIABLE,
+            ui::command("install")
+        );
+    }
     ui::done(format!("The program is in {}", program::path(&folders).display()));
 
     // One install that cannot be repaired does not hold up the others.

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Context;
 use serde_json::json;
-use slopdeck_client::{Folders, rules, visible_line};
+use slopdeck_client::{Folders, rules, say, say_aside, visible_line};
 use slopdeck_core::wire::Tier;
 use slopdeck_grader::{Grader, Rules, Subject};
 use slopdeck_lookout::{Authorship, Look};
@@ -26,7 +26,7 @@ pub struct Args {
     powershell: bool,
     /// The command, or an MCP tool's name and its arguments as JSON. Quote a command as one word, so that your own
     /// shell leaves its pipes and quotes alone, or give - to read it from standard input
-    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    #[arg(required = true, trailing_var_arg = true)]
     command: Vec<String>,
 }
 
@@ -35,7 +35,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let folders = Folders::find().ok();
     let loaded = folders.as_ref().map(rules::load);
     for fault in loaded.iter().flat_map(|loaded| &loaded.faults) {
-        eprintln!("slopdeck: {fault}.");
+        say_aside!("slopdeck: {fault}.");
     }
     let grader = loaded.map_or_else(|| Grader::with_rules(Rules::default()), |loaded| loaded.grader);
     let command = match args.command.as_slice() {
@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         if let Some((rule, file)) = rule {
             printed["rule"] = json!({ "file": file.to_string_lossy(), "line": rule.line, "text": rule.text });
         }
-        println!("{printed}");
+        say!("{printed}");
         return Ok(());
     }
     let tier = match verdict.risk.tier {
@@ -73,12 +73,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Tier::Notable => "notable",
         Tier::High => "high",
     };
-    println!("{tier}: {}", verdict.risk.reason);
+    say!("{tier}: {}", verdict.risk.reason);
     for effect in &verdict.risk.effects {
-        println!("  {}", visible_line(effect));
+        say!("  {}", visible_line(effect));
     }
     if let Some((rule, file)) = rule {
-        println!("{}:{}: {}", file.display(), rule.line, visible_line(&rule.text));
+        say!("{}:{}: {}", file.display(), rule.line, visible_line(&rule.text));
     }
     Ok(())
 }

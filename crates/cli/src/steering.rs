@@ -3,7 +3,7 @@
 use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use slopdeck_client::{Config, Folders, visible_line};
+use slopdeck_client::{Config, Folders, say, visible_line};
 use slopdeck_core::naming::{self, Handles};
 use slopdeck_steer::{Action, Error, Session, Steer, TEXT_BYTES, bridge, plugin};
 
@@ -112,7 +112,7 @@ pub fn run(command: Command) -> Result<()> {
         }
         _ => error,
     })?;
-    println!("{said}");
+    say!("{said}");
     Ok(())
 }
 

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
-use slopdeck_client::Address;
+use slopdeck_client::{Address, say, say_aside};
 
 /// Whether there is someone to ask.
 pub fn attended() -> bool {
@@ -53,31 +53,31 @@ pub fn is_left(error: &anyhow::Error) -> bool {
 
 /// Reports a step that is done.
 pub fn done(text: impl Display) {
-    println!("{}  {text}", console::style("✓").green());
+    say!("{}  {text}", console::style("✓").green());
 }
 
 /// Tells something worth knowing.
 pub fn note(text: impl Display) {
-    println!("{}  {text}", console::style("·").dim());
+    say!("{}  {text}", console::style("·").dim());
 }
 
 /// Tells something that may need action.
 pub fn warn(text: impl Display) {
-    eprintln!("{}  {text}", console::style("!").yellow().for_stderr());
+    say_aside!("{}  {text}", console::style("!").yellow().for_stderr());
 }
 
 /// Prints a link as a QR code and as text.
 pub fn show_code(link: &str) {
-    println!();
+    say!();
     // A link too long for a QR code still works as text.
     if let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) {
         // White on black is set outright: a scanner needs dark modules on light, whatever the terminal's theme.
         let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
         for line in picture.lines() {
-            println!("  {}", console::style(line).color256(231).on_color256(16));
+            say!("  {}", console::style(line).color256(231).on_color256(16));
         }
     }
-    println!("\n  {link}\n");
+    say!("\n  {link}\n");
 }
 
 /// A command line that runs this program as printed, whether or not it is on the PATH.

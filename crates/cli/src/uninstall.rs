@@ -10,9 +10,10 @@ use slopdeck_client::{
     Config, Folders, Workspace,
     agents::Agent,
     config::{Install, Store},
-    gateway::ErrorKind,
+    heard,
     station::Place,
 };
+use slopdeck_remote::{Gateway, gateway::ErrorKind};
 use slopdeck_steer::plugin;
 
 use crate::{
@@ -20,6 +21,7 @@ use crate::{
     claude,
     installed::{gate_record, hooks_plugin, plan},
     keys, program,
+    serve::{self, Mode},
     settings::{Settings, hooks},
     station, store, ui,
 };
@@ -96,6 +98,7 @@ pub fn run(args: &Args) -> Result<()> {
     let is_unused = installs.is_empty() && config.as_ref().is_none_or(|config| config.agents.is_empty());
     if is_unused && !is_damaged && (config.is_some() || (args.project.is_none() && args.agent.is_empty())) {
         remove_program(&folders)?;
+        failures.extend(end_gateways(&folders).err().map(|error| format!("\n  {error:#}")));
     }
 
     if let Some(config) = &mut config {
@@ -154,7 +157,7 @@ fn disconnect_others(
         for mut install in installs {
             match agents::carry_out(Job::Disconnect, folders, &mut install, false) {
                 Ok(true) => {
-                    slopdeck_client::heard::forget(folders, agent.id());
+                    heard::forget(folders, agent.id());
                     found = true;
                     ui::done(format!("Disconnected {} in {}", agent.name(), agents::file(&install).display()));
                 }
@@ -215,8 +218,20 @@ fn remove_program(folders: &Folders) -> Result<()> {
     }
     station::dismiss(folders);
     program::remove(folders)?;
-    for folder in [folders.relay(), Place::folder(&folders.data), Agent::files(folders)] {
+    for folder in [folders.relay(), Place::folder(&folders.data), Agent::files(folders), heard::folder(folders)] {
         _ = fs::remove_dir_all(folder);
+    }
+    Ok(())
+}
+
+/// A gateway in the background would run on unseen. One in a terminal is left to the person who started it.
+fn end_gateways(folders: &Folders) -> Result<()> {
+    for (port, mode) in serve::stop_background(folders)? {
+        if mode == Mode::Background {
+            ui::done(format!("Stopped the gateway on port {port}"));
+        } else {
+            ui::note(format!("The gateway on port {port} still runs in a terminal. Ctrl+C there stops it."));
+        }
     }
     Ok(())
 }
@@ -225,7 +240,7 @@ fn delete_workspace(workspace: &Workspace, yes: bool) -> Result<()> {
     let question =
         format!("Delete the workspace on {}? Its decks and workstations all stop working.", workspace.gateway);
     ui::consent(&question, false, yes)?;
-    match workspace.connect().remove(&workspace.deck_key, &workspace.hook_key) {
+    match Gateway::new(workspace.gateway.clone()).remove(&workspace.deck_key, &workspace.hook_key) {
         Ok(()) => ui::done(format!("Deleted the workspace on {}", workspace.gateway)),
         Err(error) if matches!(error.kind, ErrorKind::Unauthorized) => {
             ui::warn("The gateway no longer knows these keys: the workspace has expired, or was rotated elsewhere.");

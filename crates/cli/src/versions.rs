@@ -12,6 +12,7 @@ use anyhow::{Result, bail};
 use semver::Version;
 use slopdeck_client::{Address, Workspace};
 use slopdeck_core::wire::{Health, LINK_VERSION, PROTOCOL};
+use slopdeck_remote::Gateway;
 
 /// This command's version.
 pub const OURS: &str = env!("CARGO_PKG_VERSION");
@@ -41,7 +42,7 @@ pub fn is_before(printed: &str, other: &str) -> bool {
 
 /// For before the hooks' program is replaced, which must then not be too new for their gateway.
 pub fn check_if_reachable(workspace: &Workspace) -> Result<()> {
-    workspace.connect().health().map_or(Ok(()), |health| check(&workspace.gateway, &health))
+    Gateway::new(workspace.gateway.clone()).health().map_or(Ok(()), |health| check(&workspace.gateway, &health))
 }
 
 /// Versions may differ as long as the protocol and the link are the same.

@@ -1,7 +1,8 @@
 //! The commands that act on the installed workspace: `qr`, `off` and `on`.
 
 use anyhow::{Context, Result};
-use slopdeck_client::{Address, Config, Folders, Workspace, config::workspaces};
+use slopdeck_client::{Address, Config, Folders, Workspace, config::workspaces, say};
+use slopdeck_remote::Gateway;
 
 use crate::{
     keys, pairing, rotate,
@@ -37,7 +38,7 @@ pub fn qr(args: &QrArgs) -> Result<()> {
         store.keep(&workspace)?;
     }
     if args.url {
-        println!("{}", workspace.pairing_link());
+        say!("{}", workspace.pairing_link());
     } else {
         pairing::show(&folders, &workspace);
     }
@@ -76,7 +77,7 @@ fn new_address(args: &QrArgs, folders: &Folders, workspace: &Workspace) -> Resul
 
 pub fn pause(paused: bool) -> Result<()> {
     let workspace = Config::load(&Folders::find()?)?.workspace;
-    workspace.connect().pause(&workspace.hook_key, paused)?;
+    Gateway::new(workspace.gateway.clone()).pause(&workspace.hook_key, paused)?;
     if paused {
         ui::done("Paused: prompts go straight to the terminal. `slopdeck on` resumes.");
     } else {

@@ -7,7 +7,7 @@ use std::{
     time::Instant,
 };
 
-use slopdeck_client::Disk;
+use slopdeck_client::{Disk, say};
 use slopdeck_core::hook::{self, Origin};
 
 const RUNS: usize = 9;
@@ -23,6 +23,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     times.sort();
     let (card, _) = card.ok_or("the payload makes no card")?;
-    println!("{}", serde_json::json!({ "ms": times[RUNS / 2].as_secs_f64() * 1000.0, "card": card }));
+    say!("{}", serde_json::json!({ "ms": times[RUNS / 2].as_secs_f64() * 1000.0, "card": card }));
     Ok(())
 }

@@ -1,12 +1,17 @@
 //! A gateway's address, and the link that pairs a deck with it.
 
-use std::{fmt, net::IpAddr, str::FromStr, sync::Arc};
+use std::{
+    fmt,
+    net::{IpAddr, Ipv4Addr},
+    str::FromStr,
+    sync::Arc,
+};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use http::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use slopdeck_core::seal::Secret;
-use ureq::http::Uri;
 
 use crate::Key;
 
@@ -145,7 +150,14 @@ impl Address {
         host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 
-    pub(crate) fn uri(&self) -> &Uri {
+    /// Whether it names another machine of a home or office network.
+    pub fn is_on_local_network(&self) -> bool {
+        let is_named_so = self.host().rsplit('.').next().is_some_and(|ending| ending.eq_ignore_ascii_case("local"));
+        is_named_so || self.host().parse().is_ok_and(|ip: Ipv4Addr| ip.is_private() || ip.is_link_local())
+    }
+
+    /// The same, for an HTTP client.
+    pub fn uri(&self) -> &Uri {
         &self.uri
     }
 }

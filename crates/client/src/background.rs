@@ -64,7 +64,17 @@ pub fn detach(arguments: &[OsString]) -> io::Result<()> {
     let line = [env::current_exe()?.into()].iter().chain(arguments).map(quote).collect::<Vec<_>>().join(" ");
     let create = |flags| {
         let flags = flags | CREATE::DETACHED_PROCESS | CREATE::NEW_PROCESS_GROUP;
-        winsafe::CreateProcess(None, Some(&line), None, None, false, flags, &[], None, &mut Default::default())
+        winsafe::CreateProcess(
+            None,
+            Some(&line),
+            None,
+            None,
+            false,
+            flags,
+            &[],
+            None,
+            &mut winsafe::STARTUPINFO::default(),
+        )
     };
     // An agent that keeps its hooks in a job may not let them leave it.
     create(CREATE::BREAKAWAY_FROM_JOB).or_else(|_| create(CREATE::NoValue)).map(drop).map_err(io::Error::other)

@@ -45,6 +45,11 @@ impl Folders {
         serde_json::from_slice(&fs::read(Self::note_for(&env::current_exe().ok()?)).ok()?).ok()
     }
 
+    /// The installed copy of a program, such as `slopdeck`.
+    pub fn program(&self, name: &str) -> PathBuf {
+        self.data.join("bin").join(format!("{name}{}", env::consts::EXE_SUFFIX))
+    }
+
     /// The config file.
     pub fn config_file(&self) -> PathBuf {
         self.config.join("config.json")

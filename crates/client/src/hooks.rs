@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+/// The small program that Claude Code's entries run.
+pub const RELAY: &str = "slopdeck-relay";
 /// The subcommand that every entry runs.
 pub const COMMAND: &str = "hook";
 /// The relay's flag for a hook that waits for a decision.
@@ -156,7 +158,7 @@ pub fn gate(program: &str, gate: &Gate) -> Vec<Entry> {
     entries
 }
 
-/// The entries that tell of a session and hold its prompts. `program` is the path of `slopdeck`. They hold no key.
+/// The entries that tell of a session and hold its prompts. `program` is the path of the relay. They hold no key.
 pub fn relay(program: &str, options: &Options) -> Vec<Entry> {
     let tell = json!({ "type": "command", "command": program, "args": [COMMAND], "async": true });
     let hold = json!({ "type": "command", "command": program, "args": [COMMAND, HOLD], "timeout": HOLD_SECONDS });
@@ -177,8 +179,9 @@ pub fn relay(program: &str, options: &Options) -> Vec<Entry> {
         ("PostToolBatch", group(None, &tell)),
         ("Notification", group(Some("permission_prompt|elicitation_dialog|idle_prompt"), &tell)),
         ("Elicitation", group(None, &tell)),
-        ("PreCompact", group(None, &tell)),
-        ("PostCompact", group(None, &tell)),
+        // After `/compact`, the terminal prints the command of each hook that ran for it. So the mod tells of that one.
+        ("PreCompact", group(Some("auto"), &tell)),
+        ("PostCompact", group(Some("auto"), &tell)),
         ("SubagentStart", group(None, &tell)),
         ("SubagentStop", group(None, &tell)),
         ("Stop", group(None, &tell)),
@@ -191,9 +194,10 @@ pub fn relay(program: &str, options: &Options) -> Vec<Entry> {
 /// Whether `slopdeck install` wrote this hook.
 pub fn is_ours(hook: &Value) -> bool {
     let command = hook["command"].as_str().unwrap_or_default();
-    let is_plain =
-        matches!(command.rsplit(['/', '\\']).next(), Some("slopdeck" | "slopdeck.exe")) && hook["args"][0] == COMMAND;
-    let is_guarded = command.starts_with("[ -x '") && command.contains("/slopdeck' hook");
+    let name = command.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
+    let is_plain = matches!(name, "slopdeck" | RELAY) && hook["args"][0] == COMMAND;
+    let runs_us = command.contains("/slopdeck' hook") || command.contains("/slopdeck-relay' hook");
+    let is_guarded = command.starts_with("[ -x '") && runs_us;
     let is_codex_gate = command.starts_with("exec /bin/sh -c '") && command.contains(" hook --agent codex --gate ");
     is_plain || is_guarded || is_codex_gate || hook["headers"][DIRECT_HEADER].is_string()
 }

@@ -1,5 +1,4 @@
-//! What slopdeck's workstation programs share: folders, the config, calls to the gateway and to the station, and a
-//! deck's connection.
+//! What slopdeck's workstation programs share: folders, the config, the gate and calls to the station.
 
 pub mod address;
 pub mod agents;
@@ -7,19 +6,17 @@ pub mod background;
 mod clock;
 pub mod companion;
 pub mod config;
-pub mod deck;
 mod disk;
 pub mod files;
 mod folders;
 pub mod gate;
-pub mod gateway;
 pub mod heard;
 pub mod hooks;
-mod http;
 mod key;
 pub mod last_error;
 pub mod local_gateway;
 pub mod log;
+pub mod output;
 pub mod rules;
 pub mod station;
 mod visible;
@@ -35,8 +32,6 @@ pub use self::{
     config::{Config, Workspace},
     disk::Disk,
     folders::{Folders, claude_folder, claude_managed_folder},
-    gateway::Gateway,
-    http::{config as http_config, cryptography},
     key::Key,
     visible::{marked_line, visible_line},
     workstation::{Memory, Workstation},

@@ -3,15 +3,13 @@
 use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use slopdeck_client::{
-    deck::{Card, Connectivity, Departure, Outbox, Queue, Session, Stage, Undelivered, View},
-    visible_line,
-};
+use slopdeck_client::visible_line;
 use slopdeck_core::{
     Millis,
     policy::{self, Bar, Deck, Gesture},
     wire::{Answer, Body, CardContent, CardId, Question, SessionId},
 };
+use slopdeck_remote::deck::{Card, Connectivity, Departure, Outbox, Queue, Session, Stage, Undelivered, View};
 
 use crate::{keyboard::Pace, tally::Tally};
 

@@ -9,14 +9,12 @@ use ratatui::{
     text::{Line, Span},
     widgets::{Block, BorderType, Padding, Paragraph},
 };
-use slopdeck_client::{
-    deck::{Card, Connectivity},
-    marked_line, visible_line,
-};
+use slopdeck_client::{marked_line, visible_line};
 use slopdeck_core::{
     policy::{self, Bar, marking::Marking},
     wire::{Answer, Body, Terminal},
 };
+use slopdeck_remote::deck::{Card, Connectivity};
 
 use crate::{
     app::{App, Mode},

@@ -26,12 +26,9 @@ use ratatui::{
         execute,
     },
 };
-use slopdeck_client::{
-    Config, Folders, Workspace,
-    deck::{self, Controls, Deck, Session, Undelivered, View},
-    visible_line,
-};
+use slopdeck_client::{Config, Folders, Workspace, say, visible_line};
 use slopdeck_core::wire::{Answer, CardId};
+use slopdeck_remote::deck::{self, Controls, Deck, Session, Undelivered, View};
 use slopdeck_steer::{Action, Steer};
 
 use self::{
@@ -55,7 +52,8 @@ enum Input {
 /// If the terminal fails, or with no terminal, if the gateway does.
 pub fn run(folders: &Folders, workspace: &Workspace) -> io::Result<()> {
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        return writeln!(io::stdout(), "{}", status::summary(&deck::glance(workspace).map_err(io::Error::other)?));
+        say!("{}", status::summary(&deck::glance(workspace).map_err(io::Error::other)?));
+        return Ok(());
     }
     let mut terminal = ratatui::try_init()?;
     // A terminal that can mark pasted text then does. For the others, `keyboard` goes by the pace of the keys.

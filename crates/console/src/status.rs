@@ -6,15 +6,13 @@ use ratatui::{
     style::{Color, Style, Stylize},
     text::Line,
 };
-use slopdeck_client::{
-    deck::{Connectivity, Session, View},
-    visible_line,
-};
+use slopdeck_client::visible_line;
 use slopdeck_core::{
     Millis, policy,
     shown::Staged,
     wire::{Activity, Asking, Phase, SessionContent, Verb},
 };
+use slopdeck_remote::deck::{Connectivity, Session, View};
 
 use crate::{
     lines::Lines,

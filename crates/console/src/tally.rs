@@ -4,11 +4,11 @@ use ratatui::{
     style::{Color, Style, Stylize},
     text::{Line, Span},
 };
-use slopdeck_client::deck::{Connectivity, Session, Stage, View};
 use slopdeck_core::{
     shown::{Group, Staged},
     wire::SessionId,
 };
+use slopdeck_remote::deck::{Connectivity, Session, Stage, View};
 
 use crate::theme::{ATTENTION, DANGER, DONE, QUIET, RUNNING};
 

@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use ratatui::{Terminal, backend::TestBackend, crossterm::event::KeyCode, style::Modifier};
-use slopdeck_client::{
-    deck::{Card, Connectivity, Departure, Session, Undelivered, View},
-    gateway::{Error, ErrorKind},
-    visible_line,
-};
+use slopdeck_client::visible_line;
 use slopdeck_core::wire::{
     self, Answer, Body, CardContent, Change, Choice, Field, Leaving, Mode, Phase, Question, Risk, SessionContent, Tier,
+};
+use slopdeck_remote::{
+    deck::{Card, Connectivity, Departure, Session, Undelivered, View},
+    gateway::{Error, ErrorKind},
 };
 
 use crate::{
@@ -390,7 +390,7 @@ fn i_stops_the_session_on_show_but_not_one_that_has_just_taken_its_place() {
 
     let mut console = Console { app: App::default(), now: Instant::now() };
     let who = Some(Who { title: Some("Fix tax".into()), ..Who::default() });
-    let session = slopdeck_client::deck::Session {
+    let session = slopdeck_remote::deck::Session {
         id: "s".into(),
         phase: Phase::Running,
         started_at: None,

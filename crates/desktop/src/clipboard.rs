@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use slopdeck_client::say_aside;
+
 use crate::failure::Failure;
 
 enum Held {
@@ -36,7 +38,7 @@ impl Clipboard {
         };
         // The text is in the composer by now, and to report a failure would invite pasting it twice.
         if let Err(error) = restored {
-            eprintln!("Cannot put the clipboard back: {error}");
+            say_aside!("Cannot put the clipboard back: {error}");
         }
         pasted
     }

@@ -14,10 +14,10 @@ mod tree;
 mod view;
 mod watch;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
+use slopdeck_client::{say, say_aside};
 
 /// Work Claude Desktop's controls (experimental)
 #[derive(Parser)]
@@ -33,7 +33,7 @@ fn main() -> ExitCode {
     match run(&Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{error}");
+            say_aside!("{error}");
             ExitCode::FAILURE
         }
     }
@@ -44,7 +44,7 @@ fn run(command: &Command) -> Result<(), Box<dyn std::error::Error>> {
     match command {
         Command::Probe => {
             let report = probe::report(&names_file).map_err(|failure| failure.message)?;
-            writeln!(std::io::stdout(), "{report}")?;
+            say!("{report}");
         }
         Command::Serve => serve::run(desktop::Desktop::new(names_file))?,
     }

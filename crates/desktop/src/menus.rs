@@ -1,5 +1,7 @@
 //! Opens the app's menus and picks from them: model, effort, permission mode, fork and archive.
 
+use slopdeck_client::say_aside;
+
 use xa11y::Element;
 
 use crate::failure::Failure;
@@ -159,7 +161,7 @@ fn choose(names: &Names, menu: Menu, item: &Item) -> Result<String, Failure> {
 /// Leaves the app as it was found, and says what was sought.
 fn give_up(names: &Names, sought: &str) -> Failure {
     if let Err(failure) = close(names) {
-        eprintln!("{}", failure.message);
+        say_aside!("{}", failure.message);
     }
     Failure::not_found(sought)
 }

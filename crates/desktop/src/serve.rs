@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use slopdeck_client::say_aside;
 
 use crate::desktop::Desktop;
 use crate::failure::Failure;
@@ -57,7 +58,7 @@ pub fn run(mut desktop: Desktop) -> io::Result<()> {
             Err(failure) => {
                 // A key that polls a closed app would otherwise fill the log.
                 if !polling || logged != failure.message {
-                    eprintln!("{}", failure.message);
+                    say_aside!("{}", failure.message);
                     logged.clone_from(&failure.message);
                 }
                 json!(failure)

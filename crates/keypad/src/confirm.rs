@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, ensure};
-use slopdeck_client::{Folders, visible_line};
+use slopdeck_client::{Folders, say, visible_line};
 
 use crate::consent::{self, Consent, Deed};
 
@@ -13,7 +13,7 @@ pub fn run() -> Result<()> {
     let mut waiting = consent::unconfirmed(&folders);
     waiting.retain(|_, deed| !consent.covers(deed));
     if waiting.is_empty() {
-        println!("·  No key waits to be confirmed. A key is noticed once its page has shown on the keypad.");
+        say!("·  No key waits to be confirmed. A key is noticed once its page has shown on the keypad.");
         return Ok(());
     }
     ensure!(io::stdin().is_terminal() && io::stderr().is_terminal(), "a person must confirm this in a terminal");
@@ -33,20 +33,20 @@ pub fn run() -> Result<()> {
 fn show(deed: &Deed) {
     let part = |name: &str, text: &str| {
         for (index, line) in text.split('\n').enumerate() {
-            println!("   {:<8}│ {}", if index == 0 { name } else { "" }, visible_line(line));
+            say!("   {:<8}│ {}", if index == 0 { name } else { "" }, visible_line(line));
         }
     };
     match deed {
         Deed::Keycap { prompt } => {
-            println!("\nA Keycap key sends this to the steered session:\n");
+            say!("\nA Keycap key sends this to the steered session:\n");
             part("Prompt", prompt);
         }
         Deed::Dispatch { prompt, folder, tools } => {
-            println!("\nA Dispatch key runs Claude Code with these. The tools run unasked:\n");
+            say!("\nA Dispatch key runs Claude Code with these. The tools run unasked:\n");
             part("Prompt", prompt);
             part("Folder", folder);
             part("Tools", if tools.is_empty() { "(only what your settings allow)" } else { tools });
         }
     }
-    println!();
+    say!();
 }

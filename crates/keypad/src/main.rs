@@ -18,6 +18,7 @@ mod workstation;
 use std::{env, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
+use slopdeck_client::say_aside;
 
 /// Approve, stop and steer Claude Code from a Stream Deck or macro pad.
 #[derive(Parser)]
@@ -54,7 +55,7 @@ fn main() -> ExitCode {
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("slopdeck: {error:#}");
+            say_aside!("slopdeck: {error:#}");
             ExitCode::FAILURE
         }
     }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use slopdeck_client::{
-    Config, Folders,
+    Folders,
     gate::Finding,
     last_error,
     station::{HookCall, errand},
@@ -18,15 +18,21 @@ use slopdeck_core::{
     limits::LONGEST_HOLD,
 };
 
-use crate::flags::Flags;
+use crate::{AskGateway, flags::Flags};
 
 /// The reply to print, if any. `folders` is `None` if they cannot be found.
-pub fn run(folders: Option<&Folders>, flags: &Flags, call: HookCall, payload: &[u8]) -> Option<String> {
+pub fn run(
+    folders: Option<&Folders>,
+    flags: &Flags,
+    gateway: Option<AskGateway>,
+    call: HookCall,
+    payload: &[u8],
+) -> Option<String> {
     let Finding { need, warning } = examine(folders, flags, &call, payload);
     let person = if call.unattended { Person::OnlyOnDeck } else { Person::AtTerminal };
     let mut ruling = gate::rule(&need, &person);
     if let (Ruling::Hold, Some(folders)) = (&ruling, folders) {
-        let asking = AssertUnwindSafe(|| ask_decks(folders, flags, call, payload));
+        let asking = AssertUnwindSafe(|| ask_decks(folders, gateway, call, payload));
         let decision = panic::catch_unwind(asking).unwrap_or(Decision::Undecided);
         ruling = gate::rule(&need, &Person::Asked(decision));
     }
@@ -48,19 +54,13 @@ fn examine(folders: Option<&Folders>, flags: &Flags, call: &HookCall, payload: &
     })
 }
 
-fn ask_decks(folders: &Folders, flags: &Flags, call: HookCall, payload: &[u8]) -> Decision {
-    let outcome = if flags.is_direct() {
-        ask_gateway(folders, payload)
-    } else {
-        errand::run(folders, call, payload, LONGEST_HOLD).map_err(Into::into)
+fn ask_decks(folders: &Folders, gateway: Option<AskGateway>, call: HookCall, payload: &[u8]) -> Decision {
+    let outcome = match gateway {
+        Some(ask_gateway) => ask_gateway(folders, payload),
+        None => errand::run(folders, call, payload, LONGEST_HOLD).map_err(Into::into),
     };
     outcome.unwrap_or_else(|error| {
         last_error::record(folders, &error);
         Decision::Undecided
     })
-}
-
-fn ask_gateway(folders: &Folders, payload: &[u8]) -> Result<Decision, Box<dyn std::error::Error>> {
-    let workspace = Config::load(folders)?.workspace;
-    Ok(workspace.connect().hold_gated_call(&workspace.hook_key, payload)?)
 }

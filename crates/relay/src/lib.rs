@@ -1,35 +1,40 @@
-//! The relay, `slopdeck hook`. Claude Code runs it for each hook. It is the gate, and a messenger to the station.
+//! The relay, `slopdeck-relay hook`. Claude Code runs it for each hook. It is the gate, and a messenger to the station.
 
 mod claude;
 mod flags;
 mod gate;
 
 use std::{
+    error::Error,
     ffi::OsString,
     io::{self, BufReader, IsTerminal, Read, Write},
     panic,
 };
 
 use slopdeck_client::{
-    Folders, heard, last_error,
+    Folders, heard, last_error, say_aside,
     station::{Holding, HookCall, errand},
     uptime,
 };
 use slopdeck_core::{
+    decision::Decision,
     hook::{self, BadHook},
     limits::{HOOK_BYTES, LONGEST_HOLD, LONGEST_PROMPT},
 };
 
 use self::flags::Flags;
 
-/// Runs the relay with the arguments that follow `hook`.
+/// Holds a gated call at the gateway itself, for an install that has direct hooks and so no station.
+pub type AskGateway = fn(&Folders, &[u8]) -> Result<Decision, Box<dyn Error>>;
+
+/// Runs the relay with the arguments that follow `hook`. Only a program that has a network can give `gateway`.
 ///
 /// Claude Code shows whatever a hook prints and takes some exit codes as a veto. So this prints nothing but a
 /// reply, and leaves any failure for `slopdeck status`.
-pub fn run(arguments: impl Iterator<Item = OsString>) {
+pub fn run(arguments: impl Iterator<Item = OsString>, gateway: Option<AskGateway>) {
     let at = uptime();
     if io::stdin().is_terminal() {
-        eprintln!("Claude Code runs this command, with a hook's payload as input. To set that up: slopdeck install");
+        say_aside!("Claude Code runs this command, with a hook's payload as input. To set that up: slopdeck install");
         return;
     }
     let folders = Folders::noted().or_else(|| Folders::find().ok());
@@ -46,7 +51,8 @@ pub fn run(arguments: impl Iterator<Item = OsString>) {
     _ = io::stdin().lock().take(HOOK_BYTES as u64 + 1).read_to_end(&mut payload);
     let is_call = || hook::is_call(BufReader::new(payload.as_slice().chain(io::stdin())));
     let reply = if flags.is_gate() || (flags.holds() && is_call()) {
-        gate::run(folders.as_ref(), &flags, call, &payload)
+        let gateway = if flags.is_direct() { gateway } else { None };
+        gate::run(folders.as_ref(), &flags, gateway, call, &payload)
     } else {
         folders.and_then(|folders| panic::catch_unwind(|| relay(&folders, call, &payload)).unwrap_or_default())
     };
@@ -58,7 +64,9 @@ pub fn run(arguments: impl Iterator<Item = OsString>) {
 
 /// Reads a payload to its end, since Claude Code reports a broken pipe if it is left unread.
 pub fn ignore_payload() {
-    _ = io::copy(&mut io::stdin().lock(), &mut io::sink());
+    if !io::stdin().is_terminal() {
+        _ = io::copy(&mut io::stdin().lock(), &mut io::sink());
+    }
 }
 
 /// Takes a hook to the station, and gives the reply to print if a person has decided.

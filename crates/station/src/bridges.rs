@@ -48,6 +48,10 @@ impl Bridges {
         self.all.is_empty()
     }
 
+    pub fn post_of(&self, caller: Caller) -> Option<&Post> {
+        self.all.get(&caller)?.post.as_ref()
+    }
+
     pub fn posts(&self) -> impl Iterator<Item = &Post> {
         self.all.values().filter_map(|bridge| bridge.post.as_ref())
     }

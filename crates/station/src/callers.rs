@@ -9,15 +9,21 @@ use slopdeck_client::{
 };
 use slopdeck_core::{
     decision::Decision,
-    limits::CARDS,
+    limits::{CARDS, SESSIONS},
     station::{Caller, Departure},
 };
-use tokio::{io::BufReader, sync::mpsc, task::spawn_local, time::timeout};
+use tokio::{
+    io::BufReader,
+    sync::{Semaphore, mpsc},
+    task::spawn_local,
+    time::timeout,
+};
 
 use crate::{
     drawings::Drawing,
     hook_caller::take_hook,
     lines::{PATIENCE, Reader, read, write},
+    names,
     server::Shared,
     writings,
 };
@@ -25,18 +31,32 @@ use crate::{
 /// Longer than a bridge waits for its session, so that the bridge's own verdict arrives.
 const STEERING: Duration = Duration::from_secs(30);
 
-pub async fn serve(server: &Shared, stream: Stream) -> io::Result<()> {
+/// Bridges and adapters stay for as long as their sessions. Each kind has only so many seats, so that hooks always find room.
+pub struct Seats {
+    bridges: Semaphore,
+    adapters: Semaphore,
+}
+
+impl Seats {
+    pub fn new() -> Self {
+        Self { bridges: Semaphore::new(SESSIONS), adapters: Semaphore::new(SESSIONS) }
+    }
+}
+
+pub async fn serve(server: &Shared, seats: &Seats, stream: Stream) -> io::Result<()> {
     let mut reader = BufReader::new(&stream);
     let Greeting { starter, request } = timeout(PATIENCE, read(&mut reader)).await??;
     let Some(caller) = server.borrow_mut().admit(starter) else { return write(&stream, &Reply::Again).await };
     let reply = match request.parse()? {
         Request::Hook(call) => take_hook(server, caller, *call, reader).await?,
         Request::Bridge => {
+            let Ok(_seat) = seats.bridges.try_acquire() else { return write(&stream, &Reply::Full).await };
             let outcome = bridge(server, caller, reader).await;
             server.borrow_mut().lose_bridge(caller);
             return outcome;
         }
         Request::Adapter(source) => {
+            let Ok(_seat) = seats.adapters.try_acquire() else { return write(&stream, &Reply::Full).await };
             let outcome = adapter(server, caller, &source, reader).await;
             server.borrow_mut().lose_adapter(caller);
             return outcome;
@@ -84,6 +104,7 @@ async fn bridge(server: &Shared, caller: Caller, mut reader: Reader<'_>) -> io::
         loop {
             match read(&mut reader).await? {
                 FromBridge::Post(post) => server.borrow_mut().take_post(caller, post),
+                FromBridge::Hook(payload) => server.borrow_mut().take_hook_of_mod(caller, &payload),
                 FromBridge::Reply(number, reply) => server.borrow_mut().bridges.reply(caller, number, reply),
             }
         }
@@ -116,10 +137,14 @@ async fn adapter(server: &Shared, caller: Caller, source: &Source, mut reader: R
                 let agent = source.agent.clone();
                 let machine = server.borrow().setup.machine.clone();
                 move || Some(news.clone().hook(&agent, &machine))
-            });
+            })
+            .await;
+            names::read_checkout(server, Some(&update.news.context.folder), hook.report.kind).await;
             let waiting = server.borrow_mut().take_news(caller, source, &update, hook);
             let Some(((waiter, reply), Holding { card, .. })) = waiting.zip(update.hold) else { continue };
-            server.borrow_mut().drawings.0.extend(drawing.map(|drawing| (waiter, drawing)));
+            if let Some(drawing) = drawing {
+                drawing.follow(server, waiter);
+            }
             let server = server.clone();
             let outbox = outbox.clone();
             spawn_local(async move {

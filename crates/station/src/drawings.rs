@@ -1,82 +1,121 @@
 //! The held cards that depend on files, so that each is drawn again if those change while it waits.
 
-use std::{collections::HashMap, path::Path};
+use std::{path::PathBuf, rc::Rc, sync::Arc, time::Duration};
 
 use slopdeck_client::uptime;
-use slopdeck_core::{
-    Millis,
-    decision::Offer,
-    hook::Hook,
-    station::Caller,
-    wire::{Body, CardContent},
+use slopdeck_core::{Millis, hook::Hook, station::Caller, wire::Body};
+use tokio::{
+    sync::Mutex,
+    task::{spawn_blocking, spawn_local},
+    time::sleep,
 };
 
-use crate::followed::Followed;
+use crate::{
+    aside::{self, GLANCE},
+    followed::{self, Mark},
+    server::Shared,
+};
 
+/// How often a card's file is checked while nobody answers it.
+const ROUND: Duration = Duration::from_secs(2);
 /// How often the effects of a command are looked at again while nobody answers it.
-const LOOK_AGAIN: Millis = 30_000;
+const LOOK_AGAIN: Duration = Duration::from_secs(30);
 /// A look that is younger than this is good enough for an answer.
 const FRESH: Millis = 1000;
 
-/// What a card shows, and how to make it again.
+/// What a card shows, and how to make it again. Each lock is held while it is being made, so that an answer waits for that.
 pub struct Drawing {
     shows: Shows,
-    draw: Box<dyn Fn() -> Option<Hook>>,
+    draw: Arc<dyn Fn() -> Option<Hook> + Send + Sync>,
 }
 
 enum Shows {
-    File(Followed),
+    File {
+        path: PathBuf,
+        mark: Mutex<Option<Mark>>,
+    },
     /// What a command would destroy, which can depend on any file.
     Effects {
-        seen_at: Millis,
+        seen_at: Mutex<Millis>,
     },
 }
 
-/// Why the cards are checked.
+/// Why a card is checked.
 #[derive(Clone, Copy)]
-pub enum Occasion<'a> {
+pub enum Occasion {
     Round,
-    /// The cards of these hooks are about to be allowed.
-    Answers(&'a [Caller]),
+    /// It is about to be allowed.
+    Answer,
 }
 
 impl Drawing {
     /// `None` if the hook's card depends on no file.
-    pub fn of(hook: &Hook, draw: impl Fn() -> Option<Hook> + 'static) -> Option<Self> {
+    pub async fn of(hook: &Hook, draw: impl Fn() -> Option<Hook> + Send + Sync + 'static) -> Option<Self> {
         let shows = match &hook.card.as_ref()?.0.body {
-            Body::Diff { path, .. } | Body::Write { path, .. } => Shows::File(Followed::new(Path::new(path).into())),
-            Body::Command { .. } => Shows::Effects { seen_at: uptime() },
+            Body::Diff { path, .. } | Body::Write { path, .. } => {
+                let mark = read_mark(path.into(), Occasion::Answer).await.into();
+                Shows::File { path: path.into(), mark }
+            }
+            Body::Command { .. } => Shows::Effects { seen_at: uptime().into() },
             _ => return None,
         };
-        Some(Self { shows, draw: Box::new(draw) })
+        Some(Self { shows, draw: Arc::new(draw) })
+    }
+
+    /// Keeps the card of `caller` up to date for as long as that is held.
+    pub fn follow(self, server: &Shared, caller: Caller) {
+        let pause = match self.shows {
+            Shows::File { .. } => ROUND,
+            Shows::Effects { .. } => LOOK_AGAIN,
+        };
+        let drawing = Rc::new(self);
+        let followed = Rc::downgrade(&drawing);
+        server.borrow_mut().keep_drawing(caller, drawing);
+        let server = server.clone();
+        spawn_local(async move {
+            loop {
+                sleep(pause).await;
+                let Some(drawing) = followed.upgrade() else { return };
+                drawing.check(&server, caller, Occasion::Round).await;
+            }
+        });
+    }
+
+    /// Replaces the card if its files have changed. An answer to the old one then decides nothing.
+    pub async fn check(&self, server: &Shared, caller: Caller, occasion: Occasion) {
+        match &self.shows {
+            Shows::File { path, mark } => {
+                let present = read_mark(path.clone(), occasion).await;
+                let mut mark = mark.lock().await;
+                if *mark != present {
+                    *mark = present;
+                    self.redraw(server, caller).await;
+                }
+            }
+            Shows::Effects { seen_at } => {
+                let mut seen_at = seen_at.lock().await;
+                if uptime() >= *seen_at + FRESH {
+                    *seen_at = uptime();
+                    self.redraw(server, caller).await;
+                }
+            }
+        }
+    }
+
+    /// Making a card gives up by itself on a file that does not answer.
+    async fn redraw(&self, server: &Shared, caller: Caller) {
+        let draw = self.draw.clone();
+        if let Ok(Some(card)) = spawn_blocking(move || draw()?.card).await {
+            server.borrow_mut().redraw(caller, card);
+        }
     }
 }
 
-#[derive(Default)]
-pub struct Drawings(pub HashMap<Caller, Drawing>);
-
-impl Drawings {
-    /// Makes again each card that may be out of date. A look holds up the station, so a round takes only one.
-    pub fn redraw_changed(&mut self, now: Millis, occasion: Occasion<'_>) -> Vec<(Caller, (CardContent, Offer))> {
-        let mut cards = Vec::new();
-        let mut has_looked = false;
-        for (caller, drawing) in &mut self.0 {
-            let is_due = match (&mut drawing.shows, occasion) {
-                (Shows::File(file), _) => file.take_change(),
-                (Shows::Effects { seen_at }, Occasion::Round) => !has_looked && now >= *seen_at + LOOK_AGAIN,
-                (Shows::Effects { seen_at }, Occasion::Answers(answered)) => {
-                    answered.contains(caller) && now >= *seen_at + FRESH
-                }
-            };
-            if !is_due {
-                continue;
-            }
-            if let Shows::Effects { seen_at } = &mut drawing.shows {
-                *seen_at = now;
-                has_looked = true;
-            }
-            cards.extend((drawing.draw)().and_then(|hook| hook.card).map(|card| (*caller, card)));
-        }
-        cards
+/// A round can wait for as long as it takes, and so never has two threads stuck on one file.
+async fn read_mark(path: PathBuf, occasion: Occasion) -> Option<Mark> {
+    let read = move || followed::mark(&path);
+    match occasion {
+        Occasion::Round => aside::run(read).await?,
+        Occasion::Answer => aside::within(GLANCE, read).await?,
     }
 }

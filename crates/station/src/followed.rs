@@ -13,9 +13,9 @@ pub struct Followed {
 }
 
 /// When a file was made and last changed, and its length.
-type Mark = (Option<SystemTime>, Option<SystemTime>, u64);
+pub type Mark = (Option<SystemTime>, Option<SystemTime>, u64);
 
-fn mark(path: &Path) -> Option<Mark> {
+pub fn mark(path: &Path) -> Option<Mark> {
     fs::metadata(path).ok().map(|file| (file.created().ok(), file.modified().ok(), file.len()))
 }
 
@@ -26,12 +26,6 @@ impl Followed {
 
     pub fn is_unchanged(&self) -> bool {
         mark(&self.path) == self.mark
-    }
-
-    /// Whether it has changed since this was last asked.
-    pub fn take_change(&mut self) -> bool {
-        let before = std::mem::replace(&mut self.mark, mark(&self.path));
-        before != self.mark
     }
 
     pub fn is_replaced(&self) -> bool {

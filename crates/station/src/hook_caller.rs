@@ -19,9 +19,10 @@ use slopdeck_core::{
 use tokio::{io::AsyncReadExt, sync::oneshot, time::timeout};
 
 use crate::{
+    aside::{self, GLANCE},
     drawings::Drawing,
     lines::{PATIENCE, Reader, write},
-    memories, rivals,
+    memories, names, rivals,
     server::{Shared, Taken},
 };
 
@@ -47,10 +48,12 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
         server.borrow_mut().links.note_trouble(&bad);
         None
     });
-    let Some(Understood { hook, has_rival }) = understood else {
+    let Some(hook) = understood else {
         write(reader.get_ref(), &Reply::Ready).await?;
         return Ok(Reply::Done);
     };
+
+    let has_rival = has_rival(&call, &hook).await;
 
     if hook.report.kind == Kind::Activity {
         let session = server.borrow().id_here(&hook.report.session, pid);
@@ -66,15 +69,19 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
     let overtaken = overtaken(&call, &hook, has_rival);
     let drawing = Drawing::of(&hook, {
         let call = call.clone();
-        move || Some(understand(&call, &payload, &machine).ok()??.hook)
-    });
+        move || understand(&call, &payload, &machine).ok()?
+    })
+    .await;
+    names::read_checkout(server, call.project_dir.as_deref(), hook.report.kind).await;
     let session = hook.report.session.clone();
     let taken = server.borrow_mut().take_hook(&call, hook, Some(run), waiter);
     match taken {
         Taken::Done => Ok(Reply::Ready),
         Taken::Again => Ok(Reply::Again),
         Taken::Held(decision) => {
-            server.borrow_mut().drawings.0.extend(drawing.map(|drawing| (caller, drawing)));
+            if let Some(drawing) = drawing {
+                drawing.follow(server, caller);
+            }
             let outcome = hold(server, caller, decision, overtaken, reader).await;
             match &outcome {
                 Err(_) => server.borrow_mut().hang_up(caller),
@@ -88,7 +95,7 @@ pub async fn take_hook(server: &Shared, caller: Caller, call: HookCall, mut read
 }
 
 async fn note_files(server: Shared, session: SessionId, payload: Arc<Vec<u8>>, machine: Workstation) {
-    let files = tokio::task::spawn_blocking(move || memories::authored(&payload, &machine)).await;
+    let files = aside::run(move || memories::authored(&payload, &machine)).await;
     server.borrow_mut().memories.add_files(session, files.unwrap_or_default());
 }
 
@@ -123,12 +130,6 @@ async fn hold(
     }
 }
 
-struct Understood {
-    hook: Hook,
-    /// Whether it asks for permission, and another tool's hook may give that.
-    has_rival: bool,
-}
-
 fn session_of(call: &HookCall, payload: &[u8]) -> Option<SessionId> {
     match call.agent {
         Some(_) => Some(serde_json::from_slice::<News>(payload).ok()?.context.session.into()),
@@ -136,17 +137,26 @@ fn session_of(call: &HookCall, payload: &[u8]) -> Option<SessionId> {
     }
 }
 
-fn understand(call: &HookCall, payload: &[u8], machine: &Workstation) -> Result<Option<Understood>, BadHook> {
+/// It reads files only for a hook that waits, and gives up on one that does not answer.
+fn understand(call: &HookCall, payload: &[u8], machine: &Workstation) -> Result<Option<Hook>, BadHook> {
     if let Some(agent) = &call.agent {
         let news: News = serde_json::from_slice(payload)?;
-        return Ok(Some(Understood { hook: news.hook(agent, machine), has_rival: false }));
+        return Ok(Some(news.hook(agent, machine)));
     }
     let origin =
         Origin { holds: call.hold.is_some(), project_dir: call.project_dir.as_deref(), unattended: call.unattended };
-    let Some(hook) = hook::read_on(payload, origin, machine)? else { return Ok(None) };
-    let has_rival =
-        hook.report.kind != Kind::Gate && hook.card.as_ref().is_some_and(|(card, _)| rivals::exist(call, &card.tool));
-    Ok(Some(Understood { hook, has_rival }))
+    hook::read_on(payload, origin, machine)
+}
+
+/// Whether the hook asks Claude Code's permission, and another tool's hook may give that.
+async fn has_rival(call: &HookCall, hook: &Hook) -> bool {
+    let Some((card, _)) = &hook.card else { return false };
+    if call.agent.is_some() || hook.report.kind == Kind::Gate {
+        return false;
+    }
+    let call = call.clone();
+    let tool = card.tool.clone();
+    aside::within(GLANCE, move || rivals::exist(&call, &tool)).await.unwrap_or(false)
 }
 
 /// Ends once the command that a hook asks about is seen to run, which is the only sign that another hook has allowed it.

@@ -1,9 +1,10 @@
 //! The station's process: a shell over [`slopdeck_core::station`] that gives it hooks, statuses, a link and a clock.
 //!
-//! One thread does all of the deciding. Only the making of cards, going to a terminal and the link's plain requests run on
-//! others, since they block.
+//! One thread does all of the deciding. Whatever reads a project's files, going to a terminal and the link's plain requests
+//! run on others, since they block.
 
 mod adapters;
+mod aside;
 mod bridges;
 mod callers;
 mod claude;
@@ -93,19 +94,19 @@ fn lock(place: &Place) -> io::Result<Option<File>> {
 }
 
 async fn serve(folders: &Folders, place: &Place, listener: Listener) -> Departure {
-    let (events, mut from_link) = mpsc::channel(16);
+    let (events, from_link) = mpsc::channel(16);
     let (journeys, mut arrivals) = Journeys::new();
     let server = Rc::new(RefCell::new(Server::new(folders, place, events, journeys)));
     let changed = server.borrow().changed.clone();
     let status_changed = server.borrow().watches.changed.clone();
     let accepting = spawn_local(accept(listener, server.clone()));
+    let hearing = spawn_local(server::hear_link(server.clone(), from_link));
     let departure = loop {
         let wake_at = match server.borrow_mut().keep_time(uptime()) {
             Ok(wake_at) => wake_at,
             Err(departure) => break departure,
         };
         tokio::select! {
-            Some((generation, event)) = from_link.recv() => server.borrow_mut().hear_link(generation, event),
             Some((session, went)) = arrivals.recv() => server.borrow_mut().take_arrival(&session, went),
             () = status_changed.notified() => server.borrow_mut().tick(uptime()),
             () = changed.notified() => {}
@@ -113,19 +114,22 @@ async fn serve(folders: &Folders, place: &Place, listener: Listener) -> Departur
         }
     };
     accepting.abort();
+    hearing.abort();
     sleep(FAREWELL).await;
     departure
 }
 
 async fn accept(listener: Listener, server: Shared) {
     let room = std::sync::Arc::new(Semaphore::new(MOST_CALLERS));
+    let seats = Rc::new(callers::Seats::new());
     while let Ok(seat) = room.clone().acquire_owned().await {
         match listener.accept().await {
             Ok(stream) => {
                 let server = server.clone();
+                let seats = seats.clone();
                 spawn_local(async move {
                     // Whatever goes wrong costs this connection and nothing else.
-                    _ = callers::serve(&server, stream).await;
+                    _ = callers::serve(&server, &seats, stream).await;
                     drop(seat);
                 });
             }

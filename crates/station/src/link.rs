@@ -2,14 +2,12 @@
 
 use std::{convert::Infallible, time::Duration};
 
-use slopdeck_client::{
-    gateway::{Error, Socket, Uplink},
-    station::LinkState,
-};
+use slopdeck_client::station::LinkState;
 use slopdeck_core::{
     station::Pace,
     wire::{Receipt, Update, Wait},
 };
+use slopdeck_remote::gateway::{Error, Socket, Uplink};
 use tokio::{
     sync::{mpsc, watch},
     task::{spawn_blocking, spawn_local},

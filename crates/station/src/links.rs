@@ -2,16 +2,14 @@
 
 use std::{env, fmt::Display, path::PathBuf, process::Command};
 
-use slopdeck_client::{
-    Folders, Workspace,
-    gateway::{Error, ErrorKind, Uplink},
-    last_error,
-    local_gateway::Reviver,
-    station::LinkState,
-};
+use slopdeck_client::{Folders, Workspace, last_error, local_gateway::Reviver, station::LinkState};
 use slopdeck_core::{
     station::{Failure, Pace},
     wire::{StationId, Update},
+};
+use slopdeck_remote::{
+    Gateway,
+    gateway::{Error, ErrorKind, Uplink},
 };
 
 use crate::link::{Events, Link};
@@ -46,7 +44,11 @@ impl Links {
     }
 
     pub fn open(&mut self, workspace: &Workspace, station: &StationId) {
-        let uplink = Uplink { gateway: workspace.connect(), key: workspace.hook_key.clone(), station: station.clone() };
+        let uplink = Uplink {
+            gateway: Gateway::new(workspace.gateway.clone()),
+            key: workspace.hook_key.clone(),
+            station: station.clone(),
+        };
         self.opened += 1;
         self.current = Some(Link::open(uplink, self.opened, self.events.clone()));
     }

@@ -13,12 +13,20 @@ use slopdeck_core::{
     wire::{SessionId, Who},
 };
 
-use crate::repository::Checkout;
+use crate::{
+    aside::{self, GLANCE},
+    repository::Checkout,
+    server::Shared,
+};
 
 const DETAIL_CHARS: usize = 40;
 
 #[derive(Default)]
-pub struct Names(HashMap<SessionId, Named>);
+pub struct Names {
+    sessions: HashMap<SessionId, Named>,
+    /// What each project's folder was last seen to be.
+    checkouts: HashMap<PathBuf, Option<Checkout>>,
+}
 
 struct Named {
     who: Who,
@@ -26,17 +34,30 @@ struct Named {
     folder: Option<PathBuf>,
 }
 
+/// Reads the repository and the branch of a hook's project, if that is new or a turn begins or ends there.
+pub async fn read_checkout(server: &Shared, folder: Option<&str>, kind: Kind) {
+    let Some(folder) = folder.map(PathBuf::from) else { return };
+    if server.borrow().names.checkouts.contains_key(&folder) && !matches!(kind, Kind::Prompt | Kind::Finish) {
+        return;
+    }
+    let place = folder.clone();
+    let read = aside::within(GLANCE, move || Checkout::of(&place, std::env::home_dir().as_deref())).await;
+    let mut server = server.borrow_mut();
+    let known = server.names.checkouts.entry(folder).or_default();
+    if let Some(checkout) = read {
+        *known = checkout;
+    }
+}
+
 impl Names {
-    /// Learns from a hook. The branch is read once a turn.
+    /// Learns from a hook, after [`read_checkout`].
     pub fn hear(&mut self, call: &HookCall, hook: &Hook) {
-        let Named { who, folder } = self.entry(&hook.report.session);
         let told = call.project_dir.as_ref().map(PathBuf::from);
-        if told != *folder || matches!(hook.report.kind, Kind::Prompt | Kind::Finish) {
-            let checkout = told.as_ref().and_then(|folder| Checkout::of(folder, std::env::home_dir().as_deref()));
-            who.repository = checkout.as_ref().map(|checkout| cut::middle(&checkout.repository, TITLE_CHARS));
-            who.branch = checkout.and_then(|checkout| checkout.branch).as_deref().map(detail);
-            *folder = told;
-        }
+        let checkout = told.as_ref().and_then(|folder| self.checkouts.get(folder)?.clone());
+        let Named { who, folder } = self.entry(&hook.report.session);
+        *folder = told;
+        who.repository = checkout.as_ref().map(|checkout| cut::middle(&checkout.repository, TITLE_CHARS));
+        who.branch = checkout.and_then(|checkout| checkout.branch).as_deref().map(detail);
         who.pane = call.pane.as_deref().map(detail);
         who.title = hook.title.clone().or(who.title.take());
     }
@@ -51,24 +72,25 @@ impl Names {
     }
 
     pub fn get(&self, session: &SessionId) -> Option<&Who> {
-        self.0.get(session).map(|named| &named.who)
+        self.sessions.get(session).map(|named| &named.who)
     }
 
     pub fn folder(&self, session: &SessionId) -> Option<&Path> {
-        self.0.get(session)?.folder.as_deref()
+        self.sessions.get(session)?.folder.as_deref()
     }
 
     pub fn sessions(&self) -> Vec<SessionId> {
-        self.0.keys().cloned().collect()
+        self.sessions.keys().cloned().collect()
     }
 
     pub fn retain(&mut self, keep: impl Fn(&SessionId) -> bool) {
-        self.0.retain(|session, _| keep(session));
+        self.sessions.retain(|session, _| keep(session));
+        self.checkouts.retain(|folder, _| self.sessions.values().any(|named| named.folder.as_ref() == Some(folder)));
     }
 
     fn entry(&mut self, session: &SessionId) -> &mut Named {
         let new = || Named { who: Who { machine: machine(), ..Who::default() }, folder: None };
-        self.0.entry(session.clone()).or_insert_with(new)
+        self.sessions.entry(session.clone()).or_insert_with(new)
     }
 }
 

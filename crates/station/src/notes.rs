@@ -42,7 +42,7 @@ pub struct Notebook {
 impl Notebook {
     /// Reads the last station's notes, if it left any, and removes what is long abandoned.
     pub fn open(now: Millis, folders: &Folders, place: &Place) -> (Self, Notes, Vec<Watch>) {
-        sweep(&Place::folder(&folders.data), place);
+        sweep(&Place::folder(&folders.data));
         let read: Option<(Millis, Stored)> =
             fs::read(place.notes()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let stored = match read {
@@ -102,10 +102,11 @@ impl Notebook {
     }
 }
 
-fn sweep(folder: &Path, ours: &Place) {
+/// A station that has run for long has old files too, but holds its lock. So does this one.
+fn sweep(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
-        if age.is_some_and(|age| age > ABANDONED) && entry.path().file_prefix() != ours.socket().file_prefix() {
+        if age.is_some_and(|age| age > ABANDONED) && !Place::of_file(&entry.path()).is_locked() {
             _ = fs::remove_file(entry.path());
         }
     }
@@ -116,6 +117,26 @@ mod tests {
     use slopdeck_core::station::Build;
 
     use super::*;
+
+    #[test]
+    fn old_files_are_swept_unless_their_station_still_runs() {
+        let folder = tempfile::tempdir().unwrap();
+        let make = |name: &str| {
+            let file = fs::File::create(folder.path().join(name)).unwrap();
+            file.set_modified(std::time::SystemTime::now() - 2 * ABANDONED).unwrap();
+            file
+        };
+        for name in ["gone.lock", "gone.sock", "gone.v1.json", "running.sock", "running.v1.json"] {
+            make(name);
+        }
+        let lock = make("running.lock");
+        lock.lock().unwrap();
+
+        sweep(folder.path());
+        let mut left: Vec<_> = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        left.sort();
+        assert_eq!(left, ["running.lock", "running.sock", "running.v1.json"]);
+    }
 
     #[test]
     fn the_notes_of_version_0_2_open_with_each_turns_phase_and_start() {

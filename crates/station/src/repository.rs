@@ -4,7 +4,7 @@ use std::path::Path;
 
 use slopdeck_lookout::Repository;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkout {
     /// Such as `shop`, or `shop/api` for a folder below the top.
     pub repository: String,

@@ -16,10 +16,12 @@ use slopdeck_core::{
 use slopdeck_lookout::Authored;
 use tokio::task::spawn_blocking;
 
-use crate::server::Shared;
+use crate::{aside, server::Shared};
 
 /// An edit that took longer has waited for a person, who may have changed the file meanwhile.
 const UNINTERRUPTED: Millis = 3000;
+/// The session's later news waits while its files are read.
+const READING: Duration = Duration::from_secs(2);
 const MOST_CALLS: usize = 64;
 
 /// A session, and its agent's id for one call.
@@ -76,7 +78,7 @@ pub async fn follow(server: &Shared, AdapterUpdate { at, news, .. }: &AdapterUpd
     let took = at.saturating_sub(since);
     let grader = server.borrow().setup.machine.grader();
     let folder = news.context.folder.clone();
-    let written = spawn_blocking(move || match summary {
+    let written = aside::within(READING, move || match summary {
         Some(CallSummary::Run(command)) => {
             slopdeck_lookout::outputs(&grader, &command, &folder, Duration::from_millis(took))
         }

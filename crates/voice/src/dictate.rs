@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use slopdeck_client::say_aside;
+
 use crate::audio::microphone::Recording;
 use crate::audio::{self, Sound};
 use crate::deliver::Courier;
@@ -61,7 +63,7 @@ pub fn run(args: &Args, courier: &Courier) -> Result<(), Failure> {
     }
     let settings = Settings::load(folders)?;
     if args.chore.settings || !args.chore.set.is_empty() {
-        eprintln!("{}", settings::file(folders).display());
+        say_aside!("{}", settings::file(folders).display());
         return say(&format!("{:#}", serde_json::json!(settings)));
     }
     if args.chore.recover {
@@ -88,7 +90,7 @@ pub fn run(args: &Args, courier: &Courier) -> Result<(), Failure> {
     let text = transcriber.transcribe(sound, &model, args.language.as_ref().unwrap_or(&settings.language))?;
     let printed = if text.is_empty() { Ok(()) } else { say(&text) };
     if !args.print || text.is_empty() {
-        eprintln!("{}", courier.deliver(&text, None, args.submit || settings.auto_submit)?.1);
+        say_aside!("{}", courier.deliver(&text, None, args.submit || settings.auto_submit)?.1);
     }
     printed
 }
@@ -100,7 +102,7 @@ fn recover(args: &Args, courier: &Courier) -> Result<(), Failure> {
         read => read.map_err(Failure::on_file("read", &file))?,
     };
     if text.trim().is_empty() {
-        eprintln!("No dictation is waiting.");
+        say_aside!("No dictation is waiting.");
         return Ok(());
     }
     say(text.trim())?;
@@ -109,7 +111,7 @@ fn recover(args: &Args, courier: &Courier) -> Result<(), Failure> {
     }
     // Old words are there to be read first, so only --submit sends them, and the setting does not.
     let (_, sentence) = courier.offer(text.trim(), None, args.submit).map_err(|why| Failure::new("SAVED", why))?;
-    eprintln!("{sentence}");
+    say_aside!("{sentence}");
     // The Voice key may have added to it meanwhile.
     let forget = || match std::fs::read_to_string(&file)?.strip_prefix(&text) {
         Some("") => std::fs::remove_file(&file),
@@ -121,11 +123,11 @@ fn recover(args: &Args, courier: &Courier) -> Result<(), Failure> {
 
 fn record() -> Result<Sound, Failure> {
     let recording = Recording::start()?;
-    eprintln!("Recording, for two minutes at most. Press Enter to stop, or Ctrl+C to discard it.");
+    say_aside!("Recording, for two minutes at most. Press Enter to stop, or Ctrl+C to discard it.");
     let (enter, entered) = mpsc::channel();
     std::thread::spawn(move || enter.send(io::stdin().read_line(&mut String::new())));
     while !recording.is_over() && entered.recv_timeout(Duration::from_millis(50)).is_err() {}
-    eprintln!("Hearing...");
+    say_aside!("Hearing...");
     recording.finish()
 }
 
@@ -133,7 +135,7 @@ fn fetch(model: &Model) -> Result<(), Failure> {
     if !model.needs_download() {
         return Ok(());
     }
-    eprintln!("Downloading the speech model, once, to {}", model.folder.display());
+    say_aside!("Downloading the speech model, once, to {}", model.folder.display());
     // A log gets a line for each tenth, where a terminal gets one that is redrawn.
     let (step, end) = if io::stderr().is_terminal() { (1, '\r') } else { (10, '\n') };
     let mut shown = None;
@@ -141,11 +143,11 @@ fn fetch(model: &Model) -> Result<(), Failure> {
         let percent = percent(done, total) / step * step;
         if shown.replace(percent) != Some(percent) {
             let bar = "#".repeat(usize::from(percent) * 30 / 100);
-            eprint!("[{bar:-<30}] {percent:3}% of {} MB{end}", total / 1_000_000);
+            _ = write!(io::stderr(), "[{bar:-<30}] {percent:3}% of {} MB{end}", total / 1_000_000);
         }
     });
     if shown.is_some() && end == '\r' {
-        eprintln!();
+        say_aside!("");
     }
     fetched
 }

@@ -15,6 +15,7 @@ mod whisper;
 use std::process::ExitCode;
 
 use clap::Parser;
+use slopdeck_client::say_aside;
 
 use crate::deliver::Courier;
 use crate::failure::Failure;
@@ -33,7 +34,7 @@ fn main() -> ExitCode {
     match run(&Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            eprintln!("slopdeck: {}", failure.message);
+            say_aside!("slopdeck: {}", failure.message);
             ExitCode::FAILURE
         }
     }

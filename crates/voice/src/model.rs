@@ -55,7 +55,7 @@ impl Model {
         let Some(name) = self.name.filter(|_| self.needs_download()) else { return Ok(()) };
         let hub = std::env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty()).unwrap_or_else(|| HUB.to_owned());
         let hub: Address = hub.parse().map_err(|error| Failure::new("NO MODEL", format!("HF_ENDPOINT: {error}")))?;
-        let agent = slopdeck_client::http_config(&hub).new_agent();
+        let agent = slopdeck_remote::http_config(&hub).new_agent();
         slopdeck_client::files::create_private_dir(&self.folder).map_err(Failure::on_file("create", &self.folder))?;
         // The keypad and the command may both want it at once.
         let lock_file = self.folder.join("download.lock");

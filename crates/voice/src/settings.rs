@@ -7,7 +7,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use slopdeck_client::Folders;
+use slopdeck_client::{Folders, say_aside};
 
 use crate::desktop::Desktop;
 use crate::failure::Failure;
@@ -81,7 +81,7 @@ impl Settings {
         let voice_is_on = claude["voice"]["enabled"] == true || claude["voiceEnabled"] == true;
         let (mode, why) = pick(languages(&self.language).first(), || desktop.is_running(), voice_is_on);
         set(folders, "mode", mode.name())?;
-        eprintln!(
+        say_aside!(
             "The Voice key will use {} mode: {why}. To change it: slopdeck dictate --set mode=local|gui|cli",
             mode.name()
         );

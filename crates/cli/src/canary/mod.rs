@@ -16,7 +16,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use semver::Version;
 use serde_json::{Value, json};
-use slopdeck_client::{Config, hooks::Gate};
+use slopdeck_client::{Config, hooks::Gate, say};
 use slopdeck_core::wire::Answer;
 use tokio::{sync::watch, time::timeout};
 
@@ -209,7 +209,7 @@ async fn check_all(args: &Args) -> Result<()> {
     }
     let ok = results.iter().all(|result| result["ok"] == Value::Bool(true));
     if args.json {
-        println!("{}", json!({ "version": subject.version.to_string(), "ok": ok, "checks": results }));
+        say!("{}", json!({ "version": subject.version.to_string(), "ok": ok, "checks": results }));
     }
     ensure!(ok, "{agent} failed a check: update slopdeck, and until then answer in the terminal");
     Ok(())

@@ -39,8 +39,10 @@ impl Drop for Sandbox {
 
 impl Sandbox {
     pub fn new(agent: &Path) -> Result<Self> {
-        let home =
-            tempfile::Builder::new().prefix("slopdeck-canary").tempdir().context("cannot make a temporary folder")?;
+        // A socket's path may have 103 bytes on macOS, whose usual temporary folder takes half of them.
+        let parent = if cfg!(target_os = "macos") { "/tmp".into() } else { env::temp_dir() };
+        let home = tempfile::Builder::new().prefix("slopdeck-canary").tempdir_in(parent);
+        let home = home.context("cannot make a temporary folder")?;
         let sandbox = Self { home, agent: agent.into() };
         fs::create_dir(sandbox.project())?;
         Ok(sandbox)
@@ -61,12 +63,12 @@ impl Sandbox {
         versions::among(&output.stdout).context("it told no version")
     }
 
-    /// Saves the config and a copy of this program, and gives the copy's path.
+    /// Saves the config and the copies of the programs, and gives the relay's path.
     pub fn install(&self, config: &Config) -> Result<String> {
         let folders = self.folders();
         store::lock(&folders)?.save(config)?;
         program::copy(&folders)?;
-        program::text(&folders)
+        program::text(&program::relay_path(&folders))
     }
 
     /// The same, with another agent connected in its config `folder`.

@@ -10,14 +10,14 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
-use slopdeck_client::{
-    Folders, Workspace,
-    deck::{Connectivity, Deck, Event},
-    hooks, last_error, random, random_id,
-};
+use slopdeck_client::{Folders, Workspace, hooks, last_error, random, random_id};
 use slopdeck_core::{
     hook::HANDSHAKE_EVENT,
     wire::{Greeting, SessionId},
+};
+use slopdeck_remote::{
+    Gateway,
+    deck::{Connectivity, Deck, Event},
 };
 
 use super::program;
@@ -51,7 +51,7 @@ enum Outcome {
 /// Greets a deck that is connected, or if `waits`, the first that connects and can read this computer.
 pub fn phone(folders: &Folders, workspace: &Workspace, is_direct: bool, waits: bool) -> Result<()> {
     let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
-    let gateway = workspace.connect();
+    let gateway = Gateway::new(workspace.gateway.clone());
     let is_there = || gateway.state(&workspace.deck_key).is_ok_and(|state| state.decks > 0);
     let mut found = is_there();
     if waits && !found {
@@ -114,7 +114,7 @@ fn handshake(folders: &Folders, workspace: &Workspace, is_direct: bool, events: 
         let error = last_error::read(folders).filter(|error| !error.over);
         bail!(error.map_or_else(|| "the handshake never reached the deck".into(), |error| error.message));
     }
-    let decks = workspace.connect().state(&workspace.deck_key)?.decks;
+    let decks = Gateway::new(workspace.gateway.clone()).state(&workspace.deck_key)?.decks;
     let replies = within(REPLY, events).filter_map(|event| match event {
         Event::Greeting(greeting) if greeting.session == session => Some(greeting),
         _ => None,
@@ -139,9 +139,11 @@ fn is_at_link(workspace: &Workspace, origin: Option<&str>) -> bool {
 fn send(folders: &Folders, workspace: &Workspace, is_direct: bool, session: &SessionId) -> Result<()> {
     let payload = json!({ "hook_event_name": HANDSHAKE_EVENT, "session_id": session });
     if is_direct {
-        workspace.connect().post("/api/events", Some(&workspace.hook_key), &payload).map(|_: serde_json::Value| ())?;
+        Gateway::new(workspace.gateway.clone())
+            .post("/api/events", Some(&workspace.hook_key), &payload)
+            .map(|_: serde_json::Value| ())?;
     } else {
-        let path = program::path(folders);
+        let path = program::relay_path(folders);
         let hook = Command::new(&path).arg(hooks::COMMAND).stdin(Stdio::piped()).spawn();
         let mut hook = hook.with_context(|| format!("cannot run {}", path.display()))?;
         hook.stdin.take().context("the hook has no input")?.write_all(payload.to_string().as_bytes())?;

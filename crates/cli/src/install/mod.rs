@@ -136,7 +136,7 @@ fn write(
     mut others: Vec<AgentInstall>,
     gate: Option<&Gate>,
 ) -> Result<(Config, Option<Workspace>)> {
-    let was_older = program::version(folders).as_deref() != Some(versions::OURS);
+    let was_older = program::version(&program::path(folders)).as_deref() != Some(versions::OURS);
     let store = store::lock(folders)?;
     let saved = keys::saved(folders)?;
     let mut config = Config::new(chosen);

@@ -1,7 +1,8 @@
 //! Asks where the deck will be, and puts a gateway within the deck's reach.
 
 use anyhow::{Context, Result, ensure};
-use slopdeck_client::{Address, Folders, Gateway, Key, Workspace, config::workspaces};
+use slopdeck_client::{Address, Folders, Key, Workspace, config::workspaces};
+use slopdeck_remote::Gateway;
 
 use super::{gateways::Gateways, progress::Progress};
 use crate::{
@@ -137,10 +138,6 @@ fn first_options(folders: &Folders, port: u16) -> Options {
 }
 
 fn start(folders: &Folders, options: &Options, is_running: bool, progress: &mut Progress) -> Result<()> {
-    // This also ends one that runs in a terminal, as after `npm start`.
-    if is_running {
-        serve::stop(folders, Some(&options.state))?;
-    }
     serve::start_in_background(folders, options)
         .context("the gateway is not running, and Claude Code was not changed")?;
     let change = format!(

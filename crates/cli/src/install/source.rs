@@ -3,8 +3,9 @@
 use std::io;
 
 use anyhow::{Result, bail};
-use slopdeck_client::{Address, Folders, Gateway, Key, Workspace, config::workspaces};
+use slopdeck_client::{Address, Folders, Key, Workspace, config::workspaces};
 use slopdeck_core::wire::{Health, Minting};
+use slopdeck_remote::Gateway;
 
 use super::{args::Args, gateways::Gateways, place, progress::Progress};
 use crate::{

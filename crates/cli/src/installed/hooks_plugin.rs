@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::Result;
 use serde_json::json;
+use slopdeck_client::Folders;
 
 use crate::{
     claude::{self, managed},
@@ -22,11 +23,19 @@ pub const ID: &str = "slopdeck-hooks@skills-dir";
 /// The oldest Claude Code that is known to load a plugin from its `skills` folder.
 const FIRST_VERSION: &str = "2.1.287";
 const HOOKS: &str = "hooks/hooks.json";
+/// How the plugin's entries name its own [`relay`].
+pub const OWN_RELAY: &str = "${CLAUDE_PLUGIN_ROOT}/hooks/slopdeck-relay.exe";
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 
 /// Where the plugin goes, given Claude Code's config folder.
 pub fn path(claude: &Path) -> PathBuf {
     claude.join("skills").join("slopdeck-hooks")
+}
+
+/// The plugin's own copy of the relay, which it has on Windows. There no shell is sure to be at hand that could keep quiet
+/// about a missing program, so the program goes wherever its entries go.
+pub fn relay(claude: &Path) -> Option<PathBuf> {
+    if cfg!(windows) { Some(path(claude).join("hooks").join("slopdeck-relay.exe")) } else { None }
 }
 
 /// Why Claude Code, of this version if that is known, would not load the plugin.
@@ -67,12 +76,19 @@ pub fn remove(claude: &Path) -> Result<bool> {
     for name in [MANIFEST, HOOKS] {
         files::remove(&root.join(name))?;
     }
+    let is_in_use = claude::open_sessions(claude) > 0;
+    if let Some(relay) = relay(claude)
+        && !is_in_use
+    {
+        _ = fs::remove_file(Folders::note_for(&relay));
+        _ = fs::remove_file(relay);
+    }
     // These go only if they are empty.
     for folder in [".claude-plugin", "hooks"] {
         _ = fs::remove_dir(root.join(folder));
     }
     // An open session keeps the hooks that it has loaded, and prints an error for each if their folder is gone.
-    if claude::open_sessions(claude) == 0 {
+    if !is_in_use {
         for folder in [root, claude.join("skills"), claude.join("plugins/data/slopdeck-hooks-skills-dir")] {
             _ = fs::remove_dir(folder);
         }

@@ -43,17 +43,24 @@ pub fn entries(folders: &Folders, config: &Config, install: &Install) -> Result<
         !config.workspace.hook_key.reveal().contains('$'),
         "Claude Code would expand the $ in the hook key: use --no-direct"
     );
-    Ok([gate_entries(folders, install, &[DIRECT])?, hooks::direct(&config.workspace, &install.options)].concat())
+    // With no station, the gate itself must reach the gateway, which only the whole program can.
+    let gate = gate_entries(folders, install, &program::text(&program::path(folders))?, &[DIRECT]);
+    Ok([gate, hooks::direct(&config.workspace, &install.options)].concat())
 }
 
 fn relay_entries(folders: &Folders, install: &Install) -> Result<Vec<Entry>> {
     let flags: &[&str] = if install.plugin_home().is_some() { &[PLUGIN] } else { &[] };
-    let relayed = hooks::guarded(&relay(&program::text(folders)?, &install.options), flags);
-    Ok([gate_entries(folders, install, flags)?, relayed].concat())
+    let program = if install.plugin_home().and_then(hooks_plugin::relay).is_some() {
+        hooks_plugin::OWN_RELAY.into()
+    } else {
+        program::text(&program::relay_path(folders))?
+    };
+    let relayed = hooks::guarded(&relay(&program, &install.options), flags);
+    Ok([gate_entries(folders, install, &program, flags), relayed].concat())
 }
 
-fn gate_entries(folders: &Folders, install: &Install, flags: &[&str]) -> Result<Vec<Entry>> {
-    Ok(hooks::guarded_gate(&gate(&program::text(folders)?, &install.options.gate), flags, folders))
+fn gate_entries(folders: &Folders, install: &Install, program: &str, flags: &[&str]) -> Vec<Entry> {
+    hooks::guarded_gate(&gate(program, &install.options.gate), flags, folders)
 }
 
 /// The settings file as `install` should have it, not yet saved. With a plugin, it has none of our hooks.
@@ -72,6 +79,9 @@ pub fn apply(store: &Store, config: &mut Config, install: &Install) -> Result<bo
     settings.check_writable()?;
     store.save(config)?;
     program::copy(folders)?;
+    if let Some(relay) = install.plugin_home().and_then(hooks_plugin::relay) {
+        program::copy_relay(folders, &relay)?;
+    }
     let plugin_changed = match (install.plugin_home(), install.claude_folder()) {
         (Some(claude), _) => hooks_plugin::write(claude, &entries)?,
         (None, Some(claude)) => hooks_plugin::remove(claude)?,

@@ -1,6 +1,6 @@
 //! Tells the person who started a gateway where it is, and what to do next.
 
-use slopdeck_client::{Folders, Workspace};
+use slopdeck_client::{Folders, Workspace, say};
 
 use super::{
     Reach, lan,
@@ -31,11 +31,11 @@ pub fn announce(folders: &Folders, Served { local, workspace, outlook }: &Served
     } else {
         show_pairing(folders, local, workspace);
     }
-    println!("\n{lead}:\n\n  {}\n", ui::command(&command));
+    say!("\n{lead}:\n\n  {}\n", ui::command(&command));
     if mode == Mode::Background {
-        println!("It goes on in the background until `{}`.", ui::command("serve --stop"));
+        say!("It goes on in the background until `{}`.", ui::command("serve --stop"));
     } else {
-        println!(
+        say!(
             "Ctrl+C stops the gateway. Once installed, it starts again when Claude Code needs it; `serve --stop` prevents that."
         );
     }

@@ -13,9 +13,7 @@ use slopdeck_client::{Folders, local_gateway};
 
 use super::{gateway::Gateway, options::Options, state::Mode, workspace::Served};
 
-/// Starts the gateway in the background, in place of any that runs there, and returns once it answers.
-///
-/// It fails if a `slopdeck serve` in a terminal has the port or the state folder.
+/// Starts the gateway in the background, in place of any that has its state folder, and returns once it answers.
 pub fn start_in_background(folders: &Folders, options: &Options) -> Result<Served> {
     let reply = local_gateway::start(Command::new(env::current_exe()?), folders, &serde_json::to_vec(options)?)?;
     // serde's own words could quote a key.

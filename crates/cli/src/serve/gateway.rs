@@ -23,7 +23,7 @@ use super::{
     supervisor::Supervisor,
     workspace::{self, Served},
 };
-use crate::{keys, package::Package};
+use crate::{keys, package::Package, ui};
 
 /// Windows takes seconds to refuse a connection to a free port.
 const KNOCK: Duration = Duration::from_millis(100);
@@ -38,12 +38,14 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    /// Takes over from any gateway in the background that has the same state folder or port.
+    /// Takes over from any gateway in the background that has the same state folder or port. One that is to run in the
+    /// background also takes over its own state folder from one in a terminal.
     pub fn take_over(folders: &Folders, options: Options, mode: Mode) -> Result<Self> {
         let package = check(folders, &options)?;
         let take = |folder: &Path| State::take_from(folder, &[Mode::Background]);
         // The locks are kept until the port is ours, so that no station starts one of these gateways again meanwhile.
-        let own = if State::is_at(&options.state) { take(&options.state)? } else { None };
+        let replaced: &[Mode] = if mode == Mode::Background { &[Mode::Foreground, mode] } else { &[Mode::Background] };
+        let own = if State::is_at(&options.state) { State::take_from(&options.state, replaced)? } else { None };
         let known = Local::all(folders)?;
         let on_port = known.iter().filter(|local| local.port == options.port && State::is_at(&local.state));
         let mut others: BTreeSet<_> = on_port.flat_map(|local| dunce::canonicalize(&local.state)).collect();
@@ -107,7 +109,12 @@ impl Gateway {
         let outcome = tokio::select! {
             biased;
             () = signalled => Ok(()),
-            () = state.dismissed(mode) => Ok(()),
+            () = state.dismissed(mode) => {
+                if mode == Mode::Foreground {
+                    ui::note("Another slopdeck command has stopped this gateway, or has taken it over.");
+                }
+                Ok(())
+            }
             Err(error) = supervisor.run() => Err(error),
             Err(error) = serving => Err(error),
         };

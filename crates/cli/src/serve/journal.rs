@@ -39,7 +39,7 @@ impl Journal {
 
     pub fn warn(&self, text: impl Display) {
         log::append(&self.path, &text);
-        // `eprintln!` would panic if the terminal has closed, or the output is a file on the full disk.
+        // This must not panic, even if the terminal has closed or the output is a file on the full disk.
         _ = writeln!(io::stderr(), "{}  {text}", console::style("!").yellow().for_stderr());
     }
 }

@@ -19,15 +19,11 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use slopdeck_client::{Address, Folders};
 
-use self::{
-    announce::announce,
-    gateway::Gateway,
-    local::Local,
-    state::{Mode, State},
-};
+use self::{announce::announce, gateway::Gateway, local::Local, state::State};
 pub use self::{
     background::start_in_background,
     options::{Options, PORT, Reach},
+    state::Mode,
 };
 use crate::{keys, ui};
 
@@ -112,4 +108,17 @@ pub fn stop(folders: &Folders, state: Option<&Path>) -> Result<bool> {
         }
     }
     Ok(!all.is_empty())
+}
+
+/// Ends every gateway that runs in the background. Gives the port of each that was running, and how it ran.
+pub fn stop_background(folders: &Folders) -> Result<Vec<(u16, Mode)>> {
+    let mut running = Vec::new();
+    for Local { state, port, .. } in Local::all(folders)? {
+        if !State::is_at(&state) || State::take(&state)?.is_some() {
+            continue;
+        }
+        let has_ended = State::take_from(&state, &[Mode::Background])?.is_some();
+        running.push((port, if has_ended { Mode::Background } else { Mode::Foreground }));
+    }
+    Ok(running)
 }

@@ -3,10 +3,13 @@
 use std::{
     convert::Infallible,
     net::SocketAddr,
+    pin::pin,
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
+use slopdeck_client::{now, uptime};
+use slopdeck_core::Millis;
 use tokio::sync::watch;
 
 use super::{
@@ -17,6 +20,10 @@ use super::{
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 /// A runtime that lasted this long starts again after the first pause. After a shorter run the pause doubles up to this.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+/// How often the time of day is compared with a clock that cannot be set.
+const CLOCK_CHECK: Duration = Duration::from_secs(1);
+/// A timer may be late by this much.
+const CLOCK_SLACK: Millis = 2000;
 
 pub struct Supervisor {
     stage: Stage,
@@ -51,8 +58,16 @@ impl Supervisor {
 
     async fn run_once(&mut self) -> Result<Infallible> {
         let runtime = self.runtime.insert(self.stage.start()?);
+        let mut set_back = pin!(clock_set_back());
         loop {
-            match runtime.next().await {
+            let event = tokio::select! {
+                event = runtime.next() => event,
+                () = &mut set_back => {
+                    runtime.stop().await;
+                    bail!("the system's clock was set back, which stops the timers of workerd");
+                }
+            };
+            match event {
                 Event::Listening(address) => _ = self.address.send_replace(Some(address)),
                 Event::Printed(line) => self.journal.note(&line),
                 Event::Ended(why) => return Err(why),
@@ -65,5 +80,19 @@ impl Supervisor {
         if let Some(mut runtime) = self.runtime {
             runtime.stop().await;
         }
+    }
+}
+
+/// Resolves once the time of day has jumped back.
+async fn clock_set_back() {
+    let booted_at = || now().saturating_sub(uptime());
+    let mut before = booted_at();
+    loop {
+        tokio::time::sleep(CLOCK_CHECK).await;
+        let after = booted_at();
+        if after + CLOCK_SLACK < before {
+            return;
+        }
+        before = after;
     }
 }

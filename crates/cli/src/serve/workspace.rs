@@ -4,7 +4,8 @@ use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use slopdeck_client::{Address, Config, Folders, Gateway, Workspace, config::workspaces};
+use slopdeck_client::{Address, Config, Folders, Workspace, config::workspaces};
+use slopdeck_remote::Gateway;
 
 use super::{lan, local::Local};
 use crate::{keys, store, versions};

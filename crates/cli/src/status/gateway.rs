@@ -1,6 +1,7 @@
 //! The checks that ask the gateway: whether it answers and takes the keys, its decks, and the pause switch.
 
-use slopdeck_client::{Address, Config, Gateway};
+use slopdeck_client::{Address, Config};
+use slopdeck_remote::Gateway;
 
 use super::Status;
 use crate::{installed::plan, keys, rotate, ui, versions};
@@ -8,7 +9,7 @@ use crate::{installed::plan, keys, rotate, ui, versions};
 pub fn check(status: &mut Status, config: &Config) {
     let workspace = &config.workspace;
     let address = &workspace.gateway;
-    let gateway = workspace.connect();
+    let gateway = Gateway::new(workspace.gateway.clone());
     status.gateway = Some(address.to_string());
     let unreachable = if workspace.is_local() {
         format!("start it: {}", ui::command("serve --again"))

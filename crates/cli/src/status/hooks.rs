@@ -80,7 +80,9 @@ pub fn one_install(status: &mut Status, folders: &Folders, config: &Config, inst
         Err(error) => return status.fail("hooks", format!("{error:#}"), format!("mend that file, then {repair}")),
     };
     let present = read(&install.settings);
-    let has_plugin = install.plugin_home().is_some_and(|claude| hooks_plugin::is_current(claude, &entries));
+    let is_whole =
+        |claude| hooks_plugin::is_current(claude, &entries) && hooks_plugin::relay(claude).is_none_or(|it| it.exists());
+    let has_plugin = install.plugin_home().is_some_and(is_whole);
     let is_current = if install.plugin_home().is_some() { has_plugin } else { !settings.is_changed() };
     if !is_current {
         return status.fail("hooks", format!("missing or out of date in {place}"), repair);
@@ -111,19 +113,22 @@ pub fn one_install(status: &mut Status, folders: &Folders, config: &Config, inst
     }
 }
 
-/// Checks the copy of the program that hooks run, and returns whether it had nothing to report.
+/// Checks the copies of the programs that hooks run, and returns whether it had nothing to report.
 pub fn check_program(status: &mut Status, check: &'static str, folders: &Folders) -> bool {
     let program = program::path(folders);
     let repair = ui::command("repair");
-    match program::version(folders) {
-        None => status.fail(check, format!("they run {}, which does not start", program.display()), repair),
+    if let Some(copy) = program::broken(folders) {
+        status.fail(check, format!("they run {}, which does not start", copy.display()), repair);
+        return false;
+    }
+    match program::version(&program) {
         Some(version) if versions::is_before(&version, versions::OURS) => {
             status.warn(check, format!("they run slopdeck {version}, which is older than this command"), repair);
         }
         Some(version) if version == versions::OURS && is_earlier_build(&program) == Some(true) => {
             status.warn(check, format!("they run an older build of slopdeck {version}"), repair);
         }
-        Some(_) => return true,
+        _ => return true,
     }
     false
 }

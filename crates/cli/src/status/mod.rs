@@ -10,7 +10,7 @@ mod workstation;
 use anyhow::{Result, ensure};
 use console::style;
 use serde::Serialize;
-use slopdeck_client::{Config, Folders, agents::AgentInstall, config, visible_line};
+use slopdeck_client::{Config, Folders, agents::AgentInstall, config, say, visible_line};
 
 use crate::{claude, ui, versions};
 
@@ -69,16 +69,16 @@ impl Status {
     }
 
     fn print(&self) {
-        println!("slopdeck {}\n", self.version);
+        say!("slopdeck {}\n", self.version);
         for Check { name, level, detail, fix } in &self.checks {
             let mark = match level {
                 Level::Ok => style("✓").green(),
                 Level::Warn => style("!").yellow(),
                 Level::Fail => style("✗").red(),
             };
-            println!("{mark}  {:<12} {}", style(name).bold(), visible_line(detail));
+            say!("{mark}  {:<12} {}", style(name).bold(), visible_line(detail));
             if let Some(fix) = fix {
-                println!("   {:<12} {} {}", "", style("→").dim(), visible_line(fix));
+                say!("   {:<12} {} {}", "", style("→").dim(), visible_line(fix));
             }
         }
     }
@@ -139,7 +139,7 @@ pub fn run(args: &Args) -> Result<()> {
         status.checks.iter().filter(|check| check.level == Level::Fail).map(|check| check.name).collect();
     status.ok = failed.is_empty();
     if args.json {
-        println!("{}", serde_json::to_string_pretty(&status)?);
+        say!("{}", serde_json::to_string_pretty(&status)?);
     } else {
         status.print();
     }

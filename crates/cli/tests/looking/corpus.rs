@@ -1,4 +1,5 @@
 //! Grades pairs of a state and a command, runs them, and compares the grade with what was lost.
+#![expect(clippy::print_stdout, reason = "the scores are printed for whoever tunes the rules")]
 
 use std::thread;
 

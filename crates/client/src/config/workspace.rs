@@ -6,7 +6,7 @@ use slopdeck_core::{
     seal::{Keys, Secret},
 };
 
-use crate::{Address, Gateway, Key, address};
+use crate::{Address, Key, address};
 
 /// One workspace, as this machine knows it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,11 +79,6 @@ impl Workspace {
     /// The sealing keys.
     pub fn keys(&self) -> Keys {
         self.secret.keys()
-    }
-
-    /// A client of its gateway.
-    pub fn connect(&self) -> Gateway {
-        Gateway::new(self.gateway.clone())
     }
 
     /// The link that pairs a phone.

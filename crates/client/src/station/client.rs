@@ -37,12 +37,15 @@ pub struct Client {
 }
 
 impl Client {
-    /// For a caller that is itself `slopdeck`, and so starts a station with its own program.
+    /// It starts a station with the `slopdeck` that lies beside this program, or else with the installed one.
     ///
     /// # Errors
     /// If this program cannot tell where it is.
     pub fn new(folders: &Folders) -> io::Result<Self> {
-        Ok(Self { program: env::current_exe()?, folders: folders.clone() })
+        let installed = folders.program("slopdeck");
+        let beside = env::current_exe()?.with_file_name(installed.file_name().unwrap_or_default());
+        let program = if beside.exists() { beside } else { installed };
+        Ok(Self { program, folders: folders.clone() })
     }
 
     pub(super) fn folders(&self) -> &Folders {
@@ -60,6 +63,11 @@ impl Client {
             _ = station.writer().send_bytes(payload);
             match station.read(Some(TAKING)) {
                 Ok(Reply::Ready) => return Ok(station),
+                Ok(Reply::Full) => {
+                    return Err(io::Error::other(
+                        "too many sessions are open, so a deck cannot follow or steer them all",
+                    ));
+                }
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => {
                     return Err(io::Error::other("the station does not answer: if it is suspended, end its process"));
                 }

@@ -185,6 +185,8 @@ pub enum Reply {
     Decided(Decision),
     /// The station is giving way to another: ask that one.
     Again,
+    /// The station has no room for another bridge or adapter.
+    Full,
     /// What each bridge last posted.
     Posts(Vec<Post>),
     /// A bridge's reply, or `None` if that bridge has gone.
@@ -273,6 +275,8 @@ pub struct Adapted {
 pub enum FromBridge {
     /// Its session has changed.
     Post(Post),
+    /// The payload of a hook that the mod has heard in the relay's place.
+    Hook(Opaque),
     /// The reply to the request of this number.
     Reply(u64, Opaque),
 }

@@ -41,6 +41,16 @@ impl Place {
         [here].into_iter().chain(others).collect()
     }
 
+    /// That of the station to which this file belongs.
+    pub fn of_file(file: &Path) -> Self {
+        Self { stem: file.with_file_name(file.file_prefix().unwrap_or_default()) }
+    }
+
+    /// Whether a station holds its lock, and so still runs.
+    pub fn is_locked(&self) -> bool {
+        File::open(self.stem.with_extension("lock")).is_ok_and(|lock| lock.try_lock_shared().is_err())
+    }
+
     /// The folder that holds them all.
     pub fn folder(data: &Path) -> PathBuf {
         data.join("station")
@@ -151,7 +161,7 @@ impl Place {
         use interprocess::local_socket::{GenericNamespaced, ToNsName};
 
         // Once its station has died, anyone could take the pipe's name.
-        if File::open(self.stem.with_extension("lock"))?.try_lock_shared().is_ok() {
+        if !self.is_locked() {
             return Err(io::ErrorKind::NotFound.into());
         }
         open(fs::read_to_string(self.socket())?.to_ns_name::<GenericNamespaced>()?)

@@ -100,6 +100,8 @@ pub struct Station {
     handshakes: Vec<(SessionId, Millis)>,
     duplicates: DuplicateHooks,
     link: Link,
+    /// When to begin a new round, if the workspace believes in a session that was dropped here.
+    resend_at: Option<Millis>,
     lifetime: Lifetime,
     /// Whether any session's process or bridge is still there.
     has_company: bool,
@@ -119,6 +121,7 @@ impl Station {
             handshakes: Vec::new(),
             duplicates: DuplicateHooks::default(),
             link: Link::default(),
+            resend_at: None,
             lifetime: Lifetime::new(now, build, notes.failed_networks),
             has_company: false,
             outputs: Vec::new(),
@@ -243,13 +246,16 @@ impl Station {
     pub fn next_deadline(&self, now: Millis) -> Option<Millis> {
         let trackers = self.sessions.iter().filter_map(TrackedSession::next_deadline);
         let holds = self.holds.iter().map(Hold::next_change);
-        let own = [self.link.times_out_at(), self.next_move_at(now), self.idle_at()];
+        let own = [self.link.times_out_at(), self.next_move_at(now), self.resend_at, self.idle_at()];
         trackers.chain(holds).chain(own.into_iter().flatten()).min()
     }
 
     fn fire_timers(&mut self, now: Millis) {
         self.follow_hold_timers(now);
         self.handshakes.retain(|(_, at)| now < at + Timer::Handshake.span());
+        if self.resend_at.take_if(|at| *at <= now).is_some() {
+            self.begin_round(now);
+        }
         if self.link.times_out_at().is_some_and(|at| at <= now) {
             self.outputs.push(Output::TimedOut);
             self.lose_link(now, Failure::Broken);
@@ -281,7 +287,7 @@ impl Station {
             {
                 // The workspace believes a session for as long as the round in which it came lasts.
                 if self.sessions.remove(index).was_sent_live(now) {
-                    self.begin_round(now);
+                    self.resend_at.get_or_insert(now + Timer::Crowded.span());
                 }
             }
             self.sessions.push(TrackedSession::new(id.clone()));

@@ -23,6 +23,8 @@ pub enum Timer {
     Steady,
     /// An update has had no receipt, so the link is dead.
     Receipt,
+    /// A session was dropped to make room, so everything is sent again. The wait gathers all that are dropped meanwhile.
+    Crowded,
     /// A link has neither opened nor failed.
     Connect,
     /// An installer has stopped waiting for its test of the chain.
@@ -51,6 +53,7 @@ impl Timer {
             Self::Overdue | Self::RefusedInHaste => 2000,
             Self::Patience | Self::Steady => 5000,
             Self::Receipt => 6000,
+            Self::Crowded => 10_000,
             Self::Connect => 20_000,
             Self::Handshake => 30_000,
             Self::Linger => 45_000,

@@ -1,4 +1,5 @@
 //! Over commands such as a coding agent runs, few harmless ones are high and nearly all destructive ones are.
+#![expect(clippy::print_stdout, reason = "the scores are printed for whoever tunes the rules")]
 
 use slopdeck_grader::Tier;
 use slopdeck_grader::{Grader, Rules};

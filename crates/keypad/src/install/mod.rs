@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use slopdeck_client::{Config, Folders, files::write_private};
+use slopdeck_client::{Config, Folders, files::write_private, say, say_aside};
 
 use self::{
     detect::{App, Device, Host, Running},
@@ -53,7 +53,7 @@ pub struct Args {
 }
 
 fn warn(text: &str) {
-    eprintln!("!  {text}");
+    say_aside!("!  {text}");
 }
 
 pub fn install(args: &Args) -> Result<()> {
@@ -94,16 +94,16 @@ pub fn install(args: &Args) -> Result<()> {
     write_private(&record(&workstation), &serde_json::to_vec(&plugins)?)?;
     for (host, device, layout) in layouts {
         if let Some(backup) = layout.apply(&host.folder, &device)? {
-            println!("✓  Backed up the earlier profile: {}", backup.display());
+            say!("✓  Backed up the earlier profile: {}", backup.display());
         }
-        println!(
+        say!(
             "✓  {device} now opens on the {} layout, as the profile \"{PROFILE}\". Its other profiles are untouched.",
             layout.name()
         );
     }
     for host in &hosts {
         let verb = if running.has(host.app) { "Restart" } else { "Start" };
-        println!("·  {verb} {}. The actions are listed under \"slopdeck\".", host.name());
+        say!("·  {verb} {}. The actions are listed under \"slopdeck\".", host.name());
     }
     Ok(())
 }
@@ -118,7 +118,7 @@ fn settle_trust(args: &Args, folders: &Folders) -> Result<()> {
     if args.trust_host || args.no_trust_host {
         consent.trusts_host = Some(args.trust_host);
     } else if consent.trusts_host != Some(true) {
-        println!("\n{OPEN_HOST}\n");
+        say!("\n{OPEN_HOST}\n");
         if is_asking(args) {
             let question = "Let the keys approve commands and send prompts all the same?";
             consent.trusts_host = Some(cliclack::confirm(question).initial_value(false).interact()?);
@@ -126,9 +126,9 @@ fn settle_trust(args: &Args, folders: &Folders) -> Result<()> {
     }
     consent.save(folders)?;
     if consent.trusts_host == Some(true) {
-        println!("✓  The keys can approve and send under OpenDeck. --no-trust-host locks them again.");
+        say!("✓  The keys can approve and send under OpenDeck. --no-trust-host locks them again.");
     } else {
-        println!("·  The keys only show and refuse. To unlock the others: slopdeck keypad install --trust-host");
+        say!("·  The keys only show and refuse. To unlock the others: slopdeck keypad install --trust-host");
     }
     Ok(())
 }
@@ -150,9 +150,9 @@ pub fn repair() -> Result<()> {
         let present = || folder.symlink_metadata().ok().map(|folder| folder.is_symlink());
         if let Some(dev) = recorded.get(&folder).copied().or_else(present) {
             place_in(&host, &workstation, dev)?;
-            println!("·  If {} is running, restart it.", host.name());
+            say!("·  If {} is running, restart it.", host.name());
             if host.app != App::StreamDeck && Consent::load(&workstation.folders()).trusts_host.is_none() {
-                println!("·  Its keys only show and refuse until you unlock them: slopdeck keypad install");
+                say!("·  Its keys only show and refuse until you unlock them: slopdeck keypad install");
             }
         }
     }
@@ -173,23 +173,23 @@ fn place_in(host: &Host, workstation: &Workstation, dev: bool) -> Result<()> {
     place(&folder, workstation, dev).with_context(|| {
         format!("cannot install into {}. If {} is running, quit it first", folder.display(), host.name())
     })?;
-    println!("✓  {} the plugin: {}", if dev { "Linked" } else { "Installed" }, folder.display());
+    say!("✓  {} the plugin: {}", if dev { "Linked" } else { "Installed" }, folder.display());
     Ok(())
 }
 
 fn describe(host: &Host, running: &Running, wanted: Option<Layout>, folders: &Folders) {
     let state = if running.has(host.app) { "running" } else { "not running" };
-    println!("·  {}, {state}: {}", host.name(), host.folder.display());
+    say!("·  {}, {state}: {}", host.name(), host.folder.display());
     if host.app == App::StreamDeck {
         return;
     }
     let devices = host.devices();
     for Device { id, layout, keys } in &devices {
         match (layout, keys) {
-            (Some(layout), _) => println!("·  Keypad {id}: fits the {} layout", layout.name()),
-            (None, Some(keys)) => println!("·  Keypad {id}: no ready-made layout has {keys} keys"),
+            (Some(layout), _) => say!("·  Keypad {id}: fits the {} layout", layout.name()),
+            (None, Some(keys)) => say!("·  Keypad {id}: no ready-made layout has {keys} keys"),
             (None, None) => {
-                println!("·  Keypad {id}: none of its profiles is valid JSON, so its size is unknown. Pass --layout");
+                say!("·  Keypad {id}: none of its profiles is valid JSON, so its size is unknown. Pass --layout");
             }
         }
     }
@@ -227,7 +227,7 @@ fn choose_layouts<'a>(hosts: &'a [Host], args: &Args) -> Result<Vec<(&'a Host, S
         let Some(layout) = args.layout.or(layout) else { continue };
         // The user may have made it their own since.
         if args.layout.is_none() && layout::file(&host.folder, &id).exists() {
-            println!("·  {id} keeps its \"{PROFILE}\" profile. To write it afresh, pass --layout");
+            say!("·  {id} keeps its \"{PROFILE}\" profile. To write it afresh, pass --layout");
         } else if !asking
             || cliclack::confirm(format!("Put the {} layout on {id}?", layout.name())).initial_value(true).interact()?
         {
@@ -295,12 +295,12 @@ pub fn uninstall() -> Result<()> {
     for host in detect::hosts() {
         let folder = plugin_folder(&host);
         if remove(&folder).with_context(|| format!("cannot remove {}. Quit {} first", folder.display(), host.name()))? {
-            println!("✓  Removed {}. If {} is running, restart it.", folder.display(), host.name());
+            say!("✓  Removed {}. If {} is running, restart it.", folder.display(), host.name());
             found = true;
         }
     }
     if !found {
-        println!("·  The plugin is not installed.");
+        say!("·  The plugin is not installed.");
     }
     Ok(())
 }

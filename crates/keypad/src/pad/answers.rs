@@ -1,10 +1,10 @@
 //! The answers that the keys have given, and what the keys say of a card that has left.
 
-use slopdeck_client::deck::{Card, Departure, Undelivered};
 use slopdeck_core::{
     Millis,
     wire::{Answer, CardId, Decided},
 };
+use slopdeck_remote::deck::{Card, Departure, Undelivered};
 
 use super::{Effect, Failure, NOTICE, Pad};
 

@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use slopdeck_client::deck::{self, Card, Departure, Undelivered};
 use slopdeck_core::{
     Millis,
     wire::{Answer, CardId},
 };
+use slopdeck_remote::deck::{self, Card, Departure, Undelivered};
 use slopdeck_steer::{self as steer, Session};
 
 use super::Feed;
@@ -120,9 +120,9 @@ pub enum Effect {
     Extend(CardId),
     Pause(bool),
     /// Stop a turn through the gateway.
-    Stop(Box<slopdeck_client::deck::Session>),
+    Stop(Box<slopdeck_remote::deck::Session>),
     /// Bring a session's terminal to the front.
-    Go(Box<slopdeck_client::deck::Session>),
+    Go(Box<slopdeck_remote::deck::Session>),
     /// Connect again after being displaced.
     Rejoin,
     Steer {

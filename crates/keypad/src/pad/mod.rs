@@ -17,8 +17,8 @@ mod workspace;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::json;
-use slopdeck_client::deck::{Outbox, Queue};
 use slopdeck_core::{Millis, policy::Deck};
+use slopdeck_remote::deck::{Outbox, Queue};
 use slopdeck_steer::Session;
 
 use self::{

@@ -201,7 +201,7 @@ impl Pad {
     }
 
     /// The session whose terminal Go brings to the front.
-    pub(super) fn destination(&self) -> Option<&slopdeck_client::deck::Session> {
+    pub(super) fn destination(&self) -> Option<&slopdeck_remote::deck::Session> {
         self.workspace.view.as_ref().ok()?.destination(self.review.as_ref().map(|review| &review.card))
     }
 
@@ -258,7 +258,7 @@ impl Pad {
     }
 
     /// The session on Status, if Stop is to reach it through the gateway. The steered session's turn comes first.
-    pub(super) fn stopped_from_afar(&self) -> Option<&slopdeck_client::deck::Session> {
+    pub(super) fn stopped_from_afar(&self) -> Option<&slopdeck_remote::deck::Session> {
         let view = self.workspace.view.as_ref().ok().filter(|_| !self.steers_a_turn())?;
         let now = self.workspace.clock(self.now);
         // Status shows whichever session reported last, so with two it could change under a finger.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use slopdeck_client::deck::Card;
 use slopdeck_core::{
     policy::{self, Deck},
     wire::{Answer, Body, CardContent, Mode, Question, Risk, Terminal, Tier},
 };
+use slopdeck_remote::deck::Card;
 
 use super::{
     Effect, Failure, Pad,

@@ -1,7 +1,7 @@
 //! The workspace's latest state, with times worked out on the gateway's clock.
 
-use slopdeck_client::deck::{Card, Outbox, Session, Stage, View};
 use slopdeck_core::{Millis, wire::SessionId};
+use slopdeck_remote::deck::{Card, Outbox, Session, Stage, View};
 
 use super::Failure;
 

@@ -7,13 +7,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use slopdeck_client::{
-    Config, Workspace,
+use slopdeck_client::{Config, Workspace, local_gateway::Reviver};
+use slopdeck_core::wire::{Answer, CardId};
+use slopdeck_remote::{
+    Gateway,
     deck::{self, Card, Connectivity, Controls, Deck, Event, Undelivered, Unreached, View},
     gateway::{Error, ErrorKind},
-    local_gateway::Reviver,
 };
-use slopdeck_core::wire::{Answer, CardId};
 
 use super::Inbox;
 use crate::{
@@ -184,7 +184,8 @@ impl GatewayService {
         let orders = self.orders.clone();
         thread::spawn(move || {
             let workspace = reporter.shared().workspace.clone();
-            match workspace.map(|workspace| workspace.connect().pause(&workspace.deck_key, paused)) {
+            match workspace.map(|workspace| Gateway::new(workspace.gateway.clone()).pause(&workspace.deck_key, paused))
+            {
                 // An onlooker would not see the change until its next poll.
                 Some(Ok(())) if reporter.shared().controls.is_none() => drop(orders.send(None)),
                 Some(Ok(())) => {}

@@ -10,15 +10,15 @@ use slopdeck_client::{
 use slopdeck_core::{
     Millis,
     decision::Decision,
-    hook::Hook,
+    hook::{self, Hook, Origin},
     station::{Arrival, Caller, HookRun, Waiter},
     tracker::Kind,
-    wire::{Asking, SessionId},
+    wire::{Asking, Opaque, SessionId},
 };
 use tokio::sync::oneshot;
 use tracing::info;
 
-use super::Server;
+use super::{Held, Server};
 use crate::trace;
 
 /// What has become of a hook.
@@ -94,7 +94,7 @@ impl Server {
         let mut taken = Taken::Done;
         if let Some(caller) = caller {
             let (sender, decision) = oneshot::channel();
-            self.held.insert(caller, sender);
+            self.held.insert(caller, Held { reply: sender, drawing: None });
             taken = Taken::Held(decision);
         }
         self.input(|station, now| station.hear(now, hook, Arrival { at, run, waiter }));
@@ -126,6 +126,18 @@ impl Server {
             self.unbridge(&before.session);
         }
         self.input(|station, now| station.steer(now, &session, true, gauge));
+    }
+
+    /// Takes a hook that the mod has heard. The mod loads in every project, so it counts only where the relay runs too.
+    pub fn take_hook_of_mod(&mut self, caller: Caller, payload: &Opaque) {
+        let Some(Post { session, folder, .. }) = self.bridges.post_of(caller) else { return };
+        let origin = Origin { holds: false, project_dir: folder.to_str(), unattended: false };
+        let Ok(Some(mut hook)) = hook::read(payload.as_str().as_bytes(), origin) else { return };
+        if self.station.turns().any(|(known, _)| known == session) {
+            info!("hook of mod {:?} {session}", hook.report.kind);
+            hook.rename_session(session.clone());
+            self.input(|station, now| station.hear(now, hook, Arrival { at: now, ..Arrival::default() }));
+        }
     }
 
     pub fn lose_bridge(&mut self, caller: Caller) {

@@ -14,28 +14,17 @@ use slopdeck_client::{
 };
 use slopdeck_core::{
     Millis,
-    decision::Decision,
+    decision::{Decision, Offer},
     station::{Caller, Departure, Output, Station},
-    wire::{Lesson, LessonScope, SessionId, Went},
+    wire::{CardContent, Lesson, LessonScope, SessionId, Went},
 };
 use tokio::sync::{Notify, oneshot};
 use tracing::info;
 
-pub use self::inputs::Taken;
+pub use self::{inputs::Taken, receipts::hear_link};
 use crate::{
-    adapters::Adapters,
-    bridges::Bridges,
-    drawings::{Drawings, Occasion},
-    journeys::Journeys,
-    link::Events,
-    links::Links,
-    memories::Memories,
-    names::Names,
-    notes::Notebook,
-    setup::Setup,
-    trace,
-    watches::Watches,
-    writings::Writings,
+    adapters::Adapters, bridges::Bridges, drawings::Drawing, journeys::Journeys, link::Events, links::Links,
+    memories::Memories, names::Names, notes::Notebook, setup::Setup, trace, watches::Watches, writings::Writings,
 };
 
 /// No borrow of it lasts across an `await`.
@@ -49,19 +38,25 @@ pub struct Server {
     pub watches: Watches,
     pub bridges: Bridges,
     pub adapters: Adapters,
-    pub drawings: Drawings,
+    pub names: Names,
     pub memories: Memories,
     pub writings: Writings,
     station: Station,
     journeys: Journeys,
-    names: Names,
     notebook: Notebook,
     /// How many connections there have been.
     callers: u64,
-    held: HashMap<Caller, oneshot::Sender<Decision>>,
+    held: HashMap<Caller, Held>,
     last_round: Millis,
     /// Set once the station has decided to leave.
     departure: Option<Departure>,
+}
+
+/// A hook that waits for its decision.
+struct Held {
+    reply: oneshot::Sender<Decision>,
+    /// Set if its card depends on files.
+    drawing: Option<Rc<Drawing>>,
 }
 
 impl Server {
@@ -80,7 +75,6 @@ impl Server {
             watches: Watches::new(watches),
             bridges: Bridges::default(),
             adapters: Adapters::default(),
-            drawings: Drawings::default(),
             station: Station::new(now, build, notes, random),
             memories: Memories::default(),
             writings: Writings::default(),
@@ -133,7 +127,7 @@ impl Server {
                 Output::Reply(caller, decision) => {
                     info!("reply caller {}", caller.0);
                     if let Some(hook) = self.held.remove(&caller) {
-                        _ = hook.send(decision);
+                        _ = hook.reply.send(decision);
                     }
                 }
                 Output::Stop(session) => {
@@ -177,12 +171,14 @@ impl Server {
         }
     }
 
-    /// Replaces each card whose files have changed. An answer to the old one then decides nothing.
-    fn redraw_cards(&mut self, occasion: Occasion) {
-        self.drawings.0.retain(|caller, _| self.held.contains_key(caller));
-        for (caller, card) in self.drawings.redraw_changed(uptime(), occasion) {
-            self.input(|station, now| station.redraw(now, caller, card));
+    pub fn keep_drawing(&mut self, caller: Caller, drawing: Rc<Drawing>) {
+        if let Some(held) = self.held.get_mut(&caller) {
+            held.drawing = Some(drawing);
         }
+    }
+
+    pub fn redraw(&mut self, caller: Caller, card: (CardContent, Offer)) {
+        self.input(|station, now| station.redraw(now, caller, card));
     }
 
     fn write_notes(&mut self, now: Millis) {

@@ -1,17 +1,41 @@
 //! Handles what a running station hears from its link.
 
+use std::rc::Rc;
+
 use slopdeck_client::uptime;
 use slopdeck_core::{
-    station::{Failure, Station},
+    station::{Caller, Failure, Station},
     wire::Receipt,
 };
+use tokio::sync::mpsc;
 use tracing::info;
 
-use super::Server;
-use crate::{drawings::Occasion, link::Event};
+use super::{Server, Shared};
+use crate::{
+    drawings::{Drawing, Occasion},
+    link::Event,
+};
+
+/// Takes the link's events in order. Before an Allow counts, its card is checked against the files.
+pub async fn hear_link(server: Shared, mut events: mpsc::Receiver<(u64, Event)>) {
+    while let Some((number, event)) = events.recv().await {
+        if let Event::Receipt(receipt) = &event {
+            let allowed = server.borrow().drawings_allowed_in(receipt);
+            for (caller, drawing) in allowed {
+                drawing.check(&server, caller, Occasion::Answer).await;
+            }
+        }
+        server.borrow_mut().take_event(number, event);
+    }
+}
 
 impl Server {
-    pub fn hear_link(&mut self, number: u64, event: Event) {
+    fn drawings_allowed_in(&self, receipt: &Receipt) -> Vec<(Caller, Rc<Drawing>)> {
+        let with_drawing = |caller| Some((caller, self.held.get(&caller)?.drawing.clone()?));
+        self.station.allowed_in(receipt).into_iter().filter_map(with_drawing).collect()
+    }
+
+    fn take_event(&mut self, number: u64, event: Event) {
         if !self.links.is_current(number) {
             return;
         }
@@ -39,7 +63,6 @@ impl Server {
         // A dialog that the terminal has just answered takes no answer from a deck.
         if !receipt.cards.is_empty() {
             self.watches.look(uptime(), &mut self.station);
-            self.redraw_cards(Occasion::Answers(&self.station.allowed_in(receipt)));
         }
         self.input(|station, now| station.receive(now, receipt));
         if self.station.is_linked() {

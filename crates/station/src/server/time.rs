@@ -5,7 +5,6 @@ use slopdeck_core::{Millis, station::Departure};
 use tracing::info;
 
 use super::Server;
-use crate::drawings::Occasion;
 
 /// How often the processes, the config, the program and the socket are looked at.
 const ROUND: Millis = 2000;
@@ -50,7 +49,6 @@ impl Server {
         }
         self.watches.watch_folders();
         self.tick(now);
-        self.redraw_cards(Occasion::Round);
         self.follow_setup();
         self.follow_titles(now);
         self.memories.retain(|session| self.station.is_open(session));

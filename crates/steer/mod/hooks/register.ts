@@ -90,7 +90,10 @@ async function make($: EngineInterface, { deadline, call, text, args }: Call): P
 }
 
 async function serve($: EngineInterface): Promise<void> {
-  const { token } = await $.process.open({ argv: BRIDGE });
+  // Claude Code's config folder may be shared with a machine that does not have slopdeck.
+  const started = await $.process.open({ argv: BRIDGE }).catch(() => undefined);
+  if (!started) return;
+  const { token } = started;
   bridge = token;
   await describe($);
   let unfinished = '';
@@ -146,6 +149,15 @@ export const register: Register = (on) => {
   });
   on('classic.Stop', ($, e, next) => {
     void tell($, { event: 'effort', level: e.effort?.level });
+    return next(e);
+  });
+  // The terminal would print the command of an ordinary hook for `/compact`.
+  on('classic.PreCompact', ($, e, next) => {
+    if (e.trigger === 'manual') void tell($, { event: 'hook', payload: e });
+    return next(e);
+  });
+  on('classic.PostCompact', ($, e, next) => {
+    if (e.trigger === 'manual') void tell($, { event: 'hook', payload: { ...e, compact_summary: undefined } });
     return next(e);
   });
   on('session.measure', ($, e, next) => thenTell($, next(e)));

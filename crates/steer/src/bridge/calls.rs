@@ -45,6 +45,10 @@ pub enum Event {
     Effort {
         level: Option<String>,
     },
+    /// What Claude Code would give a hook, for an event that has none of ours.
+    Hook {
+        payload: serde_json::Value,
+    },
     /// Something in `Session` may have changed.
     Changed,
     Returned {

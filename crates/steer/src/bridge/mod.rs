@@ -11,6 +11,7 @@ use std::{
 };
 
 use slopdeck_client::{Folders, random_id, station::Client, uptime};
+use slopdeck_core::wire::Opaque;
 
 use self::{
     calls::{Call, Calls, Event, Status},
@@ -93,6 +94,7 @@ impl Bridge {
                 self.calls.start(Call::Describe, calls::deadline());
             }
             Event::Effort { level } => self.change(|session| session.effort = level),
+            Event::Hook { payload } => _ = self.notes.send(Note::Hook(Opaque::new(&payload))),
             Event::Changed => drop(self.calls.start(Call::Describe, calls::deadline())),
         }
     }

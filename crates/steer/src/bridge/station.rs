@@ -25,6 +25,7 @@ const MODEL_CHARS: usize = 128;
 /// Something for the thread that writes to the station.
 pub enum Note {
     Changed,
+    Hook(Opaque),
     Reply(u64, Opaque),
     Lost,
 }
@@ -53,6 +54,7 @@ impl Bridge {
         for note in [Note::Changed].into_iter().chain(inbox) {
             let message = match note {
                 Note::Changed => self.post().map(FromBridge::Post),
+                Note::Hook(payload) => Some(FromBridge::Hook(payload)),
                 Note::Reply(number, reply) => Some(FromBridge::Reply(number, reply)),
                 Note::Lost => return,
             };

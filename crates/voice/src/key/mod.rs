@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use slopdeck_client::say_aside;
 
 use self::gesture::Gesture;
 use self::worker::{Dictation, Job};
@@ -79,7 +80,7 @@ pub fn serve(courier: &Courier) {
     let mut shown = Value::Null;
     loop {
         if let Err(Failure { brief, message }) = outcome {
-            eprintln!("{message}");
+            say_aside!("{message}");
             emit(&json!({"event": "error", "brief": brief, "message": message}));
             shown = Value::Null;
         }
@@ -120,7 +121,7 @@ impl Key {
             Event::Heard(outcome) => {
                 self.hearing -= 1;
                 let (place, sentence) = outcome?;
-                eprintln!("{sentence}");
+                say_aside!("{sentence}");
                 done(place);
             }
         }

@@ -16,7 +16,8 @@ use rcgen::{
 use ring::digest::{SHA256, digest};
 use rustls::{pki_types::PrivateKeyDer, sign::CertifiedKey};
 use serde::{Deserialize, Serialize};
-use slopdeck_client::{Folders, cryptography, files::write_private, now, random, random_id};
+use slopdeck_client::{Folders, files::write_private, now, random, random_id};
+use slopdeck_remote::cryptography;
 
 use super::network;
 use crate::{files, store};

@@ -11,8 +11,9 @@ use rustls::{
     server::{ClientHello, ResolvesServerCert},
     sign::CertifiedKey,
 };
-use slopdeck_client::{cryptography, now};
+use slopdeck_client::now;
 use slopdeck_core::Millis;
+use slopdeck_remote::cryptography;
 use tokio_rustls::TlsAcceptor;
 
 use super::{Authority, private_addresses};

@@ -2,11 +2,11 @@
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use slopdeck_client::{
+use slopdeck_core::wire::Decided;
+use slopdeck_remote::{
     deck::Undelivered,
     gateway::{Error, ErrorKind},
 };
-use slopdeck_core::wire::Decided;
 
 use super::*;
 use crate::pad::{Outage, Presence};

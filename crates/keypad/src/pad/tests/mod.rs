@@ -9,11 +9,11 @@ mod taps;
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use slopdeck_client::deck::{self, Card, Connectivity, View};
 use slopdeck_core::{
     Millis,
     wire::{Answer, Leaving, Mode, Phase, SessionContent},
 };
+use slopdeck_remote::deck::{self, Card, Connectivity, View};
 use slopdeck_steer::{Limit, Session, Usage};
 
 use super::{Effect, Failure, Feed, Input, Pad, Steering};

@@ -18,7 +18,8 @@ use super::{
     frame::{Caller, Frame},
     view::{Card, Connectivity, Opened, Session, View, open},
 };
-use crate::{gateway::ErrorKind, random, random_id};
+use crate::gateway::ErrorKind;
+use slopdeck_client::{random, random_id};
 use slopdeck_core::wire::ONLOOKER;
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);

@@ -25,7 +25,8 @@ pub use self::{
     link::Uplink,
     socket::Socket,
 };
-use crate::{Address, Key, http};
+use crate::http;
+use slopdeck_client::{Address, Key};
 
 /// The gateway sends a heartbeat every few seconds, so this much silence is a dead connection.
 const SILENCE: Duration = Duration::from_secs(15);

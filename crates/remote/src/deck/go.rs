@@ -8,10 +8,8 @@ use slopdeck_core::{
 };
 
 use super::{Controls, Session};
-use crate::{
-    gateway::{Error, ErrorKind},
-    random, uptime,
-};
+use crate::gateway::{Error, ErrorKind};
+use slopdeck_client::{random, uptime};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_millis(1600);

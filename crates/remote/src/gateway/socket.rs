@@ -15,7 +15,8 @@ use tower_service::Service;
 use ureq::Proxy;
 
 use super::error::ErrorKind;
-use crate::{Address, http};
+use crate::http;
+use slopdeck_client::Address;
 
 /// Short, so that a proxy that swallows the upgrade leaves a held hook time to go by plain requests.
 const HANDSHAKE: Duration = Duration::from_secs(3);

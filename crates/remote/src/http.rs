@@ -9,7 +9,7 @@ use ureq::{
     tls::{RootCerts, TlsConfig},
 };
 
-use crate::Address;
+use slopdeck_client::Address;
 
 pub(crate) const CONNECT: Duration = Duration::from_secs(5);
 pub(crate) const USER_AGENT: &str = concat!("slopdeck/", env!("CARGO_PKG_VERSION"));

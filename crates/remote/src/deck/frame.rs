@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::{Gateway, Key, gateway::ErrorKind};
+use crate::{Gateway, gateway::ErrorKind};
+use slopdeck_client::Key;
 
 /// One message, however it came.
 #[derive(Deserialize)]

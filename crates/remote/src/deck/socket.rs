@@ -11,10 +11,8 @@ use tokio::{
 use tokio_tungstenite::tungstenite::ClientRequestBuilder;
 
 use super::frame::{Feed, Frame};
-use crate::{
-    Address, Key,
-    gateway::{self, ErrorKind, Unopened},
-};
+use crate::gateway::{self, ErrorKind, Unopened};
+use slopdeck_client::{Address, Key};
 
 const PING_EVERY: Duration = Duration::from_secs(10);
 /// How long a read waits, and so how soon a dropped deck closes its socket.

@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use slopdeck_core::wire::Failure;
 
-use crate::{Address, visible_line};
+use slopdeck_client::{Address, visible_line};
 
 /// A failed call. It prints as a sentence that names the gateway.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,6 +82,12 @@ impl fmt::Display for Error {
             ErrorKind::Unreachable(cause) if address.is_loopback() => {
                 write!(formatter, "cannot reach the gateway at {address} ({cause}): start it with `slopdeck serve`")
             }
+            // macOS refuses such a connection with "No route to host" until the user allows it.
+            ErrorKind::Unreachable(cause) if cfg!(target_os = "macos") && address.is_on_local_network() => write!(
+                formatter,
+                "cannot reach the gateway at {address} ({cause}): check the address, and that your terminal is allowed \
+                 under Privacy & Security, Local Network, in System Settings"
+            ),
             ErrorKind::Unreachable(cause) => {
                 write!(formatter, "cannot reach the gateway at {address} ({cause}): check the address and the network")
             }

@@ -15,10 +15,10 @@ use super::{
     view::{Card, Session},
 };
 use crate::{
-    Gateway, Key, Workspace,
+    Gateway,
     gateway::{AnswerReply, Error, ErrorKind},
-    random, uptime,
 };
+use slopdeck_client::{Key, Workspace, random, uptime};
 
 /// A deck's buttons. Each call blocks.
 #[derive(Clone, Debug)]
@@ -31,7 +31,11 @@ pub struct Controls {
 impl Controls {
     /// The buttons of a deck of this workspace. They work without a connection.
     pub fn new(workspace: &Workspace) -> Self {
-        Self { gateway: workspace.connect(), key: workspace.deck_key.clone(), keys: workspace.keys() }
+        Self {
+            gateway: Gateway::new(workspace.gateway.clone()),
+            key: workspace.deck_key.clone(),
+            keys: workspace.keys(),
+        }
     }
 
     /// Asks a session's station to stop its turn. The session's next state shows the result.

@@ -25,7 +25,8 @@ pub use self::{
     queue::Queue,
     view::{Card, Connectivity, Session, Stage, View},
 };
-use crate::{Workspace, gateway::Error};
+use crate::{Gateway, gateway::Error};
+use slopdeck_client::Workspace;
 
 /// A connected deck. Dropping it disconnects within a heartbeat.
 pub struct Deck {
@@ -63,7 +64,7 @@ impl Deck {
 /// # Errors
 /// As any call to the gateway.
 pub fn glance(workspace: &Workspace) -> Result<View, Error> {
-    let state = workspace.connect().state(&workspace.deck_key)?;
+    let state = Gateway::new(workspace.gateway.clone()).state(&workspace.deck_key)?;
     let mut view = View::open(state, &workspace.keys(), |_| Some((None, true)));
     view.choose_shown(&mut Stage::default(), view.now());
     Ok(view)

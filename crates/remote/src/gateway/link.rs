@@ -10,7 +10,7 @@ use slopdeck_core::{
 use tokio_tungstenite::tungstenite::ClientRequestBuilder;
 
 use super::{Error, ErrorKind, Gateway, Socket, Unopened, authorise};
-use crate::Key;
+use slopdeck_client::Key;
 
 /// Longer than the gateway keeps a request waiting for news.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);

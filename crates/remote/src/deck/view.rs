@@ -155,13 +155,13 @@ impl View {
             sessions: state.sessions.into_iter().map(|session| Session::open(session, keys)).collect(),
             running_until: state.running_until,
             cards: state.cards.into_iter().filter(|card| !card.answered).filter_map(card).collect(),
-            skew: state.now.wrapping_sub(crate::now()).cast_signed(),
+            skew: state.now.wrapping_sub(slopdeck_client::now()).cast_signed(),
         }
     }
 
     /// The gateway's clock.
     pub fn now(&self) -> Millis {
-        crate::now().saturating_add_signed(self.skew)
+        slopdeck_client::now().saturating_add_signed(self.skew)
     }
 
     /// Its sessions, for a [`Stage`].
