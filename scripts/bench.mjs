@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { buildEverything, buildRustWorker, tuneForShipping } from './lib/builds.mjs';
+import { buildDeck, buildPrograms, buildRustWorker, buildWorker, packKeypad, tuneForShipping } from './lib/builds.mjs';
 import { main, root, Stop, step } from './lib/run.mjs';
 import { installTestTools } from './lib/test-tools.mjs';
 import { installPackages, node, useToolchain } from './lib/toolchain.mjs';
@@ -54,7 +54,15 @@ await main(() => {
   installPackages();
   installTestTools();
   tuneForShipping();
-  buildEverything();
+  buildWorker();
+  buildDeck();
+  // Each is built by itself, as for a release, since crates that are built together share their features.
+  buildPrograms('slopdeck');
+  if (areas.includes('voice')) buildPrograms('slopdeck-voice');
+  if (areas.includes('keypad')) {
+    buildPrograms('slopdeck-keypad');
+    packKeypad();
+  }
   buildRustWorker('baseline', ['bench/baseline'], ['WorkspaceObject']);
   const rows = areas.flatMap(measure);
   console.log(`\n${cpus().length} cores, ${cpus()[0]?.model.trim()}\n\n${table(rows)}`);

@@ -30,7 +30,6 @@ test('it mints, keeps the keys in one private file, and writes nowhere but its o
   const output = await station.ok(INSTALL, MINTING);
   const { hookKey, deckKey, secret } = station.config();
   assert.ok(output.includes(`${gateway.url}/#deck-token=${deckKey}&seal=${secret}`));
-  assert.match(output, /█▀/);
   assert.match(output, /The gateway says: .*free plan/);
   assert.equal(mode(station.keysFile), 0o600);
   for (const key of [hookKey, deckKey, secret]) {

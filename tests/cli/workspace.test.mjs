@@ -35,7 +35,7 @@ test('status shows a working chain, without a key', async () => {
   const status = await station.status();
   assert.deepEqual(
     status.checks.map(({ name, level }) => `${name} ${level}`),
-    ['config', 'hooks', 'claude', 'gateway', 'keys', 'decks', 'pause', 'station', 'steering', 'keypad'].map(
+    ['config', 'hooks', 'claude', 'gateway', 'keys', 'decks', 'pause', 'station', 'link', 'steering', 'keypad'].map(
       (name) => `${name} ok`,
     ),
   );

@@ -20,7 +20,11 @@ const ANDROID = {
 const IPHONE = { userAgent: 'Mozilla/5.0 (iPhone; CPU iPhone OS 16_4 like Mac OS X) Safari/604.1', hasTouch: true };
 
 const network = await startNetwork();
-const station = createWorkstation({ bin: network.computer.wrap(program('slopdeck')), env: PACKAGE });
+const station = createWorkstation({
+  bin: network.computer.wrap(program('slopdeck')),
+  relay: network.computer.wrap(program('slopdeck-relay')),
+  env: PACKAGE,
+});
 const phone = await startBrowser(network, { [NAME]: ADDRESS, 'bank.example': ADDRESS });
 let browser = await phone.launch();
 after(async () => {
@@ -151,7 +155,10 @@ test("whoever steals the intermediate's key cannot pose as a public site", async
 });
 
 test('a second workstation joins with the root in its invitation', async (t) => {
-  const other = createWorkstation({ bin: network.phone.wrap(program('slopdeck')) });
+  const other = createWorkstation({
+    bin: network.phone.wrap(program('slopdeck')),
+    relay: network.phone.wrap(program('slopdeck-relay')),
+  });
   t.after(() => other.run(['uninstall']));
   const code = await station.ok(['invite', '--code']);
   await other.ok(['install', '--yes', '--join', '--gateway', `https://${ADDRESS}:${PORT}`], { input: code });

@@ -41,10 +41,16 @@ export function writeConfig(folder, workspace) {
 /**
  * A workstation is also a sandbox, so it can be given to `startTui` and `runHeadless`. `bin` is the `slopdeck` to run.
  * Its HOME has a space and a quote in it, as people's do, unless `oneFolder` asks for a plain one with SLOPDECK_DIR set.
- * With `runsCopy`, `hook` runs the installed copy. The other options are `createSandbox`'s; with no `settings` there is no
+ * `hook` runs `relay`, or with `runsCopy` the installed copy of the command, as other agents do. The other options are `createSandbox`'s; with no `settings` there is no
  * settings file.
  */
-export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCopy, ...options } = {}) {
+export function createWorkstation({
+  bin = program('slopdeck'),
+  relay = program('slopdeck-relay'),
+  oneFolder,
+  runsCopy,
+  ...options
+} = {}) {
   const sandbox = createSandbox({
     root: join(scratch('pc'), oneFolder ? '' : "Jo O'Neil"),
     modelUrl: nowhere,
@@ -88,7 +94,10 @@ export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCo
     trace: () => textOf('station.log'),
 
     /** The command lines of the hooks that are running. */
-    hooks: () => processes().flatMap(({ command }) => (command.startsWith(`${station.relay} hook`) ? [command] : [])),
+    hooks: () =>
+      processes()
+        .map(({ command }) => command)
+        .filter((command) => [station.relay, station.copy].some((bin) => command.startsWith(`${bin} hook`))),
     /** The process ids of its stations. */
     stations: () =>
       processes().flatMap(({ pid, command }) =>
@@ -143,7 +152,7 @@ export function createWorkstation({ bin = program('slopdeck'), oneFolder, runsCo
       const { code, stdout, stderr } = await station.run(['hook', ...flags], {
         input,
         env,
-        bin: runsCopy ? station.relay : program('slopdeck-relay'),
+        bin: runsCopy ? station.copy : relay,
       });
       assert.deepEqual({ code, stderr }, { code: 0, stderr: '' });
       return JSON.parse(stdout || '{}').hookSpecificOutput ?? null;

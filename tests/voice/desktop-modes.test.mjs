@@ -11,8 +11,9 @@ const { page } = screen;
 after(() => screen.close());
 const atScreen = (settings) => createUser({ settings, env: screen.env });
 
-test('with Desktop running the first run picks gui, and the key shows the true state of its microphone', async (t) => {
-  const key = await startKey(t, atScreen());
+test('gui mode is never the default, and in it the key shows the true state of Desktop’s microphone', async (t) => {
+  assert.equal((await startKey(t, atScreen())).lines[0].mode, 'local');
+  const key = await startKey(t, atScreen({ mode: 'gui' }));
   assert.equal(key.lines[0].mode, 'gui');
   key.tap();
   await key.next('recording');

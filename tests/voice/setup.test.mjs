@@ -70,25 +70,14 @@ test('the first press shows the download, and does not claim to record', async (
   await key.next('idle');
 });
 
-for (const [who, env, claude, mode, why] of [
-  ['a Chinese locale', { LANG: 'zh_TW.UTF-8' }, { voiceEnabled: true }, 'local', /lacks your language \(zh\)/],
-  ["Claude Code's language", {}, { language: '中文', voiceEnabled: true }, 'local', /lacks your language \(zh\)/],
-  ["Claude Code's own dictation", {}, { voice: { enabled: true } }, 'cli', /turned on Claude Code's own/],
-  ['nothing else present', {}, {}, 'local', /Claude Desktop is not running/],
-]) {
-  test(`with ${who} the first run picks ${mode}, says why, and saves it`, async (t) => {
-    const user = createUser({ env });
-    mkdirSync(join(user.home, '.claude'));
-    writeFileSync(join(user.home, '.claude/settings.json'), JSON.stringify(claude));
-    const key = await startKey(t, user);
-    await key.close();
-    assert.equal(key.lines[0].mode, mode);
-    assert.match(key.log, why);
-    assert.deepEqual(user.settings(), { version: 1, mode });
-  });
-}
+test("audio stays on this machine by default, even if Claude Code's own dictation is on", async (t) => {
+  const user = createUser();
+  mkdirSync(join(user.home, '.claude'));
+  writeFileSync(join(user.home, '.claude/settings.json'), JSON.stringify({ voice: { enabled: true } }));
+  assert.equal((await startKey(t, user)).lines[0].mode, 'local');
+});
 
-test('a setting overrides the choice, keeps the rest of the file, and is refused if wrong', async (t) => {
+test('a setting overrides the default, keeps the rest of the file, and is refused if wrong', async (t) => {
   const user = createUser({ env: { LANG: 'zh_CN.UTF-8' } });
   writeFileSync(user.settingsFile, '\ufeff{\r\n  // mine\r\n  "mode": "local",\r\n}\r\n');
   assert.equal(

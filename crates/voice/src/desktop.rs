@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::failure::Failure;
 
@@ -55,10 +55,6 @@ impl Desktop {
         let reply = self.exchange(request).map_err(|error| Failure::new("NO APP", error.to_string()))?;
         let text = |field: &str| reply[field].as_str().unwrap_or_default();
         if reply["ok"] == true { Ok(reply) } else { Err(Failure::new(text("brief"), text("message"))) }
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.exchange(&json!({"do": "status"})).is_ok_and(|reply| reply["error"] != "no-app")
     }
 
     /// Makes a request whose reply has a status, and says whether the microphone is on.

@@ -80,9 +80,6 @@ pub fn run(args: &Args, courier: &Courier) -> Result<(), Failure> {
     if file.is_none() && model.needs_download() {
         Recording::start()?;
     }
-    if !args.print {
-        settings.mode_or_pick(folders, &courier.desktop)?;
-    }
     fetch(&model)?;
     let mut transcriber = Transcriber::default();
     transcriber.load(&model)?;

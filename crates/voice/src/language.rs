@@ -1,7 +1,7 @@
 //! The user's language, and the script that their Chinese is written in.
 
-/// The languages of Claude Code's own dictation, with the names that its `language` setting may give them.
-const DICTATED: [(&str, &[&str]); 20] = [
+/// Languages with the names that Claude Code's `language` setting may give them.
+const NAMED: [(&str, &[&str]); 20] = [
     ("cs", &["czech", "čeština"]),
     ("da", &["danish", "dansk"]),
     ("de", &["german", "deutsch"]),
@@ -58,7 +58,7 @@ impl Language {
         let parts: Vec<&str> = text.split(['-', '_', '.', '@', ' ']).collect();
         let named = |names: &[&str]| names.iter().any(|name| text.contains(name));
         let tagged = |tags: &[&str]| parts.iter().any(|part| tags.contains(part));
-        let code = match DICTATED.iter().find(|(_, names)| named(names)) {
+        let code = match NAMED.iter().find(|(_, names)| named(names)) {
             _ if named(&CHINESE) => "zh",
             Some((code, _)) => code,
             None => match parts[0] {
@@ -77,10 +77,6 @@ impl Language {
             _ => None,
         };
         Some(Self { code: code.to_owned(), script })
-    }
-
-    pub fn has_claude_dictation(&self) -> bool {
-        DICTATED.iter().any(|(code, _)| *code == self.code)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The user's `voice.json`, and the mode that a first run picks for it.
+//! The user's `voice.json`.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -7,9 +7,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use slopdeck_client::{Folders, say_aside};
+use slopdeck_client::Folders;
 
-use crate::desktop::Desktop;
 use crate::failure::Failure;
 use crate::language::Language;
 use crate::model::Model;
@@ -25,21 +24,12 @@ pub enum Mode {
     Cli,
 }
 
-impl Mode {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Local => "local",
-            Self::Gui => "gui",
-            Self::Cli => "cli",
-        }
-    }
-}
-
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Settings {
     version: u32,
-    pub mode: Option<Mode>,
+    /// The other modes send audio to Anthropic, so only the user chooses them.
+    pub mode: Mode,
     pub model: String,
     pub language: String,
     pub auto_submit: bool,
@@ -50,7 +40,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let [model, language, key] = ["small", "auto", "space"].map(str::to_owned);
-        Self { version: VERSION, mode: None, model, language, auto_submit: false, key }
+        Self { version: VERSION, mode: Mode::Local, model, language, auto_submit: false, key }
     }
 }
 
@@ -70,31 +60,6 @@ impl Settings {
             settings if settings.version == VERSION => Ok(settings),
             Self { version, .. } => Err(format!("it is version {version}, and this slopdeck reads version {VERSION}")),
         }
-    }
-
-    /// The saved mode. A first run picks one, says why and saves it.
-    pub fn mode_or_pick(&self, folders: &Folders, desktop: &Desktop) -> Result<Mode, Failure> {
-        if let Some(mode) = self.mode {
-            return Ok(mode);
-        }
-        let claude = of_claude();
-        let voice_is_on = claude["voice"]["enabled"] == true || claude["voiceEnabled"] == true;
-        let (mode, why) = pick(languages(&self.language).first(), || desktop.is_running(), voice_is_on);
-        set(folders, "mode", mode.name())?;
-        say_aside!(
-            "The Voice key will use {} mode: {why}. To change it: slopdeck dictate --set mode=local|gui|cli",
-            mode.name()
-        );
-        Ok(mode)
-    }
-}
-
-fn pick(language: Option<&Language>, desktop_is_running: impl FnOnce() -> bool, voice_is_on: bool) -> (Mode, String) {
-    match language.filter(|language| !language.has_claude_dictation()) {
-        Some(language) => (Mode::Local, format!("Claude's own dictation lacks your language ({})", language.code)),
-        None if desktop_is_running() => (Mode::Gui, "Claude Desktop is running and has a microphone of its own".into()),
-        None if voice_is_on => (Mode::Cli, "you have turned on Claude Code's own dictation".into()),
-        None => (Mode::Local, "Claude Desktop is not running and Claude Code's own dictation is off".into()),
     }
 }
 
@@ -153,16 +118,6 @@ fn unreadable(file: &Path, cause: &dyn Display) -> Failure {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_first_run_prefers_a_dictation_that_knows_the_users_language() {
-        let mode = |language, desktop, voice| pick(Language::parse(language).as_ref(), || desktop, voice).0;
-        assert_eq!(mode("zh-TW", true, true), Mode::Local);
-        assert_eq!(mode("Vietnamese", true, true), Mode::Local);
-        assert_eq!(mode("de_DE", true, true), Mode::Gui);
-        assert_eq!(mode("japanese", false, true), Mode::Cli);
-        assert_eq!(mode("C", false, false), Mode::Local);
-    }
 
     #[test]
     fn nothing_is_submitted_unless_the_user_asks() {

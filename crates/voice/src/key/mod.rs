@@ -131,7 +131,7 @@ impl Key {
     /// Read for each dictation, so that a change needs no restart.
     fn settings(&mut self) -> Result<Settings, Failure> {
         let settings = Settings::load(&self.courier.folders)?;
-        self.mode = settings.mode_or_pick(&self.courier.folders, &self.courier.desktop)?;
+        self.mode = settings.mode;
         Ok(settings)
     }
 
