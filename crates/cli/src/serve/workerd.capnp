@@ -5,8 +5,8 @@
 using Workerd = import "/workerd/workerd.capnp";
 
 const config :Workerd.Config = (
-  # Left to itself, V8 collects garbage so seldom that memory grows for tens of thousands of hooks.
-  v8Flags = ["--max-semi-space-size=2", "--heap-growing-percent=20"],
+  # Left to itself, V8 seldom collects old garbage, which costs 60 MB. Its optimising compiler for wasm keeps another 40 MB.
+  v8Flags = ["--max-semi-space-size=2", "--gc-global", "--liftoff-only"],
   sockets = [(name = "http", address = "127.0.0.1:0", http = (), service = "deck")],
   services = [
     (name = "deck", assets = (path = "dist/deck", config = $ASSETS, userWorker = "gateway")),
