@@ -26,7 +26,8 @@ async function latency(transport) {
     /** @type {number} */ factor,
   ) => {
     const [ours = 0, bare = 0] = samples.map((side) => quantile(side, share));
-    const [target, met] = [`${factor}x, or 1 ms over`, ours <= bare * factor || ours <= bare + 1];
+    const target = `${factor}x`;
+    const met = ours <= bare * factor;
     return { measure: `${name} (${transport})`, value: ms(ours), baseline: ms(bare), target, met };
   };
   const [toDeck, roundTrip] = [await sample(pair, 'toDeck'), await sample(pair, 'roundTrip')];

@@ -6,12 +6,13 @@ use std::{
     path::Path,
 };
 
+use memchr::{memchr, memmem, memrchr};
 use serde::Deserialize;
 
 /// A turn's settings are looked for in this much of the transcript's end, and then in four times as much, and so on.
-const FIRST_LOOK: u64 = 128 * 1024;
-/// The settings' line names its kind within this many bytes.
-const HEADING_BYTES: usize = 128;
+const FIRST_LOOK: u64 = 32 * 1024;
+/// What marks the line of a turn's settings. Within a JSON string its quotation marks would be escaped.
+const SETTINGS: &str = r#""type":"turn_context""#;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Facts {
@@ -71,10 +72,10 @@ fn settings(mut file: &File, turn: &str) -> Option<Turn> {
     let mut look = FIRST_LOOK;
     loop {
         file.seek(SeekFrom::Start(length.saturating_sub(look))).ok()?;
-        let mut end = Vec::new();
+        let mut end = Vec::with_capacity(look.min(length).try_into().ok()?);
         file.take(look).read_to_end(&mut end).ok()?;
-        let lines = BufRead::split(end.as_slice(), b'\n').map_while(Result::ok);
-        let found = lines.filter_map(|line| turn_in(&line)).filter(|settings| settings.id == turn).last();
+        let mut lines = memmem::rfind_iter(&end, SETTINGS).map(|at| line_around(&end, at));
+        let found = lines.find_map(|line| turn_in(line).filter(|settings| settings.id == turn));
         if found.is_some() || look >= length {
             return found;
         }
@@ -82,10 +83,12 @@ fn settings(mut file: &File, turn: &str) -> Option<Turn> {
     }
 }
 
+fn line_around(text: &[u8], at: usize) -> &[u8] {
+    let start = memrchr(b'\n', &text[..at]).map_or(0, |index| index + 1);
+    let end = memchr(b'\n', &text[at..]).map_or(text.len(), |index| at + index);
+    &text[start..end]
+}
+
 fn turn_in(line: &[u8]) -> Option<Turn> {
-    let heading = String::from_utf8_lossy(&line[..line.len().min(HEADING_BYTES)]);
-    if !heading.contains(r#""type":"turn_context""#) {
-        return None;
-    }
     serde_json::from_slice(line).ok().map(|line: Line<Turn>| line.payload)
 }

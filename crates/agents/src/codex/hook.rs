@@ -45,6 +45,10 @@ pub fn run(folders: &Folders) -> io::Result<()> {
             return Ok(());
         }
     };
+    // The follower hears of every call, and each read of the transcript would slow one down.
+    if is_followed && matches!(payload.hook_event_name.as_str(), "PreToolUse" | "PostToolUse") {
+        return Ok(());
+    }
     let facts = payload.facts();
     heard::note(folders, Agent::Codex.id(), &facts.version);
     // Codex's automatic reviewer settles the request, and waits for this hook before it does.
