@@ -67,7 +67,9 @@ test('where the data folder is missing, hooks print no error', async (t) => {
     .split('\n')
     .filter((line) => line.includes('"hook_response"'))
     .map((line) => JSON.parse(line));
-  assert.deepEqual(new Set(ends.map(({ outcome, output }) => `${outcome}${output}`)), new Set(['success']));
+  // Claude Code cancels the hooks that it does not wait for when it exits.
+  const finished = ends.filter(({ outcome }) => outcome !== 'cancelled');
+  assert.deepEqual(new Set(finished.map(({ outcome, output }) => `${outcome}${output}`)), new Set(['success']));
 });
 
 test("a project's paths are plain, and an install that version 0.1 recorded is the same one", async () => {
