@@ -10,8 +10,8 @@ import { installPackages, node, OTHER_SYSTEMS, rustForOtherSystems, useToolchain
 
 process.env.SLOPDECK_TEST_PROFILE ??= 'debug';
 
-/** By the names under which they link. */
-const LIBRARIES_IN_C = ['ring_core_0_17_14_'];
+/** The name under which the crate `ring` links. */
+const RING = 'ring_core_0_17_14_';
 
 function lint() {
   step('rustfmt, Biome and the type checker');
@@ -34,13 +34,13 @@ function lint() {
 /** Type-checks and lints the code for macOS and Windows. */
 function lintForOtherSystems() {
   const env = rustForOtherSystems();
-  for (const system of OTHER_SYSTEMS) {
-    step(`clippy for ${system}`);
-    // These would compile C with that system's own compiler. A check links nothing, so their build scripts are left out.
-    const unbuilt = LIBRARIES_IN_C.flatMap((name) => ['--config', `target.${system}.${name}.rustc-cfg=[]`]);
-    const flags = ['--locked', '--target', system, ...PROGRAMS, '--all-targets', ...unbuilt];
-    run('cargo', ['clippy', ...flags, '--', '--deny', 'warnings'], env);
-  }
+  step(`clippy for ${OTHER_SYSTEMS.join(' and ')}`);
+  const targets = OTHER_SYSTEMS.flatMap((system) => [
+    ...['--target', system],
+    // ring would compile C with that system's own compiler. A check links nothing, so its build script is left out.
+    ...['--config', `target.${system}.${RING}.rustc-cfg=[]`],
+  ]);
+  run('cargo', ['clippy', '--locked', ...targets, ...PROGRAMS, '--all-targets', '--', '--deny', 'warnings'], env);
 }
 
 /** @param {string} area */
