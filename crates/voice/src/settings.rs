@@ -29,12 +29,18 @@ pub enum Mode {
 pub struct Settings {
     version: u32,
     /// The other modes send audio to Anthropic, so only the user chooses them.
+    #[serde(deserialize_with = "mode_or_local")]
     pub mode: Mode,
     pub model: String,
     pub language: String,
     pub auto_submit: bool,
     /// Claude Code's push-to-talk key, for `cli` mode.
     pub key: String,
+}
+
+/// A file may have `null` for a mode that was never chosen.
+fn mode_or_local<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Mode, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or(Mode::Local))
 }
 
 impl Default for Settings {
@@ -118,6 +124,13 @@ fn unreadable(file: &Path, cause: &dyn Display) -> Failure {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_mode_that_was_never_chosen_is_local() {
+        for text in ["", r#"{"version": 1, "mode": null}"#] {
+            assert_eq!(Settings::parse(text).unwrap().mode, Mode::Local);
+        }
+    }
 
     #[test]
     fn nothing_is_submitted_unless_the_user_asks() {
