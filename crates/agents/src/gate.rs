@@ -1,7 +1,7 @@
 //! The gate for Codex and OpenCode. Neither can be made to ask in its own terminal, so a call that needs a person is held
 //! for a deck, and anything but an Allow refuses it.
 
-use std::{path::Path, sync::mpsc, thread, time::Duration};
+use std::{path::Path, time::Duration};
 
 use slopdeck_client::{
     Folders,
@@ -10,6 +10,7 @@ use slopdeck_client::{
     hooks::Gate,
     last_error,
     station::{self, Holding, HookCall, Place, Request, Source, errand},
+    within,
 };
 use slopdeck_core::{
     Millis,
@@ -111,11 +112,4 @@ fn ask_decks(folders: &Folders, hook: HookCall, news: &News) -> Decision {
         last_error::record(folders, &error);
         Decision::Undecided
     })
-}
-
-/// `None` if the work panics or takes too long.
-fn within<T: Send + 'static>(patience: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    let (sender, outcome) = mpsc::channel();
-    thread::Builder::new().spawn(move || _ = sender.send(work())).ok()?;
-    outcome.recv_timeout(patience).ok()
 }

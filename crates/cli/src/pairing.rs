@@ -27,17 +27,17 @@ pub fn show(folders: &Folders, workspace: &Workspace) {
 
 /// Shows each step when a phone has taken the one before, and gives the workspace with the address that the phone can use.
 pub fn guide(folders: &Folders, workspace: &Workspace) -> Result<Workspace> {
-    let Some(lan) = lan_of(folders, workspace).filter(|lan| lan.reached_at().is_none()) else {
+    let Some(lan) = lan_of(folders, workspace).filter(|lan| !lan.is_reached()) else {
         show(folders, workspace);
         return Ok(workspace.clone());
     };
     show_trust(&lan);
     ui::note(format!("Waiting for the phone. Ctrl+C loses nothing: `{}` shows this again.", ui::command("qr")));
     let deadline = Instant::now() + PATIENCE;
-    while lan.reached_at().is_none() && Instant::now() < deadline {
+    while !lan.is_reached() && Instant::now() < deadline {
         thread::sleep(POLL);
     }
-    if lan.reached_at().is_some() {
+    if lan.is_reached() {
         ui::done("The phone trusts this computer. Now pair it:");
     }
     let workspace = Workspace { public_url: lan.addresses().into_iter().next(), ..workspace.clone() };
@@ -47,7 +47,7 @@ pub fn guide(folders: &Folders, workspace: &Workspace) -> Result<Workspace> {
 }
 
 /// A QR code is drawn only if a phone could use it.
-pub fn show_link(workspace: &Workspace) {
+fn show_link(workspace: &Workspace) {
     let address = workspace.phone_address();
     let link = workspace.pairing_link();
     if address.has_path() {

@@ -3,14 +3,12 @@
 use std::{
     cmp::Ordering,
     process::{Command, Stdio},
-    sync::mpsc,
-    thread,
     time::Duration,
 };
 
 use anyhow::{Result, bail};
 use semver::Version;
-use slopdeck_client::{Address, Workspace};
+use slopdeck_client::{Address, Workspace, within};
 use slopdeck_core::wire::{Health, LINK_VERSION, PROTOCOL};
 use slopdeck_remote::Gateway;
 
@@ -30,9 +28,8 @@ pub fn among(printed: &[u8]) -> Option<Version> {
 /// The version of a program on the PATH, if it tells one soon.
 pub fn on_path(name: &str) -> Option<Version> {
     let program = which::which(name).ok()?;
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || sender.send(Command::new(program).arg("--version").stdin(Stdio::null()).output().ok()));
-    among(&receiver.recv_timeout(Duration::from_secs(15)).ok()??.stdout)
+    let ask = move || Command::new(program).arg("--version").stdin(Stdio::null()).output();
+    among(&within(Duration::from_secs(15), ask)?.ok()?.stdout)
 }
 
 /// Whether a printed version is before `other`. One that cannot be read is.

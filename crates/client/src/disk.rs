@@ -4,8 +4,6 @@ use std::{
     fs,
     io::{self, Read},
     path::{Component, Path, PathBuf, Prefix},
-    sync::mpsc,
-    thread,
     time::Duration,
 };
 
@@ -13,6 +11,8 @@ use slopdeck_core::{
     hook::{File, Machine, Unread},
     limits::FILE_BYTES,
 };
+
+use crate::within;
 
 /// A network drive that has gone away blocks a read for minutes. The card then goes up without the file.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -27,9 +27,7 @@ impl Machine for Disk {
         if !is_local(&path) {
             return Err(Unread::Failed);
         }
-        let (sender, outcome) = mpsc::channel();
-        thread::Builder::new().spawn(move || sender.send(read(&path))).map_err(|_| Unread::Failed)?;
-        outcome.recv_timeout(PATIENCE).unwrap_or(Err(Unread::Failed))
+        within(PATIENCE, move || read(&path)).unwrap_or(Err(Unread::Failed))
     }
 }
 

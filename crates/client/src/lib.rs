@@ -17,6 +17,7 @@ pub mod last_error;
 pub mod local_gateway;
 pub mod log;
 pub mod output;
+mod patience;
 pub mod rules;
 pub mod station;
 mod visible;
@@ -33,6 +34,7 @@ pub use self::{
     disk::Disk,
     folders::{Folders, claude_folder, claude_managed_folder},
     key::Key,
+    patience::within,
     visible::{marked_line, visible_line},
     workstation::{Memory, Workstation},
 };

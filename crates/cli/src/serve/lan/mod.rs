@@ -81,9 +81,9 @@ impl Lan {
         }
     }
 
-    /// When a phone last did so, to tell a new one from an earlier one.
-    pub fn reached_at(&self) -> Option<std::time::SystemTime> {
-        fs::metadata(self.state.join(REACHED)).and_then(|file| file.modified()).ok()
+    /// Whether a phone has done so.
+    pub fn is_reached(&self) -> bool {
+        self.state.join(REACHED).exists()
     }
 
     fn reached(&self) -> Option<String> {

@@ -2,10 +2,10 @@
 
 use std::{
     net::{IpAddr, Ipv4Addr, ToSocketAddrs},
-    sync::mpsc,
-    thread,
     time::Duration,
 };
+
+use slopdeck_client::within;
 
 /// A system with no multicast DNS takes seconds to say that it does not know a name.
 const LOOKUP: Duration = Duration::from_millis(700);
@@ -47,9 +47,7 @@ pub fn local_name() -> Option<String> {
 /// Whether this machine finds one of its own network addresses under `name`.
 pub fn resolves(name: &str) -> bool {
     let name = name.to_owned();
-    let (sender, outcome) = mpsc::channel();
-    thread::spawn(move || sender.send((name, 0).to_socket_addrs()));
-    let Ok(Ok(mut found)) = outcome.recv_timeout(LOOKUP) else { return false };
+    let Some(Ok(mut found)) = within(LOOKUP, move || (name, 0).to_socket_addrs()) else { return false };
     let own = addresses();
     found.any(|found| matches!(found.ip(), IpAddr::V4(ip) if own.contains(&ip)))
 }
