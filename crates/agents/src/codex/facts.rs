@@ -2,17 +2,18 @@
 
 use std::{
     fs::File,
-    io::{BufRead, BufReader, Read, Seek, SeekFrom},
+    io::{BufRead, BufReader, Seek, SeekFrom},
+    os::unix::fs::FileExt,
     path::Path,
 };
 
-use memchr::{memchr, memmem, memrchr};
+use memchr::memmem;
 use serde::Deserialize;
 
-/// A turn's settings are looked for in this much of the transcript's end, and then in four times as much, and so on.
-const FIRST_LOOK: u64 = 32 * 1024;
-/// What marks the line of a turn's settings. Within a JSON string its quotation marks would be escaped.
-const SETTINGS: &str = r#""type":"turn_context""#;
+/// A transcript is searched in pieces of this size.
+const PIECE: usize = 16 * 1024;
+/// What comes before a turn's settings. Within a JSON string its quotation marks would be escaped.
+const SETTINGS: &str = r#""type":"turn_context","payload":"#;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Facts {
@@ -27,8 +28,8 @@ pub struct Facts {
 }
 
 #[derive(Deserialize)]
-struct Line<T> {
-    payload: T,
+struct FirstLine {
+    payload: Session,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,32 +64,50 @@ impl Facts {
 
 fn session(file: &File) -> Option<Session> {
     let line = BufReader::new(file).lines().next()?.ok()?;
-    serde_json::from_str(&line).ok().map(|line: Line<Session>| line.payload)
+    serde_json::from_str(&line).ok().map(|line: FirstLine| line.payload)
 }
 
-/// A transcript grows to many megabytes, and the turn is at its end.
-fn settings(mut file: &File, turn: &str) -> Option<Turn> {
-    let length = file.metadata().ok()?.len();
-    let mut look = FIRST_LOOK;
+/// A transcript grows to many megabytes, and the turn is at its end. Every call waits for this, so it reads backwards, and
+/// each byte once.
+fn settings(file: &File, turn: &str) -> Option<Turn> {
+    let finder = memmem::FinderRev::new(SETTINGS);
+    let mut buffer = [0; PIECE];
+    let mut end = file.metadata().ok()?.len();
     loop {
-        file.seek(SeekFrom::Start(length.saturating_sub(look))).ok()?;
-        let mut end = Vec::with_capacity(look.min(length).try_into().ok()?);
-        file.take(look).read_to_end(&mut end).ok()?;
-        let mut lines = memmem::rfind_iter(&end, SETTINGS).map(|at| line_around(&end, at));
-        let found = lines.find_map(|line| turn_in(line).filter(|settings| settings.id == turn));
-        if found.is_some() || look >= length {
+        let start = end.saturating_sub(PIECE as u64);
+        let piece = &mut buffer[..usize::try_from(end - start).ok()?];
+        file.read_exact_at(piece, start).ok()?;
+        let mut turns = finder.rfind_iter(piece).filter_map(|at| turn_at(file, start + (at + SETTINGS.len()) as u64));
+        let found = turns.find(|settings| settings.id == turn);
+        if found.is_some() || start == 0 {
             return found;
         }
-        look *= 4;
+        // The pieces overlap, since the words may lie across two.
+        end = start + SETTINGS.len() as u64 - 1;
     }
 }
 
-fn line_around(text: &[u8], at: usize) -> &[u8] {
-    let start = memrchr(b'\n', &text[..at]).map_or(0, |index| index + 1);
-    let end = memchr(b'\n', &text[at..]).map_or(text.len(), |index| at + index);
-    &text[start..end]
+fn turn_at(mut file: &File, offset: u64) -> Option<Turn> {
+    file.seek(SeekFrom::Start(offset)).ok()?;
+    serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter().next()?.ok()
 }
 
-fn turn_in(line: &[u8]) -> Option<Turn> {
-    serde_json::from_slice(line).ok().map(|line: Line<Turn>| line.payload)
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_turn_is_found_however_much_follows_it() {
+        let turn = |id, cwd| json!({ "type": "turn_context", "payload": { "turn_id": id, "cwd": cwd } }).to_string();
+        let quoted = json!({ "output": turn("ours", "/quoted") });
+        let transcript = tempfile::NamedTempFile::new().unwrap();
+        for padding in (PIECE - 400..PIECE).chain([0, 50 * PIECE]) {
+            let lines = [turn("ours", "/old"), turn("ours", "/new"), turn("other", "/other"), quoted.to_string()];
+            std::fs::write(&transcript, lines.join("\n") + &"\n".repeat(padding)).unwrap();
+            assert_eq!(Facts::read(transcript.path(), Some("ours")).folder.as_deref(), Some("/new"), "{padding}");
+            assert_eq!(Facts::read(transcript.path(), Some("unknown")).folder, None);
+        }
+    }
 }
