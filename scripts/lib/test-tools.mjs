@@ -78,6 +78,7 @@ const SYSTEM_PACKAGES = {
   sway: () => onPath('sway'),
   foot: () => onPath('foot'),
   fish: () => onPath('fish'),
+  zsh: () => onPath('zsh'),
   iproute2: () => onPath('ip'),
   'libnss3-tools': () => onPath('certutil'),
   git: () => onPath('git'),

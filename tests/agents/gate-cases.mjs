@@ -157,7 +157,7 @@ export function ruleCases(desk, agent) {
   });
 
   test('with its program or its config lost, the gate refuses, and works again after a repair', async () => {
-    const { copy, configFile } = desk.station;
+    const { copy, relay, configFile } = desk.station;
     const config = fs.readFileSync(configFile);
     async function isRefused(name) {
       const results = desk.model.toolResults().length;
@@ -171,8 +171,10 @@ export function ruleCases(desk, agent) {
     await isRefused('unconfigured');
     await until(() => desk.station.hooks().length === 0);
     fs.writeFileSync(configFile, config);
-    fs.rmSync(copy);
-    fs.writeFileSync(copy, '', { mode: 0o755 });
+    for (const program of [copy, relay]) {
+      fs.rmSync(program);
+      fs.writeFileSync(program, '', { mode: 0o755 });
+    }
     await isRefused('emptied');
     await desk.station.ok(['repair']);
     await desk.play(agent.unasked('touch repaired'), FOR_EVER);

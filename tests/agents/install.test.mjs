@@ -146,6 +146,7 @@ test("Claude Code's gate covers the others, also after an upgrade or a lost conf
   await install('--gate', 'high');
   const gate = () => hooksIn(JSON.parse(readFileSync(hooks, 'utf8'))).find(({ command }) => /--gate/.test(command));
   const { command } = gate();
+  const SHELLS = ['sh', 'bash', 'zsh', 'fish'];
   const call = { ...CALL, hook_event_name: 'PreToolUse', tool_input: { command: 'git push --force' } };
   async function decide(input = JSON.stringify(call), shell = 'sh') {
     const reply = JSON.parse((await station.run(['-c', command], { bin: shell, input })).stdout);
@@ -153,16 +154,22 @@ test("Claude Code's gate covers the others, also after an upgrade or a lost conf
   }
   const { agents, ...config } = JSON.parse(readFileSync(station.configFile, 'utf8'));
   write(station.configFile, { ...config, agents: agents.map(({ gate: _, ...asReleased }) => asReleased) });
-  for (const shell of ['sh', 'bash', 'fish']) assert.equal(await decide(undefined, shell), 'deny');
+  const routine = JSON.stringify({ ...call, tool_input: { command: 'ls' } });
+  for (const shell of SHELLS) {
+    assert.equal(await decide(undefined, shell), 'deny', shell);
+    assert.equal(await decide(routine, shell), 'runs', shell);
+  }
   for (const input of ['', '7', '{"tool_name":', `"${'x'.repeat(9 << 20)}"`]) assert.equal(await decide(input), 'deny');
 
   rmSync(station.configFile);
   assert.equal(await decide(), 'deny');
   await install();
   assert.match(await station.run(['gate']).then(({ stdout }) => stdout), /gate is on for Codex/);
-  rmSync(station.copy);
-  writeFileSync(station.copy, '#!/bin/sh\nkill -SEGV $$\n', { mode: 0o755 });
-  assert.equal(await decide(), 'deny');
+  for (const damage of ['', '#!/bin/sh\nkill -SEGV $$\n', '#!/bin/sh\necho {}; exit 1\n', null]) {
+    rmSync(station.relay);
+    if (damage !== null) writeFileSync(station.relay, damage, { mode: 0o755 });
+    for (const shell of SHELLS) assert.equal(await decide(routine, shell), 'deny', `${shell} with ${damage}`);
+  }
 
   await station.ok(['gate', 'off']);
   assert.deepEqual([gate(), await decide()], [undefined, 'runs']);

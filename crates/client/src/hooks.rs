@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-/// The small program that Claude Code's entries run.
+/// The small program that Claude Code's entries run, and the gate's entry in Codex.
 pub const RELAY: &str = "slopdeck-relay";
 /// The subcommand that every entry runs.
 pub const COMMAND: &str = "hook";
@@ -198,6 +198,6 @@ pub fn is_ours(hook: &Value) -> bool {
     let is_plain = matches!(name, "slopdeck" | RELAY) && hook["args"][0] == COMMAND;
     let runs_us = command.contains("/slopdeck' hook") || command.contains("/slopdeck-relay' hook");
     let is_guarded = command.starts_with("[ -x '") && runs_us;
-    let is_codex_gate = command.starts_with("exec /bin/sh -c '") && command.contains(" hook --agent codex --gate ");
+    let is_codex_gate = command.contains(" hook --agent codex --gate $PPID ");
     is_plain || is_guarded || is_codex_gate || hook["headers"][DIRECT_HEADER].is_string()
 }

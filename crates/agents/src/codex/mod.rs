@@ -16,17 +16,12 @@ mod transcript;
 
 use std::{ffi::OsString, io};
 
-use slopdeck_client::{Folders, hooks};
+use slopdeck_client::Folders;
 
 pub use self::{
     follower::{DaemonSocket, connect_to_daemon},
     gate::run as run_gate,
 };
-
-/// Whether these are the arguments of the gate's hook.
-pub fn is_gate(arguments: &[OsString]) -> bool {
-    arguments.first().is_some_and(|flag| flag == hooks::GATE)
-}
 
 /// With no arguments it is a hook.
 pub fn run(folders: &Folders, arguments: &[OsString]) -> io::Result<()> {

@@ -14,9 +14,12 @@ use slopdeck_client::{
 };
 
 use super::{Job, app_server::AppServer};
-use crate::settings::{
-    Settings,
-    hooks::{self, Entry},
+use crate::{
+    program,
+    settings::{
+        Settings,
+        hooks::{self, Entry},
+    },
 };
 
 pub const HOW_TO_TRUST: &str = "start `codex`, and choose to trust the hooks when it asks, or type /hooks in it";
@@ -51,27 +54,33 @@ pub fn file(folder: &Path) -> PathBuf {
 
 /// The gate's entry. It covers every tool, so that a change of what is gated needs no new trust.
 ///
-/// Codex runs a call whose hook fails, so the script refuses it unless the program has replied, if one of the gate's records
-/// shows that this machine has a gate. Codex runs the command in the user's own shell, which may be fish.
-fn gate_entry(program: &str, folders: &Folders) -> Entry {
+/// Codex runs a call whose hook fails, so the script refuses it unless the relay has replied, if one of the gate's records
+/// shows that this machine has a gate. Every call waits for this command, so it starts as few processes as it can: a
+/// POSIX shell runs the script itself, and only fish, which has no `PPID`, hands it to `sh`.
+fn gate_entry(relay: &str, folders: &Folders) -> Entry {
     let script = [
-        &format!(r#"reply=$("$0" {COMMAND} {FLAG} {} {GATE} $PPID 2>/dev/null) || reply="#, Agent::Codex.id()),
-        r#"case $reply in "{"*"}") ;; *) cat >/dev/null 2>&1; reply={}; if [ -e "$1" ] || [ -e "$2" ]; then reply=$3; fi;; esac"#,
-        r#"printf %s "$reply""#,
-    ];
+        &format!(r#"reply=$(exec "$relay" {COMMAND} {FLAG} {} {GATE} $PPID 2>/dev/null) || reply="#, Agent::Codex.id()),
+        r#"case $reply in "{"*"}") printf %s "$reply"; exit 0;; esac"#,
+        "cat >/dev/null 2>&1",
+        r#"if [ -e "$first" ] || [ -e "$second" ]; then printf %s "$refusal"; else printf "{}"; fi"#,
+        "exit 0",
+    ]
+    .join("; ");
     let [first, second] = folders.gate_records().map(|record| record.to_string_lossy().into_owned());
-    let words = [&script.join("; "), program, &first, &second, WITHOUT_PROGRAM];
-    let command = format!("exec /bin/sh -c {}", words.map(hooks::quote).join(" "));
+    let variables =
+        [("relay", relay), ("first", &first), ("second", &second), ("refusal", WITHOUT_PROGRAM), ("script", &script)];
+    let variables = variables.map(|(name, value)| format!("{name}={}", hooks::quote(value))).join(" ");
+    let command = format!(r#"export {variables}; [ -n "$PPID" ] && eval "$script"; exec /bin/sh -c "$script""#);
     ("PreToolUse", json!({ "hooks": [{ "type": "command", "command": command, "timeout": HOLD_SECONDS }] }))
 }
 
 /// Every entry of an install.
-pub fn entries(program: &str, folders: &Folders, has_gate: bool) -> Vec<Entry> {
-    let mut entries = reporting_entries(program);
+pub fn entries(folders: &Folders, has_gate: bool) -> Result<Vec<Entry>> {
+    let mut entries = reporting_entries(&program::text(&program::path(folders))?);
     if has_gate {
-        entries.push(gate_entry(program, folders));
+        entries.push(gate_entry(&program::text(&program::relay_path(folders))?, folders));
     }
-    entries
+    Ok(entries)
 }
 
 fn reporting_entries(program: &str) -> Vec<Entry> {
@@ -132,9 +141,9 @@ mod tests {
 
     #[test]
     fn the_entries_are_the_ones_that_users_have_trusted() {
-        let folders = Folders { config: "/config".into(), data: "/data".into() };
-        for (has_gate, hash) in [(false, "2a7e8d7e5cb30663"), (true, "276d9454ebdaafb3")] {
-            let written = hooks::document(&entries("/bin/slopdeck", &folders, has_gate)).to_string();
+        let folders = Folders { config: "/config".into(), data: "/".into() };
+        for (has_gate, hash) in [(false, "2a7e8d7e5cb30663"), (true, "56b06eb4195e46da")] {
+            let written = hooks::document(&entries(&folders, has_gate).unwrap()).to_string();
             assert_eq!(&Key::new(&written).hash().as_str()[..16], hash, "{written}");
         }
     }

@@ -75,10 +75,9 @@ pub enum Job {
 
 /// Does a job, and tells whether the agent's files differed from what it calls for. It may update the record.
 pub fn carry_out(job: Job, folders: &Folders, install: &mut AgentInstall, has_gate: bool) -> Result<bool> {
-    let program = program::text(&program::path(folders))?;
     match Agent::with_id(&install.agent) {
-        Some(Agent::Codex) => codex::carry_out(job, codex::entries(&program, folders, has_gate), install),
-        Some(Agent::OpenCode) => opencode::carry_out(job, &program, folders, install),
+        Some(Agent::Codex) => codex::carry_out(job, codex::entries(folders, has_gate)?, install),
+        Some(Agent::OpenCode) => opencode::carry_out(job, &program::text(&program::path(folders))?, folders, install),
         None => bail!("a newer slopdeck connected {}: use that one", install.agent),
     }
 }

@@ -56,7 +56,7 @@ pub fn guarded_gate(entries: &[Entry], flags: &[&str], folders: &Folders) -> Vec
     let [first, second] = folders.gate_records().map(|record| quote(&record.to_string_lossy()));
     let has_gate = format!(r#"{{ [ -e {first} ] || [ -e {second} ]; }} && [ "${}" != {} ]"#, gate::VARIABLE, gate::OFF);
     in_shell(entries, flags, |program, args| {
-        let run = format!("[ -x {program} ] && reply=$({program} {args} 2>/dev/null) || reply=");
+        let run = format!("[ -x {program} ] && reply=$(exec {program} {args} 2>/dev/null) || reply=");
         let print = r#"printf '%s\n' "$reply""#;
         let stand_in = format!(r"{DRAIN}; {has_gate} && printf '%s\n' {ask}");
         format!("{run}; case $reply in '{{}}') ;; '{{'*'}}') {print};; *) {stand_in};; esac; exit 0")
