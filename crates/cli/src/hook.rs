@@ -17,5 +17,5 @@ pub fn run(arguments: Vec<OsString>) {
 
 fn ask_gateway(folders: &Folders, payload: &[u8]) -> Result<Decision, Box<dyn Error>> {
     let workspace = Config::load(folders)?.workspace;
-    Ok(Gateway::new(workspace.gateway).hold_gated_call(&workspace.hook_key, payload)?)
+    Ok(Gateway::of(&workspace).hold_gated_call(&workspace.hook_key, payload)?)
 }

@@ -58,7 +58,7 @@ pub fn refused(gateway: &Gateway, workspace: &Workspace) -> Result<Option<&'stat
 
 /// Warns that a link or a code which was just printed cannot work. A gateway that is away may yet take its keys.
 pub fn warn_if_refused(workspace: &Workspace, printed: &str) {
-    if let Ok(Some(key)) = refused(&Gateway::new(workspace.gateway.clone()).with_timeout(GLANCE), workspace) {
+    if let Ok(Some(key)) = refused(&Gateway::of(workspace).with_timeout(GLANCE), workspace) {
         ui::warn(format!(
             "This {printed} will not work: the gateway refuses the {key}, which has expired or was rotated. If another \
              workstation rotated it, run `slopdeck invite` there and `{}` here. Otherwise `{}` makes a new workspace.",

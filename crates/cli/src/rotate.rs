@@ -33,8 +33,7 @@ pub fn run(args: &Args) -> Result<()> {
     let old = &mut config.workspace;
     let rotation = old.rotation.get_or_insert_with(Rotation::random).clone();
     store.keep(old)?;
-    config.workspace = match Gateway::new(old.gateway.clone()).rotate_from(&old.deck_key, &old.hook_key, &rotation.seed)
-    {
+    config.workspace = match Gateway::of(old).rotate_from(&old.deck_key, &old.hook_key, &rotation.seed) {
         Ok(minted) => successor(old, &rotation, [minted.hook_key, minted.deck_key]),
         // This request may have been carried out all the same, or an earlier one with the same seed.
         Err(error) => carried_out(old).ok_or_else(|| explain(error))?,
@@ -68,7 +67,7 @@ pub fn carried_out(workspace: &Workspace) -> Option<Workspace> {
     let rotation = workspace.rotation.as_ref()?;
     let keys = rotation.seed.keys_after(&Key::new(workspace.hook_key.reveal()));
     let next = successor(workspace, rotation, keys.map(Key::reveal));
-    Gateway::new(next.gateway.clone()).hook_check(&next.hook_key).ok()?;
+    Gateway::of(&next).hook_check(&next.hook_key).ok()?;
     Some(next)
 }
 

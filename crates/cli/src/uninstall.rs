@@ -240,7 +240,7 @@ fn delete_workspace(workspace: &Workspace, yes: bool) -> Result<()> {
     let question =
         format!("Delete the workspace on {}? Its decks and workstations all stop working.", workspace.gateway);
     ui::consent(&question, false, yes)?;
-    match Gateway::new(workspace.gateway.clone()).remove(&workspace.deck_key, &workspace.hook_key) {
+    match Gateway::of(workspace).remove(&workspace.deck_key, &workspace.hook_key) {
         Ok(()) => ui::done(format!("Deleted the workspace on {}", workspace.gateway)),
         Err(error) if matches!(error.kind, ErrorKind::Unauthorized) => {
             ui::warn("The gateway no longer knows these keys: the workspace has expired, or was rotated elsewhere.");

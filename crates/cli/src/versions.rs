@@ -39,7 +39,7 @@ pub fn is_before(printed: &str, other: &str) -> bool {
 
 /// For before the hooks' program is replaced, which must then not be too new for their gateway.
 pub fn check_if_reachable(workspace: &Workspace) -> Result<()> {
-    Gateway::new(workspace.gateway.clone()).health().map_or(Ok(()), |health| check(&workspace.gateway, &health))
+    Gateway::of(workspace).health().map_or(Ok(()), |health| check(&workspace.gateway, &health))
 }
 
 /// Versions may differ as long as the protocol and the link are the same.

@@ -77,7 +77,7 @@ fn new_address(args: &QrArgs, folders: &Folders, workspace: &Workspace) -> Resul
 
 pub fn pause(paused: bool) -> Result<()> {
     let workspace = Config::load(&Folders::find()?)?.workspace;
-    Gateway::new(workspace.gateway.clone()).pause(&workspace.hook_key, paused)?;
+    Gateway::of(&workspace).pause(&workspace.hook_key, paused)?;
     if paused {
         ui::done("Paused: prompts go straight to the terminal. `slopdeck on` resumes.");
     } else {

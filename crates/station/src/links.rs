@@ -44,11 +44,8 @@ impl Links {
     }
 
     pub fn open(&mut self, workspace: &Workspace, station: &StationId) {
-        let uplink = Uplink {
-            gateway: Gateway::new(workspace.gateway.clone()),
-            key: workspace.hook_key.clone(),
-            station: station.clone(),
-        };
+        let uplink =
+            Uplink { gateway: Gateway::of(workspace), key: workspace.hook_key.clone(), station: station.clone() };
         self.opened += 1;
         self.current = Some(Link::open(uplink, self.opened, self.events.clone()));
     }

@@ -93,15 +93,13 @@ impl Payload {
     /// The call of a `PreToolUse` hook, as the gate takes it.
     pub fn call(&self, project: &str) -> Option<Ask> {
         let input = &self.tool_input;
-        let mut fields = other_fields(input, &["command", "description"]);
+        let mut fields = self.other_fields();
         Some(match (self.tool_name.as_str(), input["command"].as_str()) {
-            ("Bash", command) => {
+            ("Bash", _) => {
                 if self.cwd != project {
                     fields.push(Field { name: "directory".into(), value: self.cwd.clone() });
                 }
-                let description = input["description"].as_str().map(Into::into);
-                let folder = Some(self.cwd.clone());
-                Ask::gated("Bash", Requested::Command { command: command?.into(), description, folder }, fields)
+                Ask::gated("Bash", self.command(Some(self.cwd.clone()))?, fields)
             }
             ("apply_patch", text) => Ask::gated("Edit", patch::requested(text?, self.cwd.as_ref(), input), fields),
             (tool, _) => {
@@ -118,14 +116,10 @@ impl Payload {
 
     fn ask(&self) -> Option<Ask> {
         let input = &self.tool_input;
-        let rest = || other_fields(input, &["command", "description"]);
         let (requested, fields) = match (self.tool_name.as_str(), input["command"].as_str()) {
-            ("Bash", command) => {
-                let description = input["description"].as_str().map(Into::into);
-                // The model can name another folder for a command, and the hook leaves that out.
-                (Requested::Command { command: command?.into(), description, folder: None }, rest())
-            }
-            ("apply_patch", text) => (Requested::Patch(patch::parse(text?, self.cwd.as_ref())?), rest()),
+            // The model can name another folder for a command, and the hook leaves that out.
+            ("Bash", _) => (self.command(None)?, self.other_fields()),
+            ("apply_patch", text) => (Requested::Patch(patch::parse(text?, self.cwd.as_ref())?), self.other_fields()),
             (tool, _) if tool.starts_with("mcp__") => (plain_input(input), Vec::new()),
             _ => return None,
         };
@@ -137,5 +131,15 @@ impl Payload {
             terminal: Terminal::Later,
             can_stop: false,
         })
+    }
+
+    fn command(&self, folder: Option<String>) -> Option<Requested> {
+        let command = self.tool_input["command"].as_str()?.into();
+        let description = self.tool_input["description"].as_str().map(Into::into);
+        Some(Requested::Command { command, description, folder })
+    }
+
+    fn other_fields(&self) -> Vec<Field> {
+        other_fields(&self.tool_input, &["command", "description"])
     }
 }

@@ -51,7 +51,7 @@ enum Outcome {
 /// Greets a deck that is connected, or if `waits`, the first that connects and can read this computer.
 pub fn phone(folders: &Folders, workspace: &Workspace, is_direct: bool, waits: bool) -> Result<()> {
     let deadline = Instant::now() + if waits { PATIENCE } else { Duration::ZERO };
-    let gateway = Gateway::new(workspace.gateway.clone());
+    let gateway = Gateway::of(workspace);
     let is_there = || gateway.state(&workspace.deck_key).is_ok_and(|state| state.decks > 0);
     let mut found = is_there();
     if waits && !found {
@@ -114,7 +114,7 @@ fn handshake(folders: &Folders, workspace: &Workspace, is_direct: bool, events: 
         let error = last_error::read(folders).filter(|error| !error.over);
         bail!(error.map_or_else(|| "the handshake never reached the deck".into(), |error| error.message));
     }
-    let decks = Gateway::new(workspace.gateway.clone()).state(&workspace.deck_key)?.decks;
+    let decks = Gateway::of(workspace).state(&workspace.deck_key)?.decks;
     let replies = within(REPLY, events).filter_map(|event| match event {
         Event::Greeting(greeting) if greeting.session == session => Some(greeting),
         _ => None,
@@ -139,7 +139,7 @@ fn is_at_link(workspace: &Workspace, origin: Option<&str>) -> bool {
 fn send(folders: &Folders, workspace: &Workspace, is_direct: bool, session: &SessionId) -> Result<()> {
     let payload = json!({ "hook_event_name": HANDSHAKE_EVENT, "session_id": session });
     if is_direct {
-        Gateway::new(workspace.gateway.clone())
+        Gateway::of(workspace)
             .post("/api/events", Some(&workspace.hook_key), &payload)
             .map(|_: serde_json::Value| ())?;
     } else {

@@ -48,7 +48,7 @@ fn with_known_root<'a>(address: Address, mut known: impl Iterator<Item = &'a Wor
     let root = known.find_map(|workspace| {
         let own = workspace.phone_address();
         // An invitation's gateway may be named by another of its addresses.
-        let is_there = *own == address || (own.port() == address.port() && is_on_local_network(&address));
+        let is_there = *own == address || (own.port() == address.port() && can_be_certified(&address));
         if is_there && address.is_secure() { own.root() } else { None }
     });
     match root {
@@ -57,7 +57,8 @@ fn with_known_root<'a>(address: Address, mut known: impl Iterator<Item = &'a Wor
     }
 }
 
-fn is_on_local_network(address: &Address) -> bool {
+/// Whether the root of a local gateway may sign for this address.
+fn can_be_certified(address: &Address) -> bool {
     address.host().to_ascii_lowercase().split('.').next_back() == Some("local")
         || address.host().parse().is_ok_and(is_private)
 }

@@ -9,7 +9,7 @@ use crate::{installed::plan, keys, rotate, ui, versions};
 pub fn check(status: &mut Status, config: &Config) {
     let workspace = &config.workspace;
     let address = &workspace.gateway;
-    let gateway = Gateway::new(workspace.gateway.clone());
+    let gateway = Gateway::of(workspace);
     status.gateway = Some(address.to_string());
     let unreachable = if workspace.is_local() {
         format!("start it: {}", ui::command("serve --again"))

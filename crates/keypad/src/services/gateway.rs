@@ -184,8 +184,7 @@ impl GatewayService {
         let orders = self.orders.clone();
         thread::spawn(move || {
             let workspace = reporter.shared().workspace.clone();
-            match workspace.map(|workspace| Gateway::new(workspace.gateway.clone()).pause(&workspace.deck_key, paused))
-            {
+            match workspace.map(|workspace| Gateway::of(&workspace).pause(&workspace.deck_key, paused)) {
                 // An onlooker would not see the change until its next poll.
                 Some(Ok(())) if reporter.shared().controls.is_none() => drop(orders.send(None)),
                 Some(Ok(())) => {}

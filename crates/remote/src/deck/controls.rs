@@ -31,11 +31,7 @@ pub struct Controls {
 impl Controls {
     /// The buttons of a deck of this workspace. They work without a connection.
     pub fn new(workspace: &Workspace) -> Self {
-        Self {
-            gateway: Gateway::new(workspace.gateway.clone()),
-            key: workspace.deck_key.clone(),
-            keys: workspace.keys(),
-        }
+        Self { gateway: Gateway::of(workspace), key: workspace.deck_key.clone(), keys: workspace.keys() }
     }
 
     /// Asks a session's station to stop its turn. The session's next state shows the result.

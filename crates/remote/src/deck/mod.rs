@@ -64,7 +64,7 @@ impl Deck {
 /// # Errors
 /// As any call to the gateway.
 pub fn glance(workspace: &Workspace) -> Result<View, Error> {
-    let state = Gateway::new(workspace.gateway.clone()).state(&workspace.deck_key)?;
+    let state = Gateway::of(workspace).state(&workspace.deck_key)?;
     let mut view = View::open(state, &workspace.keys(), |_| Some((None, true)));
     view.choose_shown(&mut Stage::default(), view.now());
     Ok(view)

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Map;
+use slopdeck_client::{Address, Key, Workspace};
 use slopdeck_core::{
     decision::Decision,
     keys::Seed,
@@ -26,7 +27,6 @@ pub use self::{
     socket::Socket,
 };
 use crate::http;
-use slopdeck_client::{Address, Key};
 
 /// The gateway sends a heartbeat every few seconds, so this much silence is a dead connection.
 const SILENCE: Duration = Duration::from_secs(15);
@@ -54,6 +54,11 @@ impl Gateway {
     /// Connects at the first call. Each call gives up after ten seconds.
     pub fn new(address: Address) -> Self {
         Self { client: http::config(&address).new_agent(), address, patience: Duration::from_secs(10) }
+    }
+
+    /// The gateway that has this workspace.
+    pub fn of(workspace: &Workspace) -> Self {
+        Self::new(workspace.gateway.clone())
     }
 
     /// Sets how long a call may take.
