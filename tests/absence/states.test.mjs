@@ -131,6 +131,16 @@ test('a /compact that fails says why, and offers no Stop meanwhile', async () =>
   assert.ok((await inPhase('failed')).failure);
 });
 
+test('an automatic compaction shows as work too, and prints nothing of ours', async () => {
+  scripts.compaction = [{ text: '<summary>So far.</summary>', delayMs: 3000 }];
+  scripts.full = [{ ...bash('true'), tokens: 990_000 }];
+  await tui.submit('play:full');
+  await session(({ work }) => work?.tool === null);
+  await session(({ phase, work }) => phase === 'done' && !work);
+  await tui.waitFor(/play:full[\s\S]*Done\./);
+  assert.doesNotMatch(tui.screen(), /PreCompact|PostCompact|slopdeck-relay/);
+});
+
 test("a failure keeps its reason through its subagent's calls and a restart of the station", async () => {
   const [before] = await office.sessions();
   await tui.submit('play:doomed');

@@ -190,10 +190,10 @@ test('uninstall ends a gateway in the background, and names one that runs in a t
 
 test('workerd is started afresh when the clock is set back, since its timers would stand still', async (t) => {
   const station = createWorkstation();
-  const env = { ...PACKAGE, ...faultySystem(), CLOCK_SET_BACK: join(station.cwd, 'set-back') };
+  const env = { ...PACKAGE, ...faultySystem(), CLOCK_SHIFT: join(station.cwd, 'shift') };
   const served = await station.serve(t, ['--port', '0'], { env });
   const before = descendants(served.child.pid);
-  station.touch('set-back');
+  writeFileSync(env.CLOCK_SHIFT, '-3600');
   await until(() => /clock was set back/.test(served.output) && !before.some(isAlive));
   await untilUp(served.url);
   assert.equal((await workspaceOf(served).state()).paused, false);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { startProxy } from '../support/proxy.mjs';
 import { until } from '../support/until.mjs';
 import { useDesk } from './desk.mjs';
 import { DeckPage } from './page.mjs';
@@ -72,6 +73,25 @@ describe('pairing', { concurrency: 2 }, () => {
     await shows(deck, station, 'whole');
     await workspace.asDeck('POST', '/api/rotate', { hookKey: workspace.hookKey });
     await deck.waitForText('expired or was rotated');
+  });
+
+  test("the installer's Hello clears the words about an earlier link", async (t) => {
+    const { station, deck } = await desk.dock(t);
+    await launch(deck, `${desk.gateway.url}/#deck-token=old`);
+    await deck.waitForText('so it was not used');
+    await deck.connected();
+    await station.report('handshake');
+    await deck.waitForText('Hello!');
+    assert.doesNotMatch(await deck.text(), /not used/);
+  });
+
+  test('behind a proxy that puts it under a path, the page says that this cannot work', async (t) => {
+    const page = await (await fetch(desk.gateway.url)).text();
+    const answers = ({ url }) => (url === '/deck/' ? [200, { 'content-type': 'text/html' }, page] : [404, {}, '']);
+    const proxy = await startProxy(Number(new URL(desk.gateway.url).port), { answers });
+    t.after(proxy.close);
+    const deck = await desk.open(t, `${proxy.url}/deck/`, { wait: false });
+    await deck.page.getByText('must have no path after the host').waitFor();
   });
 
   test('a link replaces a pairing that works only if it works too and the person agrees, and there is a way back', async (t) => {

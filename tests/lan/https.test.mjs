@@ -6,6 +6,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { DeckPage } from '../deck/page.mjs';
+import { faultySystem } from '../support/faulty-system.mjs';
 import { program, scratch } from '../support/paths.mjs';
 import { bashRequest } from '../support/payloads.mjs';
 import { until } from '../support/until.mjs';
@@ -189,6 +190,27 @@ test('a phone that cannot find the name uses the address, and a new address need
   await approve(deck);
   await deck.page.context().close();
   network.renumber(ADDRESS);
+});
+
+test('a gateway that runs for over a year always has a certificate that the same root vouches for', async (t) => {
+  const env = { ...faultySystem(), CLOCK_SHIFT: join(folder, 'shift') };
+  await station.serve(t, ['--lan'], { env });
+  const { root, intermediate } = authority();
+  const onDay = (day) => {
+    writeFileSync(env.CLOCK_SHIFT, `${day * 86_400}`);
+    const leaf = served();
+    for (const [name, pem] of Object.entries({ root: certificate(root), issuer: certificate(intermediate), leaf })) {
+      writeFileSync(join(folder, `${name}.pem`), `${pem}`);
+    }
+    const then = Math.round(Date.now() / 1000) + day * 86_400;
+    const verify = `verify -attime ${then} -CAfile root.pem -untrusted issuer.pem leaf.pem`;
+    execFileSync('openssl', verify.split(' '), { cwd: folder });
+    return leaf.serialNumber;
+  };
+  const first = onDay(0);
+  assert.equal(onDay(29), first);
+  assert.notEqual(onDay(31), first);
+  assert.notEqual(onDay(400), first);
 });
 
 test('--plain serves http, and a saved --lan becomes https and tells the phone at the old address', async () => {

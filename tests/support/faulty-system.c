@@ -1,6 +1,7 @@
 // Loaded into one program with LD_PRELOAD, it stands in for two faults of the system that a test cannot really cause.
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -26,10 +27,14 @@ char *realpath(const char *path, char *result) {
   return ((char *(*)(const char *, char *))dlsym(RTLD_NEXT, "realpath"))(path, result);
 }
 
-// Once the file that CLOCK_SET_BACK names exists, the time of day is an hour earlier.
+// Once the file that CLOCK_SHIFT names exists, the time of day is later by the seconds that it holds.
 int clock_gettime(clockid_t clock, struct timespec *time) {
   int failed = ((int (*)(clockid_t, struct timespec *))dlsym(RTLD_NEXT, "clock_gettime"))(clock, time);
-  const char *file = getenv("CLOCK_SET_BACK");
-  if (clock == CLOCK_REALTIME && file && access(file, F_OK) == 0) time->tv_sec -= 3600;
+  const char *path = getenv("CLOCK_SHIFT");
+  FILE *file = clock == CLOCK_REALTIME && path ? fopen(path, "r") : NULL;
+  if (!file) return failed;
+  long seconds;
+  if (fscanf(file, "%ld", &seconds) == 1) time->tv_sec += seconds;
+  fclose(file);
   return failed;
 }

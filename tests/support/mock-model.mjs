@@ -9,7 +9,7 @@
 //   { text: "Hello" }                      assistant text
 //   { tool: "Bash", input: { command } }   a tool call
 //   { error: { status, type, message } }   an API error
-// Any block may add `delayMs`. When a script runs out the model says "Done."
+// Any block may add `delayMs`, and the first may add `tokens`, the size of the context. When a script runs out the model says "Done."
 // The script named `compaction` answers a request to compact the conversation.
 
 import { randomBytes } from 'node:crypto';
@@ -89,7 +89,12 @@ export async function startMockModel(scripts = {}, { port = 0, onRequest = () =>
       ),
       stop_reason: blocks.some((block) => block.tool) ? 'tool_use' : 'end_turn',
       stop_sequence: null,
-      usage: { input_tokens: 24000, output_tokens: 120, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 },
+      usage: {
+        input_tokens: blocks[0].tokens ?? 24000,
+        output_tokens: 120,
+        cache_creation_input_tokens: 0,
+        cache_read_input_tokens: 0,
+      },
     };
     return request.stream ? sendStream(res, message) : sendJson(res, 200, message);
   });
