@@ -9,7 +9,7 @@ import { startRecorder } from '../tests/support/proxy.mjs';
 import { until } from '../tests/support/until.mjs';
 import { Workspace } from '../tests/support/workspace.mjs';
 import { createWorkstation, install } from '../tests/support/workstation.mjs';
-import { atMost, median, megabytes, time } from './lib/measures.mjs';
+import { addedTo, atMost, median, megabytes, time } from './lib/measures.mjs';
 import { startWorkerd } from './lib/workerd.mjs';
 
 /** @typedef {import('../scripts/bench.mjs').Row} Row */
@@ -25,7 +25,7 @@ import { startWorkerd } from './lib/workerd.mjs';
  * @property {boolean} diesWithItsTerminal
  */
 
-const [CALLS, ROUNDS] = [20, 11];
+const [CALLS, ROUNDS] = [20, 25];
 
 /** @type {(daemon: boolean) => Agent} */
 const codexAgent = (daemon) => ({
@@ -93,7 +93,7 @@ async function measureAgent(agent, workspace, url) {
     /** @type {number[][]} */
     const [without, beside, finishes] = [[], [], []];
     for (let round = 0; round < ROUNDS; round += 1) {
-      for (const tui of [bare, connected]) {
+      for (const tui of round % 2 === 0 ? [bare, connected] : [connected, bare]) {
         await tui.submit('play:steps');
         await until(() => asked.length > CALLS, { everyMs: 5, describe: tui.screen });
         const turn = asked.splice(0);
@@ -106,7 +106,7 @@ async function measureAgent(agent, workspace, url) {
     await think();
     for (let press = 1; press < agent.escapes; press += 1) await sleep(500, connected.press('Escape'));
     const rows = [
-      atMost(`${agent.name}: added to a routine call, gate on`, median(beside) - median(without), 10, 'ms', baseline),
+      atMost(`${agent.name}: added to a routine call, gate on`, addedTo(beside, without), 10, 'ms', baseline),
       atMost('  a finish shows', median(finishes), 2000, 'ms'),
       atMost('  Esc shows', await time(() => connected.press('Escape'), shows('interrupted')), 2000, 'ms'),
       atMost('  the station afterwards', megabytes(station.stations()[0]), 20, 'MB'),

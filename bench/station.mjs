@@ -17,13 +17,13 @@ import { startRecorder, startTls } from '../tests/support/proxy.mjs';
 import { until } from '../tests/support/until.mjs';
 import { Workspace } from '../tests/support/workspace.mjs';
 import { configure, install } from '../tests/support/workstation.mjs';
-import { atMost, cpuMs, median, megabytes, time } from './lib/measures.mjs';
+import { addedTo, atMost, cpuMs, median, megabytes, time } from './lib/measures.mjs';
 import { startWorkerd } from './lib/workerd.mjs';
 
 /** @typedef {import('../scripts/bench.mjs').Row} Row */
 /** @typedef {ReturnType<typeof configure>} Workstation */
 
-const [CALLS, ROUNDS, HOOKS, SOAK] = [20, 15, 500, 50_000];
+const [CALLS, ROUNDS, HOOKS, SOAK] = [20, 25, 500, 50_000];
 const ROUND_TRIP_MS = 100;
 
 /** @type {(() => void)[]} */
@@ -41,26 +41,35 @@ async function addedToACall(workspace, url) {
   const steps = Array.from({ length: CALLS }, (_, index) => bash(`echo ${index}`));
   const model = await startMockModel({ steps }, { onRequest: () => asked.push(performance.now()) });
   const modelUrl = model.url;
-  const stations = [
-    createSandbox({ modelUrl }),
-    await install(workspace, { url, modelUrl }),
-    createSandbox({ modelUrl, settings: directHooks({ url, hookKey: workspace.hookKey }) }),
-  ];
+  const bare = createSandbox({ modelUrl });
+  const relayed = await install(workspace, { url, modelUrl });
+  const idle = await install(workspace, { url, modelUrl });
+  const plugin = idle.plugin();
+  for (const group of Object.values(plugin.hooks).flat()) group.hooks[0].command = ':';
+  writeFileSync(idle.pluginFile(), JSON.stringify(plugin));
+  const timeACall = async (/** @type {typeof bare} */ sandbox) => {
+    await runHeadless(sandbox, 'play:steps', { args: ['--allowedTools', 'Bash'] });
+    const turn = asked.splice(0);
+    if (turn.length <= CALLS) throw new Error(`the turn made only ${turn.length} requests`);
+    return (Math.max(...turn) - Math.min(...turn)) / CALLS;
+  };
   /** @type {number[][]} */
-  const times = [[], [], []];
+  const [withRelay, without, withIdle] = [[], [], []];
   for (let round = 0; round < ROUNDS; round += 1) {
-    // Direct hooks are so slow that one turn tells.
-    for (const [index, station] of stations.slice(0, round === 1 ? 3 : 2).entries()) {
-      await runHeadless(station, 'play:steps', { args: ['--allowedTools', 'Bash'] });
-      const turn = asked.splice(0);
-      if (turn.length <= CALLS) throw new Error(`the turn made only ${turn.length} requests`);
-      times[index].push((Math.max(...turn) - Math.min(...turn)) / CALLS);
-    }
+    withRelay.push(await timeACall(relayed));
+    without.push(await timeACall(bare));
+    withIdle.push(await timeACall(idle));
   }
+  // Direct hooks are so slow that one turn tells.
+  const settings = directHooks({ url, hookKey: workspace.hookKey });
+  const direct = await timeACall(createSandbox({ modelUrl, settings }));
   model.close();
-  const [bare, relay, direct] = times.map(median);
-  const baseline = `a call takes ${bare.toFixed(1)} ms with no hooks; direct hooks add ${(direct - bare).toFixed(0)} ms`;
-  return atMost('Added to a tool call, gateway 100 ms away', relay - bare, 4, 'ms', baseline);
+  const baseline = [
+    `a call takes ${median(without).toFixed(1)} ms with no hooks`,
+    `hooks that do nothing add ${addedTo(withIdle, without).toFixed(1)} ms`,
+    `direct hooks add ${(direct - median(without)).toFixed(0)} ms`,
+  ].join('; ');
+  return atMost('Added to a tool call, gateway 100 ms away', addedTo(withRelay, without), 4, 'ms', baseline);
 }
 
 /**
@@ -99,7 +108,7 @@ async function hooks(station, gated, recorder) {
   const sent = recorder.up.length;
   const [{ command }] = gated.plugin().hooks.PreToolUse[0].hooks;
   const gate = await repeat(gated, ['sh', '-c', command], payload('PreToolUse.Bash'));
-  const shell = await repeat(gated, ['sh', '-c', 'reply=$("$0")', idler], result);
+  const shell = await repeat(gated, ['sh', '-c', 'reply=$(exec "$0")', idler], result);
   const gateSent = recorder.up.length - sent;
 
   const edit = payload('PostToolUse.Edit');
@@ -140,12 +149,14 @@ async function hookToCard(workspace, station) {
     onEvent: ({ event, data }) => event === 'card' && onCard(data),
   });
   const samples = [];
+  const starts = [];
   for (let count = 0; count < 31; count += 1) {
     const card = new Promise((resolve) => {
       onCard = resolve;
     });
     const began = performance.now();
     const held = station.hook(payload('PermissionRequest.Bash'), ['--hold']);
+    starts.push(performance.now() - began);
     const { id } = await card;
     samples.push(performance.now() - began);
     await workspace.answer(id, { action: 'ask' });
@@ -153,7 +164,9 @@ async function hookToCard(workspace, station) {
     await sleep(200);
   }
   for (const part of [deck, far]) part.close();
-  return atMost('Hook to card, both ends 100 ms from the gateway, https', median(samples), ROUND_TRIP_MS + 8, 'ms');
+  const measure = 'Hook to card, both ends 100 ms from the gateway, https';
+  const baseline = `${median(starts).toFixed(1)} ms of it pass while Node starts the hook's process`;
+  return atMost(measure, median(samples), ROUND_TRIP_MS + 8, 'ms', baseline);
 }
 
 /**

@@ -7,6 +7,14 @@ import { quantile } from './workerd.mjs';
 
 export const median = (/** @type {number[]} */ values) => quantile(values, 0.5);
 
+/**
+ * How much longer one side took than another, which had its turn just before or after it in each round. The machine's
+ * speed drifts by more than that, so it is the median of each round's difference.
+ * @param {number[]} times
+ * @param {number[]} baseline
+ */
+export const addedTo = (times, baseline) => median(times.map((took, round) => took - baseline[round]));
+
 /** @type {(measure: string, value: number, most: number, unit: string, baseline?: string) => Row} */
 export const atMost = (measure, value, most, unit, baseline) => ({
   measure,
