@@ -25,7 +25,7 @@ import { startWorkerd } from './lib/workerd.mjs';
  * @property {boolean} diesWithItsTerminal
  */
 
-const [CALLS, ROUNDS] = [20, 25];
+const [CALLS, ROUNDS] = [20, 15];
 
 /** @type {(daemon: boolean) => Agent} */
 const codexAgent = (daemon) => ({
