@@ -23,7 +23,8 @@ import { startWorkerd } from './lib/workerd.mjs';
 /** @typedef {import('../scripts/bench.mjs').Row} Row */
 /** @typedef {ReturnType<typeof configure>} Workstation */
 
-const [CALLS, ROUNDS, HOOKS, SOAK] = [20, 25, 500, 50_000];
+const [CALLS, ROUNDS, HOOKS, SOAK] = [20, 25, 2000, 50_000];
+const BATCH = 100;
 const ROUND_TRIP_MS = 100;
 
 /** @type {(() => void)[]} */
@@ -81,12 +82,31 @@ async function addedToACall(workspace, url) {
 async function repeat(station, command, body) {
   const input = join(station.home, 'payload.json');
   writeFileSync(input, JSON.stringify(body));
-  const loop = `for _ in {1..${HOOKS}}; do "$@" < "$0"; done; times`;
+  const loop = `for _ in {1..${BATCH}}; do "$@" < "$0"; done; times`;
   const [env, began] = [{ ...station.env, CLAUDE_PID: `${process.pid}` }, performance.now()];
   const { stdout } = await promisify(execFile)('bash', ['-c', loop, input, ...command], { env });
   const children = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].slice(2);
   const seconds = children.reduce((sum, [, minutes, rest]) => sum + Number(minutes) * 60 + Number(rest), 0);
-  return { cpu: (seconds * 1000) / HOOKS, took: (performance.now() - began) / HOOKS };
+  return { cpu: (seconds * 1000) / BATCH, took: (performance.now() - began) / BATCH };
+}
+
+/**
+ * The same for several commands. They take turns, since the machine's speed drifts.
+ * @param {Workstation} station
+ * @param {string[][]} commands
+ * @param {object} body
+ */
+async function inTurns(station, commands, body) {
+  const turns = HOOKS / BATCH;
+  const means = commands.map(() => ({ cpu: 0, took: 0 }));
+  for (let turn = 0; turn < turns; turn += 1) {
+    for (const [index, command] of commands.entries()) {
+      const { cpu, took } = await repeat(station, command, body);
+      means[index].cpu += cpu / turns;
+      means[index].took += took / turns;
+    }
+  }
+  return means;
 }
 
 /**
@@ -101,14 +121,14 @@ async function hooks(station, gated, recorder) {
   const [hook, result] = [[program('slopdeck-relay'), 'hook'], payload('PostToolUse.Bash')];
   await station.hook(payload('UserPromptSubmit'));
   const [pid] = station.stations();
-  const [bare, before] = [await repeat(station, [idler], result), cpuMs(pid)];
-  const { cpu } = await repeat(station, hook, result);
+  const before = cpuMs(pid);
+  const [bare, { cpu }] = await inTurns(station, [[idler], hook], result);
   const share = (cpuMs(pid) - before) / HOOKS;
   await sleep(1000);
   const sent = recorder.up.length;
   const [{ command }] = gated.plugin().hooks.PreToolUse[0].hooks;
-  const gate = await repeat(gated, ['sh', '-c', command], payload('PreToolUse.Bash'));
-  const shell = await repeat(gated, ['sh', '-c', 'reply=$(exec "$0")', idler], result);
+  const scripts = [command, 'reply=$(exec "$0")'].map((script) => ['sh', '-c', script, idler]);
+  const [gate, shell] = await inTurns(gated, scripts, payload('PreToolUse.Bash'));
   const gateSent = recorder.up.length - sent;
 
   const edit = payload('PostToolUse.Edit');
@@ -132,7 +152,7 @@ async function hooks(station, gated, recorder) {
       'ms',
       `a shell that runs the program that does nothing: ${shell.took.toFixed(2)} ms`,
     ),
-    atMost('  bytes sent for 500 of them', gateSent, 0, 'bytes'),
+    atMost(`  bytes sent for ${HOOKS} of them`, gateSent, 0, 'bytes'),
     atMost('Sent for an edit to a 2 MB file', recorder.up.length - sent - gateSent, 2000, 'bytes', direct),
   ];
 }
