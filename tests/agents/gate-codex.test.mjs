@@ -1,6 +1,8 @@
 // The gate in the real Codex, with full access and no approvals.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { run, write } from '../support/claude.mjs';
 import { NO_CARD, openConsole } from '../support/console.mjs';
 import { until } from '../support/until.mjs';
 import * as codex from './codex.mjs';
@@ -45,4 +47,18 @@ describe('Codex with a daemon that an ungated terminal has started', () => {
   });
 });
 
-describe('Codex without its daemon', () => ruleCases(useCodex(false), agent));
+describe('Codex without its daemon', () => {
+  const desk = useCodex(false);
+  ruleCases(desk, agent);
+
+  test("a refusal holds although the shell's start-up file prints something", async () => {
+    const BASH_ENV = join(desk.station.home, 'greeting.sh');
+    write(BASH_ENV, 'echo Good morning');
+    desk.scripts.greeted = [agent.unasked(precious(desk.station, 'greeted.md'))];
+    const held = run({ ...desk.sandbox, env: { ...desk.sandbox.env, BASH_ENV } }, [...agent.script, 'play:greeted']);
+    await (await desk.card()).answer({ action: 'deny', message: '{Keep it}' });
+    await held;
+    assert.ok(desk.station.has('greeted.md'));
+    assert.match(desk.lastResult(), /Keep it/);
+  });
+});

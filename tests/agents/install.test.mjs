@@ -149,8 +149,10 @@ test("Claude Code's gate covers the others, also after an upgrade or a lost conf
   const SHELLS = ['sh', 'bash', 'zsh', 'fish'];
   const call = { ...CALL, hook_event_name: 'PreToolUse', tool_input: { command: 'git push --force' } };
   async function decide(input = JSON.stringify(call), shell = 'sh') {
-    const reply = JSON.parse((await station.run(['-c', command], { bin: shell, input })).stdout);
-    return reply.hookSpecificOutput?.permissionDecision ?? 'runs';
+    const { code, stderr } = await station.run(['-c', command], { bin: shell, input });
+    if (code === 0) return 'runs';
+    // Codex takes any other code, or this one with no reason, for a hook that has failed.
+    return code === 2 && /slopdeck/.test(stderr) ? 'deny' : `fails with ${code}`;
   }
   const { agents, ...config } = JSON.parse(readFileSync(station.configFile, 'utf8'));
   write(station.configFile, { ...config, agents: agents.map(({ gate: _, ...asReleased }) => asReleased) });

@@ -11,6 +11,8 @@ pub const COMMAND: &str = "hook";
 pub const HOLD: &str = "--hold";
 /// The relay's flag for a hook of the gate. Such a hook always prints a reply, so that silence shows it to have failed.
 pub const GATE: &str = "--gate";
+/// How the relay's reply to Codex's gate begins if it refuses the call. Any other reply is JSON.
+pub const REFUSAL: &str = "slopdeck:";
 /// The relay's flag for a gate whose install has direct hooks, and so no station.
 pub const DIRECT: &str = "--direct";
 /// The relay's flag for a gate that stops only high-risk calls.

@@ -1,7 +1,7 @@
 //! The gate's `PreToolUse` hook for Codex.
 //!
 //! Codex runs a call if this hook fails, times out or says `ask`. So it always prints a reply, and the shell command around
-//! it refuses the call if it does not.
+//! it refuses the call if the reply says so or is missing.
 
 use std::{
     env,
@@ -9,7 +9,7 @@ use std::{
     io::{self, Write},
 };
 
-use slopdeck_client::{Folders, agents::Agent, uptime};
+use slopdeck_client::{Folders, agents::Agent, hooks::REFUSAL, uptime};
 use slopdeck_core::{
     gate::{OFF, Ruling, VARIABLE},
     hook::news::Context,
@@ -32,8 +32,10 @@ pub fn run(folders: &Folders, arguments: &[OsString]) -> io::Result<()> {
         _ => Verdict { ruling: Ruling::Pass, warning: None },
     };
     // A call that a person has allowed goes on as it would have, so Codex may still ask to leave its sandbox.
-    let reply = verdict.ruling.refusal().map_or(Ruling::Pass, Ruling::Refuse);
-    writeln!(io::stdout(), "{}", reply.json(verdict.warning.as_deref()))
+    match verdict.ruling.refusal() {
+        Some(reason) => writeln!(io::stdout(), "{REFUSAL} {reason}"),
+        None => writeln!(io::stdout(), "{}", Ruling::Pass.json(verdict.warning.as_deref())),
+    }
 }
 
 /// `None` for a call that no gate covers.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use slopdeck_client::{
     Folders,
     agents::{Agent, AgentInstall, FLAG},
-    hooks::{COMMAND, GATE, HOLD_SECONDS, TIMED_HOLD_SECONDS},
+    hooks::{COMMAND, GATE, HOLD_SECONDS, REFUSAL, TIMED_HOLD_SECONDS},
 };
 
 use super::{Job, app_server::AppServer};
@@ -41,11 +41,10 @@ const EVENTS: [(&str, bool, u64); 9] = [
     ("SessionEnd", false, 3),
 ];
 
-/// The gate's reply when its program gives none. It is spelled out here, since other words would need new trust.
+/// The gate's reason when its program gives no reply. It is spelled out here, since other words would need new trust.
 const WITHOUT_PROGRAM: &str = concat!(
-    r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"#,
-    r#""The gate of slopdeck cannot judge this call, because its program is missing or does not run. The user must run "#,
-    r#"`slopdeck repair` in a terminal. This call did not run. Do not try to reach the same end another way."}}"#,
+    "The gate of slopdeck cannot judge this call, because its program is missing or does not run. The user must run ",
+    "`slopdeck repair` in a terminal. This call did not run. Do not try to reach the same end another way.",
 );
 
 pub fn file(folder: &Path) -> PathBuf {
@@ -55,14 +54,18 @@ pub fn file(folder: &Path) -> PathBuf {
 /// The gate's entry. It covers every tool, so that a change of what is gated needs no new trust.
 ///
 /// Codex runs a call whose hook fails, so the script refuses it unless the relay has replied, if one of the gate's records
-/// shows that this machine has a gate. Every call waits for this command, so it starts as few processes as it can: a
-/// POSIX shell runs the script itself, and only fish, which has no `PPID`, hands it to `sh`.
+/// shows that this machine has a gate. It refuses with exit code 2, because the shell's start-up file may print something,
+/// and Codex then ignores a reply in JSON.
+///
+/// Every call waits for this command, so it starts as few processes as it can: a POSIX shell runs the script itself, and
+/// only fish, which has no `PPID`, hands it to `sh`.
 fn gate_entry(relay: &str, folders: &Folders) -> Entry {
     let script = [
         &format!(r#"reply=$(exec "$relay" {COMMAND} {FLAG} {} {GATE} $PPID 2>/dev/null) || reply="#, Agent::Codex.id()),
         r#"case $reply in "{"*"}") printf %s "$reply"; exit 0;; esac"#,
+        &format!(r#"case $reply in {REFUSAL}*) printf %s "$reply" >&2; exit 2;; esac"#),
         "cat >/dev/null 2>&1",
-        r#"if [ -e "$first" ] || [ -e "$second" ]; then printf %s "$refusal"; else printf "{}"; fi"#,
+        r#"if [ -e "$first" ] || [ -e "$second" ]; then printf %s "$refusal" >&2; exit 2; fi"#,
         "exit 0",
     ]
     .join("; ");
@@ -142,7 +145,7 @@ mod tests {
     #[test]
     fn the_entries_are_the_ones_that_users_have_trusted() {
         let folders = Folders { config: "/config".into(), data: "/".into() };
-        for (has_gate, hash) in [(false, "2a7e8d7e5cb30663"), (true, "56b06eb4195e46da")] {
+        for (has_gate, hash) in [(false, "2a7e8d7e5cb30663"), (true, "550e0c3703ba50a1")] {
             let written = hooks::document(&entries(&folders, has_gate).unwrap()).to_string();
             assert_eq!(&Key::new(&written).hash().as_str()[..16], hash, "{written}");
         }
