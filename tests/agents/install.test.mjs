@@ -149,8 +149,8 @@ test("Claude Code's gate covers the others, also after an upgrade or a lost conf
   const SHELLS = ['sh', 'bash', 'zsh', 'fish'];
   const call = { ...CALL, hook_event_name: 'PreToolUse', tool_input: { command: 'git push --force' } };
   async function decide(input = JSON.stringify(call), shell = 'sh') {
-    const { code, stderr } = await station.run(['-c', command], { bin: shell, input });
-    if (code === 0) return 'runs';
+    const { code, stdout, stderr } = await station.run(['-c', command], { bin: shell, input });
+    if (code === 0) return ['', '{}'].includes(stdout) ? 'runs' : `prints ${stdout}`;
     // Codex takes any other code, or this one with no reason, for a hook that has failed.
     return code === 2 && /slopdeck/.test(stderr) ? 'deny' : `fails with ${code}`;
   }
